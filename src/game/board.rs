@@ -1,0 +1,105 @@
+//! What a board and a play are.
+
+use std::cmp::Reverse;
+use std::fmt;
+
+/// The largest number that a tile may hold. The smallest is 1.
+pub const MAX_TILE: u32 = 1_000_000_000;
+
+/// The most tiles that the contest allows. Longer boards are scored too.
+pub const CONTEST_TILES: usize = 2000;
+
+/// The way the hero faces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Direction {
+    /// Towards position 0.
+    Left,
+    /// Away from position 0.
+    Right,
+}
+
+impl Direction {
+    /// `"left"` or `"right"`, as in the results.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Left => "left",
+            Self::Right => "right",
+        }
+    }
+
+    pub(crate) fn reversed(self) -> Self {
+        match self {
+            Self::Left => Self::Right,
+            Self::Right => Self::Left,
+        }
+    }
+}
+
+impl fmt::Display for Direction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+/// A starting tile and a direction, with the score that they earn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Play {
+    /// The sum of the tiles that the hero steps on.
+    pub score: u128,
+    /// The starting tile's position, from 0.
+    pub start: usize,
+    /// The way the hero faces at the start.
+    pub direction: Direction,
+}
+
+impl Play {
+    /// Orders plays: the higher score wins, then the lower start, then right over left.
+    pub(crate) fn rank(&self) -> impl Ord + use<> {
+        (self.score, Reverse(self.start), self.direction == Direction::Right)
+    }
+}
+
+/// Why a board cannot be played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum BoardError {
+    /// There are no tiles.
+    #[error("the board has no tiles")]
+    Empty,
+    /// There are more than [`u32::MAX`] tiles.
+    #[error("the board has more than {} tiles", u32::MAX)]
+    TooLong,
+    /// A tile is 0 or above [`MAX_TILE`].
+    #[error("tile {position} is {value}, but tiles run from 1 to {MAX_TILE}")]
+    TileOutOfRange {
+        /// The tile's position, from 0.
+        position: usize,
+        /// The number that it holds.
+        value: u32,
+    },
+    /// The play starts past the last tile.
+    #[error("there is no tile {start}: positions count from 0, and the board has {length} tiles")]
+    StartOutOfRange {
+        /// The position asked for.
+        start: usize,
+        /// The number of tiles.
+        length: usize,
+    },
+}
+
+pub(super) fn validate(tiles: &[u32]) -> Result<(), BoardError> {
+    if tiles.is_empty() {
+        return Err(BoardError::Empty);
+    }
+    if u32::try_from(tiles.len()).is_err() {
+        return Err(BoardError::TooLong);
+    }
+    let out_of_range = |tile: &u32| !(1..=MAX_TILE).contains(tile);
+    // A fold has no early exit, so it vectorises.
+    let any = tiles.iter().fold(false, |any, tile| any | out_of_range(tile));
+    match any.then(|| tiles.iter().position(out_of_range)).flatten() {
+        Some(position) => Err(BoardError::TileOutOfRange { position, value: tiles[position] }),
+        None => Ok(()),
+    }
+}

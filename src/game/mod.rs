@@ -1,0 +1,13 @@
+//! The rules and the solver. No I/O. `docs/game.md` derives the formulas.
+
+mod board;
+mod line;
+mod rules;
+mod solver;
+
+pub use board::{BoardError, CONTEST_TILES, Direction, MAX_TILE, Play};
+pub use rules::{Turn, Turns, play, turns};
+pub use solver::{Solver, solve};
+
+#[cfg(test)]
+pub(crate) mod tests;

@@ -1,0 +1,162 @@
+//! The best play in linear time. The names follow `docs/game.md`, which proves each step.
+
+use super::board::{BoardError, Direction, Play, validate};
+use super::line::{Line, half_width};
+
+/// Finds a board's best play. To score many boards, reuse a [`Solver`].
+///
+/// Among plays of equal score the lowest start wins, and then right wins over left.
+///
+/// ```
+/// use ellys_bounce::{BoardError, Direction, solve};
+///
+/// let best = solve(&[42, 13, 17, 17])?;
+/// assert_eq!((best.score, best.start, best.direction), (139, 2, Direction::Right));
+/// assert_eq!(solve(&[]), Err(BoardError::Empty));
+/// # Ok::<(), BoardError>(())
+/// ```
+pub fn solve(tiles: &[u32]) -> Result<Play, BoardError> {
+    Solver::new().solve(tiles)
+}
+
+/// A solver that keeps its buffers from one board to the next.
+///
+/// ```
+/// let mut solver = ellys_bounce::Solver::new();
+/// assert_eq!(solver.solve(&[1337])?.score, 1337);
+/// assert_eq!(solver.solve(&[2, 4, 8])?.score, 14);
+/// # Ok::<(), ellys_bounce::BoardError>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Solver {
+    line: Line,
+}
+
+impl Solver {
+    /// A solver with empty buffers.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Finds a board's best play, as [`solve`] does.
+    pub fn solve(&mut self, tiles: &[u32]) -> Result<Play, BoardError> {
+        validate(tiles)?;
+        Ok(self.solve_valid(tiles))
+    }
+
+    /// As [`Self::solve`], for a board that is known to be valid.
+    pub(crate) fn solve_valid(&mut self, tiles: &[u32]) -> Play {
+        self.line.lay_out(tiles);
+        let line = &self.line;
+        let spread = spread(line);
+        let mut best = Play { score: 0, start: 0, direction: Direction::Right };
+        View::<false> { line, tiles }.search(spread, &mut best);
+        View::<true> { line, tiles }.search(spread, &mut best);
+        best
+    }
+}
+
+/// The sum of the upper half of the centres less that of the lower half, the same in a mirror.
+fn spread(line: &Line) -> u128 {
+    let centres = line.centres();
+    let pairs = centres.len() / 2;
+    let upper = &centres[centres.len() - pairs..];
+    let distances = upper.iter().zip(centres).map(|(high, low)| high - low);
+    // No distance exceeds the line's length.
+    if line.length().checked_mul(pairs as u64).is_some() {
+        u128::from(distances.sum::<u64>())
+    } else {
+        distances.map(u128::from).sum()
+    }
+}
+
+/// The board as it is, or in a mirror. Its odd tiles are numbered from 1.
+struct View<'a, const MIRRORED: bool> {
+    line: &'a Line,
+    tiles: &'a [u32],
+}
+
+impl<const MIRRORED: bool> View<'_, MIRRORED> {
+    /// Raises `best` to the best play that leaves by this view's left end.
+    #[inline(always)]
+    fn search(&self, spread: u128, best: &mut Play) {
+        let odd_count = self.line.centres().len();
+        let mut behind = odd_count / 2;
+        let mut ceiling = if odd_count % 2 == 1 {
+            2 * (spread + self.centre(behind + 1)) - odd_count as u128
+        } else {
+            let (start, edge) = self.start_before(behind + 1);
+            self.offer(2 * spread + edge - odd_count as u128, start, Direction::Left, best);
+            if odd_count == 0 {
+                return;
+            }
+            let gain = 2 * (spread + 2 * self.centre(behind)) + 1;
+            behind -= 1;
+            gain - 2 * self.centre(odd_count) - odd_count as u128
+        };
+        // The ceiling is the score of the right-facing play with `behind` odd tiles behind it,
+        // plus the coordinate of its start. It falls at every step away from the middle.
+        while ceiling >= best.score {
+            let (start, edge) = self.start_after(behind);
+            self.offer(ceiling - edge, start, Direction::Right, best);
+            if behind == 0 {
+                return;
+            }
+            let unreached = self.centre(2 * behind) + self.centre(2 * behind + 1);
+            ceiling -= 2 * unreached - 4 * self.centre(behind) - 2;
+            behind -= 1;
+        }
+    }
+
+    #[inline(always)]
+    fn offer(&self, score: u128, start: usize, direction: Direction, best: &mut Play) {
+        let direction = if MIRRORED { direction.reversed() } else { direction };
+        let play = Play { score, start: self.reflect(start), direction };
+        if play.rank() > best.rank() {
+            *best = play;
+        }
+    }
+
+    /// The tile after odd tile `odd`, or the first tile for 0, and its left edge.
+    #[inline(always)]
+    fn start_after(&self, odd: usize) -> (usize, u128) {
+        if odd == 0 {
+            return (0, 0);
+        }
+        let (position, half) = self.odd_tile(odd);
+        (position + 1, self.centre(odd) + half)
+    }
+
+    /// The tile before odd tile `odd`, or the last tile if there is none, and its right edge.
+    #[inline(always)]
+    fn start_before(&self, odd: usize) -> (usize, u128) {
+        if odd > self.line.centres().len() {
+            return (self.tiles.len() - 1, self.line.length().into());
+        }
+        let (position, half) = self.odd_tile(odd);
+        (position - 1, self.centre(odd) - half)
+    }
+
+    /// An odd tile's position in this view, and half its width.
+    #[inline(always)]
+    fn odd_tile(&self, odd: usize) -> (usize, u128) {
+        let position = self.line.positions()[self.index(odd)] as usize;
+        (self.reflect(position), half_width(self.tiles[position]).into())
+    }
+
+    #[inline(always)]
+    fn centre(&self, odd: usize) -> u128 {
+        let centre = self.line.centres()[self.index(odd)];
+        u128::from(if MIRRORED { self.line.length() - centre } else { centre })
+    }
+
+    #[inline(always)]
+    fn index(&self, odd: usize) -> usize {
+        if MIRRORED { self.line.centres().len() - odd } else { odd - 1 }
+    }
+
+    #[inline(always)]
+    fn reflect(&self, position: usize) -> usize {
+        if MIRRORED { self.tiles.len() - 1 - position } else { position }
+    }
+}
