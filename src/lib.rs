@@ -1,9 +1,57 @@
-//! Scores boards of TopCoder's EllysBounceGame.
+//! Scores boards of TopCoder's EllysBounceGame exactly, one at a time or in bulk.
+//!
+//! A board is a row of tiles, each from 1 to 1,000,000,000. A hero walks along it collecting their
+//! numbers, and turns round at each odd tile, which then grows by 1. The board's score is that of
+//! the best starting tile and direction.
+//!
+//! # One board
+//!
+//! ```
+//! use ellys_bounce::{Direction, solve};
+//!
+//! let best = solve(&[42, 13, 17, 17])?;
+//! assert_eq!((best.score, best.start, best.direction), (139, 2, Direction::Right));
+//! # Ok::<(), ellys_bounce::BoardError>(())
+//! ```
+//!
+//! # A stream
+//!
+//! Any reader of CSV or JSON will do. Records are scored in parallel and written in order.
+//!
+//! ```
+//! use ellys_bounce::{ScoreOptions, score_stream};
+//!
+//! let sets = "id,tiles\na,\"42,13,17,17\"\nb,1337\n";
+//! let mut results = Vec::new();
+//! let summary = score_stream(sets.as_bytes(), &mut results, &ScoreOptions::default())?;
+//! assert_eq!(results, b"id,score,start,direction\na,139,2,right\nb,1337,0,right\n");
+//! assert_eq!(summary.scored, 2);
+//! # Ok::<(), ellys_bounce::Error>(())
+//! ```
+//!
+//! The library never prints or exits. The `cli` feature, on by default, adds the `bounce` binary
+//! and its dependencies.
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+mod error;
+mod format;
 mod game;
+mod input;
+mod kernel;
+mod output;
+mod pipeline;
 #[cfg(test)]
 mod random;
+mod text;
+mod value;
 
+pub use error::{Error, Remark};
+pub use format::Format;
 pub use game::{
     BoardError, CONTEST_TILES, Direction, MAX_TILE, Play, Solver, Turn, Turns, play, solve, turns,
 };
+pub use input::{DEFAULT_MAX_RECORD_SIZE, ReadOptions};
+pub use output::Compression;
+pub use pipeline::{Event, ScoreOptions, Scoring, Summary, score_stream};

@@ -1,0 +1,39 @@
+//! The command line: flags, progress, messages and exit codes. Not part of the library's API.
+
+mod console;
+mod failure;
+mod files;
+mod flags;
+mod score;
+mod units;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Score tile sets for TopCoder's EllysBounceGame, exactly and in bulk.
+#[derive(Parser)]
+#[command(name = "bounce", version, propagate_version = true, max_term_width = 100, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Exit codes: 0 done, 1 a check failed, 2 wrong usage, 3 bad input, 4 a file error.
+
+Examples:
+  echo 42,13,17,17 | bounce score";
+
+#[derive(Subcommand)]
+enum Command {
+    Score(score::Args),
+}
+
+/// Runs the command that the process's arguments name.
+pub fn run() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Score(args) => score::run(args),
+    };
+    result.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,148 @@
+//! `bounce score`.
+
+mod report;
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use super::console::{Console, Goal};
+use super::failure::Failure;
+use super::files::{self, Destination};
+use super::flags::{InputFlags, OutputFlags, compression};
+use crate::text::grouped;
+use crate::{Error, ScoreOptions, Scoring, Summary};
+use report::Report;
+
+/// Find the best score of every set in CSV or JSON files.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// Files to read, in order; none, or -, is standard input
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    output: OutputFlags,
+    /// Compare with each record's `expected`; adds the columns expected and match
+    #[arg(long)]
+    check: bool,
+    /// Carry these input fields into the output
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    keep: Vec<String>,
+    /// Add the columns file and line
+    #[arg(long)]
+    source: bool,
+    /// Also refuse sets of more than 2,000 tiles, as the contest does
+    #[arg(long)]
+    strict: bool,
+    /// Go on past bad records
+    #[arg(long)]
+    skip_bad: bool,
+    /// As --skip-bad, and write each bad record here as JSONL
+    #[arg(long, value_name = "FILE")]
+    rejects: Option<PathBuf>,
+    /// Write the summary here as JSON
+    #[arg(long, value_name = "FILE")]
+    summary: Option<PathBuf>,
+    /// Do not put ' before text that a spreadsheet would run as a formula
+    #[arg(long)]
+    verbatim: bool,
+    #[command(flatten)]
+    input: InputFlags,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  echo 42,13,17,17 | bounce score
+  bounce generate --with-expected -o sets.csv
+  bounce score sets.csv -o results.jsonl.gz
+  bounce score sets.csv --check --rejects bad.jsonl --summary summary.json -o checked.csv";
+
+pub(super) fn run(args: Args) -> Result<(), Failure> {
+    let started = Instant::now();
+    let (path, quiet) = (args.output.path(), args.output.quiet);
+    let options = ScoreOptions {
+        read: args.input.into(),
+        format: args.output.format(),
+        compression: compression(path),
+        threads: args.output.threads,
+        check: args.check,
+        source: args.source,
+        keep: args.keep,
+        strict: args.strict,
+        skip_bad: args.skip_bad,
+        verbatim: args.verbatim,
+    };
+    let inputs = inputs(&args.files)?;
+    let sizes = inputs.iter().map(|path| files::input_size(path)).collect::<Result<Vec<_>, _>>()?;
+    let side_files =
+        [("--rejects", args.rejects.as_deref()), ("--summary", args.summary.as_deref())];
+    let side_files = side_files.into_iter().filter_map(|(flag, path)| Some((flag, path?)));
+    files::refuse_clashes(
+        &inputs,
+        &[("-o", path)].into_iter().chain(side_files).collect::<Vec<_>>(),
+    )?;
+
+    let mut results = Destination::create(path)?;
+    let mut rejects = args.rejects.as_deref().map(Destination::create).transpose()?;
+    let summary_file = args.summary.as_deref().map(Destination::create).transpose()?;
+    let goal = sizes.into_iter().sum::<Option<u64>>().map_or(Goal::Unknown, Goal::Bytes);
+    let mut report = Report::new(Console::new(goal, quiet, results.is_terminal()));
+
+    let (outcome, summary) = {
+        let mut scoring = Scoring::new(&mut results, &options)?;
+        if let Some((file, path)) = rejects.as_mut().zip(args.rejects.as_deref()) {
+            scoring.write_rejects(file, compression(path));
+        }
+        (score_all(&mut scoring, &inputs, &mut report), scoring.summary().clone())
+    };
+    let outcome = outcome.map_err(|error| results.failure(error));
+    match outcome {
+        Ok(()) | Err(Failure::Input(_)) => {}
+        Err(Failure::ClosedPipe) if summary.mismatched > 0 => {
+            return Err(Failure::Check(String::new()));
+        }
+        Err(failure) => return Err(failure),
+    }
+
+    // The results take effect last, so that no failure can follow the loss of an earlier file.
+    let seconds = started.elapsed().as_secs_f64();
+    if let Some((file, path)) = summary_file.zip(args.summary.as_deref()) {
+        file.save(&report::as_json(&summary, seconds, compression(path))?)?;
+    }
+    rejects.map_or(Ok(()), Destination::commit)?;
+    let outcome = outcome.and_then(|()| results.commit());
+    report.close(&summary, seconds, args.rejects.as_deref());
+    outcome.and_then(|()| verdict(&summary))
+}
+
+fn inputs(files: &[PathBuf]) -> Result<Vec<&Path>, Failure> {
+    match files {
+        [] if io::stdin().is_terminal() => Err(Failure::Usage(format!(
+            "name a file to score, or pipe sets in\n\nUsage: bounce score [OPTIONS] [FILE]...\n\n{EXAMPLES}"
+        ))),
+        [] => Ok(vec![Path::new("-")]),
+        files => Ok(files.iter().map(PathBuf::as_path).collect()),
+    }
+}
+
+fn score_all(scoring: &mut Scoring, inputs: &[&Path], report: &mut Report) -> Result<(), Error> {
+    scoring.is_only_input = inputs.len() == 1;
+    for path in inputs {
+        scoring.score(&files::input_name(path), files::open_input(path)?, |event| {
+            report.show(event)
+        })?;
+    }
+    scoring.finish()
+}
+
+fn verdict(summary: &Summary) -> Result<(), Failure> {
+    match summary.mismatched {
+        0 => Ok(()),
+        count => Err(Failure::Check(format!(
+            "{} of {} checked scores mismatched; see the rows where `match` is false",
+            grouped(count),
+            grouped(summary.checked)
+        ))),
+    }
+}

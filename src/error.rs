@@ -1,0 +1,71 @@
+//! What can go wrong in a run.
+
+use std::{fmt, io};
+
+use crate::text::{excerpt, printable};
+
+/// Why a run stopped.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The options contradict each other or cannot be met.
+    #[error("{0}")]
+    Usage(String),
+    /// A bad record, an unknown layout or a damaged archive.
+    #[error("{0}")]
+    Input(Remark),
+    /// An input could not be read.
+    #[error("cannot read {}: {cause}", printable(file))]
+    Read {
+        /// The input's name.
+        file: String,
+        /// What the reader reported.
+        cause: io::Error,
+    },
+    /// The results could not be written.
+    #[error("cannot write the results: {0}")]
+    Write(io::Error),
+    /// The rejected records could not be written.
+    #[error("cannot write the rejects: {0}")]
+    WriteRejects(io::Error),
+    /// The system refused to start the threads.
+    #[error("cannot start the threads: {0}")]
+    Threads(io::Error),
+}
+
+/// Something said about a place in an input. It displays as `FILE:LINE: id "a": message`, with
+/// control characters escaped.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Remark {
+    /// The input's name, or nothing if the remark is about the whole run.
+    pub file: String,
+    /// The physical line, from 1, unless the remark is about the whole input.
+    pub line: Option<u64>,
+    /// The record's own id, if it has one.
+    pub id: Option<String>,
+    /// What was seen, and what to do about it.
+    pub message: String,
+}
+
+impl Remark {
+    pub(crate) fn new(file: &str, line: Option<u64>, message: impl fmt::Display) -> Self {
+        Self { file: file.to_owned(), line, id: None, message: message.to_string() }
+    }
+}
+
+impl fmt::Display for Remark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.file.is_empty() {
+            return f.write_str(&self.message);
+        }
+        f.write_str(&printable(&self.file))?;
+        if let Some(line) = self.line {
+            write!(f, ":{line}")?;
+        }
+        if let Some(id) = &self.id {
+            write!(f, ": id \"{}\"", excerpt(id))?;
+        }
+        write!(f, ": {}", printable(&self.message))
+    }
+}

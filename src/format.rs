@@ -1,0 +1,23 @@
+//! The formats that input and output share.
+
+/// How records are written down.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Format {
+    /// Comma-separated values.
+    #[default]
+    Csv,
+    /// Tab-separated values, quoted as CSV is.
+    Tsv,
+    /// JSON, one record per line.
+    #[cfg_attr(feature = "cli", value(alias = "json", alias = "ndjson"))]
+    Jsonl,
+}
+
+impl Format {
+    /// What parts the fields of a row that is written in this format.
+    pub(crate) fn delimiter(self) -> u8 {
+        if self == Self::Tsv { b'\t' } else { b',' }
+    }
+}

@@ -1,0 +1,102 @@
+//! What can be wrong with a record, in words that say how to mend it. Text is already an excerpt.
+
+use crate::game::CONTEST_TILES;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum Fault {
+    #[error("tile {position} is `{text}`, {problem}")]
+    Tile { position: usize, text: String, problem: TileProblem },
+    #[error("the set has no tiles; it needs at least one")]
+    NoTiles,
+    #[error("the list `{0}` mixes separators; use one kind, and no decimal commas")]
+    MixedSeparators(String),
+    #[error("the set has {0} tiles, and --strict allows {CONTEST_TILES}")]
+    TooManyTiles(usize),
+    #[error("the expected score is `{0}`, not a whole number; correct it or leave it empty")]
+    Expected(String),
+    #[error("`{0}` is not valid text; name the file's encoding, as in --encoding windows-1252")]
+    Encoding(String),
+    #[error("a quote is never closed in `{0}`; close it")]
+    UnclosedQuote(String),
+    #[error("text follows a closing quote in `{0}`; write a quote inside quotes twice")]
+    TextAfterQuote(String),
+    #[error(
+        "cell {number} holds `{text}`, past the last column; quote a list that is one cell, \
+         or name the columns with --columns"
+    )]
+    ExtraCell { number: usize, text: String },
+    #[error("the row has {found} of its {wanted} cells; add the others, even if they are empty")]
+    ShortRow { found: usize, wanted: usize },
+    #[error(
+        "the row ends in an empty cell, which may be padding or the last name of --columns; \
+         remove the padding, or write NA for a missing value"
+    )]
+    UnclearLastCell,
+    #[error(
+        "a different header starts here: `{0}`; score each part as a file of its own, \
+         or drop an unwanted first line with --skip-lines"
+    )]
+    OtherHeader(String),
+    #[error(
+        "the record is longer than the limit of {limit} bytes{}; if it is meant to be, \
+         raise --max-record-size",
+        if *in_quote { ", inside a quote that may never have been closed" } else { "" }
+    )]
+    TooLong { limit: usize, in_quote: bool },
+    #[error("invalid JSON: {what}, at `{near}`{hint}")]
+    Syntax { what: String, near: String, hint: &'static str },
+    #[error("`{0}` is not a record; write an object with `tiles`, or an array of tiles")]
+    NotARecord(String),
+    #[error("the record has no `{wanted}` key{found}; name the key of the tiles with --tiles")]
+    NoTilesKey { wanted: String, found: String },
+    #[error("the key `{0}` appears twice; keep one")]
+    RepeatedKey(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum TileProblem {
+    #[error("not a number; a tile is a whole number from 1 to 1000000000")]
+    NotANumber,
+    #[error("not a whole number; a tile is a whole number from 1 to 1000000000")]
+    Fraction,
+    #[error("out of range; a tile is a whole number from 1 to 1000000000")]
+    OutOfRange,
+    #[error("but tiles start at 1; if zeros pad the end of each set, pass --pad 0")]
+    Zero,
+    #[error("but tiles start at 1; if the first column is an index, pass --columns id,tiles")]
+    ZeroFirstCell,
+    #[error("so the export was truncated; write the whole list, as with .tolist() in NumPy")]
+    Ellipsis,
+    #[error(
+        "which is not one number; write a tile with no thousands separator or decimal comma, \
+         or set the delimiter with -d"
+    )]
+    Several,
+    #[error("which is padding, but a tile follows it; fill the gap or close it")]
+    Gap,
+}
+
+/// A spelling that is read as it stands, but may not be what was meant.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum Doubt {
+    #[error(
+        "the tile `{0}` has fewer digits than its value, so the export may have rounded it; \
+         export whole numbers to be sure"
+    )]
+    Rounded(String),
+    #[error("the tile `{0}` is read with a decimal point, but that may be a thousands separator")]
+    Thousands(String),
+}
+
+impl Doubt {
+    /// Adds `doubt` to `doubts` unless one of its kind is there, and says whether it did.
+    pub fn note(doubts: &mut Vec<Self>, doubt: Self) -> bool {
+        let is_new = !doubts.iter().any(|known| known.same_kind(&doubt));
+        doubts.extend(is_new.then_some(doubt));
+        is_new
+    }
+
+    pub fn same_kind(&self, other: &Self) -> bool {
+        std::mem::discriminant(self) == std::mem::discriminant(other)
+    }
+}

@@ -1,0 +1,131 @@
+//! The fast path for one JSON record on one line. `None` hands it to the general path.
+
+use serde::de::IgnoredAny;
+
+use super::{JsonParser, TILES};
+use crate::input::batch::Batch;
+use crate::input::lines::{ends_line, line_end, skip_while};
+use crate::kernel::Kernel;
+
+impl JsonParser<'_> {
+    #[inline]
+    pub(super) fn read_plain_record(
+        &mut self,
+        kernel: Kernel,
+        text: &[u8],
+        start: usize,
+        batch: &mut Batch,
+    ) -> Option<usize> {
+        self.values.fill(None);
+        let mut cursor = Cursor { text, at: start, line_end: None };
+        if cursor.eat(b'{') {
+            self.read_members(kernel, &mut cursor, batch)?;
+        } else {
+            cursor.tiles(kernel, batch)?;
+        }
+        cursor.skip_spaces();
+        ends_line(text, cursor.at).then_some(())?;
+        self.store_fields(text, batch).ok()?;
+        batch.check_length(self.rules).ok()?;
+        Some(cursor.at)
+    }
+
+    #[inline]
+    fn read_members(
+        &mut self,
+        kernel: Kernel,
+        cursor: &mut Cursor,
+        batch: &mut Batch,
+    ) -> Option<()> {
+        loop {
+            cursor.eat(b'"').then_some(())?;
+            let key = self.find_key(cursor.rest_of_plain_string()?);
+            cursor.eat(b':').then_some(())?;
+            cursor.skip_spaces();
+            let start = cursor.at;
+            if key == Some(TILES) {
+                cursor.tiles(kernel, batch)?
+            } else {
+                cursor.value()?
+            }
+            if key.is_some_and(|key| self.values[key].replace(start..cursor.at).is_some()) {
+                return None;
+            }
+            if !cursor.eat(b',') {
+                return cursor.eat(b'}').then_some(());
+            }
+        }
+    }
+}
+
+struct Cursor<'a> {
+    text: &'a [u8],
+    at: usize,
+    /// Found only when serde needs it.
+    line_end: Option<usize>,
+}
+
+impl<'a> Cursor<'a> {
+    #[inline(always)]
+    fn skip_spaces(&mut self) {
+        self.at = skip_while(self.text, self.at, |byte| byte == b' ');
+    }
+
+    /// Steps over any spaces, and then over `byte` if it is there.
+    #[inline(always)]
+    fn eat(&mut self, byte: u8) -> bool {
+        self.skip_spaces();
+        let found = self.text.get(self.at) == Some(&byte);
+        self.at += usize::from(found);
+        found
+    }
+
+    #[inline(always)]
+    fn tiles(&mut self, kernel: Kernel, batch: &mut Batch) -> Option<()> {
+        self.eat(b'[').then_some(())?;
+        self.skip_spaces();
+        self.at = kernel.read_tiles(self.text, self.at, b',', usize::MAX, &mut batch.tiles)?;
+        self.eat(b']').then_some(())
+    }
+
+    /// Steps over a string with no escapes, from after its opening quote.
+    #[inline(always)]
+    fn rest_of_plain_string(&mut self) -> Option<&'a [u8]> {
+        let start = self.at;
+        let end =
+            skip_while(self.text, start, |byte| byte >= b' ' && byte != b'"' && byte != b'\\');
+        (self.text.get(end) == Some(&b'"')).then(|| {
+            self.at = end + 1;
+            &self.text[start..end]
+        })
+    }
+
+    /// Steps over any value: plain strings and whole numbers here, the rest by serde.
+    #[inline(always)]
+    fn value(&mut self) -> Option<()> {
+        let start = self.at;
+        self.at += 1;
+        let is_plain = match self.text.get(start)? {
+            b'"' => self.rest_of_plain_string().is_some(),
+            b'1'..=b'9' => {
+                self.at = skip_while(self.text, self.at, |byte| byte.is_ascii_digit());
+                !matches!(self.text.get(self.at), Some(b'.' | b'e' | b'E'))
+            }
+            _ => false,
+        };
+        if !is_plain {
+            let line_end = *self.line_end.get_or_insert_with(|| line_end(self.text, start));
+            self.at = start + value_length(&self.text[start..line_end])?;
+        }
+        Some(())
+    }
+}
+
+#[inline(never)]
+fn value_length(text: &[u8]) -> Option<usize> {
+    // serde would skip white space that the value's spelling must not include.
+    text.first().filter(|byte| !byte.is_ascii_whitespace())?;
+    let mut values = serde_json::Deserializer::from_slice(text).into_iter::<IgnoredAny>();
+    values.next()?.ok()?;
+    Some(values.byte_offset())
+}

@@ -1,0 +1,214 @@
+//! Reads the start of an input, and decides how the rest is read.
+
+use std::io::{Cursor, Read};
+
+use super::batch::Batch;
+use super::blocks::{Block, Blocks};
+use super::fault::Fault;
+use super::layout::{Decision, Finding, Layout, Refusal};
+use super::lines::{count_line_ends, is_line_end, line_end, next_line};
+use super::options::Rules;
+use super::parser::Parser;
+use super::source::Source;
+use super::{csv, json};
+use crate::{Error, Format, Remark};
+
+/// The opening is this many rows, or fewer where they pass [`OPENING_BYTES`].
+pub(super) const OPENING_ROWS: usize = 100;
+const OPENING_BYTES: usize = 1_000_000;
+
+/// An input that is ready to be cut and parsed.
+pub(crate) struct Opened<'a> {
+    pub blocks: Blocks<'a>,
+    pub layout: Layout,
+    pub transcoded: bool,
+    /// How it is read, for people.
+    pub description: String,
+    /// Lines above the first block.
+    pub lines_before: u64,
+    pub notes: Vec<Remark>,
+    pub warnings: Vec<Remark>,
+}
+
+pub(crate) fn open<'a>(
+    name: &'a str,
+    raw: Box<dyn Read + Send + 'a>,
+    rules: &Rules,
+) -> Result<Opened<'a>, Error> {
+    let source = Source::new(name, raw, rules.encoding)?;
+    let mut opening = Opening { source, text: Vec::new(), is_whole: false, skipped: 0 };
+    opening.skip_lines(rules)?;
+    let Decision { layout, body, mut findings } = opening.decide(rules)?;
+    findings.extend(thousands_warning(&opening.text[body..], body, &layout, rules));
+
+    let remarks = |warnings| {
+        let findings = findings.iter().filter(|finding| finding.is_warning == warnings);
+        findings.map(|finding| opening.remark(finding.offset, &finding.message)).collect()
+    };
+    let (notes, warnings, lines_before) =
+        (remarks(false), remarks(true), opening.lines_above(body));
+    let Opening { source, text, .. } = opening;
+    let wrappers = [source.encoding.map(|encoding| encoding.name()), source.compression];
+    let description =
+        wrappers.iter().flatten().fold(layout.to_string(), |so_far, name| so_far + ", " + name);
+    let transcoded = source.encoding.is_some();
+    let block_size = block_size(&text[body..]).min(rules.block_size);
+    let mut replay = Cursor::new(text);
+    replay.set_position(body as u64);
+    let blocks = Blocks::new(replay, source, layout.framing(), block_size, rules.max_record_size);
+    Ok(Opened { blocks, layout, transcoded, description, lines_before, notes, warnings })
+}
+
+struct Opening<'a> {
+    source: Source<'a>,
+    text: Vec<u8>,
+    /// The text reaches the end of the input.
+    is_whole: bool,
+    /// Lines dropped from before the text.
+    skipped: u64,
+}
+
+impl Opening<'_> {
+    fn read_up_to(&mut self, length: usize) -> Result<(), Error> {
+        let old = self.text.len();
+        if old < length && !self.is_whole {
+            self.text.resize(length, 0);
+            let (read, result) = self.source.fill(&mut self.text[old..]);
+            self.text.truncate(old + read);
+            self.is_whole = old + read < length;
+            result?;
+        }
+        Ok(())
+    }
+
+    /// Reads on to the end of the line that starts at `start`, and returns where the next starts.
+    fn finish_line(&mut self, start: usize, rules: &Rules) -> Result<usize, Error> {
+        let mut end = start;
+        loop {
+            end = line_end(&self.text, end);
+            if end - start > rules.max_record_size {
+                let fault = Fault::TooLong { limit: rules.max_record_size, in_quote: false };
+                return Err(Error::Input(self.remark(start, &fault.to_string())));
+            }
+            // One byte past a CR tells whether it is half of a CRLF.
+            if end + 1 < self.text.len() || self.is_whole {
+                return Ok(next_line(&self.text, end));
+            }
+            self.read_up_to(self.text.len() + OPENING_BYTES)?;
+        }
+    }
+
+    /// Drops the lines that `--skip-lines` names, and reads a full opening after them.
+    fn skip_lines(&mut self, rules: &Rules) -> Result<(), Error> {
+        let mut start = 0;
+        while self.skipped < rules.skip_lines && !(self.is_whole && start == self.text.len()) {
+            let mut lines = 0;
+            while start <= OPENING_BYTES && self.skipped + lines < rules.skip_lines {
+                let next = self.finish_line(start, rules)?;
+                if next == start {
+                    break;
+                }
+                (start, lines) = (next, lines + 1);
+            }
+            self.text.drain(..std::mem::take(&mut start));
+            self.skipped += lines;
+        }
+        self.read_up_to(OPENING_BYTES)
+    }
+
+    fn decide(&mut self, rules: &Rules) -> Result<Decision, Error> {
+        let mut outcome = decide(&self.text, self.is_whole, rules);
+        // A header can be longer than the opening, and no layout is decided from part of one.
+        let last_line =
+            self.text.iter().rposition(|&byte| is_line_end(byte)).map_or(0, |at| at + 1);
+        let is_cut = match &outcome {
+            Ok(Decision { layout: Layout::Json(_), .. }) => false,
+            Ok(decision) => decision.body > last_line,
+            Err(refusal) => refusal.offset >= last_line,
+        };
+        if is_cut && !self.is_whole {
+            let next = self.finish_line(last_line, rules)?;
+            self.read_up_to(next + OPENING_BYTES)?;
+            outcome = decide(&self.text, self.is_whole, rules);
+        }
+        outcome.map_err(|Refusal { offset, message }| {
+            let not_text = "this is not UTF-8 text; export a spreadsheet or a Parquet file as CSV, \
+                            or name an encoding, as in --encoding utf-16le";
+            let message = if self.text.contains(&0) { not_text } else { &message };
+            Error::Input(self.remark(offset, message))
+        })
+    }
+
+    fn lines_above(&self, offset: usize) -> u64 {
+        self.skipped + count_line_ends(&self.text[..offset])
+    }
+
+    fn remark(&self, offset: usize, message: &str) -> Remark {
+        Remark::new(self.source.name, Some(self.lines_above(offset) + 1), message)
+    }
+}
+
+fn decide(text: &[u8], is_whole: bool, rules: &Rules) -> Result<Decision, Refusal> {
+    let is_json = match rules.format {
+        Some(format) => format == Format::Jsonl,
+        None => json::starts_like_json(text),
+    };
+    if !is_json {
+        return csv::decide(text, is_whole, rules);
+    }
+    let decision = json::decide(text, is_whole);
+    if rules.required_names().next().is_some() {
+        require_keys(&text[decision.body..], &decision.layout, rules)?;
+    }
+    Ok(decision)
+}
+
+/// Refuses a JSON opening in which no record has a key that a flag names.
+fn require_keys(body: &[u8], layout: &Layout, rules: &Rules) -> Result<(), Refusal> {
+    let keep = rules.required_names().map(|(name, _)| name.to_owned()).collect();
+    let batch = sample(body, layout, &Rules { keep, ..rules.clone() });
+    for (index, (name, flag)) in rules.required_names().enumerate() {
+        let mut values = batch.records.iter().map(|record| batch.kept(record).nth(index));
+        let lacks = |value| matches!(value, Some(crate::value::Value::Missing));
+        if !batch.records.is_empty() && values.all(lacks) {
+            let message = format!("{flag} names `{name}`, but the first records have no such key");
+            return Err(Refusal { offset: 0, message });
+        }
+    }
+    Ok(())
+}
+
+fn thousands_warning(
+    body: &[u8],
+    offset: usize,
+    layout: &Layout,
+    rules: &Rules,
+) -> Option<Finding> {
+    // Such lists are short, so a little text holds enough of them.
+    let batch = sample(&body[..body.len().min(16 << 10)], layout, rules);
+    let opening = batch.records.iter().take(OPENING_ROWS);
+    let mut lists = opening.filter(|record| batch.tiles(record).len() > 1).peekable();
+    (lists.peek().is_some() && lists.all(|record| record.grouped)).then(|| Finding {
+        offset,
+        is_warning: true,
+        message: "the first lists all look like `1,337`, and are read as several tiles each; \
+                  if those are thousands separators, export the numbers without them"
+            .into(),
+    })
+}
+
+/// The records of some opening text, by the general path. One that is cut short is merely bad.
+fn sample(text: &[u8], layout: &Layout, rules: &Rules) -> Batch {
+    let rules = Rules { kernel: None, skip_bad: true, ..rules.clone() };
+    let mut batch = Batch::default();
+    Parser::new(layout, &rules, false).parse(&Block::whole(text), &mut batch);
+    batch
+}
+
+/// Memory goes with the records in a block as well as its bytes, so short lines get small blocks.
+fn block_size(body: &[u8]) -> usize {
+    const LINES: usize = 4096;
+    const SMALLEST: usize = 32 << 10;
+    let start = &body[..body.len().min(SMALLEST)];
+    (start.len() * LINES / (count_line_ends(start) as usize + 1)).max(SMALLEST)
+}

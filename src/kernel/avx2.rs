@@ -1,0 +1,219 @@
+//! Tile lists with AVX2: bit masks find where each number ends, then eight convert at once.
+
+use std::arch::x86_64::*;
+
+use super::portable;
+use crate::game::MAX_TILE;
+
+/// Bytes classified in one step.
+const WINDOW: usize = 64;
+/// Bytes loaded to convert one number, back from its end.
+const LOOK_BACK: usize = 16;
+
+/// Proof that the processor has the features that this module enables.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Avx2(());
+
+impl Avx2 {
+    pub(super) fn detect() -> Option<Self> {
+        let present = is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("popcnt");
+        present.then_some(Self(()))
+    }
+
+    /// See [`super::Kernel::read_tiles`].
+    #[inline]
+    pub(super) fn read_tiles(
+        self,
+        text: &[u8],
+        start: usize,
+        separator: u8,
+        most: usize,
+        tiles: &mut Vec<u32>,
+    ) -> Option<usize> {
+        // Offsets are kept in 32 bits.
+        if u32::try_from(text.len() + WINDOW).is_err() {
+            return portable::read_tiles(text, start, separator, most, tiles);
+        }
+        // SAFETY: `self` exists, so `detect` found the features.
+        unsafe { read_tiles(text, start, separator, most, tiles) }
+    }
+}
+
+#[target_feature(enable = "avx2,bmi1,popcnt")]
+fn read_tiles(
+    text: &[u8],
+    start: usize,
+    separator: u8,
+    most: usize,
+    tiles: &mut Vec<u32>,
+) -> Option<usize> {
+    // Each number's end is stored where its value will go.
+    let mut first = tiles.len();
+    push_ends(text, start, separator, most, tiles);
+    let length = tiles.len().min(first.saturating_add(most));
+    let last_end = *tiles[first..length].last()?;
+
+    while first < length && (tiles[first] as usize) < LOOK_BACK {
+        let before = &text[..tiles[first] as usize];
+        let digits = before[start..].iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+        tiles[first] = portable::read_tile(text, before.len() - digits)?.0;
+        first += 1;
+    }
+
+    // Repeating the last number fills the last group of eight.
+    tiles.truncate(length);
+    tiles.extend_from_slice(&[last_end; 8]);
+    let groups = (length - first).div_ceil(8);
+    // SAFETY: ends rise and never pass the text's end, and those below `LOOK_BACK` are done.
+    let in_range = unsafe { convert(text, &mut tiles[first..].as_chunks_mut().0[..groups]) };
+    tiles.truncate(length);
+    in_range.then_some(last_end as usize)
+}
+
+/// Appends the offset at which each number of the run ends. It may append more than `most`.
+#[inline]
+#[target_feature(enable = "avx2,bmi1,popcnt")]
+fn push_ends(text: &[u8], start: usize, separator: u8, most: usize, ends: &mut Vec<u32>) {
+    let enough = ends.len().saturating_add(most);
+    let (mut digit_carry, mut separator_carry) = (0, 0);
+    for at in (start..).step_by(WINDOW) {
+        let window = match text[at..].first_chunk() {
+            Some(bytes) => Window::load(bytes),
+            None => Window::load(&padded(&text[at..])),
+        };
+        let (digits, separators) = (window.digits(), window.equal_to(separator));
+        let after_digit = digits << 1 | digit_carry;
+        let after_separator = separators << 1 | separator_carry;
+        let allowed = (digits & !window.equal_to(b'0'))
+            | ((digits | separators) & after_digit)
+            | (window.equal_to(b' ') & after_separator);
+        let through_first_stop = allowed ^ allowed.wrapping_add(1);
+        push_set_bits(after_digit & !digits & through_first_stop, at as u32, ends);
+        if allowed != u64::MAX || ends.len() >= enough {
+            return;
+        }
+        (digit_carry, separator_carry) = (digits >> 63, separators >> 63);
+    }
+}
+
+/// The text's last bytes, followed by zeros, which stop a run.
+#[cold]
+fn padded(rest: &[u8]) -> [u8; WINDOW] {
+    let mut bytes = [0; WINDOW];
+    bytes[..rest.len()].copy_from_slice(rest);
+    bytes
+}
+
+/// Writes whole groups of eight whatever the count, since a branch for each bit would mispredict.
+#[inline]
+#[target_feature(enable = "bmi1,popcnt")]
+fn push_set_bits(mut bits: u64, base: u32, offsets: &mut Vec<u32>) {
+    let length = offsets.len() + bits.count_ones() as usize;
+    offsets.reserve(WINDOW);
+    for group in offsets.spare_capacity_mut()[..WINDOW].as_chunks_mut::<8>().0 {
+        for slot in group {
+            slot.write(base + bits.trailing_zeros());
+            bits &= bits.wrapping_sub(1);
+        }
+        if bits == 0 {
+            break;
+        }
+    }
+    // SAFETY: the loop initialised a slot for every set bit.
+    unsafe { offsets.set_len(length) };
+}
+
+struct Window([__m256i; 2]);
+
+impl Window {
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn load(bytes: &[u8; WINDOW]) -> Self {
+        // SAFETY: the types have the same size, and any bytes are a valid vector.
+        Self(unsafe { std::mem::transmute::<[u8; WINDOW], [__m256i; 2]>(*bytes) })
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn digits(&self) -> u64 {
+        // Adding moves '9' to 127, so the digits become the ten highest signed bytes.
+        let shift = _mm256_set1_epi8(127 - b'9' as i8);
+        self.mask(|half| _mm256_cmpgt_epi8(_mm256_add_epi8(half, shift), _mm256_set1_epi8(117)))
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn equal_to(&self, byte: u8) -> u64 {
+        self.mask(|half| _mm256_cmpeq_epi8(half, _mm256_set1_epi8(byte as i8)))
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn mask(&self, test: impl Fn(__m256i) -> __m256i) -> u64 {
+        let bits = |half| u64::from(_mm256_movemask_epi8(test(half)) as u32);
+        bits(self.0[0]) | bits(self.0[1]) << 32
+    }
+}
+
+/// Replaces each offset with the number that ends there, and says whether all are in range.
+///
+/// # Safety
+///
+/// Every offset must lie in `LOOK_BACK..=text.len()`.
+#[inline]
+#[target_feature(enable = "avx2")]
+unsafe fn convert(text: &[u8], groups: &mut [[u32; 8]]) -> bool {
+    let (mut largest, mut largest_top) = (_mm256_setzero_si256(), _mm256_setzero_si256());
+    for group in groups {
+        // SAFETY: the caller promises `LOOK_BACK` bytes of text before each offset.
+        let load = |lane: usize| unsafe {
+            let before = |end: u32| text.as_ptr().add(end as usize - LOOK_BACK).cast();
+            _mm256_loadu2_m128i(before(group[lane + 4]), before(group[lane]))
+        };
+        // Transposing gives each number a lane, and each four of its digits a vector.
+        let (a, b, c, d) = (load(0), load(1), load(2), load(3));
+        let (late_ab, late_cd) = (_mm256_unpackhi_epi32(a, b), _mm256_unpackhi_epi32(c, d));
+        let (early_ab, early_cd) = (_mm256_unpacklo_epi32(a, b), _mm256_unpacklo_epi32(c, d));
+        let all = _mm256_set1_epi32(-1);
+        let (low, goes_on) = four_digits(_mm256_unpackhi_epi64(late_ab, late_cd), all);
+        let (middle, goes_on) = four_digits(_mm256_unpacklo_epi64(late_ab, late_cd), goes_on);
+        let (top, too_long) = four_digits(_mm256_unpackhi_epi64(early_ab, early_cd), goes_on);
+
+        let halves = _mm256_or_si256(low, _mm256_slli_epi32::<16>(middle));
+        let values = _mm256_add_epi32(
+            _mm256_madd_epi16(halves, _mm256_set1_epi32(10_000 << 16 | 1)),
+            _mm256_mullo_epi32(top, _mm256_set1_epi32(100_000_000)),
+        );
+        largest = _mm256_max_epu32(largest, values);
+        // The top digits are checked too, because a large value wraps.
+        largest_top = _mm256_max_epu32(largest_top, _mm256_or_si256(top, too_long));
+        // SAFETY: the types have the same size, and any bytes are valid numbers.
+        *group = unsafe { std::mem::transmute::<__m256i, [u32; 8]>(values) };
+    }
+    all_at_most(largest, MAX_TILE) && all_at_most(largest_top, MAX_TILE / 100_000_000)
+}
+
+/// The value of the digits that end each lane's four bytes, and a mask of the lanes where all four
+/// are digits. A lane outside the mask `active` counts as having no digits.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn four_digits(bytes: __m256i, active: __m256i) -> (__m256i, __m256i) {
+    let reverse = _mm_setr_epi8(3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12);
+    let last_first = _mm256_shuffle_epi8(bytes, _mm256_broadcastsi128_si256(reverse));
+    let values = _mm256_sub_epi8(last_first, _mm256_set1_epi8(b'0' as i8));
+    let digits = _mm256_cmpeq_epi8(_mm256_min_epu8(values, _mm256_set1_epi8(9)), values);
+    // Adding 1 carries through the unbroken run of digits, and no further.
+    let run = _mm256_andnot_si256(_mm256_sub_epi32(digits, active), digits);
+    let twos = _mm256_maddubs_epi16(_mm256_and_si256(values, run), _mm256_set1_epi16(10 << 8 | 1));
+    let fours = _mm256_madd_epi16(twos, _mm256_set1_epi32(100 << 16 | 1));
+    (fours, _mm256_srai_epi32::<31>(run))
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn all_at_most(values: __m256i, limit: u32) -> bool {
+    let clamped = _mm256_min_epu32(values, _mm256_set1_epi32(limit as i32));
+    _mm256_movemask_epi8(_mm256_cmpeq_epi32(clamped, values)) == -1
+}

@@ -1,0 +1,114 @@
+//! Compressed output, as a run of members that the workers can make side by side.
+
+use std::io::{self, Write};
+
+/// Smaller pieces compress badly, so the writer gathers them first.
+const SMALLEST_MEMBER: usize = 32 << 10;
+
+/// How output is compressed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Compression {
+    /// Plain text.
+    #[default]
+    None,
+    /// gzip, in several members.
+    Gzip,
+    /// Zstandard, in several frames with checksums.
+    Zstd,
+}
+
+impl Compression {
+    fn member(self, bytes: &[u8]) -> io::Result<Vec<u8>> {
+        match self {
+            Self::None => Ok(bytes.to_vec()),
+            Self::Gzip => {
+                // On digits, higher levels cost several times as much and save little.
+                let mut encoder =
+                    flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(2));
+                encoder.write_all(bytes)?;
+                encoder.finish()
+            }
+            Self::Zstd => {
+                let mut compressor = zstd::bulk::Compressor::new(1)?;
+                compressor.include_checksum(true)?;
+                compressor.compress(bytes)
+            }
+        }
+    }
+}
+
+/// One block's output.
+#[derive(Default)]
+pub(crate) struct Packet {
+    pub bytes: Vec<u8>,
+    member: Option<io::Result<Vec<u8>>>,
+}
+
+impl Packet {
+    /// Does the compressing here, on the worker's thread, if there is enough for a member.
+    pub fn seal(&mut self, compression: Compression) {
+        let is_worth_it = compression != Compression::None && self.bytes.len() >= SMALLEST_MEMBER;
+        self.member = is_worth_it.then(|| compression.member(&self.bytes));
+    }
+}
+
+pub(crate) struct PacketWriter<'a> {
+    out: Box<dyn Write + Send + 'a>,
+    compression: Compression,
+    /// Text that has yet to be written: a header, or too little for a member.
+    gathered: Vec<u8>,
+    is_empty: bool,
+}
+
+impl<'a> PacketWriter<'a> {
+    /// The header waits for the first packet, so a run that fails at once writes nothing.
+    pub fn new(out: impl Write + Send + 'a, compression: Compression, header: Vec<u8>) -> Self {
+        Self { out: Box::new(out), compression, gathered: header, is_empty: true }
+    }
+
+    pub fn compression(&self) -> Compression {
+        self.compression
+    }
+
+    /// Writes a sealed packet, and leaves it empty.
+    pub fn write(&mut self, packet: &mut Packet) -> io::Result<()> {
+        if let Some(member) = packet.member.take() {
+            self.write_gathered()?;
+            self.is_empty = false;
+            self.out.write_all(&member?)?;
+        } else if self.compression == Compression::None {
+            self.write_gathered()?;
+            self.out.write_all(&packet.bytes)?;
+        } else {
+            self.gathered.extend_from_slice(&packet.bytes);
+            if self.gathered.len() >= SMALLEST_MEMBER {
+                self.write_gathered()?;
+            }
+        }
+        packet.bytes.clear();
+        Ok(())
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.write_gathered()?;
+        self.out.flush()
+    }
+
+    /// Flushes, and makes sure that even empty output is a valid archive.
+    pub fn finish(&mut self) -> io::Result<()> {
+        if self.is_empty && self.gathered.is_empty() {
+            self.out.write_all(&self.compression.member(&[])?)?;
+        }
+        self.flush()
+    }
+
+    fn write_gathered(&mut self) -> io::Result<()> {
+        if !self.gathered.is_empty() {
+            self.is_empty = false;
+            let text = std::mem::take(&mut self.gathered);
+            self.out.write_all(&self.compression.member(&text)?)?;
+        }
+        Ok(())
+    }
+}

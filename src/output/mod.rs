@@ -1,0 +1,14 @@
+//! From results to bytes, and files that appear whole.
+
+#[cfg(feature = "cli")]
+pub(crate) mod clash;
+mod compress;
+#[cfg(feature = "cli")]
+pub(crate) mod file;
+mod rejects;
+mod rows;
+
+pub use compress::Compression;
+pub(crate) use compress::{Packet, PacketWriter};
+pub(crate) use rejects::Reject;
+pub(crate) use rows::{RowWriter, push_number};
