@@ -32,6 +32,8 @@
 //! The library never prints or exits. The `cli` feature, on by default, adds the `bounce` binary
 //! and its dependencies.
 
+#[cfg(any(test, fuzzing))]
+pub mod checks;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

@@ -1,6 +1,5 @@
 //! What a board and a play are.
 
-use std::cmp::Reverse;
 use std::fmt;
 
 /// The largest number that a tile may hold. The smallest is 1.
@@ -51,13 +50,6 @@ pub struct Play {
     pub start: usize,
     /// The way the hero faces at the start.
     pub direction: Direction,
-}
-
-impl Play {
-    /// Orders plays: the higher score wins, then the lower start, then right over left.
-    pub(crate) fn rank(&self) -> impl Ord + use<> {
-        (self.score, Reverse(self.start), self.direction == Direction::Right)
-    }
 }
 
 /// Why a board cannot be played.

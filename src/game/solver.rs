@@ -1,7 +1,7 @@
 //! The best play in linear time. The names follow `docs/game.md`, which proves each step.
 
 use super::board::{BoardError, Direction, Play, validate};
-use super::line::{Line, half_width};
+use super::line::Line;
 
 /// Finds a board's best play. To score many boards, reuse a [`Solver`].
 ///
@@ -45,14 +45,37 @@ impl Solver {
     }
 
     /// As [`Self::solve`], for a board that is known to be valid.
+    #[inline]
     pub(crate) fn solve_valid(&mut self, tiles: &[u32]) -> Play {
         self.line.lay_out(tiles);
         let line = &self.line;
         let spread = spread(line);
-        let mut best = Play { score: 0, start: 0, direction: Direction::Right };
+        let mut best = Rank(0);
         View::<false> { line, tiles }.search(spread, &mut best);
         View::<true> { line, tiles }.search(spread, &mut best);
-        best
+        best.play()
+    }
+}
+
+/// A play as one number that is greater for a better play, so that choosing needs no branch. A
+/// score is below 2⁹³, which leaves room for the start, inverted, and a bit for facing right.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank(u128);
+
+impl Rank {
+    #[inline(always)]
+    fn new(score: u128, start: usize, direction: Direction) -> Self {
+        Self(
+            score << 33
+                | u128::from(!(start as u32)) << 1
+                | u128::from(direction == Direction::Right),
+        )
+    }
+
+    #[inline(always)]
+    fn play(self) -> Play {
+        let direction = if self.0 & 1 == 1 { Direction::Right } else { Direction::Left };
+        Play { score: self.0 >> 33, start: !((self.0 >> 1) as u32) as usize, direction }
     }
 }
 
@@ -79,7 +102,7 @@ struct View<'a, const MIRRORED: bool> {
 impl<const MIRRORED: bool> View<'_, MIRRORED> {
     /// Raises `best` to the best play that leaves by this view's left end.
     #[inline(always)]
-    fn search(&self, spread: u128, best: &mut Play) {
+    fn search(&self, spread: u128, best: &mut Rank) {
         let odd_count = self.line.centres().len();
         let mut behind = odd_count / 2;
         let mut ceiling = if odd_count % 2 == 1 {
@@ -96,7 +119,7 @@ impl<const MIRRORED: bool> View<'_, MIRRORED> {
         };
         // The ceiling is the score of the right-facing play with `behind` odd tiles behind it,
         // plus the coordinate of its start. It falls at every step away from the middle.
-        while ceiling >= best.score {
+        while ceiling >= best.play().score {
             let (start, edge) = self.start_after(behind);
             self.offer(ceiling - edge, start, Direction::Right, best);
             if behind == 0 {
@@ -109,12 +132,9 @@ impl<const MIRRORED: bool> View<'_, MIRRORED> {
     }
 
     #[inline(always)]
-    fn offer(&self, score: u128, start: usize, direction: Direction, best: &mut Play) {
+    fn offer(&self, score: u128, start: usize, direction: Direction, best: &mut Rank) {
         let direction = if MIRRORED { direction.reversed() } else { direction };
-        let play = Play { score, start: self.reflect(start), direction };
-        if play.rank() > best.rank() {
-            *best = play;
-        }
+        *best = Rank::new(score, self.reflect(start), direction).max(*best);
     }
 
     /// The tile after odd tile `odd`, or the first tile for 0, and its left edge.
@@ -141,7 +161,7 @@ impl<const MIRRORED: bool> View<'_, MIRRORED> {
     #[inline(always)]
     fn odd_tile(&self, odd: usize) -> (usize, u128) {
         let position = self.line.positions()[self.index(odd)] as usize;
-        (self.reflect(position), half_width(self.tiles[position]).into())
+        (self.reflect(position), self.tiles[position].div_ceil(2).into())
     }
 
     #[inline(always)]

@@ -131,7 +131,7 @@ impl Batch {
         self.discard();
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_id(&mut self, id: Value) -> Result<(), Fault> {
         self.draft.id = match id {
             Value::Text([]) | Value::Json(b"null") => Field::Missing,
@@ -182,7 +182,7 @@ impl Batch {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn accept(&mut self) {
         let (tiles, kept) = (self.tiles.len(), self.kept.len());
         let next = Record { tiles: tiles..tiles, kept: kept..kept, ..Record::default() };
@@ -211,7 +211,7 @@ impl Batch {
         (self.draft.tiles, self.draft.kept) = (tiles, kept);
     }
 
-    #[inline]
+    #[inline(always)]
     fn store(&mut self, value: Value) -> Result<Field, Fault> {
         let (Value::Text(bytes) | Value::Json(bytes)) = value else { return Ok(Field::Missing) };
         if !bytes.is_ascii() && !self.is_valid_text(bytes) {

@@ -43,7 +43,7 @@ pub(crate) enum Fault {
         if *in_quote { ", inside a quote that may never have been closed" } else { "" }
     )]
     TooLong { limit: usize, in_quote: bool },
-    #[error("invalid JSON: {what}, at `{near}`{hint}")]
+    #[error("invalid JSON: {what}{}{hint}", if near.is_empty() { String::new() } else { format!(", at `{near}`") })]
     Syntax { what: String, near: String, hint: &'static str },
     #[error("`{0}` is not a record; write an object with `tiles`, or an array of tiles")]
     NotARecord(String),

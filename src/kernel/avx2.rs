@@ -1,12 +1,12 @@
-//! Tile lists with AVX2: bit masks find where each number ends, then eight convert at once.
+//! Tile lists with AVX2, in two passes: find where each number ends, then convert the bytes before
+//! those ends, eight numbers at a time.
 
 use std::arch::x86_64::*;
 
 use super::portable;
+use super::vector::{Classes, Run, WINDOW, padded};
 use crate::game::MAX_TILE;
 
-/// Bytes classified in one step.
-const WINDOW: usize = 64;
 /// Bytes loaded to convert one number, back from its end.
 const LOOK_BACK: usize = 16;
 
@@ -22,7 +22,6 @@ impl Avx2 {
         present.then_some(Self(()))
     }
 
-    /// See [`super::Kernel::read_tiles`].
     #[inline]
     pub(super) fn read_tiles(
         self,
@@ -32,10 +31,6 @@ impl Avx2 {
         most: usize,
         tiles: &mut Vec<u32>,
     ) -> Option<usize> {
-        // Offsets are kept in 32 bits.
-        if u32::try_from(text.len() + WINDOW).is_err() {
-            return portable::read_tiles(text, start, separator, most, tiles);
-        }
         // SAFETY: `self` exists, so `detect` found the features.
         unsafe { read_tiles(text, start, separator, most, tiles) }
     }
@@ -49,66 +44,41 @@ fn read_tiles(
     most: usize,
     tiles: &mut Vec<u32>,
 ) -> Option<usize> {
-    // Each number's end is stored where its value will go.
-    let mut first = tiles.len();
-    push_ends(text, start, separator, most, tiles);
-    let length = tiles.len().min(first.saturating_add(most));
-    let last_end = *tiles[first..length].last()?;
+    // Each number's end is stored, in 32 bits, where its value will go.
+    if u32::try_from(text.len() + 2 * WINDOW).is_err() {
+        return portable::read_tiles(text, start, separator, most, tiles);
+    }
+    let (mut first, mut run, mut at) = (tiles.len(), Run::default(), start);
+    let enough = first.saturating_add(most);
+    while !run.has_stopped && tiles.len() < enough {
+        let classes = match text[at..].first_chunk() {
+            Some(window) => classify(window, separator),
+            None => classify(&padded(&text[at..]), separator),
+        };
+        push_set_bits(run.number_ends(classes), at as u32, tiles);
+        at += WINDOW;
+    }
+    tiles.truncate(enough);
+    let (length, last_end) = (tiles.len(), *tiles[first..].last()?);
 
     while first < length && (tiles[first] as usize) < LOOK_BACK {
         let before = &text[..tiles[first] as usize];
-        let digits = before[start..].iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+        let digits = before.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
         tiles[first] = portable::read_tile(text, before.len() - digits)?.0;
         first += 1;
     }
 
-    // Repeating the last number fills the last group of eight.
-    tiles.truncate(length);
+    // Repeating the last number fills the last group.
     tiles.extend_from_slice(&[last_end; 8]);
-    let groups = (length - first).div_ceil(8);
+    let groups = &mut tiles[first..].as_chunks_mut().0[..(length - first).div_ceil(8)];
     // SAFETY: ends rise and never pass the text's end, and those below `LOOK_BACK` are done.
-    let in_range = unsafe { convert(text, &mut tiles[first..].as_chunks_mut().0[..groups]) };
+    let in_range = unsafe { convert(text, groups) };
     tiles.truncate(length);
     in_range.then_some(last_end as usize)
 }
 
-/// Appends the offset at which each number of the run ends. It may append more than `most`.
-#[inline]
-#[target_feature(enable = "avx2,bmi1,popcnt")]
-fn push_ends(text: &[u8], start: usize, separator: u8, most: usize, ends: &mut Vec<u32>) {
-    let enough = ends.len().saturating_add(most);
-    let (mut digit_carry, mut separator_carry) = (0, 0);
-    for at in (start..).step_by(WINDOW) {
-        let window = match text[at..].first_chunk() {
-            Some(bytes) => Window::load(bytes),
-            None => Window::load(&padded(&text[at..])),
-        };
-        let (digits, separators) = (window.digits(), window.equal_to(separator));
-        let after_digit = digits << 1 | digit_carry;
-        let after_separator = separators << 1 | separator_carry;
-        let allowed = (digits & !window.equal_to(b'0'))
-            | ((digits | separators) & after_digit)
-            | (window.equal_to(b' ') & after_separator);
-        let through_first_stop = allowed ^ allowed.wrapping_add(1);
-        push_set_bits(after_digit & !digits & through_first_stop, at as u32, ends);
-        if allowed != u64::MAX || ends.len() >= enough {
-            return;
-        }
-        (digit_carry, separator_carry) = (digits >> 63, separators >> 63);
-    }
-}
-
-/// The text's last bytes, followed by zeros, which stop a run.
-#[cold]
-fn padded(rest: &[u8]) -> [u8; WINDOW] {
-    let mut bytes = [0; WINDOW];
-    bytes[..rest.len()].copy_from_slice(rest);
-    bytes
-}
-
 /// Writes whole groups of eight whatever the count, since a branch for each bit would mispredict.
-#[inline]
-#[target_feature(enable = "bmi1,popcnt")]
+#[inline(always)]
 fn push_set_bits(mut bits: u64, base: u32, offsets: &mut Vec<u32>) {
     let length = offsets.len() + bits.count_ones() as usize;
     offsets.reserve(WINDOW);
@@ -125,35 +95,24 @@ fn push_set_bits(mut bits: u64, base: u32, offsets: &mut Vec<u32>) {
     unsafe { offsets.set_len(length) };
 }
 
-struct Window([__m256i; 2]);
-
-impl Window {
-    #[inline]
-    #[target_feature(enable = "avx2")]
-    fn load(bytes: &[u8; WINDOW]) -> Self {
-        // SAFETY: the types have the same size, and any bytes are a valid vector.
-        Self(unsafe { std::mem::transmute::<[u8; WINDOW], [__m256i; 2]>(*bytes) })
-    }
-
-    #[inline]
-    #[target_feature(enable = "avx2")]
-    fn digits(&self) -> u64 {
-        // Adding moves '9' to 127, so the digits become the ten highest signed bytes.
-        let shift = _mm256_set1_epi8(127 - b'9' as i8);
-        self.mask(|half| _mm256_cmpgt_epi8(_mm256_add_epi8(half, shift), _mm256_set1_epi8(117)))
-    }
-
-    #[inline]
-    #[target_feature(enable = "avx2")]
-    fn equal_to(&self, byte: u8) -> u64 {
-        self.mask(|half| _mm256_cmpeq_epi8(half, _mm256_set1_epi8(byte as i8)))
-    }
-
-    #[inline]
-    #[target_feature(enable = "avx2")]
-    fn mask(&self, test: impl Fn(__m256i) -> __m256i) -> u64 {
-        let bits = |half| u64::from(_mm256_movemask_epi8(test(half)) as u32);
-        bits(self.0[0]) | bits(self.0[1]) << 32
+#[inline]
+#[target_feature(enable = "avx2")]
+fn classify(window: &[u8; WINDOW], separator: u8) -> Classes {
+    // SAFETY: the types have the same size, and any bytes are a valid vector.
+    let [low, high] = unsafe { std::mem::transmute::<[u8; WINDOW], [__m256i; 2]>(*window) };
+    let each = |byte: u8| _mm256_set1_epi8(byte as i8);
+    let bits = |low, high| {
+        u64::from(_mm256_movemask_epi8(low) as u32) | (_mm256_movemask_epi8(high) as u64) << 32
+    };
+    let equal_to =
+        |byte| bits(_mm256_cmpeq_epi8(low, each(byte)), _mm256_cmpeq_epi8(high, each(byte)));
+    // Adding moves '9' to 127, so the digits become the ten highest signed bytes.
+    let is_digit = |half| _mm256_cmpgt_epi8(_mm256_add_epi8(half, each(127 - b'9')), each(117));
+    Classes {
+        digits: bits(is_digit(low), is_digit(high)),
+        zeros: equal_to(b'0'),
+        separators: equal_to(separator),
+        spaces: equal_to(b' '),
     }
 }
 

@@ -1,9 +1,19 @@
 //! The hot loops that have a vector form, chosen at run time, each with a portable twin.
 
+#![allow(unsafe_code)]
+
 #[cfg(target_arch = "x86_64")]
-#[allow(unsafe_code)]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx2_line;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod portable;
+#[cfg(target_arch = "x86_64")]
+mod vector;
+
+/// Slots that [`Kernel::lay_out`] may write past one for each tile.
+pub(crate) const LINE_SLACK: usize = 4;
 
 /// A set of hot loops that this processor can run.
 #[derive(Clone, Copy, Debug)]
@@ -11,6 +21,14 @@ pub(crate) enum Kernel {
     Portable,
     #[cfg(target_arch = "x86_64")]
     Avx2(avx2::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(avx512::Avx512),
+}
+
+impl Default for Kernel {
+    fn default() -> Self {
+        Self::chosen()
+    }
 }
 
 impl Kernel {
@@ -20,6 +38,8 @@ impl Kernel {
             Some(Self::Portable),
             #[cfg(target_arch = "x86_64")]
             avx2::Avx2::detect().map(Self::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            avx512::Avx512::detect().map(Self::Avx512),
         ];
         kernels.into_iter().flatten().collect()
     }
@@ -39,11 +59,13 @@ impl Kernel {
             Self::Portable => "portable",
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => "avx512",
         }
     }
 
     /// Appends the run of plain tiles at `start`, at most `most` of them, and returns where the
-    /// last one ends. What follows is the caller's to judge.
+    /// last one ends. What follows is the caller's to judge, and what precedes must not be a digit.
     ///
     /// A plain tile is digits with no leading zero. Between two of them stand `separator` and
     /// perhaps one space. `None` means that there is no plain tile at `start`, or that one is out
@@ -58,10 +80,31 @@ impl Kernel {
         tiles: &mut Vec<u32>,
     ) -> Option<usize> {
         debug_assert!(most > 0 && separator != 0 && !separator.is_ascii_digit());
+        debug_assert!(!text[..start].last().is_some_and(u8::is_ascii_digit));
         match self {
             Self::Portable => portable::read_tiles(text, start, separator, most, tiles),
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(avx2) => avx2.read_tiles(text, start, separator, most, tiles),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(avx512) => avx512.read_tiles(text, start, separator, most, tiles),
+        }
+    }
+
+    /// Lays valid tiles along a line, each as wide as its number rounded up to even, and writes the
+    /// centre and position of each odd one. Returns their count, and the line's length.
+    #[inline]
+    pub fn lay_out(
+        self,
+        tiles: &[u32],
+        centres: &mut [u64],
+        positions: &mut [u32],
+    ) -> (usize, u64) {
+        match self {
+            Self::Portable => portable::lay_out(tiles, centres, positions),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(avx2) => avx2.lay_out(tiles, centres, positions),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(avx512) => avx512.avx2().lay_out(tiles, centres, positions),
         }
     }
 }

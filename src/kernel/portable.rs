@@ -60,3 +60,19 @@ fn fold_digits(digits: u64) -> u64 {
     let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
     fours.wrapping_mul(10_000 << 32 | 1) >> 32
 }
+
+/// See [`super::Kernel::lay_out`].
+pub(super) fn lay_out(tiles: &[u32], centres: &mut [u64], positions: &mut [u32]) -> (usize, u64) {
+    let (centres, positions) = (&mut centres[..tiles.len()], &mut positions[..tiles.len()]);
+    let (mut odd_count, mut edge) = (0, 0);
+    for (position, &tile) in tiles.iter().enumerate() {
+        // Every tile is written and the next one overwrites an even one: parity is unpredictable,
+        // so a branch would cost more.
+        let half = u64::from(tile.div_ceil(2));
+        centres[odd_count] = edge + half;
+        positions[odd_count] = position as u32;
+        odd_count += tile as usize % 2;
+        edge += 2 * half;
+    }
+    (odd_count, edge)
+}

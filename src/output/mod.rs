@@ -3,6 +3,7 @@
 #[cfg(feature = "cli")]
 pub(crate) mod clash;
 mod compress;
+mod digits;
 #[cfg(feature = "cli")]
 pub(crate) mod file;
 mod rejects;
@@ -10,5 +11,6 @@ mod rows;
 
 pub use compress::Compression;
 pub(crate) use compress::{Packet, PacketWriter};
+pub(crate) use digits::push_number;
 pub(crate) use rejects::Reject;
-pub(crate) use rows::{RowWriter, push_number};
+pub(crate) use rows::RowWriter;

@@ -1,5 +1,6 @@
 //! Writes rows of named fields as CSV, TSV or JSONL.
 
+use super::digits::push_number;
 use crate::Format;
 use crate::value::Value;
 
@@ -95,14 +96,20 @@ impl RowWriter {
         self.column = 0;
     }
 
-    #[inline]
+    #[inline(always)]
     fn cell(&mut self, text: &[u8], out: &mut Vec<u8>) {
+        // Every byte that needs quotes sorts at or below the comma.
+        if text.iter().all(|&byte| byte > b',') && !could_be_formula(text) {
+            out.extend_from_slice(text);
+        } else {
+            self.awkward_cell(text, out);
+        }
+    }
+
+    fn awkward_cell(&mut self, text: &[u8], out: &mut Vec<u8>) {
         let delimiter = self.format.delimiter();
         let needs_guard = self.guards_text && could_be_formula(text);
         let needs_quotes = text.iter().any(|&byte| byte == delimiter || b"\"\r\n".contains(&byte));
-        if !needs_guard && !needs_quotes {
-            return out.extend_from_slice(text);
-        }
         self.guarded += u64::from(needs_guard);
         out.extend(needs_quotes.then_some(b'"'));
         out.extend(needs_guard.then_some(b'\''));
@@ -121,14 +128,4 @@ fn could_be_formula(text: &[u8]) -> bool {
         is_numeric && str::from_utf8(text).is_ok_and(|text| text.parse::<f64>().is_ok())
     };
     matches!(text.first(), Some(b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r')) && !is_plain_number()
-}
-
-#[inline(always)]
-pub(crate) fn push_number(number: u128, out: &mut Vec<u8>) {
-    let mut buffer = itoa::Buffer::new();
-    let digits = match u64::try_from(number) {
-        Ok(number) => buffer.format(number),
-        Err(_) => buffer.format(number),
-    };
-    out.extend_from_slice(digits.as_bytes());
 }

@@ -117,7 +117,7 @@ impl CsvParser<'_> {
     }
 
     /// Drafts all but the tiles, from the cells that either path has found.
-    #[inline]
+    #[inline(always)]
     pub(super) fn store_fields<'c>(
         &self,
         cell: impl Fn(usize) -> &'c [u8],

@@ -18,7 +18,8 @@ impl JsonParser<'_> {
     ) -> Option<usize> {
         self.values.fill(None);
         let mut cursor = Cursor { text, at: start, line_end: None };
-        if cursor.eat(b'{') {
+        cursor.skip_spaces();
+        if text.get(cursor.at) == Some(&b'{') {
             self.read_members(kernel, &mut cursor, batch)?;
         } else {
             cursor.tiles(kernel, batch)?;
@@ -30,17 +31,22 @@ impl JsonParser<'_> {
         Some(cursor.at)
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_members(
         &mut self,
         kernel: Kernel,
         cursor: &mut Cursor,
         batch: &mut Batch,
     ) -> Option<()> {
+        let mut member = 0;
         loop {
-            cursor.eat(b'"').then_some(())?;
-            let key = self.find_key(cursor.rest_of_plain_string()?);
-            cursor.eat(b':').then_some(())?;
+            let key = match self.leads.get(member).filter(|lead| lead.is_at(cursor)) {
+                Some(lead) => {
+                    cursor.at += lead.length;
+                    lead.key
+                }
+                None => self.read_lead(member, cursor)?,
+            };
             cursor.skip_spaces();
             let start = cursor.at;
             if key == Some(TILES) {
@@ -51,10 +57,45 @@ impl JsonParser<'_> {
             if key.is_some_and(|key| self.values[key].replace(start..cursor.at).is_some()) {
                 return None;
             }
-            if !cursor.eat(b',') {
-                return cursor.eat(b'}').then_some(());
+            if cursor.eat(b'}') {
+                return Some(());
             }
+            member += 1;
         }
+    }
+
+    /// Steps up to a member's value, and remembers the way for the next record.
+    fn read_lead(&mut self, member: usize, cursor: &mut Cursor) -> Option<Option<usize>> {
+        let (start, bytes) = (cursor.at, cursor.next_bytes());
+        (cursor.eat(if member == 0 { b'{' } else { b',' }) && cursor.eat(b'"')).then_some(())?;
+        let key = self.find_key(cursor.rest_of_plain_string()?);
+        cursor.eat(b':').then_some(())?;
+        let length = cursor.at - start;
+        if let (Some(bytes), Some(lead), ..=16) = (bytes, self.leads.get_mut(member), length) {
+            let mask = u128::MAX >> (128 - 8 * length);
+            *lead = Lead { bytes: bytes & mask, mask, length, key };
+        }
+        Some(key)
+    }
+}
+
+/// What stood before a member's value in the last record, such as `, "tiles":`. Most files repeat
+/// their keys exactly, and then one comparison reads all of that.
+#[derive(Clone, Copy)]
+pub(super) struct Lead {
+    bytes: u128,
+    mask: u128,
+    length: usize,
+    key: Option<usize>,
+}
+
+impl Lead {
+    /// Matches nothing.
+    pub const NONE: Self = Self { bytes: 1, mask: 0, length: 0, key: None };
+
+    #[inline(always)]
+    fn is_at(&self, cursor: &Cursor) -> bool {
+        cursor.next_bytes().is_some_and(|bytes| bytes & self.mask == self.bytes)
     }
 }
 
@@ -66,6 +107,11 @@ struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
+    #[inline(always)]
+    fn next_bytes(&self) -> Option<u128> {
+        self.text[self.at..].first_chunk().map(|&bytes| u128::from_le_bytes(bytes))
+    }
+
     #[inline(always)]
     fn skip_spaces(&mut self) {
         self.at = skip_while(self.text, self.at, |byte| byte == b' ');

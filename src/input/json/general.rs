@@ -49,7 +49,7 @@ impl JsonParser<'_> {
     }
 
     /// Drafts all but the tiles, from the values that either path has found in `text`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn store_fields(&self, text: &[u8], batch: &mut Batch) -> Result<(), Fault> {
         let value = |key: usize| self.values[key].clone().map(|span| &text[span]);
         if let Some(id) = value(ID) {
@@ -86,7 +86,7 @@ fn contents(json: &[u8]) -> Cow<'_, [u8]> {
 }
 
 /// A value that every output format can hold: on one line, and if a string, valid Unicode.
-#[inline]
+#[inline(always)]
 fn for_output(json: &[u8]) -> Result<Cow<'_, [u8]>, Fault> {
     match json[0] {
         b'"' if json_string(json).is_none() => Err(Fault::Encoding(excerpt(json))),

@@ -35,6 +35,7 @@ pub(super) struct JsonParser<'a> {
     kept: Vec<usize>,
     /// For each key, where its value stands in the record being read.
     values: Vec<Option<Range<usize>>>,
+    leads: [fast::Lead; 16],
 }
 
 const TILES: usize = 0;
@@ -51,7 +52,14 @@ impl<'a> JsonParser<'a> {
         };
         let expected = rules.check.then(|| place(&rules.expected.text));
         let kept = rules.keep.iter().map(place).collect();
-        Self { rules, values: vec![None; keys.len()], keys, expected, kept }
+        Self {
+            rules,
+            values: vec![None; keys.len()],
+            keys,
+            expected,
+            kept,
+            leads: [fast::Lead::NONE; _],
+        }
     }
 }
 

@@ -35,7 +35,7 @@ impl JsonParser<'_> {
             let (span, outcome) = match next(rest, layout, block.is_first && at == 0, limit) {
                 Ok(Next::Nothing) => return,
                 Ok(Next::Record(span)) => (span.clone(), self.read_either_way(&rest[span], batch)),
-                Err((start, fault)) => (start..rest.len(), Err(fault)),
+                Err((span, fault)) => (span, Err(fault)),
             };
             batch.lines += count_line_ends(&rest[..span.start]);
             match outcome {
@@ -73,12 +73,17 @@ fn next(
     layout: JsonLayout,
     is_first: bool,
     limit: usize,
-) -> Result<Next, (usize, Fault)> {
+) -> Result<Next, (Range<usize>, Fault)> {
     let too_long = Fault::TooLong { limit, in_quote: false };
     let is_cut = text.len() > limit;
-    let broken = |at: usize, what: &str| match &text[at..] {
-        [] if is_cut => (at, too_long.clone()),
-        near => (at, Fault::Syntax { what: what.into(), near: excerpt(near), hint: "" }),
+    let broken = |at: usize, what: &str| match text.get(at) {
+        None if is_cut => (at..at, too_long.clone()),
+        // How much more of the text is at hand depends on the block, so only one byte is shown.
+        byte => {
+            let span = at..at + usize::from(byte.is_some());
+            let near = excerpt(&text[span.clone()]);
+            (span, Fault::Syntax { what: what.into(), near, hint: "" })
+        }
     };
     let mut at = skip_space(text, 0);
     match (layout, text.get(at)) {
@@ -109,9 +114,14 @@ fn next(
         Some(end) if end <= limit => Ok(Next::Record(at..end)),
         None if !is_cut => Ok(Next::Record(at..text.len())),
         // A missing bracket makes a record look endless, and is the more useful thing to report.
-        _ => match serde_json::from_slice::<IgnoredAny>(&text[at..limit.max(at)]) {
-            Err(error) if !error.is_eof() => Err((at, syntax_fault(&text[at..], &error))),
-            _ => Err((at, too_long)),
-        },
+        _ => {
+            let span = at..limit.max(at);
+            match serde_json::from_slice::<IgnoredAny>(&text[span.clone()]) {
+                Err(error) if !error.is_eof() => {
+                    Err((span.clone(), syntax_fault(&text[span], &error)))
+                }
+                _ => Err((span, too_long)),
+            }
+        }
     }
 }

@@ -1,0 +1,132 @@
+//! Properties that must hold for any bytes at all. The property tests and the fuzz targets share
+//! them; each panics if its property fails.
+
+#[cfg(test)]
+mod properties;
+
+use std::num::NonZeroUsize;
+
+use crate::input::csv::last_row_end;
+use crate::kernel::{Kernel, LINE_SLACK};
+use crate::{Compression, Event, Format, ScoreOptions, Scoring, Summary};
+
+/// The cutter finds the last line end that the csv crate would end a row at.
+pub fn cutter_agrees_with_csv(text: &[u8], delimiter: u8) {
+    let ends_row = |&end: &usize| {
+        // The blank line keeps csv from stripping a byte-order mark; the last row shows its state.
+        let probe = [b"\n", &text[..=end], b"next"].concat();
+        let mut builder = csv::ReaderBuilder::new();
+        let reader =
+            builder.has_headers(false).flexible(true).delimiter(delimiter).from_reader(&*probe);
+        reader.into_byte_records().last().unwrap().unwrap() == [&b"next"[..]][..]
+    };
+    let line_ends = (0..text.len()).rev().filter(|&at| matches!(text[at], b'\n' | b'\r'));
+    assert_eq!(
+        last_row_end(text, delimiter),
+        line_ends.clone().find(ends_row),
+        "{}",
+        text.escape_ascii()
+    );
+}
+
+/// Every kernel reads the same run of tiles as the portable twin, and lays it out the same way.
+pub fn kernels_agree(text: &[u8], start: usize, separator: u8, most: usize) {
+    if text[..start].last().is_some_and(u8::is_ascii_digit) {
+        return;
+    }
+    let read = |kernel: Kernel| {
+        let mut tiles = vec![7; start % 3];
+        let end = kernel.read_tiles(text, start, separator, most, &mut tiles)?;
+        let room = tiles.len() + LINE_SLACK;
+        let (mut centres, mut positions) = (vec![0; room], vec![0; room]);
+        let (odd_count, length) = kernel.lay_out(&tiles, &mut centres, &mut positions);
+        Some((end, tiles, centres[..odd_count].to_vec(), positions[..odd_count].to_vec(), length))
+    };
+    for kernel in Kernel::available() {
+        assert_eq!(
+            read(kernel),
+            read(Kernel::Portable),
+            "{kernel:?} at {start}: {}",
+            text.escape_ascii()
+        );
+    }
+}
+
+/// The fast path, under each kernel, gives just what the general path gives. Returns how many
+/// records were scored.
+pub fn paths_agree(input: &[u8], flags: u8) -> u64 {
+    let general = Run::new(input, flags, 1, |scoring| scoring.rules.kernel = None);
+    for kernel in Kernel::available() {
+        let fast = Run::new(input, flags, 1, |scoring| scoring.rules.kernel = Some(kernel));
+        assert_eq!(fast, general, "{kernel:?}, flags {flags:#010b}: {}", input.escape_ascii());
+    }
+    general.summary.scored
+}
+
+/// Neither the size of the blocks nor the number of threads changes anything.
+pub fn cuts_agree(input: &[u8], flags: u8, block_size: usize, threads: usize) {
+    let whole = Run::new(input, flags, 1, |_| {});
+    let cut = Run::new(input, flags, threads, |scoring| scoring.rules.block_size = block_size);
+    assert_eq!(cut, whole, "blocks of {block_size}, flags {flags:#010b}: {}", input.escape_ascii());
+}
+
+/// All that a user can see of a run.
+#[derive(Debug, PartialEq)]
+struct Run {
+    results: String,
+    rejects: String,
+    /// Sorted, because a block reports its warnings before its bad records.
+    messages: Vec<String>,
+    summary: Summary,
+}
+
+impl Run {
+    /// Each bit of `flags` sets an option.
+    fn new(input: &[u8], flags: u8, threads: usize, adjust: impl FnOnce(&mut Scoring)) -> Self {
+        let is_set = |bit: u8| flags >> bit & 1 == 1;
+        let mut options = ScoreOptions {
+            threads: NonZeroUsize::new(threads),
+            check: is_set(1),
+            source: is_set(2),
+            format: if is_set(3) { Format::Jsonl } else { Format::Csv },
+            keep: is_set(4).then(|| "note".to_owned()).into_iter().collect(),
+            ..ScoreOptions::default()
+        };
+        options.read.pad = is_set(5).then(|| "0".to_owned());
+        options.read.max_record_size = is_set(6).then_some(120);
+        options.read.columns =
+            is_set(7).then(|| ["id", "tiles", "expected"].map(String::from).into());
+
+        let (mut results, mut rejects, mut messages) = (Vec::new(), Vec::new(), Vec::new());
+        let mut scoring = Scoring::new(&mut results, &options).unwrap();
+        if is_set(0) {
+            scoring.write_rejects(&mut rejects, Compression::None);
+        }
+        adjust(&mut scoring);
+        let outcome = scoring.score("input", input, |event| {
+            messages.extend((!matches!(event, Event::Progress(_))).then(|| format!("{event:?}")));
+        });
+        messages
+            .extend(outcome.and_then(|()| scoring.finish()).err().map(|error| error.to_string()));
+        messages.sort();
+        let mut summary = scoring.summary().clone();
+        // How far a run had read when it stopped does depend on the blocks.
+        summary.bytes = 0;
+        drop(scoring);
+
+        let [results, rejects] = [results, rejects].map(|bytes| String::from_utf8(bytes).unwrap());
+        if is_set(0) {
+            assert_eq!(json_lines(&rejects), summary.rejected);
+        }
+        if is_set(3) {
+            assert_eq!(json_lines(&results), summary.scored);
+        }
+        Self { results, rejects, messages, summary }
+    }
+}
+
+/// Counts the lines, which must each be valid JSON.
+fn json_lines(text: &str) -> u64 {
+    let check = |line: &&str| _ = serde_json::from_str::<serde::de::IgnoredAny>(line).unwrap();
+    text.lines().inspect(check).count() as u64
+}

@@ -1,0 +1,172 @@
+//! The shared properties, on seeded files that are right, nearly right and wrong.
+
+use super::*;
+use crate::game::tests::random_board;
+use crate::random::Random;
+
+const ODD_TILES: [&str; 16] = [
+    "0",
+    "007",
+    "42.0",
+    "1e3",
+    "-3",
+    "4.5",
+    "",
+    "NA",
+    "null",
+    "1000000000",
+    "1000000001",
+    "4294967338",
+    "1000000000042",
+    "18446744073709551658",
+    "\"42\"",
+    " 42",
+];
+const IDS: [&str; 10] =
+    ["a", "17", "", "id", "=1+1", "é語", "a,b", "two\r\nlines", "5\" board", " x "];
+const JSON_VALUES: [&str; 10] = [
+    "\"a\"",
+    "17",
+    "-1.5e3",
+    "null",
+    "true",
+    "\"q\\\"\\u00e9\"",
+    "\"é]}\"",
+    "[1, {\"a\": 2}]",
+    "0",
+    "\"\\ud800\"",
+];
+const SLIPS: &[u8] = b"\"\",,,;\t| \r\n\n[]{}():\\019.e#\x00\xff";
+
+fn tiles(random: &mut Random, longest: u32) -> Vec<String> {
+    let mut tiles: Vec<_> = random_board(random, longest).iter().map(u32::to_string).collect();
+    if random.chance(0.1) {
+        let at = random.below(tiles.len() as u64) as usize;
+        tiles[at] = random.pick(&ODD_TILES).into();
+    }
+    tiles
+}
+
+fn csv_file(random: &mut Random) -> String {
+    let delimiter = random.pick(&[",", ",", ",", ";", "\t", "|", " "]);
+    let separator = random.pick(&[",", ",", ", ", " ", "  ", ";"]);
+    let (opener, closer) =
+        random.pick(&[("", ""), ("[", "]"), ("[ ", "]"), ("{", "}"), ("c(", ")")]);
+    let header = random.pick(&[
+        "id,tiles",
+        "id,tiles,expected,note",
+        "tiles,note,id",
+        "id,t1,t2,t3,t4,t5,t6,expected",
+        "note,t2,t1,t3,t4,t5,t6",
+        "id,1,2,3,4,5,6",
+        "id,note,tiles",
+        "tiles",
+    ]);
+    let (runs_on, quotes_lists) =
+        (header.ends_with("tiles") && random.chance(0.5), random.chance(0.8));
+    let quoted = |text: &str| format!("\"{}\"", text.replace('"', "\"\""));
+    let mut rows = vec![header.replace(',', delimiter); usize::from(random.chance(0.8))];
+    for _ in 0..random.between(1, 12) {
+        let mut tiles = tiles(random, if header.contains("tiles") { 25 } else { 6 }).into_iter();
+        let cells = header.split(',').map(|name| match name {
+            "id" | "note" if random.chance(0.6) => random.pick(&IDS[..6]).to_owned(),
+            "id" | "note" => quoted(random.pick(&IDS)),
+            "expected" => random.pick(&["139", "2", "", "1e2"]).to_owned(),
+            "tiles" if runs_on => tiles.by_ref().collect::<Vec<_>>().join(delimiter),
+            "tiles" => {
+                let list =
+                    [opener, &tiles.by_ref().collect::<Vec<_>>().join(separator), closer].concat();
+                if quotes_lists { quoted(&list) } else { list }
+            }
+            _ => tiles.next().unwrap_or_else(|| random.pick(&["", "", "NA"]).into()),
+        });
+        rows.push(cells.collect::<Vec<_>>().join(delimiter));
+        if random.chance(0.1) {
+            rows.push(random.pick(&["", " ", ",,", header]).replace(',', delimiter));
+        }
+    }
+    rows.iter().flat_map(|row| [row.as_str(), random.pick(&["\n", "\n", "\r\n", "\r"])]).collect()
+}
+
+fn json_file(random: &mut Random) -> String {
+    let (opener, between, closer, comma) = random.pick(&[
+        ("", "\n", "\n", ","),
+        ("", "\r\n", "", ", "),
+        ("[", ",", "]", ","),
+        ("[\n", ",\r\n", "\n]\n", ", "),
+        ("", "\n", "\n", ",\n  "),
+    ]);
+    let records = (0..random.between(1, 12)).map(|_| {
+        let list = format!("[{}]", tiles(random, 25).join(comma));
+        if random.chance(0.2) {
+            return list;
+        }
+        let mut members =
+            vec![format!("\"{}\":{list}", random.pick(&["tiles", "tiles", " Tiles"]))];
+        for key in ["id", "note", "other", "expected"] {
+            let value = if key == "expected" { "139" } else { random.pick(&JSON_VALUES) };
+            let at = random.below(members.len() as u64 + 1) as usize;
+            if random.chance(0.7) {
+                members.insert(at, format!("\"{key}\": {value}"));
+            }
+        }
+        format!("{{{}}}", members.join(comma))
+    });
+    [opener, &records.collect::<Vec<_>>().join(between), closer].concat()
+}
+
+/// A file, often with a few slips in it, and the flags to read it with.
+fn case(random: &mut Random) -> (Vec<u8>, u8) {
+    let mut bytes =
+        if random.chance(0.6) { csv_file(random) } else { json_file(random) }.into_bytes();
+    for _ in 0..random.pick(&[0, 0, 1, 3]) {
+        let at = random.below(bytes.len() as u64) as usize;
+        let replaced = at..at + random.between(0, 1) as usize;
+        bytes.splice(replaced, random.chance(0.7).then(|| random.pick(SLIPS)));
+        bytes.extend(bytes.is_empty().then_some(b'1'));
+    }
+    let chances = [0.8, 0.2, 0.5, 0.5, 0.15, 0.2, 0.15, 0.05];
+    (bytes, (0..8).map(|bit| u8::from(random.chance(chances[bit])) << bit).sum())
+}
+
+#[test]
+fn the_cutter_agrees_with_csv() {
+    let mut random = Random::new(3, 0);
+    for _ in 0..5000 {
+        let text: Vec<u8> =
+            (0..random.between(0, 24)).map(|_| random.pick(b"\"\"\",;a\n\n\r")).collect();
+        cutter_agrees_with_csv(&text, b',');
+    }
+}
+
+#[test]
+fn the_kernels_agree_at_every_alignment() {
+    let mut random = Random::new(4, 0);
+    for _ in 0..30_000 {
+        let (start, separator) =
+            (random.between(0, 70) as usize, random.pick(&[",", ", ", " ", "  ", "\t"]));
+        let mut text: Vec<u8> = (0..start).map(|_| random.pick(SLIPS)).collect();
+        let longest = random.pick(&[3, 20, 90]);
+        text.extend(tiles(&mut random, longest).join(separator).bytes());
+        text.extend((0..random.pick(&[0, 1, 3, 80])).map(|_| random.pick(SLIPS)));
+        let most = random.pick(&[1, 8, 9, 33, usize::MAX, usize::MAX]);
+        kernels_agree(&text, start, separator.as_bytes()[0], most);
+    }
+}
+
+#[test]
+fn the_fast_and_general_paths_agree() {
+    let mut random = Random::new(5, 0);
+    let cases = std::iter::repeat_with(|| case(&mut random)).take(4000);
+    let scored: u64 = cases.map(|(input, flags)| paths_agree(&input, flags)).sum();
+    assert!(scored > 8000, "only {scored} records were good enough to compare");
+}
+
+#[test]
+fn blocks_and_threads_change_nothing() {
+    let mut random = Random::new(6, 0);
+    for _ in 0..2500 {
+        let (input, flags) = case(&mut random);
+        cuts_agree(&input, flags, random.pick(&[1, 2, 3, 7, 30, 200]), random.pick(&[1, 2, 3, 5]));
+    }
+}

@@ -1,0 +1,143 @@
+//! Tile lists with AVX-512: byte permutations give each number of a window a lane, in one pass.
+//! It needs VBMI2, so it never runs on the early processors that slow their clocks for wide vectors.
+
+use std::arch::x86_64::*;
+use std::mem::transmute;
+
+use super::avx2::Avx2;
+use super::vector::{Classes, Run, WINDOW, padded};
+use crate::game::MAX_TILE;
+
+/// What a byte that is not a digit becomes. A digit becomes its value.
+const OTHER: u8 = 0x80;
+
+/// Proof that the processor has the features that this module enables.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Avx512(Avx2);
+
+impl Avx512 {
+    pub(super) fn detect() -> Option<Self> {
+        let present = is_x86_feature_detected!("avx512vbmi")
+            && is_x86_feature_detected!("avx512vbmi2")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("lzcnt");
+        Avx2::detect().filter(|_| present).map(Self)
+    }
+
+    pub(super) fn avx2(self) -> Avx2 {
+        self.0
+    }
+
+    #[inline]
+    pub(super) fn read_tiles(
+        self,
+        text: &[u8],
+        start: usize,
+        separator: u8,
+        most: usize,
+        tiles: &mut Vec<u32>,
+    ) -> Option<usize> {
+        // SAFETY: `self` exists, so `detect` found the features.
+        unsafe { read_tiles(text, start, separator, most, tiles) }
+    }
+}
+
+#[target_feature(enable = "avx512vbmi,avx512vbmi2,bmi1,bmi2,lzcnt,popcnt")]
+fn read_tiles(
+    text: &[u8],
+    mut at: usize,
+    separator: u8,
+    mut most: usize,
+    tiles: &mut Vec<u32>,
+) -> Option<usize> {
+    let (mut run, mut last_end) = (Run::default(), None);
+    let (mut previous, mut largest) = (each(OTHER), _mm512_setzero_si512());
+    while !run.has_stopped && most > 0 {
+        let bytes = text[at..]
+            .first_chunk()
+            .map_or_else(|| load(padded(&text[at..])), |&window| load(window));
+        let shifted = _mm512_xor_si512(bytes, each(b'0'));
+        let equal_to = |byte| _mm512_cmpeq_epi8_mask(bytes, each(byte));
+        let digits = _mm512_cmplt_epu8_mask(shifted, each(10));
+        let (zeros, separators, spaces) = (equal_to(b'0'), equal_to(separator), equal_to(b' '));
+        let mut ends = run.number_ends(Classes { digits, zeros, separators, spaces });
+        if ends.count_ones() as usize > most {
+            ends = _pdep_u64((1 << most) - 1, ends);
+        }
+        let current = _mm512_mask_blend_epi8(digits, each(OTHER), shifted);
+
+        // Indices count through the previous window and then this one. Spare lanes get index 0.
+        let last_digits = _mm512_maskz_compress_epi8(ends, table(|index| 63 + index));
+        let count = ends.count_ones() as usize;
+        tiles.reserve(WINDOW / 2);
+        let mut numbers = table(|index| index / 8);
+        for (group, slots) in
+            tiles.spare_capacity_mut()[..WINDOW / 2].chunks_exact_mut(8).enumerate()
+        {
+            let values =
+                eight_numbers([previous, current], _mm512_permutexvar_epi8(numbers, last_digits));
+            let in_use = _bzhi_u32(0xFF, (count - 8 * group) as u32) as u8;
+            largest = _mm512_mask_max_epu64(largest, in_use, largest, values);
+            // SAFETY: the types have the same size, and any bytes are valid numbers.
+            slots.write_copy_of_slice(&unsafe {
+                transmute::<__m256i, [u32; 8]>(_mm512_cvtepi64_epi32(values))
+            });
+            if count <= 8 * (group + 1) {
+                break;
+            }
+            numbers = _mm512_add_epi8(numbers, each(8));
+        }
+        // SAFETY: no two ends are neighbours, so there are at most 32, and a slot is written for each.
+        unsafe { tiles.set_len(tiles.len() + count) };
+        last_end = ends.checked_ilog2().map(|bit| at + bit as usize).or(last_end);
+        (previous, at, most) = (current, at + WINDOW, most - count);
+    }
+    last_end.filter(|_| _mm512_cmpgt_epu64_mask(largest, _mm512_set1_epi64(MAX_TILE.into())) == 0)
+}
+
+/// The numbers whose last digits are at the indices that fill each 64-bit lane. One of more than
+/// ten digits comes out wrong, but always out of range.
+#[inline]
+#[target_feature(enable = "avx512vbmi")]
+fn eight_numbers([previous, current]: [__m512i; 2], last_digits: __m512i) -> __m512i {
+    // Each lane takes its digits last first, so subtracting 1 finds the run before the first OTHER.
+    let digits = |skipped: u8| {
+        let indices = _mm512_sub_epi8(last_digits, table(|index| skipped + index % 8));
+        let bytes = _mm512_permutex2var_epi8(previous, indices, current);
+        let others = _mm512_and_si512(bytes, each(OTHER));
+        let run = _mm512_andnot_si512(others, _mm512_sub_epi64(others, _mm512_set1_epi64(1)));
+        let twos =
+            _mm512_maddubs_epi16(_mm512_and_si512(bytes, run), _mm512_set1_epi16(10 << 8 | 1));
+        (twos, run, _mm512_testn_epi64_mask(others, others))
+    };
+    let ((low_twos, _, has_eight), (top_twos, top_run, _)) = (digits(0), digits(8));
+    let fours = _mm512_madd_epi16(low_twos, _mm512_set1_epi32(100 << 16 | 1));
+    let pack = _mm_setr_epi8(0, 1, 4, 5, -1, -1, -1, -1, 8, 9, 12, 13, -1, -1, -1, -1);
+    let side_by_side = _mm512_shuffle_epi8(fours, _mm512_broadcast_i32x4(pack));
+    let low = _mm512_madd_epi16(side_by_side, _mm512_set1_epi32(10_000 << 16 | 1));
+    // A run of three top digits or more reaches this bit, and that makes the product huge.
+    let top = _mm512_or_si512(top_twos, _mm512_and_si512(top_run, _mm512_set1_epi64(1 << 23)));
+    _mm512_mask_add_epi64(
+        low,
+        has_eight,
+        low,
+        _mm512_mul_epu32(top, _mm512_set1_epi64(100_000_000)),
+    )
+}
+
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn each(byte: u8) -> __m512i {
+    _mm512_set1_epi8(byte as i8)
+}
+
+#[inline(always)]
+fn table(entry: impl Fn(u8) -> u8) -> __m512i {
+    load(std::array::from_fn(|index| entry(index as u8)))
+}
+
+#[inline(always)]
+fn load(bytes: [u8; WINDOW]) -> __m512i {
+    // SAFETY: the types have the same size, and any bytes are a valid vector.
+    unsafe { transmute(bytes) }
+}

@@ -1,0 +1,46 @@
+//! What the vector kernels share: bit masks that check a run of tiles and find where each ends.
+
+/// Bytes classified in one step.
+pub(super) const WINDOW: usize = 64;
+
+/// One bit for each byte of a window.
+pub(super) struct Classes {
+    pub digits: u64,
+    pub zeros: u64,
+    pub separators: u64,
+    pub spaces: u64,
+}
+
+/// Follows a run from one window to the next.
+#[derive(Default)]
+pub(super) struct Run {
+    digit_carry: u64,
+    separator_carry: u64,
+    pub has_stopped: bool,
+}
+
+impl Run {
+    /// The bytes of the next window that come just after a number of the run.
+    #[inline(always)]
+    pub fn number_ends(&mut self, Classes { digits, zeros, separators, spaces }: Classes) -> u64 {
+        let after_digit = digits << 1 | self.digit_carry;
+        let after_separator = separators << 1 | self.separator_carry;
+        let allowed =
+            (digits & !zeros) | ((digits | separators) & after_digit) | (spaces & after_separator);
+        let through_first_stop = allowed ^ allowed.wrapping_add(1);
+        *self = Self {
+            digit_carry: digits >> 63,
+            separator_carry: separators >> 63,
+            has_stopped: allowed != u64::MAX,
+        };
+        after_digit & !digits & through_first_stop
+    }
+}
+
+/// A text's last bytes, followed by zeros, which stop a run.
+#[cold]
+pub(super) fn padded(rest: &[u8]) -> [u8; WINDOW] {
+    let mut bytes = [0; WINDOW];
+    bytes[..rest.len()].copy_from_slice(rest);
+    bytes
+}

@@ -1,0 +1,50 @@
+//! Prints numbers with no branch on their length, which is as unpredictable as the scores are.
+
+const EIGHT_DIGITS: u64 = 100_000_000;
+const ZEROS: u64 = u64::from_le_bytes(*b"00000000");
+
+#[inline(always)]
+pub(crate) fn push_number(number: u128, out: &mut Vec<u8>) {
+    match u64::try_from(number) {
+        Ok(small @ ..EIGHT_DIGITS) => push_unpadded(small, out),
+        Ok(large) if large < EIGHT_DIGITS * EIGHT_DIGITS => {
+            push_unpadded(large / EIGHT_DIGITS, out);
+            out.extend_from_slice(&(eight_digits(large % EIGHT_DIGITS) | ZEROS).to_le_bytes());
+        }
+        _ => out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
+    }
+}
+
+#[inline(always)]
+fn push_unpadded(number: u64, out: &mut Vec<u8>) {
+    let digits = eight_digits(number);
+    // The last digit stays even if it is 0.
+    let padding = (digits | 1 << 56).trailing_zeros() / 8;
+    out.extend_from_slice(&((digits | ZEROS) >> (8 * padding)).to_le_bytes());
+    out.truncate(out.len() - padding as usize);
+}
+
+/// A digit to a byte, the most significant in the lowest. Each step halves every lane, dividing by
+/// a multiplication that is exact for the lane's range.
+#[inline(always)]
+fn eight_digits(number: u64) -> u64 {
+    let fours = (number / 10_000) | (number % 10_000) << 32;
+    let hundreds = ((fours * 10_486) >> 20) & 0x0000_007F_0000_007F;
+    let twos = hundreds | (fours - 100 * hundreds) << 16;
+    let tens = ((twos * 103) >> 10) & 0x000F_000F_000F_000F;
+    tens | (twos - 10 * tens) << 8
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn numbers_print_as_the_standard_library_prints_them() {
+        let every_lane = (0..10_000).map(|four| four * 10_001);
+        let powers = (0..=38).flat_map(|power| [10u128.pow(power) - 1, 10u128.pow(power)]);
+        for number in every_lane.chain(powers).chain([u64::MAX.into(), 1 << 64, u128::MAX]) {
+            let mut out = b"x".to_vec();
+            super::push_number(number, &mut out);
+            assert_eq!(out, format!("x{number}").as_bytes());
+        }
+    }
+}
