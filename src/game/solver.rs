@@ -45,7 +45,7 @@ impl Solver {
     }
 
     /// As [`Self::solve`], for a board that is known to be valid.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn solve_valid(&mut self, tiles: &[u32]) -> Play {
         self.line.lay_out(tiles);
         let line = &self.line;

@@ -14,7 +14,8 @@ use crate::value::Value;
 /// Lines and ordinals count from 0 within the block; only the pipeline knows what came before it.
 #[derive(Default)]
 pub(crate) struct Batch {
-    pub records: Vec<Record>,
+    /// The last is the draft: building it in place spares a copy that stalls on fresh writes.
+    records: Vec<Record>,
     pub bad: Vec<BadRecord>,
     /// The first doubt of each kind, with its line.
     pub doubts: Vec<(u64, Doubt)>,
@@ -25,8 +26,6 @@ pub(crate) struct Batch {
     pub(super) tiles: Vec<u32>,
     text: Vec<u8>,
     kept: Vec<Field>,
-    /// The record being read.
-    draft: Record,
     draft_doubts: Vec<Doubt>,
     /// The input was transcoded, so a replacement character stands for invalid text.
     transcoded: bool,
@@ -77,6 +76,11 @@ enum Field {
 
 impl Batch {
     #[inline]
+    pub fn records(&self) -> &[Record] {
+        self.records.split_last().map_or(&[], |(_, accepted)| accepted)
+    }
+
+    #[inline]
     pub fn tiles(&self, record: &Record) -> &[u32] {
         &self.tiles[record.tiles.clone()]
     }
@@ -106,7 +110,7 @@ impl Batch {
 
     /// Good and bad records together.
     pub fn count(&self) -> u64 {
-        (self.records.len() + self.bad.len()) as u64
+        (self.records().len() + self.bad.len()) as u64
     }
 
     #[inline]
@@ -127,13 +131,13 @@ impl Batch {
         self.doubts.clear();
         self.text.clear();
         (self.lines, self.empty_rows, self.transcoded) = (0, 0, transcoded);
-        self.draft = Record::default();
+        self.records.push(Record::default());
         self.discard();
     }
 
     #[inline(always)]
     pub(super) fn set_id(&mut self, id: Value) -> Result<(), Fault> {
-        self.draft.id = match id {
+        self.draft().id = match id {
             Value::Text([]) | Value::Json(b"null") => Field::Missing,
             id => self.store(id)?,
         };
@@ -149,7 +153,7 @@ impl Batch {
             .ok_or_else(|| Fault::Expected(excerpt(text)))?;
         let start = self.text.len();
         number.write_whole(&mut self.text);
-        self.draft.expected = Field::Json(start, self.text.len());
+        self.draft().expected = Field::Json(start, self.text.len());
         Ok(())
     }
 
@@ -164,13 +168,13 @@ impl Batch {
     }
 
     pub(super) fn read_list(&mut self, list: &[u8], rules: &Rules) -> Result<(), Fault> {
-        self.draft.grouped = looks_grouped(list);
+        self.draft().grouped = looks_grouped(list);
         self.set_reader(rules).list(list)
     }
 
     #[inline]
     pub(super) fn draft_tiles(&self) -> &[u32] {
-        &self.tiles[self.draft.tiles.start..]
+        &self.tiles[self.records.last().map_or(0, |draft| draft.tiles.start)..]
     }
 
     #[inline]
@@ -184,12 +188,12 @@ impl Batch {
 
     #[inline(always)]
     pub(super) fn accept(&mut self) {
-        let (tiles, kept) = (self.tiles.len(), self.kept.len());
-        let next = Record { tiles: tiles..tiles, kept: kept..kept, ..Record::default() };
-        let mut record = std::mem::replace(&mut self.draft, next);
-        (record.ordinal, record.line) = (self.count(), self.lines);
-        (record.tiles.end, record.kept.end) = (tiles, kept);
-        self.records.push(record);
+        let (ordinal, line, tiles, kept) =
+            (self.count(), self.lines, self.tiles.len(), self.kept.len());
+        let record = self.draft();
+        (record.ordinal, record.line, record.tiles.end, record.kept.end) =
+            (ordinal, line, tiles, kept);
+        self.records.push(Record { tiles: tiles..tiles, kept: kept..kept, ..Record::default() });
         while let Some(doubt) = self.draft_doubts.pop() {
             if !self.doubts.iter().any(|(_, known)| known.same_kind(&doubt)) {
                 self.doubts.push((self.lines, doubt));
@@ -198,17 +202,22 @@ impl Batch {
     }
 
     pub(super) fn reject(&mut self, span: Range<usize>, fault: Fault, ends_run: bool) {
-        let (ordinal, line, id) = (self.count(), self.lines, self.draft.id);
+        let (ordinal, line, id) = (self.count(), self.lines, self.draft().id);
         self.bad.push(BadRecord { ordinal, line, fault, ends_run, span, id });
         self.discard();
     }
 
     pub(super) fn discard(&mut self) {
-        let Record { tiles, kept, .. } = std::mem::take(&mut self.draft);
+        let Record { tiles, kept, .. } = std::mem::take(self.draft());
         self.tiles.truncate(tiles.start);
         self.kept.truncate(kept.start);
         self.draft_doubts.clear();
-        (self.draft.tiles, self.draft.kept) = (tiles, kept);
+        *self.draft() = Record { tiles, kept, ..Record::default() };
+    }
+
+    #[inline(always)]
+    fn draft(&mut self) -> &mut Record {
+        self.records.last_mut().expect("`clear` starts a draft")
     }
 
     #[inline(always)]

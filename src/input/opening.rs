@@ -168,9 +168,9 @@ fn require_keys(body: &[u8], layout: &Layout, rules: &Rules) -> Result<(), Refus
     let keep = rules.required_names().map(|(name, _)| name.to_owned()).collect();
     let batch = sample(body, layout, &Rules { keep, ..rules.clone() });
     for (index, (name, flag)) in rules.required_names().enumerate() {
-        let mut values = batch.records.iter().map(|record| batch.kept(record).nth(index));
+        let mut values = batch.records().iter().map(|record| batch.kept(record).nth(index));
         let lacks = |value| matches!(value, Some(crate::value::Value::Missing));
-        if !batch.records.is_empty() && values.all(lacks) {
+        if !batch.records().is_empty() && values.all(lacks) {
             let message = format!("{flag} names `{name}`, but the first records have no such key");
             return Err(Refusal { offset: 0, message });
         }
@@ -186,7 +186,7 @@ fn thousands_warning(
 ) -> Option<Finding> {
     // Such lists are short, so a little text holds enough of them.
     let batch = sample(&body[..body.len().min(16 << 10)], layout, rules);
-    let opening = batch.records.iter().take(OPENING_ROWS);
+    let opening = batch.records().iter().take(OPENING_ROWS);
     let mut lists = opening.filter(|record| batch.tiles(record).len() > 1).peekable();
     (lists.peek().is_some() && lists.all(|record| record.grouped)).then(|| Finding {
         offset,

@@ -70,8 +70,8 @@ pub(crate) struct Name {
 }
 
 impl Rules {
-    /// Small enough that a block, its tiles and its results stay in a core's own cache.
-    const BLOCK_SIZE: usize = 256 << 10;
+    /// Large enough that turns at the locks are rare, and small enough for a core's own cache.
+    const BLOCK_SIZE: usize = 512 << 10;
 
     pub fn new(options: &ReadOptions) -> Result<Self, Error> {
         let name = |chosen: &Option<String>, usual| Name {

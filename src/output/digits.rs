@@ -3,6 +3,16 @@
 const EIGHT_DIGITS: u64 = 100_000_000;
 const ZEROS: u64 = u64::from_le_bytes(*b"00000000");
 
+/// The digits of each number below 10,000, a value to a byte, the most significant in the lowest.
+static FOUR_DIGITS: [u32; 10_000] = {
+    let (mut table, mut n) = ([0; 10_000], 0);
+    while n < 10_000 {
+        table[n as usize] = (n / 1000) | (n / 100 % 10) << 8 | (n / 10 % 10) << 16 | (n % 10) << 24;
+        n += 1;
+    }
+    table
+};
+
 #[inline(always)]
 pub(crate) fn push_number(number: u128, out: &mut Vec<u8>) {
     match u64::try_from(number) {
@@ -20,19 +30,15 @@ fn push_unpadded(number: u64, out: &mut Vec<u8>) {
     let digits = eight_digits(number);
     // The last digit stays even if it is 0.
     let padding = (digits | 1 << 56).trailing_zeros() / 8;
+    let length = out.len() + 8 - padding as usize;
     out.extend_from_slice(&((digits | ZEROS) >> (8 * padding)).to_le_bytes());
-    out.truncate(out.len() - padding as usize);
+    out.truncate(length);
 }
 
-/// A digit to a byte, the most significant in the lowest. Each step halves every lane, dividing by
-/// a multiplication that is exact for the lane's range.
 #[inline(always)]
 fn eight_digits(number: u64) -> u64 {
-    let fours = (number / 10_000) | (number % 10_000) << 32;
-    let hundreds = ((fours * 10_486) >> 20) & 0x0000_007F_0000_007F;
-    let twos = hundreds | (fours - 100 * hundreds) << 16;
-    let tens = ((twos * 103) >> 10) & 0x000F_000F_000F_000F;
-    tens | (twos - 10 * tens) << 8
+    let four = |part: u32| u64::from(FOUR_DIGITS[part as usize]);
+    four(number as u32 / 10_000) | four(number as u32 % 10_000) << 32
 }
 
 #[cfg(test)]

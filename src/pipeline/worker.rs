@@ -85,7 +85,7 @@ impl<'a> Worker<'a> {
         let (batch, solver) = (&self.batch, &mut self.solver);
         self.plays.clear();
         self.plays
-            .extend(batch.records.iter().map(|record| solver.solve_valid(batch.tiles(record))));
+            .extend(batch.records().iter().map(|record| solver.solve_valid(batch.tiles(record))));
         if self.job.last_stage == Stage::Solve {
             std::hint::black_box(&self.plays);
             return;
@@ -101,7 +101,7 @@ impl<'a> Worker<'a> {
         let counts = Position { records: batch.count(), lines: batch.lines };
         let shows_numbers = self.job.options.source
             || !(batch.bad.is_empty() && batch.doubts.is_empty())
-            || batch.records.iter().any(|record| matches!(batch.id(record), Value::Missing));
+            || batch.records().iter().any(|record| matches!(batch.id(record), Value::Missing));
         if shows_numbers {
             ticket.post_and_wait(counts)
         } else {
@@ -113,15 +113,15 @@ impl<'a> Worker<'a> {
     fn summarise(&self, before: Position) -> Summary {
         let batch = &self.batch;
         let mut summary = Summary {
-            scored: batch.records.len() as u64,
+            scored: batch.records().len() as u64,
             rejected: batch.bad.len() as u64,
-            tiles: batch.records.iter().map(|record| batch.tiles(record).len() as u64).sum(),
+            tiles: batch.records().iter().map(|record| batch.tiles(record).len() as u64).sum(),
             empty_rows: batch.empty_rows,
             min_score: self.plays.iter().map(|play| play.score).min(),
             total_score: self.plays.iter().map(|play| play.score).sum(),
             ..Summary::default()
         };
-        let scored = self.plays.iter().zip(&batch.records);
+        let scored = self.plays.iter().zip(batch.records());
         if let Some((play, record)) = scored.rev().max_by_key(|(play, _)| play.score) {
             summary.max_score = Some(play.score);
             match batch.id(record) {
@@ -136,7 +136,7 @@ impl<'a> Worker<'a> {
         let (batch, rows, options) = (&self.batch, &mut self.rows, self.job.options);
         let (out, summary) = (&mut outcome.results.bytes, &mut outcome.summary);
         rows.guarded = 0;
-        for (record, play) in batch.records.iter().zip(&self.plays) {
+        for (record, play) in batch.records().iter().zip(&self.plays) {
             match batch.id(record) {
                 Value::Missing => rows.number(number(before, record), out),
                 id => rows.value(id, out),
