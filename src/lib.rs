@@ -44,10 +44,10 @@ mod input;
 mod kernel;
 mod output;
 mod pipeline;
-#[cfg(test)]
 mod random;
 mod text;
 mod value;
+mod workload;
 
 pub use error::{Error, Remark};
 pub use format::Format;
@@ -57,3 +57,4 @@ pub use game::{
 pub use input::{DEFAULT_MAX_RECORD_SIZE, ReadOptions};
 pub use output::Compression;
 pub use pipeline::{Event, ScoreOptions, Scoring, Summary, score_stream};
+pub use workload::{Pattern, Shape, Workload};

@@ -15,6 +15,10 @@ pub(super) fn say(line: impl Display) {
     _ = io::stderr().write_all(format!("{line}\n").as_bytes());
 }
 
+pub(super) fn warn(message: impl Display) {
+    say(format_args!("warning: {message}"));
+}
+
 /// How a run's progress is measured.
 pub(super) enum Goal {
     Bytes(u64),
@@ -72,7 +76,7 @@ impl Console {
     }
 
     pub fn warning(&self, message: impl Display) {
-        self.bar.suspend(|| say(format_args!("warning: {message}")));
+        self.bar.suspend(|| warn(message));
     }
 
     pub fn note(&self, message: impl Display) {

@@ -1,9 +1,13 @@
 //! The command line: flags, progress, messages and exit codes. Not part of the library's API.
 
+mod bench;
+mod completions;
 mod console;
+mod explain;
 mod failure;
 mod files;
 mod flags;
+mod generate;
 mod score;
 mod units;
 
@@ -23,17 +27,27 @@ const EXAMPLES: &str = "\
 Exit codes: 0 done, 1 a check failed, 2 wrong usage, 3 bad input, 4 a file error.
 
 Examples:
-  echo 42,13,17,17 | bounce score";
+  echo 42,13,17,17 | bounce score
+  bounce generate -n 5 | bounce score
+  bounce explain 42 13 17 17";
 
 #[derive(Subcommand)]
 enum Command {
     Score(score::Args),
+    Generate(generate::Args),
+    Bench(bench::Args),
+    Explain(explain::Args),
+    Completions(completions::Args),
 }
 
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Score(args) => score::run(args),
+        Command::Generate(args) => generate::run(args),
+        Command::Bench(args) => bench::run(args),
+        Command::Explain(args) => explain::run(args),
+        Command::Completions(args) => completions::run(args),
     };
     result.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

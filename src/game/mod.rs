@@ -1,6 +1,8 @@
 //! The rules and the solver. No I/O. `docs/game.md` derives the formulas.
 
 mod board;
+#[cfg(feature = "cli")]
+pub(crate) mod legs;
 mod line;
 mod rules;
 mod solver;

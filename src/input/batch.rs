@@ -7,6 +7,7 @@ use super::fault::{Doubt, Fault};
 use super::number::Decimal;
 use super::options::Rules;
 use super::tiles::{SetReader, is_missing, looks_grouped};
+use crate::Remark;
 use crate::game::CONTEST_TILES;
 use crate::text::excerpt;
 use crate::value::Value;
@@ -92,6 +93,12 @@ impl Batch {
 
     pub fn bad_id(&self, record: &BadRecord) -> Value<'_> {
         self.value(record.id)
+    }
+
+    /// Says what is wrong with a record, given the lines before the block.
+    pub fn remark(&self, bad: &BadRecord, file: &str, lines_before: u64) -> Remark {
+        let line = Some(lines_before + bad.line + 1);
+        Remark { id: self.bad_id(bad).to_text(), ..Remark::new(file, line, &bad.fault) }
     }
 
     /// The expected score in plain digits, however large.

@@ -7,6 +7,8 @@ mod batch;
 mod blocks;
 pub(crate) mod csv;
 mod fault;
+#[cfg(feature = "cli")]
+pub(crate) mod find;
 mod json;
 mod layout;
 mod lines;

@@ -18,7 +18,7 @@ pub(crate) struct Parser<'a> {
 
 enum Syntax<'a> {
     Csv(Box<CsvParser<'a>>),
-    Json(JsonParser<'a>, JsonLayout),
+    Json(Box<JsonParser<'a>>, JsonLayout),
 }
 
 /// A format whose records end at line ends.
@@ -51,7 +51,7 @@ impl<'a> Parser<'a> {
     pub fn new(layout: &'a Layout, rules: &'a Rules, transcoded: bool) -> Self {
         let syntax = match layout {
             Layout::Csv(layout) => Syntax::Csv(Box::new(CsvParser::new(layout, rules))),
-            Layout::Json(layout) => Syntax::Json(JsonParser::new(rules), *layout),
+            Layout::Json(layout) => Syntax::Json(Box::new(JsonParser::new(rules)), *layout),
         };
         Self { rules, transcoded, syntax }
     }
@@ -61,7 +61,9 @@ impl<'a> Parser<'a> {
         batch.clear(self.transcoded);
         match &mut self.syntax {
             Syntax::Csv(parser) => parse_rows(parser.as_mut(), self.rules, block, batch),
-            Syntax::Json(parser, JsonLayout::Lines) => parse_rows(parser, self.rules, block, batch),
+            Syntax::Json(parser, JsonLayout::Lines) => {
+                parse_rows(parser.as_mut(), self.rules, block, batch)
+            }
             Syntax::Json(parser, layout) => parser.parse_stream(*layout, block, batch),
         }
     }

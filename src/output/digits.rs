@@ -25,6 +25,15 @@ pub(crate) fn push_number(number: u128, out: &mut Vec<u8>) {
     }
 }
 
+/// Appends tiles, parted by commas.
+pub(crate) fn push_list(tiles: &[u32], out: &mut Vec<u8>) {
+    for &tile in tiles {
+        push_number(tile.into(), out);
+        out.push(b',');
+    }
+    out.pop();
+}
+
 #[inline(always)]
 fn push_unpadded(number: u64, out: &mut Vec<u8>) {
     let digits = eight_digits(number);

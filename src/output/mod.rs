@@ -11,6 +11,6 @@ mod rows;
 
 pub use compress::Compression;
 pub(crate) use compress::{Packet, PacketWriter};
-pub(crate) use digits::push_number;
+pub(crate) use digits::{push_list, push_number};
 pub(crate) use rejects::Reject;
 pub(crate) use rows::RowWriter;

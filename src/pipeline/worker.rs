@@ -165,9 +165,9 @@ impl<'a> Worker<'a> {
         outcome.doubts.extend(doubts);
         let mut rejects = None;
         for bad in &batch.bad {
-            let (id, line) = (batch.bad_id(bad), before.lines + bad.line + 1);
-            let remark = Remark { id: id.to_text(), ..Remark::new(file, Some(line), &bad.fault) };
+            let remark = batch.remark(bad, file, before.lines);
             if self.job.rejects.is_some() {
+                let (id, line) = (batch.bad_id(bad), before.lines + bad.line + 1);
                 let (record, text) = (before.records + bad.ordinal + 1, bad.text(&self.block));
                 Reject { file, line, record, id, reason: &remark.message, text }.write(
                     rejects.get_or_insert_with(Reject::row_writer),

@@ -1,0 +1,112 @@
+//! How each pattern chooses its tiles. Whole numbers only, so that every platform agrees.
+
+use crate::random::Random;
+
+/// How a random set's tiles are chosen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Pattern {
+    /// Every value is equally likely.
+    #[default]
+    Uniform,
+    /// A value is as likely as it is small, so all numbers of digits are common.
+    LogUniform,
+    /// Odd and even tiles take turns.
+    Alternating,
+    /// Large even tiles at one end put the best start far from the middle.
+    HeavyEnd,
+    /// The highest score that the length and the values allow.
+    Worst,
+}
+
+impl Pattern {
+    pub(super) fn fill(
+        self,
+        values: Values,
+        odd_ratio: Option<f64>,
+        random: &mut Random,
+        tiles: &mut [u32],
+    ) {
+        match (self, odd_ratio) {
+            (Self::Uniform, None) => tiles.fill_with(|| values.uniform(random)),
+            (Self::Uniform, Some(ratio)) => tiles.fill_with(|| {
+                let is_odd = random.chance(ratio);
+                values.of_parity(is_odd, random)
+            }),
+            (Self::LogUniform, _) => tiles.fill_with(|| {
+                let is_odd = odd_ratio.map(|ratio| random.chance(ratio));
+                values.log_uniform(is_odd, random)
+            }),
+            (Self::Alternating, _) => {
+                for (position, tile) in tiles.iter_mut().enumerate() {
+                    *tile = values.of_parity(position % 2 == 0, random);
+                }
+            }
+            (Self::HeavyEnd, _) => heavy_end(values, random, tiles),
+            (Self::Worst, _) => worst(values, tiles),
+        }
+    }
+}
+
+/// The numbers that tiles may hold, both ends included.
+#[derive(Clone, Copy)]
+pub(super) struct Values {
+    pub low: u32,
+    pub high: u32,
+}
+
+impl Values {
+    pub fn has(self, is_odd: bool) -> bool {
+        self.low < self.high || (self.low % 2 == 1) == is_odd
+    }
+
+    fn uniform(self, random: &mut Random) -> u32 {
+        random.between(self.low, self.high)
+    }
+
+    fn of_parity(self, is_odd: bool, random: &mut Random) -> u32 {
+        let parity = u32::from(is_odd);
+        2 * random.between((self.low + 1 - parity) / 2, (self.high - parity) / 2) + parity
+    }
+
+    /// A value with a chance in proportion to its reciprocal, by rejection. Octaves double from
+    /// `low`; a draw gives each value of one the weight 1/base, and keeping it with the chance
+    /// base/value makes that exact.
+    fn log_uniform(self, is_odd: Option<bool>, random: &mut Random) -> u32 {
+        let (low, high) = (u64::from(self.low), u64::from(self.high));
+        let last_octave = u64::from((high / low).ilog2());
+        let last_base = low << last_octave;
+        loop {
+            let draw = random.below(last_octave * last_base + (high + 1 - last_base));
+            let (octave, offset) = (draw / last_base, draw % last_base);
+            let base = low << octave;
+            let value = base + (offset >> (last_octave - octave));
+            if random.below(value) < base && is_odd.is_none_or(|is_odd| is_odd == (value % 2 == 1))
+            {
+                return value as u32;
+            }
+        }
+    }
+}
+
+/// Starting in the heavy run crosses it twice. The light tiles are so few or so small that their
+/// whole zigzag, under count² × cap / 2, earns less than that second crossing.
+fn heavy_end(Values { low, high }: Values, random: &mut Random, tiles: &mut [u32]) {
+    let length = tiles.len() as u32;
+    let cap = (high / length).max(low + 1).min(high);
+    let count = (u64::from(length) * u64::from(high) / (4 * u64::from(cap))).isqrt();
+    let (light, heavy) = tiles.split_at_mut(count as usize);
+    light.fill_with(|| Values { low, high: cap }.uniform(random));
+    heavy.fill_with(|| Values { low: low.max(high / 2), high }.of_parity(false, random));
+    if random.chance(0.5) {
+        tiles.reverse();
+    }
+}
+
+/// Odd tiles make the longest game. The middle one may be even at no cost in turns, and then its
+/// first visit pays in full.
+fn worst(Values { low, high }: Values, tiles: &mut [u32]) {
+    tiles.fill((high - 1 + high % 2).max(low));
+    tiles[tiles.len() / 2] = high;
+}
