@@ -32,6 +32,9 @@
 //! The library never prints or exits. The `cli` feature, on by default, adds the `bounce` binary
 //! and its dependencies.
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod bench_support;
 #[cfg(any(test, fuzzing))]
 pub mod checks;
 #[cfg(feature = "cli")]

@@ -151,6 +151,12 @@ impl Batch {
         Ok(())
     }
 
+    #[inline(always)]
+    pub(super) fn check_id(&mut self, rules: &Rules) -> Result<(), Fault> {
+        let is_lacking = rules.require_ids && matches!(self.draft().id, Field::Missing);
+        if is_lacking { Err(Fault::NoId) } else { Ok(()) }
+    }
+
     pub(super) fn set_expected(&mut self, text: &[u8]) -> Result<(), Fault> {
         if is_missing(text) {
             return Ok(());

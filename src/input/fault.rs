@@ -4,7 +4,7 @@ use crate::game::CONTEST_TILES;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub(crate) enum Fault {
-    #[error("tile {position} is `{text}`, {problem}")]
+    #[error("tile {position} is {}, {problem}", if text.is_empty() { "empty".into() } else { format!("`{text}`") })]
     Tile { position: usize, text: String, problem: TileProblem },
     #[error("the set has no tiles; it needs at least one")]
     NoTiles,
@@ -12,6 +12,8 @@ pub(crate) enum Fault {
     MixedSeparators(String),
     #[error("the set has {0} tiles, and --strict allows {CONTEST_TILES}")]
     TooManyTiles(usize),
+    #[error("the record has no id, and --require-ids is set")]
+    NoId,
     #[error("the expected score is `{0}`, not a whole number; correct it or leave it empty")]
     Expected(String),
     #[error("`{0}` is not valid text; name the file's encoding, as in --encoding windows-1252")]

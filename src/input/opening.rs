@@ -118,12 +118,14 @@ impl Opening<'_> {
 
     fn decide(&mut self, rules: &Rules) -> Result<Decision, Error> {
         let mut outcome = decide(&self.text, self.is_whole, rules);
-        // A header can be longer than the opening, and no layout is decided from part of one.
+        // A line can be longer than the opening, and no columns are counted in part of one.
         let last_line =
             self.text.iter().rposition(|&byte| is_line_end(byte)).map_or(0, |at| at + 1);
         let is_cut = match &outcome {
             Ok(Decision { layout: Layout::Json(_), .. }) => false,
-            Ok(decision) => decision.body > last_line,
+            Ok(Decision { layout: Layout::Csv(layout), body, .. }) => {
+                *body > last_line || *body == last_line && layout.takes_width_from_rows()
+            }
             Err(refusal) => refusal.offset >= last_line,
         };
         if is_cut && !self.is_whole {
@@ -132,10 +134,28 @@ impl Opening<'_> {
             outcome = decide(&self.text, self.is_whole, rules);
         }
         outcome.map_err(|Refusal { offset, message }| {
-            let not_text = "this is not UTF-8 text; export a spreadsheet or a Parquet file as CSV, \
-                            or name an encoding, as in --encoding utf-16le";
-            let message = if self.text.contains(&0) { not_text } else { &message };
-            Error::Input(self.remark(offset, message))
+            Error::Input(self.remark(offset, &self.likelier_cause(rules).unwrap_or(message)))
+        })
+    }
+
+    /// Why a file that has no layout as CSV may not be CSV at all.
+    fn likelier_cause(&self, rules: &Rules) -> Option<String> {
+        if self.text.contains(&0) {
+            return Some(
+                "this is not UTF-8 text; export a spreadsheet or a Parquet file as CSV, \
+                         or name an encoding, as in --encoding utf-16le"
+                    .into(),
+            );
+        }
+        let next = |&start: &usize| Some(next_line(&self.text, line_end(&self.text, start)));
+        let mut starts =
+            std::iter::successors(Some(0), next).take(10).filter(|_| rules.format.is_none());
+        let start = starts.find(|&start| json::starts_like_json(&self.text[start..]))?;
+        (start > 0).then(|| {
+            format!(
+                "JSON starts further down; drop what is above it with --skip-lines {}",
+                self.lines_above(start)
+            )
         })
     }
 

@@ -54,6 +54,7 @@ pub(crate) struct Rules {
     pub keep: Vec<String>,
     pub check: bool,
     pub strict: bool,
+    pub require_ids: bool,
     pub skip_bad: bool,
     /// `None` sends every record down the general path.
     pub kernel: Option<Kernel>,
@@ -93,6 +94,7 @@ impl Rules {
             keep: Vec::new(),
             check: false,
             strict: false,
+            require_ids: false,
             skip_bad: false,
             // The kernels would take such padding for a tile.
             kernel: (!padding.looks_like_a_tile()).then(Kernel::chosen),

@@ -26,6 +26,7 @@ pub(crate) fn push_number(number: u128, out: &mut Vec<u8>) {
 }
 
 /// Appends tiles, parted by commas.
+#[cfg(feature = "cli")]
 pub(crate) fn push_list(tiles: &[u32], out: &mut Vec<u8>) {
     for &tile in tiles {
         push_number(tile.into(), out);

@@ -11,6 +11,8 @@ mod rows;
 
 pub use compress::Compression;
 pub(crate) use compress::{Packet, PacketWriter};
-pub(crate) use digits::{push_list, push_number};
+#[cfg(feature = "cli")]
+pub(crate) use digits::push_list;
+pub(crate) use digits::push_number;
 pub(crate) use rejects::Reject;
 pub(crate) use rows::RowWriter;

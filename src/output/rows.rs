@@ -65,6 +65,7 @@ impl RowWriter {
     }
 
     /// A list in one field. `items` appends them, parted by commas.
+    #[cfg(feature = "cli")]
     pub fn list(&mut self, out: &mut Vec<u8>, items: impl FnOnce(&mut Vec<u8>)) {
         let (opener, closer) = match self.format {
             Format::Csv => ("\"", "\""),

@@ -41,6 +41,7 @@ impl<T: AddAssign + Copy + Default> Ledger<T> {
     }
 
     /// The total of the tickets that are settled so far.
+    #[cfg(feature = "cli")]
     pub fn total(&self) -> T {
         self.books.lock().total
     }

@@ -9,7 +9,9 @@ mod worker;
 
 pub(crate) use ledger::{Ledger, Ticket};
 pub use options::ScoreOptions;
-pub(crate) use ordered::{Threads, available_cores};
+pub(crate) use ordered::Threads;
+#[cfg(feature = "cli")]
+pub(crate) use ordered::available_cores;
 pub use scoring::{Event, Scoring, score_stream};
 pub use summary::Summary;
 pub(crate) use worker::Stage;

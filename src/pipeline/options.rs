@@ -27,6 +27,8 @@ pub struct ScoreOptions {
     pub keep: Vec<String>,
     /// Makes a set of more than [`crate::CONTEST_TILES`] tiles a bad record.
     pub strict: bool,
+    /// Makes a record with no id of its own a bad record, instead of numbering it.
+    pub require_ids: bool,
     /// Goes on past bad records.
     pub skip_bad: bool,
     /// Leaves text as it is even where a spreadsheet would run it as a formula.
@@ -57,7 +59,7 @@ impl ScoreOptions {
 
     pub(crate) fn rules(&self) -> Result<Rules, Error> {
         let keep = self.keep.iter().map(normalise).collect();
-        let Self { check, strict, skip_bad, .. } = *self;
-        Ok(Rules { keep, check, strict, skip_bad, ..Rules::new(&self.read)? })
+        let Self { check, strict, require_ids, skip_bad, .. } = *self;
+        Ok(Rules { keep, check, strict, require_ids, skip_bad, ..Rules::new(&self.read)? })
     }
 }

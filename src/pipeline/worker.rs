@@ -11,7 +11,6 @@ use crate::{Compression, Remark};
 
 /// How far a pass takes each block. Benchmarks stop early to see where the time goes.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub(crate) enum Stage {
     Read,
     Parse,

@@ -23,7 +23,7 @@ pub(super) fn tell(story: &Story, every_turn: bool, out: &mut impl Write) -> io:
     }
     writeln!(
         out,
-        "\nAn odd tile (*) turns the hero round and grows by 1. The hero leaves by the {}.",
+        "\nAn odd tile (*) turns the hero round and grows by 1. The hero exits {}.",
         story.exit()
     )?;
     drawing(story, out)
@@ -83,9 +83,9 @@ fn leg_table(story: &Story, out: &mut impl Write) -> io::Result<()> {
             let points = legs[index - 1].score - legs[hidden.start - 1].score;
             writeln!(
                 out,
-                "{:>a$}  {} more, worth {points}",
+                "{:>a$}  {}, worth {points}",
                 "…",
-                counted(hidden.len() as u64, "leg")
+                counted(hidden.len() as u64, "more leg")
             )?;
         }
         let Leg { from, to, points, score, .. } = legs[index];

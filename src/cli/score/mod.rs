@@ -35,6 +35,9 @@ pub(super) struct Args {
     /// Also refuse sets of more than 2,000 tiles, as the contest does
     #[arg(long)]
     strict: bool,
+    /// Also refuse records that have no id, instead of numbering them
+    #[arg(long)]
+    require_ids: bool,
     /// Go on past bad records
     #[arg(long)]
     skip_bad: bool,
@@ -70,6 +73,7 @@ pub(super) fn run(args: Args) -> Result<(), Failure> {
         source: args.source,
         keep: args.keep,
         strict: args.strict,
+        require_ids: args.require_ids,
         skip_bad: args.skip_bad,
         verbatim: args.verbatim,
     };

@@ -35,7 +35,11 @@ pub(in crate::input) fn decide(
             )
         }
         None => {
-            let comments = top.iter().take_while(|row| row.is_comment);
+            // Under --columns, `#7,42,13` is a record whose id starts with `#`.
+            let is_record = |row: &OpeningRow| {
+                rules.columns.is_some() && row.holds_number() && !row.cell(0).starts_with(b"# ")
+            };
+            let comments = top.iter().take_while(|row| row.is_comment && !is_record(row));
             let mut rows = top.from(comments.last().map_or(start, |row| row.next));
             if settled.is_none() {
                 let candidates = [&DELIMITERS[..], b" "].concat();

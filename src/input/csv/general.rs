@@ -126,6 +126,7 @@ impl CsvParser<'_> {
         if let Some(column) = self.layout.id {
             batch.set_id(self.text(cell(column)))?;
         }
+        batch.check_id(self.rules)?;
         if let Some(column) = self.layout.expected {
             batch.set_expected(cell(column))?;
         }

@@ -134,7 +134,7 @@ impl Header {
             [] => {
                 return Err(format!(
                     "no column is called `{}`, and none count up like t1,t2: the columns are {}; \
-                     name the one that holds the tiles with --tiles",
+                     name the one that holds the tiles with --tiles, or drop a title with --skip-lines",
                     excerpt(&rules.tiles.text),
                     some_of(&self.names)
                 ));

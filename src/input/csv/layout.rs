@@ -40,6 +40,10 @@ impl CsvLayout {
         self.expected.is_some()
     }
 
+    pub(in crate::input) fn takes_width_from_rows(&self) -> bool {
+        self.names.is_none() && matches!(self.tiles, TileColumns::List { .. })
+    }
+
     /// The columns of the tiles, if they stand side by side in order and hold nothing else to read.
     pub(super) fn plain_run(&self) -> Option<Range<usize>> {
         let run = match &self.tiles {

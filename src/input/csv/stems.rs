@@ -41,5 +41,7 @@ pub(super) fn bare(stem: &str) -> &str {
 fn split(name: &str) -> Option<(&str, usize)> {
     let name = name.strip_suffix([']', ')']).unwrap_or(name);
     let stem = name.trim_end_matches(|character: char| character.is_ascii_digit());
-    Some((stem, name[stem.len()..].parse().ok()?))
+    // `1.000.000` is a badly written number, not a name.
+    let is_name = stem.contains(char::is_alphabetic) || !stem.contains(char::is_numeric);
+    Some((stem, name[stem.len()..].parse().ok().filter(|_| is_name)?))
 }

@@ -55,6 +55,7 @@ impl JsonParser<'_> {
         if let Some(id) = value(ID) {
             batch.set_id(Value::Json(&for_output(id)?))?;
         }
+        batch.check_id(self.rules)?;
         if let Some(expected) = self.expected.and_then(value) {
             batch.set_expected(&contents(expected))?;
         }

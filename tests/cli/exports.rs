@@ -1,0 +1,33 @@
+//! Files as real tools export them. `tests/inputs/cases.tsv` says what each must give:
+//! `read` (these scores), `refuse` (an error that holds `says`), `either` (one of those two, and
+//! never other scores) or `warn` (a warning or an error). `139*3` is 139 three times.
+
+use crate::support::{Folder, repository};
+
+fn expanded(words: &str) -> Vec<&str> {
+    let repeats = words.split_whitespace().map(|word| word.split_once('*').unwrap_or((word, "1")));
+    repeats.flat_map(|(value, times)| vec![value; times.parse().unwrap()]).collect()
+}
+
+#[test]
+fn every_export_gives_its_outcome() {
+    let (folder, inputs) = (Folder::new(), repository().join("tests/inputs"));
+    std::os::unix::fs::symlink(&inputs, folder.path("inputs")).unwrap();
+    let cases = std::fs::read_to_string(inputs.join("cases.tsv")).unwrap();
+    assert!(cases.lines().count() > 100);
+    for case in cases.lines().skip(1) {
+        let fields: Vec<_> = case.split('\t').collect();
+        let [file, flags, outcome, ids, scores, says, _writer] = fields[..] else {
+            panic!("{case}")
+        };
+        let run = folder.run(&format!("bounce score inputs/{file} {flags}"));
+        if outcome == "refuse" || outcome != "read" && run.code == Some(3) {
+            run.fails(3, says);
+        } else if outcome == "warn" {
+            run.exits(0).says("warning: ");
+        } else {
+            assert!(run.exits(0).column("score") == expanded(scores), "{file}: {}", run.out);
+            assert!(ids.is_empty() || run.column("id") == expanded(ids), "{file}: {}", run.out);
+        }
+    }
+}

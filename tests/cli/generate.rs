@@ -1,0 +1,117 @@
+//! `bounce generate`.
+
+use ellys_bounce::{Direction, play};
+
+use crate::support::{Folder, run};
+
+const PATTERNS: [&str; 5] = ["uniform", "log-uniform", "alternating", "heavy-end", "worst"];
+
+fn generate(flags: &str) -> String {
+    run(&format!("bounce generate {flags}")).exits(0).out.clone()
+}
+
+/// A seed is a promise: a change to any of these is a break.
+#[test]
+fn each_pattern_gives_the_sets_that_it_always_has() {
+    let pinned = [
+        ("", "1620680871 936269"),
+        ("--odd-ratio 0.25 --seed 1", "551891235 1072757"),
+        ("--pattern log-uniform", "2651429254 559156"),
+        ("--pattern log-uniform --odd-ratio 0.9 --values 5..5000", "2804349832 346717"),
+        ("--pattern alternating --to jsonl", "2597277556 937760"),
+        ("--pattern heavy-end --with-expected", "1185312558 804063"),
+        ("--pattern worst --first 1000", "2385230276 835859"),
+    ];
+    for (flags, checksum) in pinned {
+        run(&format!("bounce generate -n 100 {flags} | cksum")).prints(&format!("{checksum}\n"));
+    }
+}
+
+#[test]
+fn threads_formats_and_parts_give_the_same_sets() {
+    let folder = Folder::new();
+    for pattern in PATTERNS {
+        let shape = format!("--pattern {pattern} --seed 5 --length 1..300");
+        let whole = generate(&format!("{shape} -n 900 -j 1 --to jsonl"));
+        assert!(whole == generate(&format!("{shape} -n 900 -j 7 --to jsonl")));
+        let part = |flags| generate(&format!("{shape} --to jsonl {flags}"));
+        assert!(whole == part("-n 301") + &part("-n 599 --first 302"));
+
+        let rows = whole.replace("{\"id\":", "").replace("\"tiles\":[", "\"").replace("]}", "\"");
+        let csv = folder
+            .run(&format!("bounce generate {shape} -n 900 -o sets.csv.gz && gzip -dc sets.csv.gz"))
+            .out;
+        assert!(csv == format!("id,tiles\n{rows}"));
+        assert!(
+            generate(&format!("{shape} -n 900 --to tsv"))[9..]
+                == rows.replace(",\"", "\t").replace('"', "")
+        );
+    }
+    assert_ne!(generate("-n 1 --seed 1"), generate("-n 1 --seed 2"));
+}
+
+#[test]
+fn size_ends_with_the_set_that_reaches_it() {
+    let endless = generate("-n 2000 --length 1..300");
+    let boundary = endless[..700_000].rfind('\n').unwrap() + 1;
+    for size in [1, 9, 10, boundary - 1, boundary, boundary + 1, 2_000_000] {
+        let from = size.max("id,tiles\n".len() + 1) - 1;
+        let end = from + endless[from..].find('\n').unwrap() + 1;
+        assert!(
+            generate(&format!("--size {size} --length 1..300 -j 3")) == endless[..end],
+            "{size}"
+        );
+    }
+}
+
+#[test]
+fn expected_scores_follow_the_rules() {
+    for pattern in PATTERNS {
+        let sets = run(&format!(
+            "bounce generate -n 50 --length 1..30 --with-expected --pattern {pattern}"
+        ));
+        assert_eq!(sets.column("id").len(), 50);
+        for (tiles, expected) in sets.column("tiles").iter().zip(sets.column("expected")) {
+            let tiles: Vec<u32> = tiles.split(',').map(|tile| tile.parse().unwrap()).collect();
+            let scores = |start| {
+                [Direction::Left, Direction::Right].map(|way| play(&tiles, start, way).unwrap())
+            };
+            assert_eq!((0..tiles.len()).flat_map(scores).max().unwrap().to_string(), expected);
+        }
+    }
+}
+
+#[test]
+fn the_defaults_and_the_extremes_work() {
+    assert_eq!(generate("").lines().count(), 1001);
+    assert_eq!(generate("-n 0"), "id,tiles\n");
+    assert_eq!(
+        generate("-n 1 --first 18446744073709551615 --length 2 --values 7"),
+        "id,tiles\n18446744073709551615,\"7,7\"\n"
+    );
+}
+
+#[test]
+fn an_impossible_request_is_refused_before_anything_is_written() {
+    let folder = Folder::new();
+    let requests = [
+        ("--values 2..2 --odd-ratio 1", "no odd"),
+        ("--values 3 --odd-ratio 0.5", "no even"),
+        ("--values 3 --pattern alternating", "no even"),
+        ("--pattern worst --odd-ratio 0.5", "--odd-ratio"),
+        ("--odd-ratio 1.5", "0 to 1"),
+        ("--odd-ratio NaN", "0 to 1"),
+        ("--values 0..5", "--values"),
+        ("--values 1..99999999999", "--values"),
+        ("--length 9..1", "--length"),
+        ("--length 0", "--length"),
+        ("--length 7000000", "--max-record-size"),
+        ("-n 5 --size 1MB", "--size"),
+        ("-n 2 --first 18446744073709551615", "--first"),
+    ];
+    for (flags, why) in requests {
+        folder.run(&format!("bounce generate {flags} -o sets.csv")).fails(2, why);
+        folder.run(&format!("bounce generate {flags}")).prints("");
+        assert!(folder.names().is_empty());
+    }
+}

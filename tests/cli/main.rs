@@ -1,0 +1,13 @@
+//! The `bounce` binary, run through a real shell as its users run it.
+#![cfg(all(feature = "cli", unix))]
+
+mod bench;
+mod docs;
+mod explain;
+mod exports;
+mod files;
+mod generate;
+mod input;
+mod limits;
+mod score;
+mod support;

@@ -1,0 +1,141 @@
+//! A scratch folder with `bounce` on the path.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub const BOUNCE: &str = env!("CARGO_BIN_EXE_bounce");
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    /// Holds a copy of `data`, as a clone does.
+    pub fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        fs::create_dir(folder.path("data")).unwrap();
+        for entry in fs::read_dir(repository().join("data")).unwrap().map(Result::unwrap) {
+            fs::copy(entry.path(), folder.path("data").join(entry.file_name())).unwrap();
+        }
+        folder
+    }
+
+    pub fn with(name: &str, contents: impl AsRef<[u8]>) -> Self {
+        let folder = Self::new();
+        folder.write(name, contents);
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn json(&self, name: &str) -> serde_json::Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    /// The names in the folder, hidden ones too, but for `data`.
+    pub fn names(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path()).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.retain(|name| name != "data");
+        names.sort();
+        names
+    }
+
+    pub fn run(&self, script: &str) -> Run {
+        let binaries = Path::new(BOUNCE).parent().unwrap().display();
+        let output = Command::new("bash")
+            .args(["-o", "pipefail", "-c", script])
+            .env("PATH", format!("{binaries}:{}", std::env::var("PATH").unwrap()))
+            .current_dir(self.0.path())
+            .stdin(Stdio::null())
+            .output()
+            .unwrap();
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Run { script: script.to_owned(), code: output.status.code(), out, err }
+    }
+}
+
+/// Runs `bounce score` on a file called `in`.
+pub fn score(input: impl AsRef<[u8]>, flags: &str) -> Run {
+    Folder::with("in", input).run(&format!("bounce score in {flags}"))
+}
+
+pub fn run(script: &str) -> Run {
+    Folder::new().run(script)
+}
+
+#[derive(Debug)]
+pub struct Run {
+    pub script: String,
+    pub code: Option<i32>,
+    pub out: String,
+    pub err: String,
+}
+
+impl Run {
+    #[track_caller]
+    pub fn exits(&self, code: i32) -> &Self {
+        assert_eq!(self.code, Some(code), "`{}` said: {}", self.script, self.err);
+        self
+    }
+
+    #[track_caller]
+    pub fn prints(&self, out: &str) -> &Self {
+        assert_eq!(self.out, out, "`{}` said: {}", self.script, self.err);
+        self
+    }
+
+    #[track_caller]
+    pub fn says(&self, text: &str) -> &Self {
+        assert!(
+            self.err.contains(text),
+            "`{}` did not say {text:?}, but: {}",
+            self.script,
+            self.err
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn says_no(&self, text: &str) -> &Self {
+        assert!(!self.err.contains(text), "`{}` said {text:?}: {}", self.script, self.err);
+        self
+    }
+
+    /// Fails with this code, and an error that holds `text`.
+    #[track_caller]
+    pub fn fails(&self, code: i32, text: &str) -> &Self {
+        self.exits(code).says("error: ").says(text)
+    }
+
+    /// Succeeds with these results, written as `id=score id=score`.
+    #[track_caller]
+    pub fn scores(&self, wanted: &str) -> &Self {
+        let results = self.exits(0).column("id").into_iter().zip(self.column("score"));
+        let results: Vec<_> = results.map(|(id, score)| format!("{id}={score}")).collect();
+        assert_eq!(results.join(" "), wanted, "`{}` said: {}", self.script, self.err);
+        self
+    }
+
+    /// A column of CSV output.
+    pub fn column(&self, name: &str) -> Vec<String> {
+        let mut rows = csv::Reader::from_reader(self.out.as_bytes());
+        let column = rows.headers().unwrap().iter().position(|header| header == name).unwrap();
+        rows.records().map(|row| row.unwrap()[column].to_owned()).collect()
+    }
+}
