@@ -47,12 +47,12 @@ pub(crate) fn open<'a>(
     };
     let (notes, warnings, lines_before) =
         (remarks(false), remarks(true), opening.lines_above(body));
-    let Opening { source, text, .. } = opening;
+    let Opening { source, text, is_whole, .. } = opening;
     let wrappers = [source.encoding.map(|encoding| encoding.name()), source.compression];
     let description =
         wrappers.iter().flatten().fold(layout.to_string(), |so_far, name| so_far + ", " + name);
     let transcoded = source.encoding.is_some();
-    let block_size = block_size(&text[body..]).min(rules.block_size);
+    let block_size = block_size(&text[body..], is_whole).min(rules.block_size);
     let mut replay = Cursor::new(text);
     replay.set_position(body as u64);
     let blocks = Blocks::new(replay, source, layout.framing(), block_size, rules.max_record_size);
@@ -70,12 +70,13 @@ struct Opening<'a> {
 
 impl Opening<'_> {
     fn read_up_to(&mut self, length: usize) -> Result<(), Error> {
-        let old = self.text.len();
-        if old < length && !self.is_whole {
-            self.text.resize(length, 0);
+        while self.text.len() < length && !self.is_whole {
+            // Growing in steps spares a small file the zeroing of a whole opening.
+            let old = self.text.len();
+            self.text.resize(length.min(4 * old + 4096), 0);
             let (read, result) = self.source.fill(&mut self.text[old..]);
+            self.is_whole = old + read < self.text.len();
             self.text.truncate(old + read);
-            self.is_whole = old + read < length;
             result?;
         }
         Ok(())
@@ -226,9 +227,11 @@ fn sample(text: &[u8], layout: &Layout, rules: &Rules) -> Batch {
 }
 
 /// Memory goes with the records in a block as well as its bytes, so short lines get small blocks.
-fn block_size(body: &[u8]) -> usize {
+fn block_size(body: &[u8], is_whole: bool) -> usize {
     const LINES: usize = 4096;
     const SMALLEST: usize = 32 << 10;
     let start = &body[..body.len().min(SMALLEST)];
-    (start.len() * LINES / (count_line_ends(start) as usize + 1)).max(SMALLEST)
+    let size = (start.len() * LINES / (count_line_ends(start) as usize + 1)).max(SMALLEST);
+    // One spare byte lets the first read of a small file find its end.
+    if is_whole { size.min(body.len() + 1) } else { size }
 }

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
+use std::thread::{self, JoinHandle};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
@@ -15,19 +16,29 @@ const RESULTS_PER_THREAD: usize = 3;
 const MOST_THREADS: usize = 1024;
 
 pub(crate) fn available_cores() -> NonZeroUsize {
-    std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
+    thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
 }
 
-pub(crate) struct Threads(rayon::ThreadPool);
+pub(crate) struct Threads {
+    pool: rayon::ThreadPool,
+    /// Dropped after the pool, which only tells its threads to end.
+    _ended: JoinOnDrop,
+}
 
 impl Threads {
     pub fn new(count: Option<NonZeroUsize>) -> Result<Self, Error> {
         if count.is_some_and(|count| count.get() > MOST_THREADS) {
             return Err(Error::Usage(format!("the most threads allowed is {MOST_THREADS}")));
         }
+        let mut handles = JoinOnDrop(Vec::new());
         let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(count.unwrap_or_else(available_cores).get());
-        pool.build().map(Self).map_err(|error| Error::Threads(std::io::Error::other(error)))
+            .num_threads(count.unwrap_or_else(available_cores).get())
+            .spawn_handler(|worker| {
+                thread::Builder::new().spawn(|| worker.run()).map(|handle| handles.0.push(handle))
+            })
+            .build()
+            .map_err(|error| Error::Threads(std::io::Error::other(error)))?;
+        Ok(Self { pool, _ended: handles })
     }
 
     /// Calls `take` for one task after another until it has none, `work` on them side by side, and
@@ -40,11 +51,11 @@ impl Threads {
         work: impl Fn(&mut State, Task, &mut Output) + Sync,
         emit: impl FnMut(&mut Output) -> Result<(), E> + Send,
     ) -> Result<(), E> {
-        let slots = self.0.current_num_threads() * RESULTS_PER_THREAD;
+        let slots = self.pool.current_num_threads() * RESULTS_PER_THREAD;
         let queue = Queue::new(slots);
         let source = Mutex::new((take, 0..));
         let sink = Mutex::new((emit, Ok(())));
-        self.0.broadcast(|_| {
+        self.pool.broadcast(|_| {
             let _stop_on_panic = StopOnPanic(&queue);
             let mut state = new_state();
             while let Some(mut output) = queue.spare() {
@@ -62,6 +73,15 @@ impl Threads {
             }
         });
         sink.into_inner().1
+    }
+}
+
+/// Keeps a run's threads from outliving it.
+struct JoinOnDrop(Vec<JoinHandle<()>>);
+
+impl Drop for JoinOnDrop {
+    fn drop(&mut self) {
+        self.0.drain(..).for_each(|handle| _ = handle.join());
     }
 }
 
@@ -122,7 +142,7 @@ struct StopOnPanic<'a, Output>(&'a Queue<Output>);
 
 impl<Output> Drop for StopOnPanic<'_, Output> {
     fn drop(&mut self) {
-        if std::thread::panicking() {
+        if thread::panicking() {
             self.0.slots.lock().is_stopped = true;
             self.0.changed.notify_all();
         }
@@ -131,6 +151,8 @@ impl<Output> Drop for StopOnPanic<'_, Output> {
 
 #[cfg(test)]
 mod tests {
+    use std::cell::OnceCell;
+    use std::sync::Arc;
     use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
     use super::*;
@@ -146,7 +168,7 @@ mod tests {
             || (),
             |()| Some(taken.fetch_add(1, SeqCst)).filter(|&task| task < 1000),
             |(), task, output| {
-                (0..task % 7).for_each(|_| std::thread::yield_now());
+                (0..task % 7).for_each(|_| thread::yield_now());
                 work(task);
                 *output = task;
             },
@@ -174,6 +196,15 @@ mod tests {
             run(4, drop, |result, _| if result < 10 { Ok(()) } else { Err(result) }),
             Err(10)
         );
+    }
+
+    #[test]
+    fn no_thread_outlives_the_map() {
+        thread_local!(static HELD: OnceCell<Arc<()>> = const { OnceCell::new() });
+        let token = Arc::new(());
+        let hold = |_| HELD.with(|held| _ = held.set(token.clone()));
+        assert_eq!(run(7, hold, |_, _| Ok(())), Ok(()));
+        assert_eq!(Arc::strong_count(&token), 1);
     }
 
     #[test]
