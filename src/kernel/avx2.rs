@@ -10,6 +10,23 @@ use crate::game::MAX_TILE;
 /// Bytes loaded to convert one number, back from its end.
 const LOOK_BACK: usize = 16;
 
+/// Bits of a mask that are looked up at once.
+const PART: usize = 13;
+
+/// The places of the set bits of each part in which no two are neighbours.
+static SET_BITS: [[u8; 8]; 1 << PART] = {
+    let (mut table, mut bits) = ([[0; 8]; 1 << PART], 0usize);
+    while bits < 1 << PART {
+        let mut left = if bits & bits >> 1 == 0 { bits } else { 0 };
+        while left != 0 {
+            table[bits][(bits ^ left).count_ones() as usize] = left.trailing_zeros() as u8;
+            left &= left - 1;
+        }
+        bits += 1;
+    }
+    table
+};
+
 /// Proof that the processor has the features that this module enables.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Avx2(());
@@ -55,7 +72,7 @@ fn read_tiles(
             Some(window) => classify(window, separator),
             None => classify(&padded(&text[at..]), separator),
         };
-        push_set_bits(run.number_ends(classes), at as u32, tiles);
+        push_ends(run.number_ends(classes), at as u32, tiles);
         at += WINDOW;
     }
     tiles.truncate(enough);
@@ -77,21 +94,22 @@ fn read_tiles(
     in_range.then_some(last_end as usize)
 }
 
-/// Writes whole groups of eight whatever the count, since a branch for each bit would mispredict.
-#[inline(always)]
-fn push_set_bits(mut bits: u64, base: u32, offsets: &mut Vec<u32>) {
-    let length = offsets.len() + bits.count_ones() as usize;
-    offsets.reserve(WINDOW);
-    for group in offsets.spare_capacity_mut()[..WINDOW].as_chunks_mut::<8>().0 {
-        for slot in group {
-            slot.write(base + bits.trailing_zeros());
-            bits &= bits.wrapping_sub(1);
-        }
-        if bits == 0 {
-            break;
-        }
+/// Appends the offset of each set bit, by table, since a branch for each bit would mispredict.
+#[inline]
+#[target_feature(enable = "avx2,popcnt")]
+fn push_ends(ends: u64, base: u32, offsets: &mut Vec<u32>) {
+    offsets.reserve(WINDOW + 8);
+    let (mut length, slots) = (offsets.len(), offsets.as_mut_ptr());
+    for skipped in (0..WINDOW).step_by(PART) {
+        let part = (ends >> skipped) as usize % (1 << PART);
+        let places = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(i64::from_le_bytes(SET_BITS[part])));
+        let start =
+            _mm256_add_epi32(_mm256_set1_epi32(base as i32), _mm256_set1_epi32(skipped as i32));
+        // SAFETY: `length` has grown by less than `WINDOW`, so eight more slots are reserved.
+        unsafe { _mm256_storeu_si256(slots.add(length).cast(), _mm256_add_epi32(start, places)) };
+        length += part.count_ones() as usize;
     }
-    // SAFETY: the loop initialised a slot for every set bit.
+    // SAFETY: no two ends are neighbours, so each step added at most seven slots, and wrote eight.
     unsafe { offsets.set_len(length) };
 }
 
