@@ -17,6 +17,7 @@ mod number;
 mod opening;
 mod options;
 mod parser;
+mod sample;
 mod source;
 mod tiles;
 

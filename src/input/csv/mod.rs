@@ -11,6 +11,7 @@ mod layout;
 mod quotes;
 mod rows;
 mod stems;
+mod tile_columns;
 
 pub(super) use decide::decide;
 pub(super) use delimiter::can_delimit;

@@ -66,7 +66,7 @@ pub(super) fn row_end(text: &[u8], delimiter: u8) -> (usize, bool) {
 
 /// The last line end outside quotes, in text that starts at a row's start.
 ///
-/// It works back from the end, so it looks at about one row of an ordinary block. The stretches
+/// It works back from the end, so it walks only about one row of an ordinary block. The stretches
 /// that it walks never overlap, so the worst case is still linear.
 pub(crate) fn last_row_end(mut text: &[u8], delimiter: u8) -> Option<usize> {
     let last_line_end = |text: &[u8]| memrchr2(b'\n', b'\r', text);
