@@ -2,7 +2,7 @@
 
 use crate::kernel::{Kernel, LINE_SLACK};
 
-/// The line's length and its odd tiles. Coordinates stay below 2³² × 10⁹, so they fit 64 bits.
+/// The line's length and its odd tiles. Coordinates stay below 2³² × 10⁹, which is under 2⁶².
 #[derive(Clone, Debug, Default)]
 pub(super) struct Line {
     // Both buffers only grow; the first `odd_count` entries are in use.
@@ -37,5 +37,22 @@ impl Line {
     /// Each odd tile's position on the board.
     pub fn positions(&self) -> &[u32] {
         &self.positions[..self.odd_count]
+    }
+}
+
+#[cfg(test)]
+impl Line {
+    /// A line as long as any board's, from a few oversized tiles.
+    pub fn of_large_tiles(tiles: &[u64]) -> Self {
+        let mut line = Self::default();
+        for (position, tile) in (0..).zip(tiles) {
+            if tile % 2 == 1 {
+                line.centres.push(line.length + tile.div_ceil(2));
+                line.positions.push(position);
+                line.odd_count += 1;
+            }
+            line.length += tile.next_multiple_of(2);
+        }
+        line
     }
 }

@@ -48,34 +48,40 @@ impl Solver {
     #[inline(always)]
     pub(crate) fn solve_valid(&mut self, tiles: &[u32]) -> Play {
         self.line.lay_out(tiles);
-        let line = &self.line;
-        let spread = spread(line);
-        let mut best = Rank(0);
-        View::<false> { line, tiles }.search(spread, &mut best);
-        View::<true> { line, tiles }.search(spread, &mut best);
-        best.play()
+        best_play(&self.line, tiles)
     }
 }
 
-/// A play as one number that is greater for a better play, so that choosing needs no branch. A
-/// score is below 2⁹³, which leaves room for the start, inverted, and a bit for facing right.
+#[inline(always)]
+pub(super) fn best_play(line: &Line, tiles: &[u32]) -> Play {
+    let mut best = Rank(i128::MIN);
+    View::<false> { line, tiles }.search(&mut best);
+    View::<true> { line, tiles }.search(&mut best);
+    best.play(spread(line))
+}
+
+/// A play as one number that is greater for a better play, so that choosing needs no branch: its
+/// lead, then its start, inverted, and a bit for facing right. A lead is a score less twice the spread.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Rank(u128);
+struct Rank(i128);
 
 impl Rank {
     #[inline(always)]
-    fn new(score: u128, start: usize, direction: Direction) -> Self {
-        Self(
-            score << 33
-                | u128::from(!(start as u32)) << 1
-                | u128::from(direction == Direction::Right),
-        )
+    fn new(lead: i64, start: usize, direction: Direction) -> Self {
+        let faces_right = direction == Direction::Right;
+        Self(i128::from(lead) << 64 | i128::from(!(start as u32)) << 1 | i128::from(faces_right))
     }
 
     #[inline(always)]
-    fn play(self) -> Play {
+    fn lead(self) -> i64 {
+        (self.0 >> 64) as i64
+    }
+
+    #[inline(always)]
+    fn play(self, spread: u128) -> Play {
+        let score = (2 * spread).wrapping_add_signed(self.lead().into());
         let direction = if self.0 & 1 == 1 { Direction::Right } else { Direction::Left };
-        Play { score: self.0 >> 33, start: !((self.0 >> 1) as u32) as usize, direction }
+        Play { score, start: !((self.0 >> 1) as u32) as usize, direction }
     }
 }
 
@@ -102,44 +108,45 @@ struct View<'a, const MIRRORED: bool> {
 impl<const MIRRORED: bool> View<'_, MIRRORED> {
     /// Raises `best` to the best play that leaves by this view's left end.
     #[inline(always)]
-    fn search(&self, spread: u128, best: &mut Rank) {
+    fn search(&self, best: &mut Rank) {
         let odd_count = self.line.centres().len();
+        let bounces = odd_count as i64;
         let mut behind = odd_count / 2;
         let mut ceiling = if odd_count % 2 == 1 {
-            2 * (spread + self.centre(behind + 1)) - odd_count as u128
+            2 * self.centre(behind + 1) - bounces
         } else {
             let (start, edge) = self.start_before(behind + 1);
-            self.offer(2 * spread + edge - odd_count as u128, start, Direction::Left, best);
+            self.offer(edge - bounces, start, Direction::Left, best);
             if odd_count == 0 {
                 return;
             }
-            let gain = 2 * (spread + 2 * self.centre(behind)) + 1;
             behind -= 1;
-            gain - 2 * self.centre(odd_count) - odd_count as u128
+            2 * (2 * self.centre(behind + 1) - self.centre(odd_count)) - (bounces - 1)
         };
-        // The ceiling is the score of the right-facing play with `behind` odd tiles behind it,
+        // The ceiling is the lead of the right-facing play with `behind` odd tiles behind it,
         // plus the coordinate of its start. It falls at every step away from the middle.
-        while ceiling >= best.play().score {
+        while ceiling >= best.lead() {
             let (start, edge) = self.start_after(behind);
             self.offer(ceiling - edge, start, Direction::Right, best);
             if behind == 0 {
                 return;
             }
             let unreached = self.centre(2 * behind) + self.centre(2 * behind + 1);
-            ceiling -= 2 * unreached - 4 * self.centre(behind) - 2;
+            let fall = 2 * (unreached - 2 * self.centre(behind) - 1) as u64;
+            ceiling = ceiling.saturating_sub_unsigned(fall);
             behind -= 1;
         }
     }
 
     #[inline(always)]
-    fn offer(&self, score: u128, start: usize, direction: Direction, best: &mut Rank) {
+    fn offer(&self, lead: i64, start: usize, direction: Direction, best: &mut Rank) {
         let direction = if MIRRORED { direction.reversed() } else { direction };
-        *best = Rank::new(score, self.reflect(start), direction).max(*best);
+        *best = Rank::new(lead, self.reflect(start), direction).max(*best);
     }
 
     /// The tile after odd tile `odd`, or the first tile for 0, and its left edge.
     #[inline(always)]
-    fn start_after(&self, odd: usize) -> (usize, u128) {
+    fn start_after(&self, odd: usize) -> (usize, i64) {
         if odd == 0 {
             return (0, 0);
         }
@@ -149,9 +156,9 @@ impl<const MIRRORED: bool> View<'_, MIRRORED> {
 
     /// The tile before odd tile `odd`, or the last tile if there is none, and its right edge.
     #[inline(always)]
-    fn start_before(&self, odd: usize) -> (usize, u128) {
+    fn start_before(&self, odd: usize) -> (usize, i64) {
         if odd > self.line.centres().len() {
-            return (self.tiles.len() - 1, self.line.length().into());
+            return (self.tiles.len() - 1, self.line.length() as i64);
         }
         let (position, half) = self.odd_tile(odd);
         (position - 1, self.centre(odd) - half)
@@ -159,15 +166,15 @@ impl<const MIRRORED: bool> View<'_, MIRRORED> {
 
     /// An odd tile's position in this view, and half its width.
     #[inline(always)]
-    fn odd_tile(&self, odd: usize) -> (usize, u128) {
+    fn odd_tile(&self, odd: usize) -> (usize, i64) {
         let position = self.line.positions()[self.index(odd)] as usize;
         (self.reflect(position), self.tiles[position].div_ceil(2).into())
     }
 
     #[inline(always)]
-    fn centre(&self, odd: usize) -> u128 {
+    fn centre(&self, odd: usize) -> i64 {
         let centre = self.line.centres()[self.index(odd)];
-        u128::from(if MIRRORED { self.line.length() - centre } else { centre })
+        (if MIRRORED { self.line.length() - centre } else { centre }) as i64
     }
 
     #[inline(always)]

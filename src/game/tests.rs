@@ -103,6 +103,32 @@ fn long_boards_stay_exact_past_64_bits() {
     }
 }
 
+/// The longest board would not fit in memory, so one huge even tile stands for a run of them.
+#[test]
+fn the_walks_fit_64_bits_on_the_longest_line() {
+    let by_rules = |mut tiles: Vec<u64>, mut at: usize, mut step: isize| {
+        let mut score = 0;
+        while let Some(tile) = tiles.get_mut(at) {
+            score += u128::from(*tile);
+            if *tile % 2 == 1 {
+                (*tile, step) = (*tile + 1, -step);
+            }
+            at = at.wrapping_add_signed(step);
+        }
+        score
+    };
+    for tiles in (1..=9).flat_map(|length| every_board(&[1, 2], length)) {
+        for huge in (0..tiles.len()).filter(|&at| tiles[at] == 2) {
+            let mut large: Vec<u64> = tiles.iter().map(|&tile| tile.into()).collect();
+            large[huge] = u64::from(u32::MAX) * u64::from(MAX_TILE);
+            let plays = (0..tiles.len()).flat_map(|start| [(start, 1), (start, -1)]);
+            let best = plays.map(|(start, step)| by_rules(large.clone(), start, step)).max();
+            let line = line::Line::of_large_tiles(&large);
+            assert_eq!(Some(solver::best_play(&line, &tiles).score), best, "{large:?}");
+        }
+    }
+}
+
 #[test]
 fn a_bad_board_is_an_error() {
     assert_eq!(solve(&[]), Err(BoardError::Empty));
