@@ -51,6 +51,11 @@ pub(crate) enum Fault {
     NotARecord(String),
     #[error("the record has no `{wanted}` key{found}; name the key of the tiles with --tiles")]
     NoTilesKey { wanted: String, found: String },
+    #[error(
+        "the tiles hold `{0}`, so they are not a flat list; save one record for each set, \
+         as with orient=\"records\" in pandas"
+    )]
+    Nested(String),
     #[error("the key `{0}` appears twice; keep one")]
     RepeatedKey(String),
 }

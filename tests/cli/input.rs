@@ -329,6 +329,8 @@ fn a_json_record_is_an_object_or_an_array() {
         ("{\"tiles\":[1],\"Tiles\":[2]}", "", "twice"),
         ("{\"board\":[1]}", "", "--tiles"),
         ("{\"tiles\":[1,NaN]}", "", "no NaN"),
+        ("{\"tiles\":{\"0\":[42,13],\"1\":[7]}}", "", "orient=\"records\""),
+        ("{\"id\":[1,2],\"tiles\":[[42,13],[7]]}", "", "`[42,13]`, so they are not a flat list"),
         ("[1]\n7", "", "in:2: `7` is not a record"),
         ("[[1,2],[3]", "", "truncated"),
         ("[[1,2]] [[3]]", "", "after the array"),

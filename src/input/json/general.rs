@@ -43,7 +43,7 @@ impl JsonParser<'_> {
             let read = json.deserialize_seq(Tiles(batch.set_reader(self.rules)));
             read.map_err(|error| syntax_fault(tiles, &error))??;
         } else {
-            batch.read_list(&contents(tiles), self.rules)?;
+            batch.read_list(&scalar(tiles)?, self.rules)?;
         }
         batch.check_length(self.rules)
     }
@@ -78,6 +78,14 @@ impl JsonParser<'_> {
             format!(" (it has {})", some_of(others))
         };
         Fault::NoTilesKey { wanted: excerpt(self.keys[TILES]), found }
+    }
+}
+
+/// The text of one tile or one list. An array or object there means a table saved by columns.
+fn scalar(json: &[u8]) -> Result<Cow<'_, [u8]>, Fault> {
+    match json {
+        [b'[' | b'{', ..] => Err(Fault::Nested(excerpt(json))),
+        _ => Ok(contents(json)),
     }
 }
 
@@ -208,7 +216,7 @@ impl<'de> Visitor<'de> for Tiles<'_> {
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self::Value, A::Error> {
         let mut read = Ok(());
         while let Some(item) = items.next_element::<&RawValue>()? {
-            read = read.and_then(|()| self.0.item(&contents(item.get().as_bytes())));
+            read = read.and_then(|()| self.0.item(&scalar(item.get().as_bytes())?));
         }
         Ok(read)
     }
