@@ -41,8 +41,13 @@ pub(super) fn input_size(path: &Path) -> Result<Option<u64>, Failure> {
     checked.map(size).map_err(|cause| Failure::file("open", path, &cause))
 }
 
-/// Refuses an output that is also an input or another output. Each output comes with its flag.
-pub(super) fn refuse_clashes(inputs: &[&Path], outputs: &[(&str, &Path)]) -> Result<(), Failure> {
+/// Refuses an output that is also an input or another output. Each output comes with its flag,
+/// and has a path if it is in use.
+pub(super) fn refuse_clashes(
+    inputs: &[&Path],
+    outputs: &[(&str, Option<&Path>)],
+) -> Result<(), Failure> {
+    let outputs = outputs.iter().filter_map(|&(flag, path)| Some((flag, path?)));
     let named = |role: &str, path: &Path, stream: &str, device: &str| -> Named {
         if is_standard(path) {
             (stream.into(), Identity::of_stream(device))
@@ -50,12 +55,11 @@ pub(super) fn refuse_clashes(inputs: &[&Path], outputs: &[(&str, &Path)]) -> Res
             (format!("{role} {}", shown(path)), Identity::of(path))
         }
     };
-    if outputs.iter().filter(|(_, path)| is_standard(path)).count() > 1 {
+    if outputs.clone().filter(|(_, path)| is_standard(path)).count() > 1 {
         return Err(Failure::Usage("two outputs go to standard output; give one a file".into()));
     }
     let inputs = inputs.iter().map(|path| named("the input", path, "standard input", "/dev/stdin"));
-    let outputs =
-        outputs.iter().map(|(flag, path)| named(flag, path, "standard output", "/dev/stdout"));
+    let outputs = outputs.map(|(flag, path)| named(flag, path, "standard output", "/dev/stdout"));
     match clash::find(&outputs.collect::<Vec<_>>(), &inputs.collect::<Vec<_>>()) {
         Some((output, other)) => Err(Failure::Usage(format!(
             "{output} is the same file as {other}; choose another name, so that neither is lost"

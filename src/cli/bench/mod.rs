@@ -65,8 +65,8 @@ fn parse_ratio(text: &str) -> Result<f64, &'static str> {
 pub(super) fn run(args: Args) -> Result<(), Failure> {
     let stdout = Path::new("-");
     let inputs: Vec<&Path> = args.file.iter().chain(&args.baseline).map(PathBuf::as_path).collect();
-    let outputs = [Some(("the table", stdout)), args.json.as_deref().map(|path| ("--json", path))];
-    files::refuse_clashes(&inputs, &outputs.into_iter().flatten().collect::<Vec<_>>())?;
+    let outputs = [("the table", Some(stdout)), ("--json", args.json.as_deref())];
+    files::refuse_clashes(&inputs, &outputs)?;
     let subjects = Subject::choose(args.file.as_deref(), args.size)?;
     let read: ReadOptions = args.input.into();
     let plan = Plan::new(thread_counts(args.threads), args.runs, read, subjects.len());

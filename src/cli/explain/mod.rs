@@ -14,7 +14,7 @@ use crate::game::legs::{Leg, legs};
 use crate::input::Rules;
 use crate::input::find::{find_record, typed_board};
 use crate::text::{counted, excerpt, grouped};
-use crate::{BoardError, Direction, Error, Play, Solver};
+use crate::{BoardError, Direction, Error, Play, solve};
 
 /// Show why one board scores what it does.
 #[derive(clap::Args)]
@@ -65,14 +65,8 @@ pub(super) fn run(args: Args) -> Result<(), Failure> {
     let stdout = Path::new("-");
     // A picture on standard output takes the place of the text.
     let shows_text = args.svg.as_deref() != Some(stdout);
-    let outputs = [
-        shows_text.then_some(("the text", stdout)),
-        args.svg.as_deref().map(|path| ("--svg", path)),
-    ];
-    files::refuse_clashes(
-        args.file.as_deref().as_slice(),
-        &outputs.into_iter().flatten().collect::<Vec<_>>(),
-    )?;
+    let outputs = [("the text", shows_text.then_some(stdout)), ("--svg", args.svg.as_deref())];
+    files::refuse_clashes(args.file.as_deref().as_slice(), &outputs)?;
 
     let rules = Rules::new(&args.input.into())?;
     let (source, tiles) = match args.file.zip(args.record) {
@@ -106,7 +100,7 @@ impl Story {
         tiles: Vec<u32>,
         chosen: Option<(usize, Direction)>,
     ) -> Result<Self, BoardError> {
-        let best = Solver::new().solve(&tiles)?;
+        let best = solve(&tiles)?;
         let (start, direction) = chosen.unwrap_or((best.start, best.direction));
         let legs = legs(&tiles, start, direction);
         let last = legs.last().ok_or(BoardError::StartOutOfRange { start, length: tiles.len() })?;

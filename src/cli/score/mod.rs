@@ -79,13 +79,12 @@ pub(super) fn run(args: Args) -> Result<(), Failure> {
     };
     let inputs = inputs(&args.files)?;
     let sizes = inputs.iter().map(|path| files::input_size(path)).collect::<Result<Vec<_>, _>>()?;
-    let side_files =
-        [("--rejects", args.rejects.as_deref()), ("--summary", args.summary.as_deref())];
-    let side_files = side_files.into_iter().filter_map(|(flag, path)| Some((flag, path?)));
-    files::refuse_clashes(
-        &inputs,
-        &[("-o", path)].into_iter().chain(side_files).collect::<Vec<_>>(),
-    )?;
+    let outputs = [
+        ("-o", Some(path)),
+        ("--rejects", args.rejects.as_deref()),
+        ("--summary", args.summary.as_deref()),
+    ];
+    files::refuse_clashes(&inputs, &outputs)?;
 
     let mut results = Destination::create(path)?;
     let mut rejects = args.rejects.as_deref().map(Destination::create).transpose()?;
