@@ -118,10 +118,13 @@ impl Workload {
             (Pattern::HeavyEnd, None) => ("--pattern heavy-end", false, true),
             _ => return None,
         };
-        let lacks = |needed: bool, is_odd| needed && !self.values().has(is_odd);
-        let kind = [(needs_odd, true, "odd"), (needs_even, false, "even")]
-            .into_iter()
-            .find_map(|(needed, is_odd, kind)| lacks(needed, is_odd).then_some(kind))?;
+        let kind = if needs_odd && !self.values().has(true) {
+            "odd"
+        } else if needs_even && !self.values().has(false) {
+            "even"
+        } else {
+            return None;
+        };
         Some(format!("{flag} needs {kind} tiles, but --values holds no {kind} number"))
     }
 }
