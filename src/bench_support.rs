@@ -1,17 +1,30 @@
-//! What `benches/` needs from inside the crate. Not part of the library's API.
+//! What benchmarks need from inside the crate. Not part of the library's API.
 
-use crate::input::Rules;
-use crate::input::find::typed_board;
+use crate::input::Settings;
 use crate::kernel::Kernel;
+use crate::parse::read_list;
+use crate::pipeline::Scoring;
+pub use crate::pipeline::{Probe, Stage};
+
+/// Makes a run take each piece only as far as `stage`.
+pub fn stop_after(scoring: &mut Scoring, stage: Stage) {
+    scoring.stop_after(stage);
+}
+
+/// How a run has gone about its work so far.
+pub fn probe(scoring: &Scoring) -> Probe {
+    scoring.probe().clone()
+}
 
 /// Replaces the tiles with those of a list such as `42,13,17,17`.
 pub type TileParser = Box<dyn Fn(&str, &mut Vec<u32>)>;
 
 /// The general path's parser, and each kernel that runs here, by name.
 pub fn tile_parsers() -> Vec<(&'static str, TileParser)> {
-    let rules = Rules::new(&Default::default()).expect("the default options are valid");
-    let general: TileParser =
-        Box::new(move |list, tiles| *tiles = typed_board(list, &rules).unwrap_or_default());
+    let rules = Settings::new(&Default::default()).expect("the default options are valid").rules;
+    let general: TileParser = Box::new(move |list, tiles| {
+        *tiles = read_list(list.as_bytes(), &rules).unwrap_or_default()
+    });
     let kernels = Kernel::available().into_iter().map(|kernel| {
         let parser: TileParser = Box::new(move |list, tiles| {
             tiles.clear();

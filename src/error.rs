@@ -2,9 +2,19 @@
 
 use std::{fmt, io};
 
+use crate::code::Code;
 use crate::text::{excerpt, printable};
 
-/// Why a run stopped.
+/// Why a run stopped. An error of the system is its [`source`](std::error::Error::source).
+///
+/// ```
+/// use std::error::Error as _;
+/// use ellys_bounce::{ScoreOptions, score_stream};
+///
+/// let no_room = &mut [][..];
+/// let error = score_stream(&b"[7]"[..], no_room, &ScoreOptions::default()).unwrap_err();
+/// assert!(error.source().is_some_and(|cause| cause.is::<std::io::Error>()));
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -20,17 +30,18 @@ pub enum Error {
         /// The input's name.
         file: String,
         /// What the reader reported.
+        #[source]
         cause: io::Error,
     },
     /// The results could not be written.
     #[error("cannot write the results: {0}")]
-    Write(io::Error),
+    Write(#[source] io::Error),
     /// The rejected records could not be written.
     #[error("cannot write the rejects: {0}")]
-    WriteRejects(io::Error),
+    WriteRejects(#[source] io::Error),
     /// The system refused to start the threads.
     #[error("cannot start the threads: {0}")]
-    Threads(io::Error),
+    Threads(#[source] io::Error),
 }
 
 /// Something said about a place in an input. It displays as `FILE:LINE: id "a": message`, with
@@ -46,11 +57,16 @@ pub struct Remark {
     pub id: Option<String>,
     /// What was seen, and what to do about it.
     pub message: String,
+    /// The kind of fault, if the remark is about a bad record.
+    pub code: Option<Code>,
+    /// What warnings and notes of one kind share.
+    pub(crate) topic: &'static str,
 }
 
 impl Remark {
     pub(crate) fn new(file: &str, line: Option<u64>, message: impl fmt::Display) -> Self {
-        Self { file: file.to_owned(), line, id: None, message: message.to_string() }
+        let (file, message) = (file.to_owned(), message.to_string());
+        Self { file, line, id: None, message, code: None, topic: "" }
     }
 }
 

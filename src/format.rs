@@ -1,5 +1,7 @@
 //! The formats that input and output share.
 
+use crate::named::named;
+
 /// How records are written down.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
@@ -15,8 +17,10 @@ pub enum Format {
     Jsonl,
 }
 
+named!(Format { Csv = "csv", Tsv = "tsv", Jsonl = "jsonl" | "json" | "ndjson" });
+
 impl Format {
-    /// What parts the fields of a row that is written in this format.
+    /// What separates the fields of a row that is written in this format.
     pub(crate) fn delimiter(self) -> u8 {
         if self == Self::Tsv { b'\t' } else { b',' }
     }

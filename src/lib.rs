@@ -29,35 +29,48 @@
 //! # Ok::<(), ellys_bounce::Error>(())
 //! ```
 //!
+//! [`score_each`] gives the results as values instead of text, [`read_sets`] reads without scoring,
+//! [`Scoring`] takes many inputs, and [`Workload::write`] writes random sets.
+//!
 //! The library never prints or exits. The `cli` feature, on by default, adds the `bounce` binary
 //! and its dependencies.
 
-#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod bench_support;
 #[cfg(any(test, fuzzing))]
 pub mod checks;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
+mod code;
+mod digits;
 mod error;
 mod format;
 mod game;
 mod input;
 mod kernel;
+mod layout;
+mod named;
+mod ordered;
 mod output;
+mod parse;
 mod pipeline;
 mod random;
-mod text;
-mod value;
+mod record;
+mod source;
+mod syntax;
+pub mod text;
 mod workload;
 
+pub use code::Code;
 pub use error::{Error, Remark};
 pub use format::Format;
 pub use game::{
-    BoardError, CONTEST_TILES, Direction, MAX_TILE, Play, Solver, Turn, Turns, play, solve, turns,
+    BoardError, CONTEST_TILES, Direction, Leg, MAX_TILE, Play, Solver, Turn, Turns, legs, play,
+    scores_facing, solve, turns,
 };
-pub use input::{DEFAULT_MAX_RECORD_SIZE, ReadOptions};
+pub use input::{DEFAULT_MAX_RECORD_SIZE, Input, ReadOptions, kernel_name};
+pub use named::UnknownName;
 pub use output::Compression;
-pub use pipeline::{Event, ScoreOptions, Scoring, Summary, score_stream};
-pub use workload::{Pattern, Shape, Workload};
+pub use pipeline::{
+    Event, ScoreOptions, Scoring, Summary, parse_board, read_sets, score_each, score_stream,
+};
+pub use record::{BadSet, Set};
+pub use workload::{Amount, Pattern, Shape, Workload, WriteOptions, Written};

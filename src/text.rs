@@ -1,15 +1,22 @@
 //! Users' text, made safe and short for a message.
+//!
+//! ```
+//! use ellys_bounce::text::{counted, printable};
+//!
+//! assert_eq!(printable("a\x1b[2J"), r"a\u{1b}[2J");
+//! assert_eq!(counted(2000, "tile"), "2,000 tiles");
+//! ```
 
 const EXCERPT_CHARS: usize = 40;
 
 /// Whether a terminal would obey `character` instead of showing it.
-pub(crate) fn is_control(character: char) -> bool {
+pub fn is_control(character: char) -> bool {
     let reorders_text = matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
     character.is_control() || reorders_text || matches!(character, '\u{FFFE}' | '\u{FFFF}')
 }
 
 /// `text` with its control characters escaped.
-pub(crate) fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         if is_control(character) {
@@ -22,7 +29,7 @@ pub(crate) fn printable(text: &str) -> String {
 }
 
 /// The start of `text`, printable.
-pub(crate) fn excerpt(text: impl AsRef<[u8]>) -> String {
+pub fn excerpt(text: impl AsRef<[u8]>) -> String {
     let bytes = text.as_ref();
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(4 * (EXCERPT_CHARS + 1))]);
     match start.char_indices().nth(EXCERPT_CHARS) {
@@ -31,7 +38,7 @@ pub(crate) fn excerpt(text: impl AsRef<[u8]>) -> String {
     }
 }
 
-/// A few of `names` in backquotes, parted by commas.
+/// A few of `names` in backquotes, with commas between them.
 pub(crate) fn some_of(names: &[String]) -> String {
     const SHOWN: usize = 6;
     let shown: Vec<_> =
@@ -39,15 +46,15 @@ pub(crate) fn some_of(names: &[String]) -> String {
     shown.join(", ") + if names.len() > SHOWN { ", …" } else { "" }
 }
 
-/// `1234567` as `1,234,567`.
-pub(crate) fn grouped(number: impl itoa::Integer) -> String {
-    let mut buffer = itoa::Buffer::new();
-    let groups = buffer.format(number).as_bytes().rchunks(3).rev();
+/// A whole number with no sign in groups of three digits: `1234567` as `1,234,567`.
+pub fn grouped(number: impl std::fmt::Display) -> String {
+    let digits = number.to_string();
+    let groups = digits.as_bytes().rchunks(3).rev();
     groups.map(String::from_utf8_lossy).collect::<Vec<_>>().join(",")
 }
 
 /// `1 tile`, `2,000 tiles`.
-pub(crate) fn counted(count: u64, noun: &str) -> String {
+pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 

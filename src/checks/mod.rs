@@ -6,9 +6,9 @@ mod properties;
 
 use std::num::NonZeroUsize;
 
-use crate::input::csv::last_row_end;
 use crate::kernel::{Kernel, LINE_SLACK};
-use crate::{Compression, Event, Format, ScoreOptions, Scoring, Summary};
+use crate::syntax::quotes::last_row_end;
+use crate::{Compression, Event, Format, Input, ScoreOptions, Scoring, Summary};
 
 /// The cutter finds the last line end that the csv crate would end a row at.
 pub fn cutter_agrees_with_csv(text: &[u8], delimiter: u8) {
@@ -55,9 +55,10 @@ pub fn kernels_agree(text: &[u8], start: usize, separator: u8, most: usize) {
 /// The fast path, under each kernel, gives just what the general path gives. Returns how many
 /// records were scored.
 pub fn paths_agree(input: &[u8], flags: u8) -> u64 {
-    let general = Run::new(input, flags, 1, |scoring| scoring.rules.kernel = None);
+    let general = Run::new(input, flags, 1, |scoring| scoring.settings().rules.kernel = None);
     for kernel in Kernel::available() {
-        let fast = Run::new(input, flags, 1, |scoring| scoring.rules.kernel = Some(kernel));
+        let fast =
+            Run::new(input, flags, 1, |scoring| scoring.settings().rules.kernel = Some(kernel));
         assert_eq!(fast, general, "{kernel:?}, flags {flags:#010b}: {}", input.escape_ascii());
     }
     general.summary.scored
@@ -66,8 +67,37 @@ pub fn paths_agree(input: &[u8], flags: u8) -> u64 {
 /// Neither the size of the blocks nor the number of threads changes anything.
 pub fn cuts_agree(input: &[u8], flags: u8, block_size: usize, threads: usize) {
     let whole = Run::new(input, flags, 1, |_| {});
-    let cut = Run::new(input, flags, threads, |scoring| scoring.rules.block_size = block_size);
+    let cut = Run::new(input, flags, threads, |scoring| scoring.settings().block_size = block_size);
     assert_eq!(cut, whole, "blocks of {block_size}, flags {flags:#010b}: {}", input.escape_ascii());
+}
+
+/// Nothing depends on where the opening ends, as long as it holds what the guess rests on, or on
+/// how the reads are chunked, or on whether threads read a file side by side.
+#[cfg(test)]
+fn reads_agree(input: &[u8], flags: u8, opening_size: usize, chunk_size: usize) {
+    struct Chunked<'a>(&'a [u8], usize);
+    impl std::io::Read for Chunked<'_> {
+        fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+            let length = buffer.len().min(self.1);
+            self.0.read(&mut buffer[..length])
+        }
+    }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, input).unwrap();
+    let whole = Run::new(input, flags, 1, |_| {});
+    let chunked = Input::reader("input", Chunked(input, chunk_size));
+    for source in [chunked, Input::open_file("input", file.reopen().unwrap())] {
+        let cut = Run::of(source, flags, 3, |scoring| {
+            let settings = scoring.settings();
+            (settings.opening_size, settings.block_size) = (opening_size, 7 * chunk_size);
+        });
+        assert_eq!(
+            cut,
+            whole,
+            "opening of {opening_size}, flags {flags:#010b}: {}",
+            input.escape_ascii()
+        );
+    }
 }
 
 /// All that a user can see of a run.
@@ -81,8 +111,12 @@ struct Run {
 }
 
 impl Run {
-    /// Each bit of `flags` sets an option.
     fn new(input: &[u8], flags: u8, threads: usize, adjust: impl FnOnce(&mut Scoring)) -> Self {
+        Self::of(Input::reader("input", input), flags, threads, adjust)
+    }
+
+    /// Each bit of `flags` sets an option.
+    fn of(input: Input, flags: u8, threads: usize, adjust: impl FnOnce(&mut Scoring)) -> Self {
         let is_set = |bit: u8| flags >> bit & 1 == 1;
         let mut options = ScoreOptions {
             threads: NonZeroUsize::new(threads),
@@ -103,11 +137,10 @@ impl Run {
             scoring.write_rejects(&mut rejects, Compression::None);
         }
         adjust(&mut scoring);
-        let outcome = scoring.score("input", input, |event| {
+        let outcome = scoring.score_all([input], |event| {
             messages.extend((!matches!(event, Event::Progress(_))).then(|| format!("{event:?}")));
         });
-        messages
-            .extend(outcome.and_then(|()| scoring.finish()).err().map(|error| error.to_string()));
+        messages.extend(outcome.err().map(|error| error.to_string()));
         messages.sort();
         let mut summary = scoring.summary().clone();
         // How far a run had read when it stopped does depend on the blocks.

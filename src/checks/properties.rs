@@ -170,3 +170,32 @@ fn blocks_and_threads_change_nothing() {
         cuts_agree(&input, flags, random.pick(&[1, 2, 3, 7, 30, 200]), random.pick(&[1, 2, 3, 5]));
     }
 }
+
+#[test]
+fn the_end_of_the_opening_and_the_size_of_reads_change_nothing() {
+    let mut random = Random::new(7, 0);
+    for _ in 0..150 {
+        let is_csv = random.chance(0.7);
+        let (header, form) = if is_csv {
+            random.pick(&[
+                ("id,tiles\r\n", "é,\"[@]\"\r\n"),
+                ("", "@\n"),
+                ("Title\nid;tiles\n", "\"a\nb\";@\r"),
+            ])
+        } else {
+            random.pick(&[("", "{\"tiles\":[@]}\n"), ("", "{\n\"tiles\":\n[@]}\n")])
+        };
+        let mut row = || form.replace('@', &tiles(&mut random, 4).join(","));
+        let rows =
+            |count, row: &mut dyn FnMut() -> String| (0..count).map(|_| row()).collect::<String>();
+        let opening = header.to_owned() + &rows(crate::layout::OPENING_ROWS + 1, &mut row);
+        let input = opening.clone() + &rows(20, &mut row);
+        let opening_size = opening.len() + random.below(200) as usize;
+        reads_agree(
+            input.as_bytes(),
+            random.pick(&[0b101, 0b1001, 0]),
+            opening_size,
+            random.pick(&[1, 2, 3, 50]),
+        );
+    }
+}

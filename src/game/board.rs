@@ -1,15 +1,19 @@
 //! What a board and a play are.
 
-use std::fmt;
+use serde::Serialize;
 
-/// The largest number that a tile may hold. The smallest is 1.
-pub const MAX_TILE: u32 = 1_000_000_000;
+use crate::kernel::LARGEST_TILE;
+use crate::named::named;
+
+/// The largest number that a tile may hold, 1,000,000,000. The smallest is 1.
+pub const MAX_TILE: u32 = LARGEST_TILE;
 
 /// The most tiles that the contest allows. Longer boards are scored too.
 pub const CONTEST_TILES: usize = 2000;
 
 /// The way the hero faces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Direction {
     /// Towards position 0.
@@ -27,7 +31,8 @@ impl Direction {
         }
     }
 
-    pub(crate) fn reversed(self) -> Self {
+    /// The other way.
+    pub fn reversed(self) -> Self {
         match self {
             Self::Left => Self::Right,
             Self::Right => Self::Left,
@@ -35,14 +40,16 @@ impl Direction {
     }
 }
 
-impl fmt::Display for Direction {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
+named!(Direction { Left = "left", Right = "right" });
 
 /// A starting tile and a direction, with the score that they earn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+///
+/// ```
+/// let best = ellys_bounce::solve(&[42, 13, 17, 17])?;
+/// assert_eq!(serde_json::to_string(&best)?, r#"{"score":139,"start":2,"direction":"right"}"#);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Play {
     /// The sum of the tiles that the hero steps on.
     pub score: u128,
@@ -94,4 +101,10 @@ pub(super) fn validate(tiles: &[u32]) -> Result<(), BoardError> {
         Some(position) => Err(BoardError::TileOutOfRange { position, value: tiles[position] }),
         None => Ok(()),
     }
+}
+
+pub(super) fn validate_start(tiles: &[u32], start: usize) -> Result<(), BoardError> {
+    validate(tiles)?;
+    let length = tiles.len();
+    if start < length { Ok(()) } else { Err(BoardError::StartOutOfRange { start, length }) }
 }

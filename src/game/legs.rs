@@ -1,16 +1,21 @@
 //! One play as straight legs between bounces, and the score of every play, each in linear time.
 
-use super::board::Direction;
+use super::board::{BoardError, Direction, validate, validate_start};
 use super::line::Line;
 
 /// A walk in one direction, over the tiles `from` to `to`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Leg {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Leg {
+    /// The position of the first tile that the hero steps on.
     pub from: usize,
+    /// The position of the last.
     pub to: usize,
+    /// The way the hero walks.
     pub direction: Direction,
     /// It ends on an odd tile, rather than by walking off the board.
     pub bounces: bool,
+    /// The sum of its tiles.
     pub points: u64,
     /// The score so far, this leg included.
     pub score: u128,
@@ -25,8 +30,17 @@ fn edges(tiles: &[u32]) -> Vec<u64> {
     std::iter::once(0).chain(right_edges).collect()
 }
 
-/// The legs of a play on a valid board; none if `start` is past its end.
-pub(crate) fn legs(tiles: &[u32], start: usize, mut direction: Direction) -> Vec<Leg> {
+/// One play as the straight walks between its bounces. There is always at least one.
+///
+/// ```
+/// use ellys_bounce::{Direction, legs};
+///
+/// let legs = legs(&[42, 13, 17, 17], 2, Direction::Right)?;
+/// assert_eq!(legs.iter().map(|leg| leg.points).collect::<Vec<_>>(), [17, 13, 35, 74]);
+/// # Ok::<(), ellys_bounce::BoardError>(())
+/// ```
+pub fn legs(tiles: &[u32], start: usize, mut direction: Direction) -> Result<Vec<Leg>, BoardError> {
+    validate_start(tiles, start)?;
     let (edges, is_odd) = (edges(tiles), |position: &usize| tiles[*position] % 2 == 1);
     // The starting tile lies ahead of the hero.
     let split = start.saturating_add(usize::from(direction == Direction::Left));
@@ -45,15 +59,27 @@ pub(crate) fn legs(tiles: &[u32], start: usize, mut direction: Direction) -> Vec
         direction = if bounces { direction.reversed() } else { direction };
         from = if direction == Direction::Left { to.wrapping_sub(1) } else { to + 1 };
     }
-    legs
+    Ok(legs)
 }
 
-/// The score from each start of a valid board, facing `direction`.
-pub(crate) fn scores_facing(direction: Direction, tiles: &[u32]) -> Vec<u128> {
-    if direction == Direction::Left {
-        let mirror: Vec<u32> = tiles.iter().rev().copied().collect();
-        return scores_facing(Direction::Right, &mirror).into_iter().rev().collect();
+/// The score from each starting tile, facing `direction`.
+///
+/// ```
+/// use ellys_bounce::{Direction, scores_facing};
+///
+/// assert_eq!(scores_facing(Direction::Left, &[2, 4, 8])?, [2, 6, 14]);
+/// # Ok::<(), ellys_bounce::BoardError>(())
+/// ```
+pub fn scores_facing(direction: Direction, tiles: &[u32]) -> Result<Vec<u128>, BoardError> {
+    validate(tiles)?;
+    if direction == Direction::Right {
+        return Ok(scores_facing_right(tiles));
     }
+    let mirror: Vec<u32> = tiles.iter().rev().copied().collect();
+    Ok(scores_facing_right(&mirror).into_iter().rev().collect())
+}
+
+fn scores_facing_right(tiles: &[u32]) -> Vec<u128> {
     let mut line = Line::default();
     line.lay_out(tiles);
     let mut sums = vec![0];
@@ -84,7 +110,8 @@ mod tests {
         for _ in 0..500 {
             let tiles = random_board(&mut random, 2000);
             let best = solve(&tiles).unwrap();
-            let points = legs(&tiles, best.start, best.direction).into_iter().map(|leg| leg.points);
+            let points =
+                legs(&tiles, best.start, best.direction).unwrap().into_iter().map(|leg| leg.points);
             assert_eq!(points.map(u128::from).sum::<u128>(), best.score);
         }
     }
@@ -95,9 +122,9 @@ mod tests {
         for _ in 0..500 {
             let tiles = random_board(&mut random, 20);
             for play in all_plays(&tiles) {
-                assert_eq!(scores_facing(play.direction, &tiles)[play.start], play.score);
+                assert_eq!(scores_facing(play.direction, &tiles).unwrap()[play.start], play.score);
                 let mut turns = turns(&tiles, play.start, play.direction).unwrap();
-                for leg in legs(&tiles, play.start, play.direction) {
+                for leg in legs(&tiles, play.start, play.direction).unwrap() {
                     let last = turns.nth(leg.from.abs_diff(leg.to)).unwrap();
                     let bounces = last.points % 2 == 1;
                     assert_eq!(

@@ -1,13 +1,13 @@
 //! The rules and the solver. No I/O. `docs/game.md` derives the formulas.
 
 mod board;
-#[cfg(feature = "cli")]
-pub(crate) mod legs;
+mod legs;
 mod line;
 mod rules;
 mod solver;
 
 pub use board::{BoardError, CONTEST_TILES, Direction, MAX_TILE, Play};
+pub use legs::{Leg, legs, scores_facing};
 pub use rules::{Turn, Turns, play, turns};
 pub use solver::{Solver, solve};
 

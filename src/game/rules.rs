@@ -1,6 +1,6 @@
 //! The rules, played turn by turn.
 
-use super::board::{BoardError, Direction, validate};
+use super::board::{BoardError, Direction, validate_start};
 
 /// One step of a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,10 +57,7 @@ impl Iterator for Turns {
 /// # Ok::<(), ellys_bounce::BoardError>(())
 /// ```
 pub fn turns(tiles: &[u32], start: usize, direction: Direction) -> Result<Turns, BoardError> {
-    validate(tiles)?;
-    if start >= tiles.len() {
-        return Err(BoardError::StartOutOfRange { start, length: tiles.len() });
-    }
+    validate_start(tiles, start)?;
     Ok(Turns { tiles: tiles.to_vec(), position: start, direction, score: 0 })
 }
 

@@ -3,9 +3,9 @@
 
 use std::arch::x86_64::*;
 
+use super::limits::LARGEST_TILE;
 use super::portable;
 use super::vector::{Classes, Run, WINDOW, padded};
-use crate::game::MAX_TILE;
 
 /// Bytes loaded to convert one number, back from its end.
 const LOOK_BACK: usize = 16;
@@ -72,7 +72,8 @@ fn read_tiles(
             Some(window) => classify(window, separator),
             None => classify(&padded(&text[at..]), separator),
         };
-        push_ends(run.number_ends(classes), at as u32, tiles);
+        // SAFETY: an end follows a digit and is not one, so no two ends are neighbours.
+        unsafe { push_ends(run.number_ends(classes), at as u32, tiles) };
         at += WINDOW;
     }
     tiles.truncate(enough);
@@ -95,9 +96,13 @@ fn read_tiles(
 }
 
 /// Appends the offset of each set bit, by table, since a branch for each bit would mispredict.
+///
+/// # Safety
+///
+/// No two set bits of `ends` may be neighbours.
 #[inline]
 #[target_feature(enable = "avx2,popcnt")]
-fn push_ends(ends: u64, base: u32, offsets: &mut Vec<u32>) {
+unsafe fn push_ends(ends: u64, base: u32, offsets: &mut Vec<u32>) {
     offsets.reserve(WINDOW + 8);
     let (mut length, slots) = (offsets.len(), offsets.as_mut_ptr());
     for skipped in (0..WINDOW).step_by(PART) {
@@ -169,7 +174,7 @@ unsafe fn convert(text: &[u8], groups: &mut [[u32; 8]]) -> bool {
         // SAFETY: the types have the same size, and any bytes are valid numbers.
         *group = unsafe { std::mem::transmute::<__m256i, [u32; 8]>(values) };
     }
-    all_at_most(largest, MAX_TILE) && all_at_most(largest_top, MAX_TILE / 100_000_000)
+    all_at_most(largest, LARGEST_TILE) && all_at_most(largest_top, LARGEST_TILE / 100_000_000)
 }
 
 /// The value of the digits that end each lane's four bytes, and a mask of the lanes where all four

@@ -5,8 +5,8 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 
 use super::avx2::Avx2;
+use super::limits::LARGEST_TILE;
 use super::vector::{Classes, Run, WINDOW, padded};
-use crate::game::MAX_TILE;
 
 /// What a byte that is not a digit becomes. A digit becomes its value.
 const OTHER: u8 = 0x80;
@@ -92,7 +92,8 @@ fn read_tiles(
         last_end = ends.checked_ilog2().map(|bit| at + bit as usize).or(last_end);
         (previous, at, most) = (current, at + WINDOW, most - count);
     }
-    last_end.filter(|_| _mm512_cmpgt_epu64_mask(largest, _mm512_set1_epi64(MAX_TILE.into())) == 0)
+    last_end
+        .filter(|_| _mm512_cmpgt_epu64_mask(largest, _mm512_set1_epi64(LARGEST_TILE.into())) == 0)
 }
 
 /// The numbers whose last digits are at the indices that fill each 64-bit lane. One of more than

@@ -1,4 +1,4 @@
-//! The hot loops that have a vector form, chosen at run time, each with a portable twin.
+//! The hot loops that have a vector form, chosen at run time, each with a portable version.
 
 #![allow(unsafe_code)]
 
@@ -8,12 +8,12 @@ mod avx2;
 mod avx2_line;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod limits;
 mod portable;
 #[cfg(target_arch = "x86_64")]
 mod vector;
 
-/// Slots that [`Kernel::lay_out`] may write past one for each tile.
-pub(crate) const LINE_SLACK: usize = 4;
+pub(crate) use limits::{LARGEST_TILE, LINE_SLACK};
 
 /// A set of hot loops that this processor can run.
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,6 @@
 //! The portable twin: eight bytes at a time in ordinary registers.
 
-use crate::game::MAX_TILE;
+use super::limits::LARGEST_TILE;
 
 const EACH_BYTE: u64 = u64::MAX / 0xFF;
 
@@ -45,7 +45,7 @@ pub(super) fn read_tile(text: &[u8], start: usize) -> Option<(u32, usize)> {
     }
     while let Some(digit @ b'0'..=b'9') = text.get(end) {
         value = value * 10 + u64::from(digit - b'0');
-        if value > u64::from(MAX_TILE) {
+        if value > u64::from(LARGEST_TILE) {
             return None;
         }
         end += 1;

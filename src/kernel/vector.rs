@@ -25,8 +25,14 @@ impl Run {
     pub fn number_ends(&mut self, Classes { digits, zeros, separators, spaces }: Classes) -> u64 {
         let after_digit = digits << 1 | self.digit_carry;
         let after_separator = separators << 1 | self.separator_carry;
-        let allowed =
-            (digits & !zeros) | ((digits | separators) & after_digit) | (spaces & after_separator);
+
+        // A number starts with 1 to 9, and goes on with any digit.
+        let in_number = (digits & !zeros) | (digits & after_digit);
+        // A separator follows a number, and one space may follow that.
+        let in_gap = (separators & after_digit) | (spaces & after_separator);
+        let allowed = in_number | in_gap;
+
+        // Adding 1 flips every bit up to and including the lowest clear one.
         let through_first_stop = allowed ^ allowed.wrapping_add(1);
         *self = Self {
             digit_carry: digits >> 63,

@@ -2,7 +2,9 @@
 
 use std::io::{self, Write};
 
-/// Smaller pieces compress badly, so the writer gathers them first.
+use crate::named::named;
+
+/// Smaller packets compress badly and cost a system call each, so the writer gathers them first.
 const SMALLEST_MEMBER: usize = 32 << 10;
 
 /// How output is compressed.
@@ -18,8 +20,16 @@ pub enum Compression {
     Zstd,
 }
 
+named!(Compression { None = "none", Gzip = "gzip" | "gz", Zstd = "zstd" | "zst" });
+
 impl Compression {
-    fn member(self, bytes: &[u8]) -> io::Result<Vec<u8>> {
+    /// Compresses `bytes` as one whole member.
+    ///
+    /// ```
+    /// assert!(ellys_bounce::Compression::Gzip.compress(b"[7]")?.starts_with(&[0x1F, 0x8B]));
+    /// # Ok::<(), std::io::Error>(())
+    /// ```
+    pub fn compress(self, bytes: &[u8]) -> io::Result<Vec<u8>> {
         match self {
             Self::None => Ok(bytes.to_vec()),
             Self::Gzip => {
@@ -38,18 +48,29 @@ impl Compression {
     }
 }
 
-/// One block's output.
+/// One piece's output.
 #[derive(Default)]
 pub(crate) struct Packet {
     pub bytes: Vec<u8>,
+    /// Fields that were given a leading `'`.
+    pub guarded: u64,
     member: Option<io::Result<Vec<u8>>>,
 }
 
 impl Packet {
+    pub fn weight(&self) -> usize {
+        self.bytes.capacity() + self.member.iter().flatten().map(Vec::capacity).sum::<usize>()
+    }
+
+    /// Keeps the first `_rows` rows, which take `size` bytes.
+    pub fn truncate(&mut self, _rows: usize, size: usize) {
+        self.bytes.truncate(size);
+    }
+
     /// Does the compressing here, on the worker's thread, if there is enough for a member.
     pub fn seal(&mut self, compression: Compression) {
         let is_worth_it = compression != Compression::None && self.bytes.len() >= SMALLEST_MEMBER;
-        self.member = is_worth_it.then(|| compression.member(&self.bytes));
+        self.member = is_worth_it.then(|| compression.compress(&self.bytes));
     }
 }
 
@@ -67,17 +88,13 @@ impl<'a> PacketWriter<'a> {
         Self { out: Box::new(out), compression, gathered: header, is_empty: true }
     }
 
-    pub fn compression(&self) -> Compression {
-        self.compression
-    }
-
     /// Writes a sealed packet, and leaves it empty.
     pub fn write(&mut self, packet: &mut Packet) -> io::Result<()> {
         if let Some(member) = packet.member.take() {
             self.write_gathered()?;
             self.is_empty = false;
             self.out.write_all(&member?)?;
-        } else if self.compression == Compression::None {
+        } else if self.compression == Compression::None && packet.bytes.len() >= SMALLEST_MEMBER {
             self.write_gathered()?;
             self.out.write_all(&packet.bytes)?;
         } else {
@@ -87,6 +104,7 @@ impl<'a> PacketWriter<'a> {
             }
         }
         packet.bytes.clear();
+        packet.guarded = 0;
         Ok(())
     }
 
@@ -98,7 +116,7 @@ impl<'a> PacketWriter<'a> {
     /// Flushes, and makes sure that even empty output is a valid archive.
     pub fn finish(&mut self) -> io::Result<()> {
         if self.is_empty && self.gathered.is_empty() {
-            self.out.write_all(&self.compression.member(&[])?)?;
+            self.out.write_all(&self.compression.compress(&[])?)?;
         }
         self.flush()
     }
@@ -107,7 +125,7 @@ impl<'a> PacketWriter<'a> {
         if !self.gathered.is_empty() {
             self.is_empty = false;
             let text = std::mem::take(&mut self.gathered);
-            self.out.write_all(&self.compression.member(&text)?)?;
+            self.out.write_all(&self.compression.compress(&text)?)?;
         }
         Ok(())
     }

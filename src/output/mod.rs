@@ -1,18 +1,18 @@
-//! From results to bytes, and files that appear whole.
+//! Outputs. Whatever can take a scored batch is an [`Output`].
 
-#[cfg(feature = "cli")]
-pub(crate) mod clash;
 mod compress;
-mod digits;
-#[cfg(feature = "cli")]
-pub(crate) mod file;
+mod encoder;
 mod rejects;
+mod results;
 mod rows;
+mod sink;
+mod table;
 
 pub use compress::Compression;
 pub(crate) use compress::{Packet, PacketWriter};
-#[cfg(feature = "cli")]
-pub(crate) use digits::push_list;
-pub(crate) use digits::push_number;
-pub(crate) use rejects::Reject;
-pub(crate) use rows::RowWriter;
+pub(crate) use encoder::Encoder;
+pub(crate) use rejects::encode_rejects;
+pub(crate) use results::{ResultColumns, Scored};
+pub(crate) use rows::Guard;
+pub(crate) use sink::{Callback, Output};
+pub(crate) use table::{Cell, Columns, Kind, Table};

@@ -1,31 +1,47 @@
-//! One line of a rejects file.
+//! The columns of a rejects file.
 
-use super::rows::RowWriter;
-use crate::Format;
-use crate::value::Value;
+use super::compress::{Compression, Packet};
+use super::rows::{Guard, RowWriter};
+use super::table::{Cell, Columns, Kind, Table};
+use crate::format::Format;
+use crate::record::{BadSet, Placed, Value};
 
-pub(crate) struct Reject<'a> {
-    pub file: &'a str,
-    pub line: u64,
-    pub record: u64,
-    pub id: Value<'a>,
-    pub reason: &'a str,
-    pub text: &'a [u8],
+struct Reject<'a> {
+    bad: BadSet,
+    id: Value<'a>,
+    text: String,
 }
 
-impl Reject<'_> {
-    pub fn row_writer() -> RowWriter {
-        let names = ["file", "line", "record", "id", "reason", "text"];
-        RowWriter::new(Format::Jsonl, &names, false, &mut Vec::new())
-    }
+struct RejectColumns;
 
-    pub fn write(&self, rows: &mut RowWriter, out: &mut Vec<u8>) {
-        rows.value(Value::Text(self.file.as_bytes()), out);
-        rows.number(self.line.into(), out);
-        rows.number(self.record.into(), out);
-        rows.value(self.id, out);
-        rows.value(Value::Text(self.reason.as_bytes()), out);
-        rows.value(Value::Text(String::from_utf8_lossy(self.text).as_bytes()), out);
-        rows.end_row(out);
+impl<'a> Table<Reject<'a>> for RejectColumns {
+    fn describe(&self, columns: &mut impl Columns<Reject<'a>>) {
+        columns.add("file", Kind::Text, |reject| text(&reject.bad.remark.file));
+        columns.add("line", Kind::Integer, |reject| {
+            Cell::Number(reject.bad.remark.line.unwrap_or_default().into())
+        });
+        columns.add("record", Kind::Integer, |reject| Cell::Number(reject.bad.number.into()));
+        columns.add("id", Kind::Id, |reject| Cell::Value(reject.id));
+        columns.add("reason", Kind::Text, |reject| text(&reject.bad.remark.message));
+        columns.add("text", Kind::Text, |reject| text(&reject.text));
     }
+}
+
+fn text(text: &str) -> Cell<'_> {
+    Cell::Value(Value::Text(text.as_bytes()))
+}
+
+/// Fills `packet` with a line of JSON for each bad record.
+pub(crate) fn encode_rejects(placed: Placed, compression: Compression, packet: &mut Packet) {
+    let batch = placed.batch;
+    if batch.bad.is_empty() {
+        return;
+    }
+    let writer = RowWriter::new(Format::Jsonl, &RejectColumns, Guard::Verbatim);
+    for bad in &batch.bad {
+        let text = batch.value(bad.text).to_text().unwrap_or_default().into_owned();
+        let reject = Reject { bad: placed.bad_set(bad), id: batch.value(bad.id), text };
+        writer.write(&RejectColumns, &reject, &mut packet.bytes);
+    }
+    packet.seal(compression);
 }

@@ -1,124 +1,152 @@
-//! Writes rows of named fields as CSV, TSV or JSONL.
+//! Writes a table's rows as CSV, TSV or JSONL.
 
-use super::digits::push_number;
-use crate::Format;
-use crate::value::Value;
+use super::compress::Packet;
+use super::table::{Cell, Columns, Kind, Table, names};
+use crate::digits::{push_list, push_number};
+use crate::format::Format;
+use crate::record::Value;
 
-/// Writes one field after another into a buffer, going round the columns.
-#[derive(Clone)]
-pub(crate) struct RowWriter {
+/// What happens to text that a spreadsheet would run as a formula.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Guard {
+    /// It is given a leading `'`.
+    Quote,
+    Verbatim,
+}
+
+pub(super) struct RowWriter {
     format: Format,
+    guard: Guard,
     /// For JSONL, what precedes each value: `{"id":`, `,"score":` and so on.
     keys: Vec<Vec<u8>>,
-    column: usize,
-    guards_text: bool,
-    /// Fields that were given a leading `'`.
-    pub guarded: u64,
+    pub header: Packet,
 }
 
 impl RowWriter {
-    /// Also appends the header to `out`, if the format has one.
-    pub fn new(format: Format, names: &[&str], guards_text: bool, out: &mut Vec<u8>) -> Self {
-        let mut rows = Self { format, keys: Vec::new(), column: 0, guards_text, guarded: 0 };
+    pub fn new<Row>(format: Format, table: &impl Table<Row>, guard: Guard) -> Self {
+        let mut writer = Self { format, guard, keys: Vec::new(), header: Packet::default() };
+        let names = names(table);
         let names = names.iter().map(|name| Value::Text(name.as_bytes()));
         if format == Format::Jsonl {
             for name in names {
-                let mut key = vec![if rows.keys.is_empty() { b'{' } else { b',' }];
+                let mut key = vec![if writer.keys.is_empty() { b'{' } else { b',' }];
                 name.write_json(&mut key);
                 key.push(b':');
-                rows.keys.push(key);
+                writer.keys.push(key);
             }
         } else {
-            names.for_each(|name| rows.value(name, out));
-            rows.end_row(out);
+            let mut header = Packet::default();
+            let mut line =
+                Line { writer: &writer, row: &(), out: &mut header.bytes, column: 0, guarded: 0 };
+            names.for_each(|name| line.put(Cell::Value(name)));
+            header.guarded = line.end();
+            writer.header = header;
         }
-        rows
+        writer
     }
 
+    /// Appends one row, and returns how many of its fields were guarded.
     #[inline(always)]
-    fn start_field(&mut self, out: &mut Vec<u8>) {
-        if self.format == Format::Jsonl {
-            out.extend_from_slice(&self.keys[self.column]);
+    pub fn write<Row>(&self, table: &impl Table<Row>, row: &Row, out: &mut Vec<u8>) -> u64 {
+        let mut line = Line { writer: self, row, out, column: 0, guarded: 0 };
+        table.describe(&mut line);
+        line.end()
+    }
+}
+
+/// One row while it is being written.
+struct Line<'a, Row> {
+    writer: &'a RowWriter,
+    row: &'a Row,
+    out: &'a mut Vec<u8>,
+    column: usize,
+    guarded: u64,
+}
+
+impl<Row> Columns<Row> for Line<'_, Row> {
+    #[inline(always)]
+    fn add(&mut self, _: &str, _: Kind, cell: impl for<'r> Fn(&'r Row) -> Cell<'r>) {
+        self.put(cell(self.row));
+    }
+}
+
+impl<Row> Line<'_, Row> {
+    #[inline(always)]
+    fn put(&mut self, cell: Cell) {
+        let (format, out) = (self.writer.format, &mut *self.out);
+        if format == Format::Jsonl {
+            out.extend_from_slice(&self.writer.keys[self.column]);
         } else if self.column > 0 {
-            out.push(self.format.delimiter());
+            out.push(format.delimiter());
         }
         self.column += 1;
-    }
-
-    #[inline(always)]
-    pub fn number(&mut self, number: u128, out: &mut Vec<u8>) {
-        self.start_field(out);
-        push_number(number, out);
-    }
-
-    /// A word of our own, which needs no escapes.
-    #[inline(always)]
-    pub fn word(&mut self, word: &str, out: &mut Vec<u8>) {
-        self.start_field(out);
-        if self.format == Format::Jsonl {
-            out.push(b'"');
-            out.extend_from_slice(word.as_bytes());
-            out.push(b'"');
-        } else {
-            out.extend_from_slice(word.as_bytes());
-        }
-    }
-
-    /// A list in one field. `items` appends them, parted by commas.
-    #[cfg(feature = "cli")]
-    pub fn list(&mut self, out: &mut Vec<u8>, items: impl FnOnce(&mut Vec<u8>)) {
-        let (opener, closer) = match self.format {
-            Format::Csv => ("\"", "\""),
-            Format::Tsv => ("", ""),
-            Format::Jsonl => ("[", "]"),
-        };
-        self.start_field(out);
-        out.extend_from_slice(opener.as_bytes());
-        items(out);
-        out.extend_from_slice(closer.as_bytes());
-    }
-
-    #[inline(always)]
-    pub fn value(&mut self, value: Value, out: &mut Vec<u8>) {
-        self.start_field(out);
-        if self.format == Format::Jsonl {
-            value.write_json(out);
-        } else if let Some(text) = value.text() {
-            self.cell(&text, out);
+        match (cell, format) {
+            (Cell::Number(number), _) => push_number(number, out),
+            (Cell::Word(word), Format::Jsonl) => {
+                between(*b"\"\"", out, |out| out.extend_from_slice(word.as_bytes()))
+            }
+            (Cell::Word(word), _) => out.extend_from_slice(word.as_bytes()),
+            (Cell::Tiles(tiles), Format::Jsonl) => {
+                between(*b"[]", out, |out| push_list(tiles, out))
+            }
+            (Cell::Tiles(tiles), Format::Csv) => {
+                between(*b"\"\"", out, |out| push_list(tiles, out))
+            }
+            (Cell::Tiles(tiles), _) => push_list(tiles, out),
+            (Cell::Value(value), Format::Jsonl) => value.write_json(out),
+            (Cell::Value(value), _) => {
+                if let Some(text) = value.text() {
+                    self.guarded += u64::from(self.writer.push_cell(&text, out));
+                }
+            }
         }
     }
 
     #[inline(always)]
-    pub fn end_row(&mut self, out: &mut Vec<u8>) {
-        if self.format == Format::Jsonl {
-            out.push(b'}');
+    fn end(self) -> u64 {
+        if self.writer.format == Format::Jsonl {
+            self.out.push(b'}');
         }
-        out.push(b'\n');
-        self.column = 0;
+        self.out.push(b'\n');
+        self.guarded
     }
+}
 
+#[inline(always)]
+fn between([opener, closer]: [u8; 2], out: &mut Vec<u8>, contents: impl FnOnce(&mut Vec<u8>)) {
+    out.push(opener);
+    contents(out);
+    out.push(closer);
+}
+
+impl RowWriter {
+    /// Returns whether the text was guarded.
     #[inline(always)]
-    fn cell(&mut self, text: &[u8], out: &mut Vec<u8>) {
+    fn push_cell(&self, text: &[u8], out: &mut Vec<u8>) -> bool {
         // Every byte that needs quotes sorts at or below the comma.
         if text.iter().all(|&byte| byte > b',') && !could_be_formula(text) {
             out.extend_from_slice(text);
-        } else {
-            self.awkward_cell(text, out);
+            return false;
         }
+        self.push_awkward_cell(text, out)
     }
 
-    fn awkward_cell(&mut self, text: &[u8], out: &mut Vec<u8>) {
+    fn push_awkward_cell(&self, text: &[u8], out: &mut Vec<u8>) -> bool {
         let delimiter = self.format.delimiter();
-        let needs_guard = self.guards_text && could_be_formula(text);
-        let needs_quotes = text.iter().any(|&byte| byte == delimiter || b"\"\r\n".contains(&byte));
-        self.guarded += u64::from(needs_guard);
+        let needs_guard = self.guard == Guard::Quote && could_be_formula(text);
+        let needs_quotes =
+            memchr::memchr(delimiter, text).or(memchr::memchr3(b'"', b'\r', b'\n', text)).is_some();
         out.extend(needs_quotes.then_some(b'"'));
         out.extend(needs_guard.then_some(b'\''));
-        for &byte in text {
-            out.extend((byte == b'"').then_some(b'"'));
-            out.push(byte);
+        let mut copied = 0;
+        for quote in memchr::memchr_iter(b'"', text) {
+            // Both this stretch and the next hold the quote, which doubles it.
+            out.extend_from_slice(&text[copied..=quote]);
+            copied = quote;
         }
+        out.extend_from_slice(&text[copied..]);
         out.extend(needs_quotes.then_some(b'"'));
+        needs_guard
     }
 }
 

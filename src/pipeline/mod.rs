@@ -1,17 +1,18 @@
-//! The ordered, bounded parallel map, and the scoring job on top of it.
+//! Scoring, on top of the ordered map: inputs in, plays out.
 
-mod ledger;
+mod event;
+mod job;
 mod options;
-mod ordered;
+mod probe;
 mod scoring;
 mod summary;
-mod worker;
+mod tally;
+mod values;
+mod watch;
 
-pub(crate) use ledger::{Ledger, Ticket};
+pub use event::Event;
 pub use options::ScoreOptions;
-pub(crate) use ordered::Threads;
-#[cfg(feature = "cli")]
-pub(crate) use ordered::available_cores;
-pub use scoring::{Event, Scoring, score_stream};
+pub use probe::{Probe, Stage};
+pub use scoring::{Scoring, score_stream};
 pub use summary::Summary;
-pub(crate) use worker::Stage;
+pub use values::{parse_board, read_sets, score_each};

@@ -2,9 +2,11 @@
 
 use std::num::NonZeroUsize;
 
-use crate::input::{ReadOptions, Rules, normalise};
-use crate::text::printable;
-use crate::{Compression, Error, Format};
+use crate::error::Error;
+use crate::format::Format;
+use crate::input::{ReadOptions, Settings};
+use crate::output::{Compression, ResultColumns};
+use crate::syntax::names::normalise;
 
 /// The settings of a scoring run. Start from the default, and set the fields that you need.
 #[derive(Clone, Debug, Default)]
@@ -36,30 +38,20 @@ pub struct ScoreOptions {
 }
 
 impl ScoreOptions {
-    /// The names of the output's columns.
-    pub(super) fn columns(&self) -> Result<Vec<&str>, Error> {
-        let mut columns = vec!["id", "score", "start", "direction"];
-        columns.extend(["expected", "match"].iter().filter(|_| self.check));
-        columns.extend(["file", "line"].iter().filter(|_| self.source));
-        for name in &self.keep {
-            let normalised = normalise(name);
-            if normalised.is_empty() {
-                return Err(Error::Usage("--keep has an empty name".into()));
-            }
-            if columns.iter().any(|column| normalise(column) == normalised) {
-                let name = printable(name);
-                return Err(Error::Usage(format!(
-                    "--keep {name}: the output has that column already"
-                )));
-            }
-            columns.push(name.trim());
-        }
+    pub(super) fn columns(&self) -> Result<ResultColumns, Error> {
+        let mut columns =
+            ResultColumns { check: self.check, source: self.source, ..ResultColumns::default() };
+        self.keep.iter().try_for_each(|name| columns.keep(name))?;
         Ok(columns)
     }
 
-    pub(crate) fn rules(&self) -> Result<Rules, Error> {
-        let keep = self.keep.iter().map(normalise).collect();
-        let Self { check, strict, require_ids, skip_bad, .. } = *self;
-        Ok(Rules { keep, check, strict, require_ids, skip_bad, ..Rules::new(&self.read)? })
+    pub(super) fn settings(&self) -> Result<Settings, Error> {
+        let mut settings = Settings::new(&self.read)?;
+        let rules = &mut settings.rules;
+        rules.wanted.keep = self.keep.iter().map(normalise).collect();
+        rules.wanted.check = self.check;
+        (rules.strict, rules.require_ids, rules.skip_bad) =
+            (self.strict, self.require_ids, self.skip_bad);
+        Ok(settings)
     }
 }

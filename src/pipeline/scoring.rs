@@ -1,12 +1,21 @@
-//! A scoring run: one input after another, through the ordered map, into one output.
+//! A scoring run: any number of inputs, through the ordered map, into one output.
 
 use std::io::{Read, Write};
+use std::ops::ControlFlow;
 
-use super::worker::{Job, Outcome, Position, Worker};
-use super::{Ledger, ScoreOptions, Stage, Summary, Threads};
-use crate::input::{self, Doubt, Opened, Parser, Rules};
-use crate::output::{PacketWriter, RowWriter};
-use crate::{Compression, Error, Remark};
+use super::event::Event;
+use super::job::{Plan, ScoreJob, Total};
+use super::options::ScoreOptions;
+use super::probe::{Probe, Stage};
+use super::summary::Summary;
+use super::tally::{NOTHING_TO_CHECK, Tally};
+use super::watch::Watch;
+use crate::error::{Error, Remark};
+use crate::game::Play;
+use crate::input::Input;
+use crate::ordered::Threads;
+use crate::output::{Callback, Compression, Encoder, Guard, Output, PacketWriter, Scored};
+use crate::record::Set;
 
 /// Scores one stream of CSV or JSON records, which may be compressed, and writes the results in
 /// order. For several inputs, warnings or progress, use [`Scoring`].
@@ -31,22 +40,6 @@ pub fn score_stream(
     Ok(scoring.summary().clone())
 }
 
-/// What a run tells its caller as it goes, in input order.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Event<'a> {
-    /// An input's layout is decided. The message describes it.
-    Opened(&'a Remark),
-    /// Something harmless was skipped, such as a title.
-    Note(&'a Remark),
-    /// The input may not mean what it was read as.
-    Warning(&'a Remark),
-    /// A bad record was skipped.
-    Skipped(&'a Remark),
-    /// More results are out. These are the totals so far.
-    Progress(&'a Summary),
-}
-
 /// A run over any number of inputs, each with its own layout. Memory does not grow with their size.
 ///
 /// ```
@@ -68,49 +61,62 @@ pub enum Event<'a> {
 /// # Ok::<(), ellys_bounce::Error>(())
 /// ```
 pub struct Scoring<'a> {
-    options: ScoreOptions,
-    pub(crate) rules: Rules,
-    pub(crate) last_stage: Stage,
-    /// No other input follows, so one that cannot have `expected` fails `--check` at once.
-    pub(crate) is_only_input: bool,
+    plan: Plan,
     threads: Threads,
-    rows: RowWriter,
-    outputs: Outputs<'a>,
+    tally: Tally<'a>,
+    /// The output wants no more.
+    is_stopped: bool,
 }
-
-/// The ordered stage's side of a run.
-struct Outputs<'a> {
-    results: PacketWriter<'a>,
-    rejects: Option<PacketWriter<'a>>,
-    summary: Summary,
-}
-
-const NOTHING_TO_CHECK: &str = "no record has an expected score, so there is nothing to check; \
-                                name its column with --expected, or supply a header with --columns";
 
 impl<'a> Scoring<'a> {
     /// Validates the options. Nothing is written until there is an input.
     pub fn new(output: impl Write + Send + 'a, options: &ScoreOptions) -> Result<Self, Error> {
-        let mut header = Vec::new();
-        let rows =
-            RowWriter::new(options.format, &options.columns()?, !options.verbatim, &mut header);
-        let results = PacketWriter::new(output, options.compression, header);
-        let summary = Summary { guarded: rows.guarded, ..Summary::default() };
+        let guard = if options.verbatim { Guard::Verbatim } else { Guard::Quote };
+        let encoder = Encoder::new(&options.columns()?, options.format, options.compression, guard);
+        Self::with_output(Box::new(encoder.writer(output)), Some(encoder), options)
+    }
+
+    /// A run that writes nothing, but hands each set and its best play to `on_result`, in order.
+    /// Once that breaks, the run reads no more. [`score_each`](crate::score_each) has an example.
+    pub fn with_callback(
+        options: &ScoreOptions,
+        mut on_result: impl FnMut(Set, Play) -> ControlFlow<()> + Send + 'a,
+    ) -> Result<Self, Error> {
+        let output = Callback(move |scored: Scored| {
+            let mut rows = scored.rows().zip(1..);
+            rows.try_for_each(|((set, &play), taken)| on_result(set, play).map_break(|()| taken))
+        });
+        Self::with_output(Box::new(output), None, options)
+    }
+
+    pub(super) fn with_output(
+        output: Box<dyn Output + 'a>,
+        encoder: Option<Encoder>,
+        options: &ScoreOptions,
+    ) -> Result<Self, Error> {
+        let guarded = encoder.as_ref().map_or(0, |encoder| encoder.header().guarded);
+        let (columns, settings) = (options.columns()?, options.settings()?);
         Ok(Self {
-            options: options.clone(),
-            rules: options.rules()?,
-            last_stage: Stage::Write,
-            is_only_input: false,
+            plan: Plan { settings, columns, encoder, rejects: None, last_stage: Stage::Write },
             threads: Threads::new(options.threads)?,
-            rows,
-            outputs: Outputs { results, rejects: None, summary },
+            tally: Tally {
+                output,
+                rejects: None,
+                summary: Summary { guarded, ..Summary::default() },
+                probe: Probe::default(),
+                must_check_each: false,
+                total: Total::default(),
+                watch: Watch::default(),
+            },
+            is_stopped: false,
         })
     }
 
     /// Goes on past bad records, and writes each to `rejects` as a line of JSON.
     pub fn write_rejects(&mut self, rejects: impl Write + Send + 'a, compression: Compression) {
-        self.rules.skip_bad = true;
-        self.outputs.rejects = Some(PacketWriter::new(rejects, compression, Vec::new()));
+        self.plan.settings.rules.skip_bad = true;
+        self.plan.rejects = Some(compression);
+        self.tally.rejects = Some(PacketWriter::new(rejects, compression, Vec::new()));
     }
 
     /// Scores one input, which messages call `name`. If its data is bad, all results before the
@@ -119,24 +125,36 @@ impl<'a> Scoring<'a> {
         &mut self,
         name: &str,
         input: impl Read + Send,
-        mut on_event: impl FnMut(Event) + Send,
+        on_event: impl FnMut(Event) + Send,
     ) -> Result<(), Error> {
-        let result = self.score_input(name, Box::new(input), &mut on_event);
-        if let Err(Error::Input(_)) = result {
-            self.outputs.results.flush().map_err(Error::Write)?;
-            self.outputs.finish_rejects()?;
-        }
-        result
+        self.run([Input::reader(name, input)], on_event)?;
+        self.tally.output.flush()
+    }
+
+    /// Scores a whole data set, and then does what [`Self::finish`] does. Files are read side by
+    /// side, but results, events and the first error come as if they were read one after another.
+    /// [`Input`] has an example.
+    pub fn score_all<'i>(
+        &mut self,
+        inputs: impl IntoIterator<Item = Input<'i>>,
+        on_event: impl FnMut(Event) + Send,
+    ) -> Result<(), Error> {
+        let inputs: Vec<_> = inputs.into_iter().collect();
+        self.tally.must_check_each =
+            self.plan.columns.check && inputs.len() == 1 && self.summary().checked == 0;
+        self.run(inputs, on_event)?;
+        self.finish()
     }
 
     /// Completes the output. It is bad input if there were records and all were bad, or if the run
     /// was to check scores and no record had one.
     pub fn finish(&mut self) -> Result<(), Error> {
-        self.outputs.results.finish().map_err(Error::Write)?;
-        self.outputs.finish_rejects()?;
+        self.tally.output.finish()?;
+        self.tally.finish_rejects()?;
         let message = match self.summary() {
+            _ if self.is_stopped => return Ok(()),
             Summary { scored: 0, rejected: 1.., .. } => "every record is bad",
-            Summary { checked: 0, .. } if self.options.check => NOTHING_TO_CHECK,
+            Summary { checked: 0, .. } if self.plan.columns.check => NOTHING_TO_CHECK,
             _ => return Ok(()),
         };
         Err(Error::Input(Remark::new("", None, message)))
@@ -144,77 +162,51 @@ impl<'a> Scoring<'a> {
 
     /// The totals so far. They stay valid after an error.
     pub fn summary(&self) -> &Summary {
-        &self.outputs.summary
+        &self.tally.summary
     }
 
-    fn score_input<'i>(
+    pub(super) fn run<'i>(
         &mut self,
-        file: &'i str,
-        input: Box<dyn Read + Send + 'i>,
-        on_event: &mut (dyn FnMut(Event) + Send),
+        inputs: impl IntoIterator<Item = Input<'i>, IntoIter: Send>,
+        mut on_event: impl FnMut(Event) + Send,
     ) -> Result<(), Error> {
-        let Opened { mut blocks, layout, transcoded, description, lines_before, notes, warnings } =
-            input::open(file, input, &self.rules)?;
-        on_event(Event::Opened(&Remark::new(file, None, description)));
-        notes.iter().for_each(|note| on_event(Event::Note(note)));
-        warnings.iter().for_each(|warning| on_event(Event::Warning(warning)));
-        if self.options.check && self.is_only_input && !layout.may_have_expected() {
-            return Err(Error::Input(Remark::new(file, None, NOTHING_TO_CHECK)));
+        if self.is_stopped {
+            return Ok(());
         }
-
-        let before = self.outputs.summary.clone();
-        let rejects = self.outputs.rejects.as_ref().map(PacketWriter::compression);
-        let job = Job { file, options: &self.options, rejects, last_stage: self.last_stage };
-        let ledger = Ledger::new(Position { records: before.read(), lines: lines_before });
-        let mut doubts = Vec::new();
-        self.threads.map_in_order(
-            || Worker::new(job, Parser::new(&layout, &self.rules, transcoded), self.rows.clone()),
-            |worker| blocks.next(&mut worker.block).then(|| ledger.ticket()),
-            Worker::work,
-            |outcome: &mut Outcome| {
-                for (line, doubt) in outcome.doubts.drain(..) {
-                    if Doubt::note(&mut doubts, doubt.clone()) {
-                        on_event(Event::Warning(&Remark::new(file, Some(line), doubt)));
-                    }
+        let tally = &mut self.tally;
+        (tally.total.position.lines, tally.watch) = (0, Watch::default());
+        let (job, lanes) = (ScoreJob::new(&self.plan), inputs.into_iter().map(Input::into_lane));
+        let flow = self.threads.map_in_order(&job, lanes, tally.total.clone(), |piece| match tally
+            .emit(piece, &mut on_event)
+        {
+            Ok(flow) => flow.map_break(Ok),
+            Err(error) => ControlFlow::Break(Err(error)),
+        });
+        match flow.break_value() {
+            None => {}
+            Some(Ok(())) => self.is_stopped = true,
+            Some(Err(error)) => {
+                let has_results = tally.summary.scored > 0 && matches!(error, Error::Read { .. });
+                if has_results || matches!(error, Error::Input(_)) {
+                    tally.output.flush()?;
+                    tally.finish_rejects()?;
                 }
-                outcome.skipped.drain(..).for_each(|remark| on_event(Event::Skipped(&remark)));
-                self.outputs.summary.bytes = before.bytes + outcome.raw_bytes;
-                self.outputs.write(outcome)?;
-                on_event(Event::Progress(&self.outputs.summary));
-                outcome.fatal.take().map_or(Ok(()), |remark| Err(Error::Input(remark)))
-            },
-        )?;
-        blocks.finish()?;
-        if let Some(message) = closing_warning(&before, self.summary()) {
-            on_event(Event::Warning(&Remark::new(file, None, message)));
+                return Err(error);
+            }
         }
         Ok(())
     }
-}
 
-impl Outputs<'_> {
-    fn write(&mut self, outcome: &mut Outcome) -> Result<(), Error> {
-        self.summary.add(&outcome.summary);
-        self.results.write(&mut outcome.results).map_err(Error::Write)?;
-        let written = self.rejects.as_mut().map(|rejects| rejects.write(&mut outcome.rejects));
-        written.unwrap_or(Ok(())).map_err(Error::WriteRejects)
+    pub(crate) fn stop_after(&mut self, stage: Stage) {
+        (self.plan.last_stage, self.plan.settings.parses) = (stage, stage > Stage::Read);
     }
 
-    fn finish_rejects(&mut self) -> Result<(), Error> {
-        self.rejects.as_mut().map_or(Ok(()), PacketWriter::finish).map_err(Error::WriteRejects)
+    pub(crate) fn probe(&self) -> &Probe {
+        &self.tally.probe
     }
-}
 
-/// What can be said only once a whole input is read, given the totals before and after it.
-fn closing_warning(before: &Summary, after: &Summary) -> Option<&'static str> {
-    let scored = after.scored - before.scored;
-    if after.read() == before.read() {
-        Some("there are no records")
-    } else if scored >= 2 && after.tiles - before.tiles == scored {
-        Some(
-            "every set has one tile, as each row is read as a set of its own; put a whole set in one row",
-        )
-    } else {
-        None
+    #[cfg(any(test, fuzzing))]
+    pub(crate) fn settings(&mut self) -> &mut crate::input::Settings {
+        &mut self.plan.settings
     }
 }

@@ -1,8 +1,21 @@
-//! The counts of a run, or of one block of it.
+//! The counts of a run, or of one piece of it.
 
-use crate::value::Value;
+use serde::ser::{Error as _, Serialize, SerializeStruct, Serializer};
+use serde_json::value::RawValue;
 
-/// What a run has done so far.
+use crate::digits::push_number;
+use crate::output::Scored;
+use crate::record::Value;
+
+/// What a run has done so far. It serialises with the keys of a `--summary` file, but for `seconds`.
+///
+/// ```
+/// use ellys_bounce::{ScoreOptions, score_stream};
+///
+/// let summary = score_stream(&b"[1337]"[..], std::io::sink(), &ScoreOptions::default())?;
+/// assert!(serde_json::to_string(&summary)?.contains(r#""max_score":1337,"max_id":1"#));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Summary {
@@ -28,7 +41,7 @@ pub struct Summary {
     pub max_score: Option<u128>,
     pub(super) total_score: u128,
     /// As JSON, which keeps the id's type.
-    pub(crate) max_id_json: Vec<u8>,
+    pub(super) max_id_json: Vec<u8>,
 }
 
 impl Summary {
@@ -44,11 +57,32 @@ impl Summary {
 
     /// The id of the first record with the highest score.
     pub fn max_id(&self) -> Option<String> {
-        self.max_score.and_then(|_| Value::Json(&self.max_id_json).to_text())
+        self.max_score.and_then(|_| Value::Json(&self.max_id_json).to_text()).map(String::from)
     }
 
-    /// Adds what came next.
-    pub(super) fn add(&mut self, later: &Self) {
+    /// The counts of one batch, which need no position.
+    pub(super) fn of(scored: Scored) -> Self {
+        let (batch, scores) = (scored.placed.batch, scored.plays.iter().map(|play| play.score));
+        let mut summary = Self {
+            scored: batch.records.len() as u64,
+            rejected: batch.bad.len() as u64,
+            tiles: batch.records.last().map_or(0, |last| last.tiles.end as u64),
+            empty_rows: batch.empty_rows,
+            min_score: scores.clone().min(),
+            max_score: scores.clone().max(),
+            total_score: scores.sum(),
+            ..Self::default()
+        };
+        for matches in scored.rows().filter_map(|(set, play)| set.matches(play.score)) {
+            summary.checked += 1;
+            summary.mismatched += u64::from(!matches);
+        }
+        summary
+    }
+
+    /// Adds the counts of the batch that came next.
+    pub(super) fn add(&mut self, later: &Self, scored: Scored) {
+        self.bytes += later.bytes;
         self.scored += later.scored;
         self.rejected += later.rejected;
         self.checked += later.checked;
@@ -58,9 +92,34 @@ impl Summary {
         self.guarded += later.guarded;
         self.total_score += later.total_score;
         self.min_score = self.min_score.into_iter().chain(later.min_score).min();
-        if later.max_score > self.max_score {
+        if later.max_score > self.max_score
+            && let Some((set, _)) =
+                scored.rows().find(|(_, play)| Some(play.score) == later.max_score)
+        {
             self.max_score = later.max_score;
-            self.max_id_json.clone_from(&later.max_id_json);
+            self.max_id_json.clear();
+            match set.own_id() {
+                Value::Missing => push_number(set.number().into(), &mut self.max_id_json),
+                id => id.write_json(&mut self.max_id_json),
+            }
         }
+    }
+}
+
+impl Serialize for Summary {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let max_id = self.max_score.map(|_| serde_json::from_slice::<&RawValue>(&self.max_id_json));
+        let mut out = out.serialize_struct("Summary", 10)?;
+        out.serialize_field("read", &self.read())?;
+        out.serialize_field("scored", &self.scored)?;
+        out.serialize_field("rejected", &self.rejected)?;
+        out.serialize_field("mismatched", &self.mismatched)?;
+        out.serialize_field("tiles", &self.tiles)?;
+        out.serialize_field("bytes", &self.bytes)?;
+        out.serialize_field("min_score", &self.min_score)?;
+        out.serialize_field("mean_score", &self.mean_score())?;
+        out.serialize_field("max_score", &self.max_score)?;
+        out.serialize_field("max_id", &max_id.transpose().map_err(S::Error::custom)?)?;
+        out.end()
     }
 }

@@ -1,5 +1,6 @@
 //! How each pattern chooses its tiles. Whole numbers only, so that every platform agrees.
 
+use crate::named::named;
 use crate::random::Random;
 
 /// How a random set's tiles are chosen.
@@ -19,6 +20,8 @@ pub enum Pattern {
     /// The highest score that the length and the values allow.
     Worst,
 }
+
+named!(Pattern { Uniform = "uniform", LogUniform = "log-uniform", Alternating = "alternating", HeavyEnd = "heavy-end", Worst = "worst" });
 
 impl Pattern {
     pub(super) fn fill(

@@ -1,6 +1,7 @@
 use super::*;
 use crate::game::tests::{best_by_rules, every_board};
-use crate::solve;
+use crate::game::{MAX_TILE, solve};
+use std::ops::RangeInclusive;
 
 const PATTERNS: [Pattern; 5] = [
     Pattern::Uniform,

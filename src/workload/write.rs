@@ -2,127 +2,231 @@
 
 use std::io::Write;
 use std::num::NonZeroUsize;
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
-use super::Workload;
-use crate::output::{Packet, PacketWriter, RowWriter, push_list};
-use crate::pipeline::{Ledger, Threads, Ticket};
-use crate::{Compression, Error, Format, Solver};
+use super::sets::Workload;
+use crate::error::Error;
+use crate::format::Format;
+use crate::game::Solver;
+use crate::ordered::{Job, Start, Threads, Turn, Worked};
+use crate::output::{Cell, Columns, Compression, Encoder, Guard, Kind, Packet, Table};
 
-/// About how many bytes of sets one task makes.
-const TASK_SIZE: usize = 256 << 10;
+/// About how many bytes of sets one piece holds.
+const PIECE_SIZE: usize = 256 << 10;
 
-#[derive(Clone, Copy)]
-pub(crate) enum Amount {
+/// How much of a workload to write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Amount {
+    /// This many sets.
     Sets(u64),
-    /// Ends with the set that reaches this size, before compression.
+    /// All sets up to the one that reaches this size, before compression.
     Bytes(u64),
 }
 
-/// Which sets to write, and how.
-pub(crate) struct Order {
-    pub workload: Workload,
+/// Which sets to write, and how. Start from the default, and set the fields that you need.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct WriteOptions {
+    /// By default, 1,000 sets.
     pub amount: Amount,
+    /// The id of the first set. By default, 1.
     pub first: u64,
+    /// Adds each set's score as `expected`.
     pub with_expected: bool,
+    /// The format of the file.
     pub format: Format,
+    /// Its compression.
     pub compression: Compression,
+    /// The number of threads. By default, the cores available.
     pub threads: Option<NonZeroUsize>,
 }
 
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Written {
+impl Default for WriteOptions {
+    fn default() -> Self {
+        let (format, compression) = Default::default();
+        Self {
+            amount: Amount::Sets(1000),
+            first: 1,
+            with_expected: false,
+            format,
+            compression,
+            threads: None,
+        }
+    }
+}
+
+/// How much has been written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Written {
+    /// The number of sets.
     pub sets: u64,
-    /// Before compression.
+    /// Their size before compression, with any header.
     pub bytes: u64,
 }
 
-struct Maker {
-    rows: RowWriter,
-    solver: Solver,
-    tiles: Vec<u32>,
-    /// Where each set of the task starts in its output.
-    starts: Vec<usize>,
-}
-
-impl Order {
+impl Workload {
+    /// Writes sets as `bounce generate` does. The bytes are the same at any number of threads.
+    ///
+    /// ```
+    /// use ellys_bounce::{Amount, Shape, Workload, WriteOptions};
+    ///
+    /// let mut shape = Shape::default();
+    /// (shape.length, shape.values) = (2..=2, 7..=7);
+    /// let mut options = WriteOptions::default();
+    /// options.amount = Amount::Sets(2);
+    ///
+    /// let mut file = Vec::new();
+    /// let written = Workload::new(0, shape)?.write(&mut file, &options, |_so_far| {})?;
+    /// assert_eq!((written.sets, &file[..]), (2, &b"id,tiles\n1,\"7,7\"\n2,\"7,7\"\n"[..]));
+    /// # Ok::<(), ellys_bounce::Error>(())
+    /// ```
     pub fn write(
         &self,
         output: impl Write + Send,
+        options: &WriteOptions,
         mut on_progress: impl FnMut(Written) + Send,
     ) -> Result<Written, Error> {
-        let (Amount::Sets(most_sets) | Amount::Bytes(most_sets)) = self.amount;
-        if self.first.checked_add(most_sets.saturating_sub(1)).is_none() {
+        // No set is smaller than a byte, so a size bounds the number of sets too.
+        let (Amount::Sets(most_sets) | Amount::Bytes(most_sets)) = options.amount;
+        if options.first.checked_add(most_sets.saturating_sub(1)).is_none() {
             return Err(Error::Usage(format!("ids from --first could pass {}", u64::MAX)));
         }
-        let mut header = Vec::new();
-        let columns = &["id", "tiles", "expected"][..2 + usize::from(self.with_expected)];
-        let rows = RowWriter::new(self.format, columns, false, &mut header);
-        let mut written = Written { sets: 0, bytes: header.len() as u64 };
-        let mut output = PacketWriter::new(output, self.compression, header);
+        let columns = SetColumns { with_expected: options.with_expected };
+        let encoder = Encoder::new(&columns, options.format, options.compression, Guard::Verbatim);
+        let mut output = encoder.writer(output);
+        let mut written = Written { sets: 0, bytes: encoder.header().bytes.len() as u64 };
+        // There is always room for a first set, however long the header is.
+        let before_first = written.bytes.min(most_sets.saturating_sub(1));
 
-        // Counting the header as no more than the size less one leaves room for a first set.
-        let sizes = Ledger::new(written.bytes.min(most_sets.saturating_sub(1)));
-        let is_reached = || matches!(self.amount, Amount::Bytes(size) if sizes.total() >= size);
-        let per_task = self.sets_per_task();
-        let mut tasks = (0..most_sets)
-            .step_by(per_task)
-            .map(|start| start..most_sets.min(start.saturating_add(per_task as u64)));
-        Threads::new(self.threads)?.map_in_order(
-            || Maker {
-                rows: rows.clone(),
-                solver: Solver::new(),
-                tiles: Vec::new(),
-                starts: Vec::new(),
-            },
-            |_| Some((tasks.next().filter(|_| !is_reached())?, sizes.ticket())),
-            |maker, (sets, ticket), (packet, count)| {
-                *count = self.make(maker, sets, ticket, packet)
-            },
-            |(packet, count): &mut (Packet, u64)| {
-                written.sets += *count;
-                written.bytes += packet.bytes.len() as u64;
+        let job = WriteJob { workload: self, options, columns, encoder };
+        let lanes = [(0..most_sets, Start::Early)].into_iter();
+        let flow =
+            Threads::new(options.threads)?.map_in_order(&job, lanes, before_first, |piece| {
+                written.sets += piece.row_ends.len() as u64;
+                written.bytes += piece.size();
                 on_progress(written);
-                output.write(packet).map_err(Error::Write)
-            },
-        )?;
-        output.finish().map_err(Error::Write)?;
+                match (output.write(&mut piece.packet), options.amount) {
+                    (Err(error), _) => ControlFlow::Break(Err(error)),
+                    (Ok(()), Amount::Bytes(size)) if written.bytes >= size => {
+                        ControlFlow::Break(Ok(()))
+                    }
+                    _ => ControlFlow::Continue(()),
+                }
+            });
+        flow.break_value().transpose()?;
+        output.finish()?;
         Ok(written)
     }
+}
 
-    fn sets_per_task(&self) -> usize {
-        let length = &self.workload.shape.length;
-        let mean_length = length.start().midpoint(*length.end()) as usize;
-        TASK_SIZE.div_ceil(mean_length * self.workload.tile_size() + 24)
+struct MadeSet<'a> {
+    id: u64,
+    tiles: &'a [u32],
+    score: u128,
+}
+
+struct SetColumns {
+    with_expected: bool,
+}
+
+impl<'a> Table<MadeSet<'a>> for SetColumns {
+    fn describe(&self, columns: &mut impl Columns<MadeSet<'a>>) {
+        columns.add("id", Kind::Integer, |set| Cell::Number(set.id.into()));
+        columns.add("tiles", Kind::Tiles, |set| Cell::Tiles(set.tiles));
+        if self.with_expected {
+            columns.add("expected", Kind::Score, |set| Cell::Number(set.score));
+        }
+    }
+}
+
+struct WriteJob<'a> {
+    workload: &'a Workload,
+    options: &'a WriteOptions,
+    columns: SetColumns,
+    encoder: Encoder,
+}
+
+#[derive(Default)]
+struct Desk {
+    solver: Solver,
+    tiles: Vec<u32>,
+    /// Each set's id, its place in `tiles`, and its score if that is wanted.
+    sets: Vec<(u64, Range<usize>, u128)>,
+}
+
+#[derive(Default)]
+struct Piece {
+    packet: Packet,
+    /// The packet's size after each set.
+    row_ends: Vec<usize>,
+}
+
+impl Piece {
+    fn size(&self) -> u64 {
+        self.row_ends.last().map_or(0, |&end| end as u64)
+    }
+}
+
+impl Job for WriteJob<'_> {
+    /// The sets still to make, as offsets from the first id.
+    type Lane = Range<u64>;
+    type Desk = Desk;
+    type Piece = Piece;
+    /// Bytes.
+    type Total = u64;
+
+    fn work(
+        &self,
+        lane: Range<u64>,
+        desk: &mut Desk,
+        piece: &mut Piece,
+        turn: &dyn Turn<Range<u64>>,
+    ) -> Worked<u64> {
+        let size = self.workload.mean_set_size();
+        let end = lane.end.min(lane.start.saturating_add(PIECE_SIZE.div_ceil(size) as u64));
+        if end < lane.end {
+            turn.pass_on(end..lane.end);
+        }
+        turn.hold(2 * size.max(PIECE_SIZE));
+        let Desk { solver, tiles, sets } = desk;
+        tiles.clear();
+        sets.clear();
+        for id in (lane.start..end).map(|offset| self.options.first + offset) {
+            let start = tiles.len();
+            self.workload.append(id, tiles);
+            let score = if self.options.with_expected {
+                solver.solve_valid(&tiles[start..]).score
+            } else {
+                0
+            };
+            sets.push((id, start..tiles.len(), score));
+        }
+        let rows = sets.iter().map(|(id, place, score)| MadeSet {
+            id: *id,
+            tiles: &tiles[place.clone()],
+            score: *score,
+        });
+        piece.row_ends.clear();
+        self.encoder.encode(&self.columns, rows, &mut piece.packet, |end| piece.row_ends.push(end));
+        Worked { share: piece.size(), needs_total: matches!(self.options.amount, Amount::Bytes(_)) }
     }
 
-    /// Fills `packet` with the sets at these offsets from the first id, and returns how many it kept.
-    fn make(
-        &self,
-        maker: &mut Maker,
-        sets: Range<u64>,
-        ticket: Ticket<u64>,
-        packet: &mut Packet,
-    ) -> u64 {
-        let (Maker { rows, solver, tiles, starts }, out) = (maker, &mut packet.bytes);
-        starts.clear();
-        for id in sets.map(|offset| self.first + offset) {
-            starts.push(out.len());
-            self.workload.fill(id, tiles);
-            rows.number(id.into(), out);
-            rows.list(out, |out| push_list(tiles, out));
-            if self.with_expected {
-                rows.number(solver.solve_valid(tiles).score, out);
-            }
-            rows.end_row(out);
+    fn add(total: &mut u64, share: u64) {
+        *total += share;
+    }
+
+    fn finish(&self, piece: &mut Piece, before: u64) {
+        if let Amount::Bytes(size) = self.options.amount {
+            let short_of_size = piece.row_ends.partition_point(|&end| before + (end as u64) < size);
+            piece.row_ends.truncate(short_of_size + 1);
+            piece.packet.truncate(piece.row_ends.len(), piece.size() as usize);
         }
-        let mut kept = starts.len();
-        if let Amount::Bytes(size) = self.amount {
-            let before = ticket.post_and_wait(out.len() as u64);
-            kept = starts.partition_point(|&start| before + (start as u64) < size);
-            out.truncate(starts.get(kept).copied().unwrap_or(out.len()));
-        }
-        packet.seal(self.compression);
-        kept as u64
+        self.encoder.seal(&mut piece.packet);
+    }
+
+    fn weight(piece: &Piece) -> usize {
+        piece.packet.weight() + piece.row_ends.capacity() * size_of::<usize>()
     }
 }

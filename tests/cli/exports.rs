@@ -1,6 +1,6 @@
 //! Files as real tools export them. `tests/inputs/cases.tsv` says what each must give:
-//! `read` (these scores), `refuse` (an error that holds `says`), `either` (one of those two, and
-//! never other scores) or `warn` (a warning or an error). `139*3` is 139 three times.
+//! `read` (these scores), `refuse` (an error that holds `says`) or `warn` (a warning or an error
+//! that holds it). `139*3` is 139 three times.
 
 use crate::support::{Folder, repository};
 
@@ -21,10 +21,10 @@ fn every_export_gives_its_outcome() {
             panic!("{case}")
         };
         let run = folder.run(&format!("bounce score inputs/{file} {flags}"));
-        if outcome == "refuse" || outcome != "read" && run.code == Some(3) {
+        if outcome == "refuse" || outcome == "warn" && run.code == Some(3) {
             run.fails(3, says);
         } else if outcome == "warn" {
-            run.exits(0).says("warning: ");
+            run.exits(0).says("warning: ").says(says);
         } else {
             assert!(run.exits(0).column("score") == expanded(scores), "{file}: {}", run.out);
             assert!(ids.is_empty() || run.column("id") == expanded(ids), "{file}: {}", run.out);

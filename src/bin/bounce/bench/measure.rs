@@ -1,0 +1,156 @@
+//! Times whole runs of [`Scoring`], the code that `score` runs. No clock is read inside a run.
+
+use std::fs::File;
+use std::io::{self, Seek, Write};
+use std::num::NonZeroUsize;
+use std::time::Instant;
+
+use super::saved::{Contents, Measurement, Passes, Timing};
+use super::statistics::Times;
+use super::subjects::Subject;
+use crate::exit::Exit;
+use ellys_bounce::bench_support::{Stage, stop_after};
+use ellys_bounce::{Error, ReadOptions, ScoreOptions, Scoring, Summary};
+
+/// What the timed runs of all workloads may take when their number is not given.
+const SECONDS_IN_ALL: f64 = 12.0;
+
+pub(super) struct Plan {
+    /// In rising order.
+    pub threads: Vec<NonZeroUsize>,
+    runs: Option<NonZeroUsize>,
+    read: ReadOptions,
+    seconds_each: f64,
+}
+
+struct Input {
+    name: String,
+    file: File,
+}
+
+impl Plan {
+    pub fn new(
+        threads: Vec<NonZeroUsize>,
+        runs: Option<NonZeroUsize>,
+        read: ReadOptions,
+        workloads: usize,
+    ) -> Self {
+        Self { threads, runs, read, seconds_each: SECONDS_IN_ALL / workloads as f64 }
+    }
+
+    pub fn measure(
+        &self,
+        subject: &Subject,
+        baseline: Option<&Measurement>,
+    ) -> Result<Measurement, Exit> {
+        let input = Input { name: subject.name(), file: subject.open()? };
+        let contents = self.warm_up(&input)?;
+        if let Some(baseline) = baseline.filter(|baseline| baseline.contents != contents) {
+            return Err(Exit::Usage(format!(
+                "the baseline measured a different workload ({}), and this is {contents}; use the same file or --size",
+                baseline.contents
+            )));
+        }
+        let timings =
+            self.threads.iter().map(|&threads| Timing { threads, seconds: Times::default() });
+        let mut measurement = Measurement {
+            name: input.name.clone(),
+            contents,
+            timings: timings.collect(),
+            passes: Passes::default(),
+        };
+
+        // All take turns in each round, so that a slow spell falls on them alike.
+        let started = Instant::now();
+        for done in 1.. {
+            for Timing { threads, seconds } in &mut measurement.timings {
+                seconds.0.push(self.time(&input, *threads, Stage::Write)?);
+            }
+            let Passes { read, parse, solve } = &mut measurement.passes;
+            for (stage, seconds) in
+                [(Stage::Read, read), (Stage::Parse, parse), (Stage::Solve, solve)]
+            {
+                seconds.0.push(self.time(&input, self.threads[0], stage)?);
+            }
+            let after_another = started.elapsed().as_secs_f64() * (done + 1) as f64 / done as f64;
+            let is_enough = done == 7 || done >= 3 && after_another > self.seconds_each;
+            if self.runs.map_or(is_enough, |runs| done == runs.get()) {
+                break;
+            }
+        }
+        Ok(measurement)
+    }
+
+    /// Scores the input once at each thread count, and makes sure that the results are the same.
+    fn warm_up(&self, input: &Input) -> Result<Contents, Exit> {
+        let contents = |threads| {
+            let mut checksum = Checksum::new();
+            let Summary { bytes, scored: sets, tiles, .. } =
+                self.score(input, threads, Stage::Write, &mut checksum)?;
+            Ok::<_, Error>(Contents {
+                bytes,
+                sets,
+                tiles,
+                checksum: format!("{:016x}", checksum.0),
+            })
+        };
+        let first = contents(self.threads[0])?;
+        if first.sets == 0 {
+            return Err(Exit::Input(format!("{}: there are no records to measure", input.name)));
+        }
+        for &threads in &self.threads[1..] {
+            if contents(threads)? != first {
+                return Err(Exit::Check(format!(
+                    "{}: the results differ at -j {threads}",
+                    input.name
+                )));
+            }
+        }
+        Ok(first)
+    }
+
+    fn time(&self, input: &Input, threads: NonZeroUsize, last_stage: Stage) -> Result<f64, Error> {
+        let started = Instant::now();
+        self.score(input, threads, last_stage, io::sink())?;
+        Ok(started.elapsed().as_secs_f64())
+    }
+
+    fn score(
+        &self,
+        input: &Input,
+        threads: NonZeroUsize,
+        last_stage: Stage,
+        output: impl Write + Send,
+    ) -> Result<Summary, Error> {
+        let file = (&input.file).rewind().and_then(|()| input.file.try_clone());
+        let file = file.map_err(|cause| Error::Read { file: input.name.clone(), cause })?;
+        let mut options = ScoreOptions::default();
+        (options.read, options.threads) = (self.read.clone(), Some(threads));
+        let mut scoring = Scoring::new(output, &options)?;
+        stop_after(&mut scoring, last_stage);
+        scoring.score_all([ellys_bounce::Input::open_file(&input.name, file)], |_| {})?;
+        Ok(scoring.summary().clone())
+    }
+}
+
+/// 64-bit FNV-1a. Saved benchmarks hold it, so it must not change.
+struct Checksum(u64);
+
+impl Checksum {
+    fn new() -> Self {
+        Self(0xCBF2_9CE4_8422_2325)
+    }
+}
+
+impl Write for Checksum {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 = bytes
+            .iter()
+            .fold(self.0, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3));
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

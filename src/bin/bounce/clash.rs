@@ -1,0 +1,48 @@
+//! Finds an output that would overwrite an input or another output, however it is spelt.
+
+use std::path::{Path, PathBuf};
+
+use crate::whole_file::follow_links;
+
+/// What tells one file from another.
+#[derive(Debug, PartialEq)]
+pub(crate) enum Identity {
+    #[cfg(unix)]
+    Node {
+        device: u64,
+        inode: u64,
+    },
+    Path(PathBuf),
+}
+
+impl Identity {
+    /// `None` for a terminal or the null device, which can be shared.
+    pub fn of(path: &Path) -> Option<Self> {
+        #[cfg(unix)]
+        if let Ok(metadata) = std::fs::metadata(path) {
+            use std::os::unix::fs::{FileTypeExt, MetadataExt};
+            let is_shared = metadata.file_type().is_char_device();
+            return (!is_shared)
+                .then(|| Self::Node { device: metadata.dev(), inode: metadata.ino() });
+        }
+        path.canonicalize().or_else(|_| follow_links(path)).ok().map(Self::Path)
+    }
+
+    /// The file that the shell has redirected a standard stream to, such as `/dev/stdout`.
+    pub fn of_stream(stream: &str) -> Option<Self> {
+        let path = Path::new(stream);
+        path.is_file().then(|| Self::of(path)).flatten()
+    }
+}
+
+/// A file, and what to call it in a message.
+pub(crate) type Named = (String, Option<Identity>);
+
+/// The names of the first output that is also an input or an earlier output, and of that other.
+pub(crate) fn find<'a>(outputs: &'a [Named], inputs: &'a [Named]) -> Option<(&'a str, &'a str)> {
+    outputs.iter().enumerate().find_map(|(index, (name, identity))| {
+        let mut others = inputs.iter().chain(&outputs[..index]);
+        let (other, _) = others.find(|(_, other)| identity.is_some() && other == identity)?;
+        Some((name.as_str(), other.as_str()))
+    })
+}

@@ -1,0 +1,91 @@
+//! Standard error: the progress bar, and messages that must not collide with it.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+
+use crate::units::rate;
+
+/// Writes a line to standard error. If that is closed there is no one left to tell.
+pub(super) fn say(line: impl Display) {
+    _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+pub(super) fn warn(message: impl Display) {
+    say(format_args!("warning: {message}"));
+}
+
+/// How a run's progress is measured.
+pub(super) enum Goal {
+    Bytes(u64),
+    Sets(u64),
+    Unknown,
+}
+
+/// The bar is cleared when this is dropped.
+pub(super) struct Console {
+    bar: ProgressBar,
+    goal: Goal,
+    quiet: bool,
+    sets: Arc<AtomicU64>,
+}
+
+impl Console {
+    /// indicatif also hides the bar where standard error is not a terminal.
+    pub fn new(goal: Goal, quiet: bool, results_on_terminal: bool) -> Self {
+        let (length, template) = match goal {
+            Goal::Bytes(bytes) => (
+                bytes,
+                "{wide_bar} {decimal_bytes}/{decimal_total_bytes}, {sets_per_second}, {eta} left",
+            ),
+            Goal::Sets(sets) => {
+                (sets, "{wide_bar} {human_pos}/{human_len}, {sets_per_second}, {eta} left")
+            }
+            Goal::Unknown => (0, "{spinner} {decimal_bytes}, {sets_per_second}, {elapsed}"),
+        };
+        let sets = Arc::<AtomicU64>::default();
+        let counted = sets.clone();
+        let sets_per_second = move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+            _ = write!(
+                out,
+                "{} sets/s",
+                rate(counted.load(Relaxed) as f64 / state.elapsed().as_secs_f64())
+            );
+        };
+        let style = ProgressStyle::with_template(template).expect("the templates are valid");
+        let bar = if quiet || results_on_terminal {
+            ProgressBar::hidden()
+        } else {
+            ProgressBar::new(length)
+        };
+        let bar = (bar.with_style(style.with_key("sets_per_second", sets_per_second)))
+            .with_finish(ProgressFinish::AndClear);
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(100));
+        }
+        Self { bar, goal, quiet, sets }
+    }
+
+    pub fn advance(&self, bytes: u64, sets: u64) {
+        self.sets.store(sets, Relaxed);
+        self.bar.set_position(if let Goal::Sets(_) = self.goal { sets } else { bytes });
+    }
+
+    pub fn warning(&self, message: impl Display) {
+        self.bar.suspend(|| warn(message));
+    }
+
+    pub fn note(&self, message: impl Display) {
+        if !self.quiet {
+            self.bar.suspend(|| say(format_args!("note: {message}")));
+        }
+    }
+
+    pub fn clear_bar(&self) {
+        self.bar.finish_and_clear();
+    }
+}

@@ -1,0 +1,55 @@
+//! Why a command did not succeed, and the exit code that says so.
+
+use std::io::{self, ErrorKind};
+use std::path::Path;
+use std::process::ExitCode;
+
+use crate::console;
+use ellys_bounce::Error;
+use ellys_bounce::text::printable;
+
+#[derive(Debug)]
+pub(super) enum Exit {
+    /// Whoever was reading the results has stopped, which is no fault.
+    ClosedPipe,
+    Check(String),
+    Usage(String),
+    Input(String),
+    File(String),
+}
+
+impl Exit {
+    /// `action` is a verb, such as "open".
+    pub fn file(action: &str, path: &Path, cause: &io::Error) -> Self {
+        Self::File(format!("cannot {action} {}: {cause}", shown(path)))
+    }
+
+    pub fn report(self) -> ExitCode {
+        let (code, message) = match self {
+            Self::ClosedPipe => return ExitCode::SUCCESS,
+            Self::Check(message) => (1, message),
+            Self::Usage(message) => (2, message),
+            Self::Input(message) => (3, message),
+            Self::File(message) => (4, message),
+        };
+        if !message.is_empty() {
+            console::say(format_args!("error: {message}"));
+        }
+        ExitCode::from(code)
+    }
+}
+
+impl From<Error> for Exit {
+    fn from(error: Error) -> Self {
+        match &error {
+            Error::Write(cause) if cause.kind() == ErrorKind::BrokenPipe => Self::ClosedPipe,
+            Error::Usage(_) => Self::Usage(error.to_string()),
+            Error::Input(_) => Self::Input(error.to_string()),
+            _ => Self::File(error.to_string()),
+        }
+    }
+}
+
+pub(super) fn shown(path: &Path) -> String {
+    printable(&path.to_string_lossy())
+}

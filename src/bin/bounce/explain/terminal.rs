@@ -1,0 +1,142 @@
+//! A play as text, in 80 columns.
+
+use std::io::{self, Write};
+
+use super::story::Story;
+use ellys_bounce::Leg;
+use ellys_bounce::text::{counted, grouped};
+use ellys_bounce::{Direction, turns};
+
+const WIDTH: usize = 80;
+/// A long game shows this many legs from each end.
+const LEGS_AT_EACH_END: usize = 6;
+const LEGS_DRAWN: usize = 2 * LEGS_AT_EACH_END + 1;
+
+pub(super) fn tell(story: &Story, every_turn: bool, out: &mut impl Write) -> io::Result<()> {
+    writeln!(out, "{}", story.title())?;
+    writeln!(out, "  {}", fitted(story.tiles.iter().copied(), " ", WIDTH - 2))?;
+    writeln!(out, "{}\n", story.plays().join("\n"))?;
+    if every_turn {
+        turn_table(story, out)?
+    } else {
+        leg_table(story, out)?
+    }
+    writeln!(
+        out,
+        "\nAn odd tile (*) turns the hero round and grows by 1. The hero exits {}.",
+        story.exit()
+    )?;
+    drawing(story, out)
+}
+
+fn digits(number: impl ToString) -> usize {
+    number.to_string().len()
+}
+
+/// As many of `items` as fit in `width`, joined, and an ellipsis for the rest.
+fn fitted(items: impl Iterator<Item = impl ToString>, joint: &str, width: usize) -> String {
+    let mut items: Vec<String> = items.take(width.max(2)).map(|item| item.to_string()).collect();
+    if items.join(joint).len() > width {
+        while items.pop().is_some() && items.join(joint).len() + joint.len() + 1 > width {}
+        items.push("…".into());
+    }
+    items.join(joint)
+}
+
+fn turn_table(story: &Story, out: &mut impl Write) -> io::Result<()> {
+    let count: usize = story.legs.iter().map(|leg| leg.from.abs_diff(leg.to) + 1).sum();
+    let highest = story.tiles.iter().max().map_or(0, |tile| tile.next_multiple_of(2));
+    let (a, b) = (digits(count).max(4), digits(story.tiles.len()).max(4));
+    let (c, d) = (digits(highest).max(6), digits(story.play.score).max(5));
+    writeln!(out, "{:>a$}  {:>b$}  {:>c$}   {:>d$}", "turn", "tile", "points", "score")?;
+    let game =
+        turns(&story.tiles, story.play.start, story.play.direction).map_err(io::Error::other)?;
+    for (turn, number) in game.zip(1usize..) {
+        let mark = if turn.points % 2 == 1 { '*' } else { ' ' };
+        writeln!(
+            out,
+            "{number:>a$}  {:>b$}  {:>c$}{mark}  {:>d$}",
+            turn.position, turn.points, turn.score
+        )?;
+    }
+    Ok(())
+}
+
+fn leg_table(story: &Story, out: &mut impl Write) -> io::Result<()> {
+    let legs = &story.legs;
+    let longest = legs.iter().map(|leg| leg.points).max().unwrap_or(0);
+    let (a, b) = (digits(legs.len()).max(3), digits(story.tiles.len()).max(4));
+    let (c, d) = (digits(longest).max(6), digits(story.play.score).max(5));
+    let room = WIDTH.saturating_sub(a + 2 * b + c + d + 10);
+    writeln!(
+        out,
+        "{:>a$}  {:>b$}  {:>b$}  {:>c$}  {:>d$}  stepping on",
+        "leg", "from", "to", "points", "score"
+    )?;
+    let hidden = if legs.len() > LEGS_DRAWN {
+        LEGS_AT_EACH_END..legs.len() - LEGS_AT_EACH_END
+    } else {
+        0..0
+    };
+    for index in (0..hidden.start).chain(hidden.end..legs.len()) {
+        if index == hidden.end && !hidden.is_empty() {
+            let points = legs[index - 1].score - legs[hidden.start - 1].score;
+            writeln!(
+                out,
+                "{:>a$}  {}, worth {points}",
+                "…",
+                counted(hidden.len() as u64, "more leg")
+            )?;
+        }
+        let Leg { from, to, points, score, .. } = legs[index];
+        let sum = fitted(steps(&story.tiles, legs[index]), " + ", room);
+        writeln!(out, "{:>a$}  {from:>b$}  {to:>b$}  {points:>c$}  {score:>d$}  {sum}", index + 1)?;
+    }
+    Ok(())
+}
+
+/// What each tile of a leg pays. Only the last can still be odd.
+fn steps(tiles: &[u32], leg: Leg) -> impl Iterator<Item = String> {
+    (0..=leg.from.abs_diff(leg.to)).map(move |step| {
+        let position =
+            if leg.direction == Direction::Left { leg.from - step } else { leg.from + step };
+        if position == leg.to && leg.bounces {
+            format!("{}*", tiles[position])
+        } else {
+            tiles[position].next_multiple_of(2).to_string()
+        }
+    })
+}
+
+/// The zigzag: a row for each leg, from where the hero last turned to where it next does.
+fn drawing(story: &Story, out: &mut impl Write) -> io::Result<()> {
+    let (legs, stride) = story.sampled_legs(LEGS_DRAWN);
+    let (count, a) = (story.tiles.len(), digits(story.legs.len()).max(3));
+    let width = (6 * count).min(60) + 1;
+    let centre = |position: usize| ((2 * position + 1) * (width - 1) / (2 * count)).max(1);
+    let end = |direction| if direction == Direction::Left { 0 } else { width - 1 };
+
+    let mut ruler = vec![b' '; width + digits(count)];
+    let labelled = if count <= 10 { (0..count).collect() } else { vec![0, count / 2, count - 1] };
+    for position in labelled {
+        let (label, at) = (position.to_string(), centre(position) - digits(position) / 2);
+        ruler[at..at + label.len()].copy_from_slice(label.as_bytes());
+    }
+    let note =
+        if stride > 1 { format!("\nOne leg in every {}:", grouped(stride)) } else { String::new() };
+    writeln!(out, "{note}\n{:>a$}  {}", "leg", String::from_utf8_lossy(&ruler).trim_end())?;
+    for (index, leg) in legs {
+        let from = centre(index.checked_sub(1).map_or(leg.from, |before| story.legs[before].to));
+        let to = if leg.bounces { centre(leg.to) } else { end(leg.direction) };
+        let mut track = vec![b' '; width];
+        track[from.min(to)..=from.max(to)].fill(b'-');
+        let (arrow, behind) = match leg.direction {
+            Direction::Left => (b'<', to + 1),
+            Direction::Right => (b'>', to - 1),
+        };
+        track[behind] = if leg.bounces { arrow } else { b'-' };
+        track[to] = if leg.bounces { b'*' } else { arrow };
+        writeln!(out, "{:>a$}  {}", index + 1, String::from_utf8_lossy(&track).trim_end())?;
+    }
+    Ok(())
+}

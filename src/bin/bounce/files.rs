@@ -1,0 +1,151 @@
+//! The files and standard streams that a command names. `-` stands for a standard stream.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use crate::clash::{self, Identity, Named};
+use crate::exit::{Exit, shown};
+use crate::whole_file::OutputFile;
+use ellys_bounce::text::is_control;
+use ellys_bounce::{Error, Input};
+
+pub(super) fn is_standard(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// `size` is known only for a regular file.
+pub(super) fn input(path: &Path, size: Option<u64>) -> Input<'static> {
+    match size {
+        _ if is_standard(path) => Input::stdin(),
+        Some(_) => Input::file(path),
+        None => Input::pipe(path),
+    }
+}
+
+/// Checks that an input can be opened, and returns its size if it is a regular file.
+pub(super) fn input_size(path: &Path) -> Result<Option<u64>, Exit> {
+    let size = |metadata: fs::Metadata| metadata.is_file().then_some(metadata.len());
+    if is_standard(path) {
+        return Ok(fs::metadata("/dev/stdin").ok().and_then(size));
+    }
+    let checked = fs::metadata(path).and_then(|metadata| match metadata.file_type() {
+        kind if kind.is_dir() => Err(ErrorKind::IsADirectory.into()),
+        // Opening a named pipe would wait for its writer, and closing it again would upset that.
+        kind if kind.is_file() => File::open(path).map(|_| metadata),
+        _ => Ok(metadata),
+    });
+    checked.map(size).map_err(|cause| Exit::file("open", path, &cause))
+}
+
+/// Refuses an output that is also an input or another output. Each output comes with its flag,
+/// and has a path if it is in use.
+pub(super) fn refuse_clashes(
+    inputs: &[&Path],
+    outputs: &[(&str, Option<&Path>)],
+) -> Result<(), Exit> {
+    let outputs = outputs.iter().filter_map(|&(flag, path)| Some((flag, path?)));
+    let named = |role: &str, path: &Path, stream: &str, device: &str| -> Named {
+        if is_standard(path) {
+            (stream.into(), Identity::of_stream(device))
+        } else {
+            (format!("{role} {}", shown(path)), Identity::of(path))
+        }
+    };
+    if outputs.clone().filter(|(_, path)| is_standard(path)).count() > 1 {
+        return Err(Exit::Usage("two outputs go to standard output; give one a file".into()));
+    }
+    let inputs = inputs.iter().map(|path| named("the input", path, "standard input", "/dev/stdin"));
+    let outputs = outputs.map(|(flag, path)| named(flag, path, "standard output", "/dev/stdout"));
+    match clash::find(&outputs.collect::<Vec<_>>(), &inputs.collect::<Vec<_>>()) {
+        Some((output, other)) => Err(Exit::Usage(format!(
+            "{output} is the same file as {other}; choose another name, so that neither is lost"
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// An output that takes effect, if it is a file, only when it is committed.
+pub(super) struct Destination {
+    path: PathBuf,
+    file: Option<OutputFile>,
+    is_terminal: bool,
+}
+
+impl Destination {
+    pub fn create(path: &Path) -> Result<Self, Exit> {
+        let file = (!is_standard(path)).then(|| OutputFile::create(path)).transpose();
+        let file = file.map_err(|cause| Exit::file("write", path, &cause))?;
+        let is_terminal = match &file {
+            None => io::stdout().is_terminal(),
+            Some(OutputFile::InPlace(file)) => file.is_terminal(),
+            Some(OutputFile::Whole(_)) => false,
+        };
+        Ok(Self { path: path.to_owned(), file, is_terminal })
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.is_terminal
+    }
+
+    /// Writes all of a small output, and commits it.
+    pub fn save(mut self, bytes: &[u8]) -> Result<(), Exit> {
+        self.write_all(bytes)
+            .and_then(|()| self.flush())
+            .map_err(|cause| self.failure(Error::Write(cause)))?;
+        self.commit()
+    }
+
+    pub fn commit(self) -> Result<(), Exit> {
+        let committed = self.file.map_or(Ok(()), OutputFile::commit);
+        committed.map_err(|cause| Exit::file("write", &self.path, &cause))
+    }
+
+    /// Puts this file's name to an error in writing it.
+    pub fn failure(&self, error: Error) -> Exit {
+        match error {
+            Error::Write(cause) if self.file.is_some() && cause.kind() != ErrorKind::BrokenPipe => {
+                Exit::file("write", &self.path, &cause)
+            }
+            error => error.into(),
+        }
+    }
+}
+
+impl Write for Destination {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let inert = self.is_terminal.then(|| without_controls(bytes));
+        let shown = inert.as_ref().map_or(bytes, String::as_bytes);
+        match &mut self.file {
+            Some(file) => file.write_all(shown),
+            None => io::stdout().write_all(shown),
+        }
+        .map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.as_mut().map_or_else(|| io::stdout().flush(), Write::flush)
+    }
+}
+
+/// Rows for a terminal, which would obey an escape sequence in an id. The escapes are valid JSON.
+fn without_controls(bytes: &[u8]) -> String {
+    let mut shown = String::new();
+    for character in String::from_utf8_lossy(bytes).chars() {
+        if is_control(character) && character != '\n' && character != '\t' {
+            shown += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_terminal_is_shown_controls_not_sent_them() {
+        let shown = super::without_controls("a\x1b[2J\u{9b}\r\té\n".as_bytes());
+        assert_eq!(shown, "a\\u001b[2J\\u009b\\u000d\té\n");
+    }
+}

@@ -1,0 +1,117 @@
+//! Flags that several commands share.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use crate::units::parse_size;
+use ellys_bounce::{Compression, Format, ReadOptions};
+
+/// Overrides for what is otherwise told from a file's content.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading (each overrides a guess)")]
+pub(super) struct InputFlags {
+    /// The input's format: csv, tsv or jsonl
+    #[arg(long, value_name = "FORMAT", ignore_case = true, hide_possible_values = true)]
+    from: Option<Format>,
+    /// The CSV delimiter: one character, `tab` or `space`
+    #[arg(short, long, value_name = "CHAR", value_parser = parse_delimiter)]
+    delimiter: Option<u8>,
+    /// Names for the columns of a CSV file that has no header
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    columns: Option<Vec<String>>,
+    /// Drop this many lines from the top of each file
+    #[arg(long, value_name = "N")]
+    skip_lines: Option<u64>,
+    /// The column, stem or key of the tiles [default: tiles]
+    #[arg(long, value_name = "NAME")]
+    tiles: Option<String>,
+    /// The column or key of the id [default: id]
+    #[arg(long, value_name = "NAME")]
+    id: Option<String>,
+    /// The column or key of the expected score [default: expected]
+    #[arg(long, value_name = "NAME")]
+    expected: Option<String>,
+    /// A value that pads short sets, such as 0 or -1
+    #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
+    pad: Option<String>,
+    /// The text's encoding, such as windows-1252 [default: UTF-8]
+    #[arg(long, value_name = "LABEL")]
+    encoding: Option<String>,
+    /// Refuse a record larger than this [default: 64MiB]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    max_record_size: Option<u64>,
+}
+
+impl From<InputFlags> for ReadOptions {
+    fn from(flags: InputFlags) -> Self {
+        let mut options = Self::default();
+        options.format = flags.from;
+        options.delimiter = flags.delimiter;
+        options.columns = flags.columns;
+        options.skip_lines = flags.skip_lines.unwrap_or(0);
+        options.tiles = flags.tiles;
+        options.id = flags.id;
+        options.expected = flags.expected;
+        options.pad = flags.pad;
+        options.encoding = flags.encoding;
+        options.max_record_size =
+            flags.max_record_size.map(|size| size.try_into().unwrap_or(usize::MAX));
+        options
+    }
+}
+
+fn parse_delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.to_lowercase().as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        b"space" => Ok(b' '),
+        &[byte] => Ok(byte),
+        _ => Err("expected one ASCII character, `tab` or `space`"),
+    }
+}
+
+/// Where a stream of rows goes, and how it is made.
+#[derive(clap::Args)]
+pub(super) struct OutputFlags {
+    /// Write here, whole or not at all; a .gz or .zst ending compresses
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The output's format: csv, tsv or jsonl [default: the ending of -o, else csv]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, hide_possible_values = true)]
+    to: Option<Format>,
+    /// The number of threads [default: the cores available]
+    #[arg(short = 'j', long, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+    /// Show no progress bar, notes or summary
+    #[arg(short, long)]
+    pub quiet: bool,
+}
+
+impl OutputFlags {
+    /// `-` stands for standard output.
+    pub fn path(&self) -> &Path {
+        self.output.as_deref().unwrap_or(Path::new("-"))
+    }
+
+    pub fn format(&self) -> Format {
+        let path = self.path();
+        let is_compressed = compression(path) != Compression::None;
+        let plain = if is_compressed { path.with_extension("") } else { path.to_owned() };
+        self.to.unwrap_or(match ending(&plain).as_str() {
+            "tsv" | "tab" => Format::Tsv,
+            "jsonl" | "ndjson" | "json" => Format::Jsonl,
+            _ => Format::Csv,
+        })
+    }
+}
+
+pub(super) fn compression(path: &Path) -> Compression {
+    match ending(path).as_str() {
+        "gz" => Compression::Gzip,
+        "zst" => Compression::Zstd,
+        _ => Compression::None,
+    }
+}
+
+fn ending(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}

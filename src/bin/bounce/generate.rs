@@ -1,0 +1,98 @@
+//! `bounce generate`.
+
+use std::ops::RangeInclusive;
+use std::time::Instant;
+
+use crate::console::{Console, Goal};
+use crate::exit::Exit;
+use crate::files::Destination;
+use crate::flags::{OutputFlags, compression};
+use crate::units::{parse_size, plain_digits, rate, size};
+use ellys_bounce::text::counted;
+use ellys_bounce::{Amount, Pattern, Shape, Workload, WriteOptions};
+
+/// Write random tile sets. A seed gives the same sets everywhere, in every release.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// How many sets
+    #[arg(short = 'n', long, value_name = "N", default_value = "1000", value_parser = parse_count)]
+    sets: u64,
+    /// Instead, end with the set that reaches this size before compression, such as 2GB
+    #[arg(long, value_parser = parse_size, conflicts_with = "sets")]
+    size: Option<u64>,
+    /// Tiles per set: a number, or a range with both ends included
+    #[arg(long, value_name = "RANGE", default_value = "1..2000", value_parser = parse_range)]
+    length: RangeInclusive<u32>,
+    /// The numbers on the tiles
+    #[arg(long, value_name = "RANGE", default_value = "1..1000000000", value_parser = parse_range)]
+    values: RangeInclusive<u32>,
+    /// The chance that a tile is odd, from 0 to 1
+    #[arg(long, value_name = "P", allow_negative_numbers = true)]
+    odd_ratio: Option<f64>,
+    /// How the tiles are chosen
+    #[arg(long, value_name = "NAME", default_value = "uniform")]
+    pattern: Pattern,
+    /// Chooses the sets
+    #[arg(long, value_name = "S", default_value = "0", value_parser = parse_count)]
+    seed: u64,
+    /// The first id, so that several machines can each make one part
+    #[arg(long, value_name = "I", default_value = "1", value_parser = parse_count)]
+    first: u64,
+    /// Add each set's score as `expected`
+    #[arg(long)]
+    with_expected: bool,
+    #[command(flatten)]
+    output: OutputFlags,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  bounce generate -n 3 --length 5 --values 1..99
+  bounce generate --size 10MB --pattern log-uniform --seed 7 -o sets.jsonl.zst
+  bounce generate --with-expected | bounce score --check -o checked.csv";
+
+pub(super) fn run(args: Args) -> Result<(), Exit> {
+    let (started, path) = (Instant::now(), args.output.path());
+    let mut shape = Shape::default();
+    (shape.length, shape.values) = (args.length, args.values);
+    (shape.odd_ratio, shape.pattern) = (args.odd_ratio, args.pattern);
+    let workload = Workload::new(args.seed, shape)?;
+    let mut options = WriteOptions::default();
+    options.amount = args.size.map_or(Amount::Sets(args.sets), Amount::Bytes);
+    options.first = args.first;
+    options.with_expected = args.with_expected;
+    options.format = args.output.format();
+    options.compression = compression(path);
+    options.threads = args.output.threads;
+
+    let mut sets = Destination::create(path)?;
+    let goal = args.size.map_or(Goal::Sets(args.sets), Goal::Bytes);
+    let console = Console::new(goal, args.output.quiet, sets.is_terminal());
+    let written =
+        workload.write(&mut sets, &options, |written| console.advance(written.bytes, written.sets));
+    let written = written.map_err(|error| sets.failure(error))?;
+    sets.commit()?;
+
+    console.clear_bar();
+    let seconds = started.elapsed().as_secs_f64();
+    console.note(format_args!(
+        "wrote {}, {} of text, in {seconds:.2} s: {} sets/s",
+        counted(written.sets, "set"),
+        size(written.bytes as f64),
+        rate(written.sets as f64 / seconds)
+    ));
+    Ok(())
+}
+
+fn parse_count(text: &str) -> Result<u64, &'static str> {
+    plain_digits(text).parse().map_err(|_| "expected a whole number, such as 1000 or 1_000_000")
+}
+
+fn parse_range(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+    let (low, high) = text.split_once("..=").or(text.split_once("..")).unwrap_or((text, text));
+    // A number too large for the type is too large for its flag, whose own message says why.
+    let end = |text| parse_count(text).map(|end| end.try_into().unwrap_or(u32::MAX));
+    let range = end(low).and_then(|low| Ok(low..=end(high)?));
+    range.map_err(|_| "expected a whole number or a range, such as 2000 or 1..2000")
+}

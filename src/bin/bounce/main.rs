@@ -1,0 +1,54 @@
+//! The command line: flags, progress, messages and exit codes. It uses the library's public API.
+
+mod bench;
+mod clash;
+mod completions;
+mod console;
+mod exit;
+mod explain;
+mod files;
+mod flags;
+mod generate;
+mod score;
+mod units;
+mod whole_file;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+/// Score tile sets for TopCoder's EllysBounceGame, exactly and in bulk.
+#[derive(Parser)]
+#[command(name = "bounce", version, propagate_version = true, max_term_width = 100, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Exit codes: 0 done, 1 a check failed, 2 wrong usage, 3 bad input, 4 a file error.
+
+Examples:
+  echo 42,13,17,17 | bounce score
+  bounce generate -n 5 | bounce score
+  bounce explain 42 13 17 17";
+
+#[derive(Subcommand)]
+enum Command {
+    Score(score::Args),
+    Generate(generate::Args),
+    Bench(bench::Args),
+    Explain(explain::Args),
+    Completions(completions::Args),
+}
+
+fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Score(args) => score::run(args),
+        Command::Generate(args) => generate::run(args),
+        Command::Bench(args) => bench::run(args),
+        Command::Explain(args) => explain::run(args),
+        Command::Completions(args) => completions::run(args, Cli::command()),
+    };
+    result.map_or_else(exit::Exit::report, |()| ExitCode::SUCCESS)
+}

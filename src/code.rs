@@ -1,0 +1,98 @@
+//! The stable names of what can make a record bad.
+
+use std::fmt;
+
+/// The kind of a bad record. Messages may be reworded in a later release, but codes are not.
+///
+/// ```
+/// use ellys_bounce::{Code, Error, ScoreOptions, score_stream};
+///
+/// let outcome = score_stream(&b"[42, 4.5]"[..], std::io::sink(), &ScoreOptions::default());
+/// let Err(Error::Input(remark)) = outcome else { panic!("4.5 is no tile") };
+/// assert_eq!(remark.code, Some(Code::Fraction));
+/// assert_eq!(Code::Fraction.as_str(), "fraction");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Code {
+    /// A tile is not one number.
+    NotANumber,
+    /// A tile is not a whole number.
+    Fraction,
+    /// A tile is below 1 or above [`MAX_TILE`](crate::MAX_TILE).
+    OutOfRange,
+    /// The tool that wrote the list left part of it out.
+    TruncatedList,
+    /// A tile follows padding.
+    Gap,
+    /// The set has no tiles.
+    NoTiles,
+    /// The list has more than one kind of separator.
+    MixedSeparators,
+    /// The set is longer than the contest allows, and the run is strict.
+    TooManyTiles,
+    /// The record has no id, and the run requires one.
+    NoId,
+    /// The expected score is not a whole number.
+    BadExpected,
+    /// A field that goes to the output is not valid text.
+    InvalidText,
+    /// A quote is never closed, or text follows a closing quote.
+    BrokenQuotes,
+    /// The row's cells do not fit the columns.
+    WrongCells,
+    /// The row is a header that differs from the first.
+    OtherHeader,
+    /// The record is over the size limit.
+    TooLong,
+    /// The record is not valid JSON.
+    InvalidJson,
+    /// The JSON value is neither an object nor an array.
+    NotARecord,
+    /// The JSON object has no key for the tiles.
+    NoTilesKey,
+    /// The tiles are not a flat list.
+    NestedTiles,
+    /// A JSON key that is in use appears twice.
+    RepeatedKey,
+}
+
+impl Code {
+    /// The code as the rejects and the summary spell it, such as `out_of_range`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::NotANumber => "not_a_number",
+            Self::Fraction => "fraction",
+            Self::OutOfRange => "out_of_range",
+            Self::TruncatedList => "truncated_list",
+            Self::Gap => "gap",
+            Self::NoTiles => "no_tiles",
+            Self::MixedSeparators => "mixed_separators",
+            Self::TooManyTiles => "too_many_tiles",
+            Self::NoId => "no_id",
+            Self::BadExpected => "bad_expected",
+            Self::InvalidText => "invalid_text",
+            Self::BrokenQuotes => "broken_quotes",
+            Self::WrongCells => "wrong_cells",
+            Self::OtherHeader => "other_header",
+            Self::TooLong => "too_long",
+            Self::InvalidJson => "invalid_json",
+            Self::NotARecord => "not_a_record",
+            Self::NoTilesKey => "no_tiles_key",
+            Self::NestedTiles => "nested_tiles",
+            Self::RepeatedKey => "repeated_key",
+        }
+    }
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+impl serde::Serialize for Code {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(self.as_str())
+    }
+}

@@ -1,0 +1,65 @@
+//! Prints numbers with no branch on their length, which is as unpredictable as the scores are.
+
+const EIGHT_DIGITS: u64 = 100_000_000;
+const ZEROS: u64 = u64::from_le_bytes(*b"00000000");
+
+/// The digits of each number below 10,000, a value to a byte, the most significant in the lowest.
+static FOUR_DIGITS: [u32; 10_000] = {
+    let (mut table, mut n) = ([0; 10_000], 0);
+    while n < 10_000 {
+        table[n as usize] = (n / 1000) | (n / 100 % 10) << 8 | (n / 10 % 10) << 16 | (n % 10) << 24;
+        n += 1;
+    }
+    table
+};
+
+#[inline(always)]
+pub(crate) fn push_number(number: u128, out: &mut Vec<u8>) {
+    match u64::try_from(number) {
+        Ok(small @ ..EIGHT_DIGITS) => push_unpadded(small, out),
+        Ok(large) if large < EIGHT_DIGITS * EIGHT_DIGITS => {
+            push_unpadded(large / EIGHT_DIGITS, out);
+            out.extend_from_slice(&(eight_digits(large % EIGHT_DIGITS) | ZEROS).to_le_bytes());
+        }
+        _ => out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
+    }
+}
+
+/// Appends tiles, with commas between them.
+pub(crate) fn push_list(tiles: &[u32], out: &mut Vec<u8>) {
+    for &tile in tiles {
+        push_number(tile.into(), out);
+        out.push(b',');
+    }
+    out.pop();
+}
+
+#[inline(always)]
+fn push_unpadded(number: u64, out: &mut Vec<u8>) {
+    let digits = eight_digits(number);
+    // The last digit stays even if it is 0.
+    let padding = (digits | 1 << 56).trailing_zeros() / 8;
+    let length = out.len() + 8 - padding as usize;
+    out.extend_from_slice(&((digits | ZEROS) >> (8 * padding)).to_le_bytes());
+    out.truncate(length);
+}
+
+#[inline(always)]
+fn eight_digits(number: u64) -> u64 {
+    let four = |part: u32| u64::from(FOUR_DIGITS[part as usize]);
+    four(number as u32 / 10_000) | four(number as u32 % 10_000) << 32
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn numbers_print_as_the_standard_library_prints_them() {
+        let every_lane = (0..10_000).map(|four| four * 10_001);
+        let powers = (0..=38).flat_map(|power| [10u128.pow(power) - 1, 10u128.pow(power)]);
+        for number in every_lane.chain(powers).chain([u64::MAX.into(), 1 << 64, u128::MAX]) {
+            let mut out = b"x".to_vec();
+            super::push_number(number, &mut out);
+            assert_eq!(out, format!("x{number}").as_bytes());
+        }
+    }
+}

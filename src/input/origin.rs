@@ -1,0 +1,102 @@
+//! Where an input's bytes come from.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::reader::{Lane, Reader, Visit};
+use super::text::Unopened;
+use crate::error::Error;
+use crate::ordered::Start;
+use crate::source::{Raw, Source};
+
+/// One input of a run. Its format and compression are told from its content.
+///
+/// ```
+/// use ellys_bounce::{Input, ScoreOptions, Scoring};
+///
+/// let inputs = [Input::file("data/examples.csv"), Input::reader("more", &b"[1337]"[..])];
+/// let mut scoring = Scoring::new(std::io::sink(), &ScoreOptions::default())?;
+/// scoring.score_all(inputs, |_| {})?;
+/// assert_eq!(scoring.summary().scored, 6);
+/// # Ok::<(), ellys_bounce::Error>(())
+/// ```
+pub struct Input<'a> {
+    name: Arc<str>,
+    origin: Origin<'a>,
+    start: Start,
+}
+
+enum Origin<'a> {
+    Path(PathBuf),
+    Open(io::Result<File>),
+    Reader(Box<dyn Read + Send + 'a>),
+}
+
+impl<'a> Input<'a> {
+    /// A regular file. It is opened when a thread is free, and read side by side with others.
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        let path = path.into();
+        Self::new(&path.to_string_lossy(), Origin::Path(path.clone()), Start::Early)
+    }
+
+    /// A named pipe or a device. It is not opened until all earlier inputs are done.
+    pub fn pipe(path: impl Into<PathBuf>) -> Self {
+        Self { start: Start::InTurn, ..Self::file(path) }
+    }
+
+    /// A file that is open already, from where it stands. Messages call it `name`.
+    pub fn open_file(name: &str, file: File) -> Self {
+        Self::new(name, Origin::Open(Ok(file)), Start::InTurn)
+    }
+
+    /// Standard input, which messages call `<stdin>`.
+    pub fn stdin() -> Self {
+        #[cfg(unix)]
+        let origin = Origin::Open(
+            std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned().map(File::from),
+        );
+        #[cfg(not(unix))]
+        let origin = Origin::Reader(Box::new(io::stdin()));
+        Self::new("<stdin>", origin, Start::InTurn)
+    }
+
+    /// Any reader, which messages call `name`. Its results come a block at a time.
+    pub fn reader(name: &str, reader: impl Read + Send + 'a) -> Self {
+        Self::new(name, Origin::Reader(Box::new(reader)), Start::InTurn)
+    }
+
+    /// What messages and the `file` column call it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn new(name: &str, origin: Origin<'a>, start: Start) -> Self {
+        Self { name: name.into(), origin, start }
+    }
+
+    pub(crate) fn into_lane(self) -> (Lane<'a>, Start) {
+        let start = self.start;
+        (Box::new(self), start)
+    }
+}
+
+impl<'a> Reader<'a> for Input<'a> {
+    fn read(self: Box<Self>, visit: &mut Visit<'_, 'a>) -> Result<(), Error> {
+        let Self { name, origin, .. } = *self;
+        let raw = match origin {
+            Origin::Path(path) => Raw::open(&path),
+            Origin::Open(file) => file.and_then(Raw::resume),
+            Origin::Reader(reader) => Ok(Raw::Reader(reader)),
+        };
+        let raw = raw.map_err(|cause| Error::Read { file: name.to_string(), cause })?;
+        Box::new(Unopened::new(Source::new(name, raw, visit.settings.encoding)?)).read(visit)
+    }
+}
+
+impl std::fmt::Debug for Input<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Input").field("name", &self.name).finish_non_exhaustive()
+    }
+}

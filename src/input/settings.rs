@@ -1,0 +1,101 @@
+//! The caller's options once they are validated, shared out among the steps that use them.
+
+use encoding_rs::Encoding;
+
+use super::options::{DEFAULT_MAX_RECORD_SIZE, ReadOptions};
+use crate::error::Error;
+use crate::format::Format;
+use crate::kernel::Kernel;
+use crate::layout::{Hints, can_delimit};
+use crate::parse::Rules;
+use crate::syntax::names::{Name, Wanted, normalise};
+use crate::syntax::tile::Padding;
+use crate::text::printable;
+
+/// Large enough that turns at the locks are rare, and small enough for a core's own cache.
+const BLOCK_SIZE: usize = 512 << 10;
+
+const OPENING_SIZE: usize = 1_000_000;
+
+pub(crate) struct Settings {
+    pub encoding: Option<&'static Encoding>,
+    pub skip_lines: u64,
+    /// The bytes that a layout is guessed from.
+    pub opening_size: usize,
+    /// The most bytes to read for a block, unless one record needs more.
+    pub block_size: usize,
+    pub hints: Hints,
+    pub rules: Rules,
+    /// Only a benchmark's pass leaves the blocks unparsed.
+    pub parses: bool,
+}
+
+impl Settings {
+    pub fn new(options: &ReadOptions) -> Result<Self, Error> {
+        let (format, delimiter) = format_and_delimiter(options)?;
+        let columns = options.columns.as_ref().map(|names| names.iter().map(normalise).collect());
+        let padding = Padding::new(options.pad.as_deref());
+        Ok(Self {
+            encoding: options.encoding.as_deref().map(encoding).transpose()?,
+            skip_lines: options.skip_lines,
+            opening_size: OPENING_SIZE,
+            block_size: BLOCK_SIZE,
+            hints: Hints { format, delimiter, columns },
+            rules: Rules {
+                wanted: wanted(options)?,
+                kernel: padding.as_tile().is_none().then(Kernel::chosen),
+                padding,
+                max_record_size: options.max_record_size.unwrap_or(DEFAULT_MAX_RECORD_SIZE),
+                strict: false,
+                require_ids: false,
+                skip_bad: false,
+            },
+            parses: true,
+        })
+    }
+}
+
+/// The name of the vector code that this process uses, such as `avx2` or `portable`.
+///
+/// ```
+/// assert!(!ellys_bounce::kernel_name()?.is_empty());
+/// # Ok::<(), ellys_bounce::Error>(())
+/// ```
+pub fn kernel_name() -> Result<&'static str, Error> {
+    Ok(Kernel::chosen().name())
+}
+
+fn wanted(options: &ReadOptions) -> Result<Wanted, Error> {
+    let tiles = Name::new(options.tiles.as_deref(), "tiles");
+    let id = Name::new(options.id.as_deref(), "id");
+    let expected = Name::new(options.expected.as_deref(), "expected");
+    if tiles.text == id.text || tiles.text == expected.text {
+        return Err(Error::Usage("--tiles must differ from --id and --expected".into()));
+    }
+    Ok(Wanted { tiles, id, expected, ..Wanted::default() })
+}
+
+fn format_and_delimiter(options: &ReadOptions) -> Result<(Option<Format>, Option<u8>), Error> {
+    let usage = |message: &str| Err(Error::Usage(message.into()));
+    match (options.format, options.delimiter) {
+        (_, Some(delimiter)) if !can_delimit(delimiter) => {
+            usage("the delimiter must be a tab, a space or ASCII punctuation other than a quote")
+        }
+        (Some(Format::Jsonl), delimiter) if delimiter.is_some() || options.columns.is_some() => {
+            usage("--delimiter and --columns are for CSV, not --from jsonl")
+        }
+        (Some(Format::Tsv), None | Some(b'\t')) => Ok((Some(Format::Csv), Some(b'\t'))),
+        (Some(Format::Tsv), _) => usage("--from tsv means tabs; with --delimiter use --from csv"),
+        settings => Ok(settings),
+    }
+}
+
+fn encoding(label: &str) -> Result<&'static Encoding, Error> {
+    match Encoding::for_label_no_replacement(label.as_bytes()) {
+        Some(encoding) => Ok(encoding),
+        None => Err(Error::Usage(format!(
+            "`{}` is not an encoding; try utf-8, windows-1252, latin1, utf-16le or shift_jis",
+            printable(label)
+        ))),
+    }
+}

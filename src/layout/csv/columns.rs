@@ -1,0 +1,76 @@
+//! Which columns of a CSV file hold what.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::delimiter;
+use crate::text::counted;
+
+#[derive(Clone, Debug)]
+pub(crate) struct CsvLayout {
+    pub delimiter: u8,
+    /// The normalised names, from a header or `--columns`, without unnamed ones at the end.
+    pub names: Option<Vec<String>>,
+    pub tiles: TileColumns,
+    pub id: Option<usize>,
+    /// Only under `--check`.
+    pub expected: Option<usize>,
+    pub kept: Vec<usize>,
+    /// The columns that a row may fill, counting a ragged run as one.
+    pub width: usize,
+    /// The columns that a row must have.
+    pub required: usize,
+    /// The file was typed with spaces round its cells, so they are no part of an id.
+    pub is_spaced: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum TileColumns {
+    /// The separator is that of the first list, and is only a hint to the fast path.
+    List { column: usize, separator: u8 },
+    /// The columns after `first` take the row's last cells. In a file whose rows may have been
+    /// padded to one width, an empty last cell leaves it unclear which those are.
+    Ragged { first: usize, may_be_padded: bool },
+    /// In the order of the tiles.
+    Wide(Vec<usize>),
+}
+
+impl CsvLayout {
+    pub fn has_expected(&self) -> bool {
+        self.expected.is_some()
+    }
+
+    pub fn takes_width_from_rows(&self) -> bool {
+        self.names.is_none() && matches!(self.tiles, TileColumns::List { .. })
+    }
+
+    /// The columns of the tiles, if they stand side by side in order and hold nothing else to read.
+    pub fn plain_run(&self) -> Option<Range<usize>> {
+        let run = match &self.tiles {
+            &TileColumns::List { column, .. } => column..column + 1,
+            &TileColumns::Ragged { first, .. } if first + 1 == self.width => first..self.width,
+            TileColumns::Wide(columns) if columns.windows(2).all(|two| two[0] + 1 == two[1]) => {
+                columns[0]..columns[0] + columns.len()
+            }
+            _ => return None,
+        };
+        (!self.kept.iter().any(|column| run.contains(column))).then_some(run)
+    }
+}
+
+impl fmt::Display for CsvLayout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "CSV with {}, ", delimiter::name(self.delimiter))?;
+        if self.names.is_none() {
+            f.write_str("no header, ")?;
+        }
+        match &self.tiles {
+            TileColumns::List { column, .. } => write!(f, "a list in column {}", column + 1),
+            TileColumns::Ragged { first, .. } => write!(f, "tiles from column {} on", first + 1),
+            TileColumns::Wide(columns) => {
+                write!(f, "tiles in {}", counted(columns.len() as u64, "column"))
+            }
+        }?;
+        self.id.map_or(Ok(()), |column| write!(f, ", ids in column {}", column + 1))
+    }
+}

@@ -1,0 +1,118 @@
+//! From an opening to a CSV layout: the delimiter, the header, and the titles above it.
+
+use super::columns::CsvLayout;
+use super::delimiter::{self, DELIMITERS};
+use super::find_header::{Found, find_header};
+use super::header::{Counting, Header, is_header};
+use super::rows::{OpeningRow, Rows};
+use super::{headerless, named};
+use crate::layout::opening::{At, Guess, Hints, Opening};
+use crate::record::Doubt;
+use crate::syntax::names::Wanted;
+use crate::text::excerpt;
+
+/// How an opening divides into titles, a header and records.
+struct Parts<'a> {
+    titles_end: usize,
+    header: Option<Header>,
+    records: Rows<'a>,
+}
+
+pub(in crate::layout) fn guess(
+    opening: &Opening,
+    hints: &Hints,
+    wanted: &Wanted,
+) -> Result<Guess<CsvLayout>, At<String>> {
+    let text = whole_cells(opening);
+    let declared = delimiter::declared(text);
+    let settled = hints.delimiter.or(declared.map(|(delimiter, _)| delimiter));
+    let start = declared.map_or(0, |(_, next_line)| next_line);
+    let top = Rows { text, start, delimiter: settled.unwrap_or(b',') };
+
+    let Parts { titles_end, header, records } = divide(top, settled, hints, wanted)?;
+    let outcome = match header {
+        Some(header) => named::layout(header, records, wanted).map(|layout| (layout, None)),
+        None if !opening.is_whole && records.iter().next().is_none() => {
+            Err("the opening holds only comments or empty lines; drop them with --skip-lines"
+                .into())
+        }
+        None => headerless::layout(records, wanted),
+    };
+    let (layout, doubt) = outcome.map_err(|what| At { offset: titles_end, what })?;
+
+    let titles = Rows { text: &text[..titles_end], ..records.from(start) };
+    let doubt = doubt.map(|what| At { offset: records.start, what });
+    let doubts = report_titles(titles).into_iter().chain(doubt).collect();
+    Ok(Guess { layout, body: records.start, doubts })
+}
+
+/// The opening without a cell that it cuts in two, which would be false evidence.
+fn whole_cells<'a>(opening: &Opening<'a>) -> &'a [u8] {
+    let ends_cell = |byte: &u8| DELIMITERS.contains(byte) || byte.is_ascii_whitespace();
+    match opening.text.iter().rposition(ends_cell) {
+        Some(last) if !opening.is_whole => &opening.text[..=last],
+        _ => opening.text,
+    }
+}
+
+fn divide<'a>(
+    top: Rows<'a>,
+    settled: Option<u8>,
+    hints: &Hints,
+    wanted: &Wanted,
+) -> Result<Parts<'a>, At<String>> {
+    let below = |row: OpeningRow, rows: Rows<'a>| Parts {
+        titles_end: row.start,
+        header: Some(Header::new(&row.cells)),
+        records: rows.from(row.next),
+    };
+    if hints.columns.is_none()
+        && let Some(Found { delimiter, row }) = find_header(top, settled, wanted)?
+    {
+        return Ok(below(row, top.under(delimiter)));
+    }
+
+    // No row names the tiles, so only comments can be titles, and the rows choose the delimiter.
+    let mut records = below_comments(top, hints);
+    if settled.is_none() {
+        let candidates = [&DELIMITERS[..], b" "].concat();
+        records.delimiter = delimiter::strongest(records, &candidates)?.unwrap_or(b',');
+    }
+    let header = hints.columns.clone().map(Header::supplied);
+    if header.is_none()
+        && let Some(first) = records.iter().next().filter(|row| is_other_header(row, wanted))
+    {
+        return Ok(Parts { titles_end: records.start, ..below(first, records) });
+    }
+    Ok(Parts { titles_end: records.start, header, records })
+}
+
+fn below_comments<'a>(top: Rows<'a>, hints: &Hints) -> Rows<'a> {
+    // Under --columns, `#7,42,13` is a record whose id starts with `#`.
+    let is_record = |row: &OpeningRow| {
+        hints.columns.is_some() && row.holds_number() && !row.cell(0).starts_with(b"# ")
+    };
+    let comments = top.iter().take_while(|row| row.is_comment && !is_record(row));
+    top.from(comments.last().map_or(top.start, |row| row.next))
+}
+
+/// Whether a first row is a header, though it does not plainly name the tiles.
+fn is_other_header(row: &OpeningRow, wanted: &Wanted) -> bool {
+    // pandas calls its only column `0`.
+    let is_lone_index = is_header(&row.cells, wanted, Counting::MayBeHeader)
+        && Header::new(&row.cells).names.concat() == "0";
+    is_lone_index || is_header(&row.cells, wanted, Counting::IsRecord)
+}
+
+fn report_titles(titles: Rows) -> Option<At<Doubt>> {
+    let rows: Vec<_> = titles.iter().collect();
+    let with_number = rows.iter().find(|row| row.holds_number());
+    let shown = with_number.or(rows.first())?;
+    let count = rows.len() as u64;
+    let example = excerpt(titles.text[shown.start..shown.next].trim_ascii());
+    let what = match with_number {
+        Some(_) => Doubt::TitlesWithNumber { count, example },
+        None => Doubt::Titles { count, example },
+    };
+    Some(At { offset: shown.start, what })
+}

@@ -1,0 +1,17 @@
+//! The layouts of delimited rows: List, Ragged, Wide and No header.
+
+mod columns;
+mod delimiter;
+mod find_header;
+mod guess;
+mod header;
+mod headerless;
+mod named;
+mod rows;
+mod stems;
+mod tile_columns;
+
+pub(crate) use columns::{CsvLayout, TileColumns};
+pub(crate) use delimiter::can_delimit;
+pub(super) use guess::guess;
+pub(crate) use header::{Header, is_later_header, is_unknown_header};

@@ -1,0 +1,40 @@
+//! The layout of rows whose columns have names.
+
+use super::columns::{CsvLayout, TileColumns};
+use super::header::Header;
+use super::rows::Rows;
+use crate::syntax::names::Wanted;
+use crate::text::some_of;
+
+/// The layout of the `rows` below a header, or what is unclear about it.
+pub(super) fn layout(header: Header, rows: Rows, wanted: &Wanted) -> Result<CsvLayout, String> {
+    let unnamed_first = header.names.first().is_some_and(String::is_empty).then_some(0);
+    let id = header.column(&wanted.id.text)?.or(unnamed_first);
+    let expected = if wanted.check { header.column(&wanted.expected.text)? } else { None };
+    let tiles = header.tile_columns(rows, wanted)?;
+    for (name, flag) in wanted.required() {
+        if header.column(name)?.is_none() {
+            let found = some_of(&header.names);
+            return Err(format!("{flag} names `{name}`, but the columns are {found}"));
+        }
+    }
+    Ok(CsvLayout {
+        delimiter: rows.delimiter,
+        id,
+        expected,
+        kept: wanted.keep.iter().filter_map(|name| header.columns_named(name).next()).collect(),
+        width: header.names.len(),
+        required: required_width(&header.names, &tiles),
+        is_spaced: header.is_spaced,
+        names: Some(header.names),
+        tiles,
+    })
+}
+
+/// A row must reach the last named column, unless that is one of several that hold tiles.
+fn required_width(names: &[String], tiles: &TileColumns) -> usize {
+    let TileColumns::Wide(columns) = tiles else { return names.len() };
+    let mut is_required: Vec<_> = names.iter().map(|name| !name.is_empty()).collect();
+    columns.iter().for_each(|&column| is_required[column] = false);
+    is_required.iter().rposition(|&required| required).map_or(0, |last| last + 1)
+}

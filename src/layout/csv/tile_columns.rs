@@ -1,0 +1,122 @@
+//! Which of a header's columns hold the tiles.
+
+use super::columns::TileColumns;
+use super::header::{Header, has_other_use};
+use super::rows::{OpeningRow, Rows};
+use super::stems::Stem;
+use crate::syntax::list::{list_separator, looks_like_list};
+use crate::syntax::names::Wanted;
+use crate::text::{excerpt, some_of};
+
+impl Header {
+    pub(super) fn tile_columns(&self, rows: Rows, wanted: &Wanted) -> Result<TileColumns, String> {
+        let mut stems = self.stems(wanted);
+        let named = self.column(&wanted.tiles.text).map_err(|twice| twice + ", or pass --tiles")?;
+        if named.is_some() || stems.iter().any(|stem| stem.columns.len() > 1) {
+            stems.retain(|stem| stem.columns.len() > 1);
+        }
+        let Some(column) = named else { return self.wide(&stems, rows, wanted) };
+
+        let is_last = column + 1 == self.names.len();
+        let after = self.names.len() - column - 1;
+        let may_run_on = is_last || self.is_supplied;
+        let first_list = rows.iter().find(|row| {
+            // A list with tiles after it is a slip in a ragged row.
+            looks_like_list(row.cell(column))
+                && (!may_run_on || row.filled_width() <= column + 1 + after)
+        });
+        if let Some(row) = first_list {
+            return Ok(TileColumns::List { column, separator: list_separator(row.cell(column)) });
+        }
+        if let Some(stem) = stems.first().filter(|_| !wanted.tiles.chosen) {
+            return Err(format!(
+                "the column `tiles` holds no list, and there are also {}; choose with --tiles tiles \
+                 or {}",
+                self.describe(stem),
+                flag_for(stem.name)
+            ));
+        }
+        Ok(if may_run_on {
+            TileColumns::Ragged { first: column, may_be_padded: !is_last && may_be_padded(rows) }
+        } else {
+            TileColumns::List { column, separator: b',' }
+        })
+    }
+
+    fn wide(&self, stems: &[Stem], rows: Rows, wanted: &Wanted) -> Result<TileColumns, String> {
+        let stem = match stems {
+            [stem] => stem,
+            [] => {
+                return Err(format!(
+                    "no column is called `{}`, and none count up like t1,t2: the columns are {}; \
+                     name the one that holds the tiles with --tiles, or drop a title with --skip-lines",
+                    excerpt(&wanted.tiles.text),
+                    some_of(&self.names)
+                ));
+            }
+            [one, other, ..] => {
+                return Err(format!(
+                    "the tiles could be {} or {}; choose with {} or {}",
+                    self.describe(one),
+                    self.describe(other),
+                    flag_for(one.name),
+                    flag_for(other.name)
+                ));
+            }
+        };
+        if let Some(number) = stem.flaw {
+            return Err(format!(
+                "among {}, number {number} is missing or repeated; mend the header, or name another \
+                 column with --tiles",
+                self.describe(stem)
+            ));
+        }
+        if !wanted.tiles.chosen
+            && let Some(column) = self.other_list_column(stem, rows, wanted)
+        {
+            return Err(format!(
+                "the tiles could be {} or the lists in column {}; choose with {} or {}",
+                self.describe(stem),
+                column + 1,
+                flag_for(stem.name),
+                flag_for(&self.names[column])
+            ));
+        }
+        Ok(TileColumns::Wide(stem.columns.clone()))
+    }
+
+    /// A named column that holds a list and is not the id, or one of several that share the stem.
+    fn other_list_column(&self, stem: &Stem, rows: Rows, wanted: &Wanted) -> Option<usize> {
+        let mut is_other: Vec<_> =
+            self.names.iter().map(|name| !has_other_use(name, wanted)).collect();
+        stem.columns.iter().for_each(|&column| is_other[column] = stem.columns.len() == 1);
+        let others: Vec<_> = (0..is_other.len()).filter(|&column| is_other[column]).collect();
+        let list_in =
+            |row: OpeningRow| others.iter().copied().find(|&at| looks_like_list(row.cell(at)));
+        if others.is_empty() { None } else { rows.iter().find_map(list_in) }
+    }
+
+    fn describe(&self, stem: &Stem) -> String {
+        let name = |index: usize| excerpt(&self.names[stem.columns[index]]);
+        match stem.columns.len() {
+            1 => format!("the column `{}`", name(0)),
+            count => format!("the columns `{}` to `{}`", name(0), name(count - 1)),
+        }
+    }
+}
+
+fn flag_for(name: &str) -> String {
+    let is_one_word = !name.is_empty() && name.chars().all(char::is_alphanumeric);
+    if is_one_word {
+        format!("--tiles {}", excerpt(name))
+    } else {
+        format!("--tiles '{}'", excerpt(name))
+    }
+}
+
+/// Whether the rows all have one width, as a spreadsheet saves them, or all end in an empty cell.
+fn may_be_padded(rows: Rows) -> bool {
+    let widths: Vec<_> = rows.iter().map(|row| (row.cells.len(), row.filled_width())).collect();
+    widths.windows(2).all(|two| two[0].0 == two[1].0)
+        || widths.iter().all(|(all, filled)| filled < all)
+}

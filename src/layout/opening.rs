@@ -1,0 +1,38 @@
+//! What a guess is made from, and what it gives.
+
+use crate::format::Format;
+use crate::record::Doubt;
+
+/// A guess looks at no more than this many rows below the header.
+pub(crate) const OPENING_ROWS: usize = 100;
+
+/// The start of an input.
+pub(crate) struct Opening<'a> {
+    pub text: &'a [u8],
+    /// The text reaches the end of the input.
+    pub is_whole: bool,
+}
+
+/// What the user has said, so that it need not be guessed.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Hints {
+    pub format: Option<Format>,
+    pub delimiter: Option<u8>,
+    /// Normalised.
+    pub columns: Option<Vec<String>>,
+}
+
+/// A doubt, or the reason why there is no layout, at an offset into the opening.
+#[derive(Debug)]
+pub(crate) struct At<T> {
+    pub offset: usize,
+    pub what: T,
+}
+
+#[derive(Debug)]
+pub(crate) struct Guess<Layout> {
+    pub layout: Layout,
+    /// Where the records start.
+    pub body: usize,
+    pub doubts: Vec<At<Doubt>>,
+}

@@ -1,5 +1,0 @@
-//! The `bounce` command.
-
-fn main() -> std::process::ExitCode {
-    ellys_bounce::cli::run()
-}

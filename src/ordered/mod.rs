@@ -1,0 +1,8 @@
+//! A parallel map that keeps its order and bounds its memory. It knows nothing about tiles.
+
+mod job;
+mod queue;
+mod threads;
+
+pub(crate) use job::{Job, Start, Turn, Worked};
+pub(crate) use threads::Threads;

@@ -1,0 +1,187 @@
+//! Which piece is worked on, finished or emitted next. Nothing here waits or locks.
+
+use std::collections::BTreeMap;
+
+use super::job::{Job, Start, Worked};
+
+/// The bytes that all pieces but the oldest may hold together. The oldest never waits for room, so
+/// nothing can deadlock.
+pub(super) const BUDGET: usize = 64 << 20;
+/// Each lane may hold a file open.
+const MOST_IDLE_LANES: usize = 32;
+/// Pieces that each thread may start while the output is busy with one.
+const STARTS_PER_EMIT: usize = 3;
+
+/// A piece's place in the order.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Key {
+    pub input: usize,
+    /// Counts the lanes that were started beside the input's first.
+    pub lane: usize,
+    pub piece: u64,
+}
+
+pub(super) enum Step<J: Job> {
+    Work(J::Lane),
+    Finish(J::Piece, J::Total),
+    Emit(J::Piece),
+}
+
+struct Slot<J: Job> {
+    weight: usize,
+    share: Option<J::Total>,
+    /// A piece that waits for its total.
+    parked: Option<J::Piece>,
+    finished: Option<J::Piece>,
+}
+
+pub(super) struct Queue<'a, J: Job> {
+    inputs: Box<dyn Iterator<Item = (J::Lane, Start)> + Send + 'a>,
+    /// Every piece that is known of and not yet out.
+    slots: BTreeMap<Key, Slot<J>>,
+    idle_lanes: BTreeMap<Key, (J::Lane, Start)>,
+    to_finish: BTreeMap<Key, (J::Piece, J::Total)>,
+    /// The shares of all pieces before `uncounted`.
+    total: J::Total,
+    uncounted: Key,
+    held: usize,
+    /// While a piece is being emitted, how many more may start.
+    starts_left: Option<usize>,
+    threads: usize,
+    pub waiting_for_room: usize,
+    pub is_stopped: bool,
+}
+
+impl<'a, J: Job> Queue<'a, J> {
+    pub fn new(
+        inputs: impl Iterator<Item = (J::Lane, Start)> + Send + 'a,
+        total: J::Total,
+        threads: usize,
+    ) -> Self {
+        let mut queue = Self {
+            inputs: Box::new(inputs.fuse()),
+            slots: BTreeMap::new(),
+            idle_lanes: BTreeMap::new(),
+            to_finish: BTreeMap::new(),
+            total,
+            uncounted: Key::default(),
+            held: 0,
+            starts_left: None,
+            threads,
+            waiting_for_room: 0,
+            is_stopped: false,
+        };
+        queue.add_input(0);
+        queue
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.is_stopped || self.slots.is_empty()
+    }
+
+    pub fn add_lane(&mut self, key: Key, lane: J::Lane, start: Start) {
+        self.slots.insert(key, Slot { weight: 0, share: None, parked: None, finished: None });
+        self.idle_lanes.insert(key, (lane, start));
+    }
+
+    fn add_input(&mut self, input: usize) {
+        if let Some((lane, start)) = self.inputs.next() {
+            self.add_lane(Key { input, ..Key::default() }, lane, start);
+        }
+    }
+
+    /// The most urgent thing to do, if anything can be done now.
+    pub fn next_step(&mut self) -> Option<(Key, Step<J>)> {
+        let mut oldest = self.slots.first_entry()?;
+        if let Some(piece) = oldest.get_mut().finished.take() {
+            self.starts_left = Some(STARTS_PER_EMIT * self.threads);
+            return Some((*oldest.key(), Step::Emit(piece)));
+        }
+        if let Some((key, (piece, before))) = self.to_finish.pop_first() {
+            return Some((key, Step::Finish(piece, before)));
+        }
+        self.may_start().then_some(())?;
+        let (key, (lane, _)) = self.idle_lanes.pop_first()?;
+        self.starts_left = self.starts_left.map(|left| left - 1);
+        if (key.lane, key.piece) == (0, 0) {
+            self.add_input(key.input + 1);
+        }
+        Some((key, Step::Work(lane)))
+    }
+
+    pub fn has_step(&self) -> bool {
+        let is_due = self.slots.values().next().is_some_and(|slot| slot.finished.is_some());
+        is_due || !self.to_finish.is_empty() || self.may_start()
+    }
+
+    fn may_start(&self) -> bool {
+        let Some((&key, (_, start))) = self.idle_lanes.first_key_value() else { return false };
+        let is_crowded = key.piece == 0 && self.idle_lanes.len() > MOST_IDLE_LANES;
+        let has_room = self.held < BUDGET && self.starts_left != Some(0) && !is_crowded;
+        self.is_oldest(key) || *start == Start::Early && has_room
+    }
+
+    fn is_oldest(&self, key: Key) -> bool {
+        self.slots.keys().next() == Some(&key)
+    }
+
+    /// Whether the piece at `key` may grow to `weight`.
+    pub fn has_room(&self, key: Key, weight: usize) -> bool {
+        let now = self.slots[&key].weight;
+        weight <= now || self.held - now + weight <= BUDGET || self.is_oldest(key)
+    }
+
+    /// Whether the oldest piece is ready for a step, and all other threads wait for room.
+    pub fn needs_this_thread(&self) -> bool {
+        let is_ready = |(key, slot): (&Key, &Slot<J>)| {
+            slot.finished.is_some()
+                || self.idle_lanes.contains_key(key)
+                || self.to_finish.contains_key(key)
+        };
+        self.waiting_for_room + 1 == self.threads
+            && self.slots.first_key_value().is_some_and(is_ready)
+    }
+
+    pub fn weigh(&mut self, key: Key, weight: usize) {
+        let before = std::mem::replace(&mut self.slot(key).weight, weight);
+        self.held = self.held - before + weight;
+    }
+
+    /// Counts a piece, and gives it back if it can be finished at once.
+    pub fn worked(
+        &mut self,
+        key: Key,
+        piece: J::Piece,
+        worked: Worked<J::Total>,
+    ) -> Option<(J::Piece, J::Total)> {
+        self.weigh(key, J::weight(&piece));
+        let slot = self.slot(key);
+        slot.share = Some(worked.share);
+        let mut free = Some(piece);
+        slot.parked = free.take_if(|_| worked.needs_total);
+        for (&counted, slot) in self.slots.range_mut(self.uncounted..) {
+            let Some(share) = slot.share.take() else { break };
+            self.to_finish
+                .extend(slot.parked.take().map(|piece| (counted, (piece, self.total.clone()))));
+            J::add(&mut self.total, share);
+            self.uncounted = Key { piece: counted.piece + 1, ..counted };
+        }
+        free.map(|piece| (piece, J::Total::default())).or_else(|| self.to_finish.remove(&key))
+    }
+
+    pub fn finished(&mut self, key: Key, piece: J::Piece) {
+        self.weigh(key, J::weight(&piece));
+        self.slot(key).finished = Some(piece);
+    }
+
+    /// The slot stays until now, so that no other thread finds anything due in the meantime.
+    pub fn emitted(&mut self, key: Key) {
+        self.weigh(key, 0);
+        self.slots.remove(&key);
+        self.starts_left = None;
+    }
+
+    fn slot(&mut self, key: Key) -> &mut Slot<J> {
+        self.slots.get_mut(&key).expect("a slot lasts until its piece is out")
+    }
+}

@@ -1,0 +1,282 @@
+//! The threads of a map. None of them only reads or only writes: each reads a piece, works on it
+//! while it is still in its own cache, and emits whatever is then next in order.
+
+use std::cell::Cell;
+use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
+use std::thread::{self, JoinHandle};
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
+
+use super::job::{Job, Start, Turn};
+use super::queue::{BUDGET, Key, Queue, Step};
+use crate::error::Error;
+
+const MOST_THREADS: usize = 1024;
+/// Pieces that a thread keeps for reuse.
+const SPARE_PIECES: usize = 3;
+
+pub(crate) struct Threads {
+    pool: rayon::ThreadPool,
+    /// Dropped after the pool, which only tells its threads to end.
+    _ended: JoinOnDrop,
+}
+
+impl Threads {
+    /// By default, there are as many as the cores available.
+    pub fn new(count: Option<NonZeroUsize>) -> Result<Self, Error> {
+        if count.is_some_and(|count| count.get() > MOST_THREADS) {
+            return Err(Error::Usage(format!("the most threads allowed is {MOST_THREADS}")));
+        }
+        let mut handles = JoinOnDrop(Vec::new());
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(
+                count.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),
+            )
+            .spawn_handler(|worker| {
+                thread::Builder::new().spawn(|| worker.run()).map(|handle| handles.0.push(handle))
+            })
+            .build()
+            .map_err(|error| Error::Threads(std::io::Error::other(error)))?;
+        Ok(Self { pool, _ended: handles })
+    }
+
+    /// Works through `inputs` side by side, and hands the pieces to `emit` in order, until it
+    /// breaks off. `total` is what came before the first.
+    pub fn map_in_order<J: Job, B: Send>(
+        &self,
+        job: &J,
+        inputs: impl Iterator<Item = (J::Lane, Start)> + Send,
+        total: J::Total,
+        mut emit: impl FnMut(&mut J::Piece) -> ControlFlow<B> + Send,
+    ) -> ControlFlow<B> {
+        let threads = self.pool.current_num_threads();
+        let shared = Shared {
+            queue: Mutex::new(Queue::new(inputs, total, threads)),
+            step_is_free: Condvar::new(),
+            room_is_free: Condvar::new(),
+            most_kept: BUDGET / threads,
+        };
+        let mut outcome = ControlFlow::Continue(());
+        let emit = Mutex::new(|piece: &mut J::Piece| {
+            outcome = emit(piece);
+            outcome.is_break()
+        });
+        self.pool.broadcast(|_| shared.serve(job, |piece| emit.lock()(piece)));
+        outcome
+    }
+}
+
+struct Shared<'a, J: Job> {
+    queue: Mutex<Queue<'a, J>>,
+    step_is_free: Condvar,
+    room_is_free: Condvar,
+    /// A thread lets go of buffers that have grown past this.
+    most_kept: usize,
+}
+
+impl<J: Job> Shared<'_, J> {
+    /// One thread's life. `emit` returns whether to stop.
+    fn serve(&self, job: &J, emit: impl Fn(&mut J::Piece) -> bool) {
+        let _stop = StopOnDrop(self);
+        let (mut desk, mut spares) = (J::Desk::default(), Vec::new());
+        let mut queue = self.queue.lock();
+        while !queue.is_over() {
+            let Some((key, step)) = queue.next_step() else {
+                self.step_is_free.wait(&mut queue);
+                continue;
+            };
+            self.wake_another(&queue);
+            let to_finish = match step {
+                Step::Work(lane) => {
+                    let mut piece = spares.pop().unwrap_or_default();
+                    let turn = PieceTurn { shared: self, key, most_held: Cell::new(0) };
+                    let worked = MutexGuard::unlocked(&mut queue, || {
+                        let worked = job.work(lane, &mut desk, &mut piece, &turn);
+                        if turn.most_held.get() > self.most_kept {
+                            desk = J::Desk::default();
+                        }
+                        worked
+                    });
+                    queue.worked(key, piece, worked)
+                }
+                Step::Finish(piece, before) => Some((piece, before)),
+                Step::Emit(mut piece) => {
+                    let stops = MutexGuard::unlocked(&mut queue, || emit(&mut piece));
+                    queue.is_stopped |= stops;
+                    queue.emitted(key);
+                    if spares.len() < SPARE_PIECES
+                        && J::weight(&piece) * SPARE_PIECES <= self.most_kept
+                    {
+                        spares.push(piece);
+                    }
+                    None
+                }
+            };
+            self.room_is_free.notify_all();
+            if let Some((mut piece, before)) = to_finish {
+                self.wake_another(&queue);
+                MutexGuard::unlocked(&mut queue, || job.finish(&mut piece, before));
+                queue.finished(key, piece);
+            }
+        }
+    }
+
+    fn wake_another(&self, queue: &Queue<J>) {
+        if queue.has_step() {
+            self.step_is_free.notify_one();
+        }
+    }
+
+    fn add_lane(&self, key: Key, lane: J::Lane) {
+        let mut queue = self.queue.lock();
+        queue.add_lane(key, lane, Start::Early);
+        self.wake_another(&queue);
+    }
+}
+
+struct PieceTurn<'s, 'a, J: Job> {
+    shared: &'s Shared<'a, J>,
+    key: Key,
+    most_held: Cell<usize>,
+}
+
+impl<J: Job> Turn<J::Lane> for PieceTurn<'_, '_, J> {
+    fn pass_on(&self, rest: J::Lane) {
+        self.shared.add_lane(Key { piece: self.key.piece + 1, ..self.key }, rest);
+    }
+
+    fn start_beside(&self, lane: J::Lane) {
+        self.shared.add_lane(Key { lane: self.key.lane + 1, piece: 0, ..self.key }, lane);
+    }
+
+    fn hold(&self, bytes: usize) -> bool {
+        self.most_held.set(self.most_held.get().max(bytes));
+        let mut queue = self.shared.queue.lock();
+        while !(queue.is_stopped || queue.has_room(self.key, bytes) || queue.needs_this_thread()) {
+            self.shared.wake_another(&queue);
+            queue.waiting_for_room += 1;
+            self.shared.room_is_free.wait(&mut queue);
+            queue.waiting_for_room -= 1;
+        }
+        queue.weigh(self.key, bytes);
+        !queue.is_stopped
+    }
+}
+
+/// Releases the other threads when one ends, whether the map is over or it has panicked.
+struct StopOnDrop<'s, 'a, J: Job>(&'s Shared<'a, J>);
+
+impl<J: Job> Drop for StopOnDrop<'_, '_, J> {
+    fn drop(&mut self) {
+        self.0.queue.lock().is_stopped = true;
+        self.0.step_is_free.notify_all();
+        self.0.room_is_free.notify_all();
+    }
+}
+
+/// Keeps a run's threads from outliving it.
+struct JoinOnDrop(Vec<JoinHandle<()>>);
+
+impl Drop for JoinOnDrop {
+    fn drop(&mut self) {
+        self.0.drain(..).for_each(|handle| _ = handle.join());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::OnceCell;
+    use std::ops::Range;
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::ordered::job::Worked;
+
+    /// Counts through ranges, unevenly. A piece is a number and the sum of those before it.
+    struct Counting<F>(F);
+
+    impl<F: Fn(usize) + Sync> Job for Counting<F> {
+        type Lane = Range<usize>;
+        type Desk = ();
+        type Piece = (usize, usize);
+        type Total = usize;
+
+        fn work(
+            &self,
+            lane: Range<usize>,
+            (): &mut (),
+            piece: &mut (usize, usize),
+            turn: &dyn Turn<Range<usize>>,
+        ) -> Worked<usize> {
+            let (number, end) = (lane.start, lane.end.min(lane.start / 10 * 10 + 10));
+            if end < lane.end {
+                turn.start_beside(end..lane.end);
+            }
+            if number + 1 < end {
+                turn.pass_on(number + 1..end);
+            }
+            turn.hold(number % 5 * BUDGET / 3);
+            (0..number % 7).for_each(|_| thread::yield_now());
+            self.0(number);
+            piece.0 = number;
+            Worked { share: number, needs_total: true }
+        }
+
+        fn add(total: &mut usize, share: usize) {
+            *total += share;
+        }
+
+        fn finish(&self, piece: &mut (usize, usize), before: usize) {
+            piece.1 = before;
+        }
+
+        fn weight(piece: &(usize, usize)) -> usize {
+            piece.0 % 3 * BUDGET / 8
+        }
+    }
+
+    /// Maps 0..1000, and stops after `last`.
+    fn run(threads: usize, last: usize, work: impl Fn(usize) + Sync) -> Vec<(usize, usize)> {
+        let start = |input: usize| if input % 3 == 1 { Start::InTurn } else { Start::Early };
+        let inputs = (0..20).map(|input| (input * 50..input * 50 + 50, start(input)));
+        let mut seen = Vec::new();
+        _ = Threads::new(NonZeroUsize::new(threads)).unwrap().map_in_order(
+            &Counting(work),
+            inputs,
+            0,
+            |piece| {
+                seen.push(*piece);
+                if piece.0 == last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            },
+        );
+        seen
+    }
+
+    #[test]
+    fn pieces_come_in_order_and_know_what_came_before() {
+        for threads in [1, 2, 3, 7] {
+            let wanted = (0..1000).map(|number| (number, (0..number).sum()));
+            assert!(run(threads, 1000, drop).into_iter().eq(wanted));
+        }
+    }
+
+    #[test]
+    fn nothing_is_emitted_after_a_break() {
+        assert_eq!(run(4, 10, drop).len(), 11);
+    }
+
+    #[test]
+    fn no_thread_outlives_the_map() {
+        thread_local!(static HELD: OnceCell<Arc<()>> = const { OnceCell::new() });
+        let token = Arc::new(());
+        run(7, 1000, |_| HELD.with(|held| _ = held.set(token.clone())));
+        assert_eq!(Arc::strong_count(&token), 1);
+    }
+
+    #[test]
+    #[should_panic(expected = "piece 5")]
+    fn a_panic_is_passed_on_and_hangs_nothing() {
+        run(4, 1000, |number| assert!(number != 5, "piece 5"));
+    }
+}

@@ -1,0 +1,81 @@
+//! The columns of the results.
+
+use super::table::{Cell, Columns, Kind, Table, names};
+use crate::error::Error;
+use crate::game::Play;
+use crate::record::{Placed, Set, Value};
+use crate::syntax::names::normalise;
+use crate::text::printable;
+
+/// A batch with the best play of each record.
+#[derive(Clone, Copy)]
+pub(crate) struct Scored<'a> {
+    pub placed: Placed<'a>,
+    pub plays: &'a [Play],
+}
+
+pub(crate) type ResultRow<'a> = (Set<'a>, &'a Play);
+
+impl<'a> Scored<'a> {
+    #[inline]
+    pub fn rows(self) -> impl ExactSizeIterator<Item = ResultRow<'a>> + Clone {
+        self.placed.sets().zip(self.plays)
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct ResultColumns {
+    pub check: bool,
+    pub source: bool,
+    pub kept: Vec<String>,
+}
+
+impl<'a> Table<ResultRow<'a>> for ResultColumns {
+    #[inline(always)]
+    fn describe(&self, columns: &mut impl Columns<ResultRow<'a>>) {
+        columns.add("id", Kind::Id, |(set, _)| match set.own_id() {
+            Value::Missing => Cell::Number(set.number().into()),
+            id => Cell::Value(id),
+        });
+        columns.add("score", Kind::Score, |(_, play)| Cell::Number(play.score));
+        columns.add("start", Kind::Integer, |(_, play)| Cell::Number(play.start as u128));
+        columns.add("direction", Kind::Text, |(_, play)| Cell::Word(play.direction.as_str()));
+        if self.check {
+            columns.add("expected", Kind::Score, |(set, _)| json(set.expected_digits()));
+            columns.add("match", Kind::Boolean, |(set, play)| {
+                json(
+                    set.matches(play.score)
+                        .map(|matches| if matches { &b"true"[..] } else { b"false" }),
+                )
+            });
+        }
+        if self.source {
+            columns.add("file", Kind::Text, |(set, _)| {
+                Cell::Value(Value::Text(set.file().as_bytes()))
+            });
+            columns.add("line", Kind::Integer, |(set, _)| Cell::Number(set.line().into()));
+        }
+        for (index, name) in self.kept.iter().enumerate() {
+            columns.add(name, Kind::Kept(index), |(set, _)| Cell::Value(set.kept_value(index)));
+        }
+    }
+}
+
+fn json(spelt: Option<&[u8]>) -> Cell<'_> {
+    Cell::Value(spelt.map_or(Value::Missing, Value::Json))
+}
+
+impl ResultColumns {
+    /// Adds a column for an input field.
+    pub fn keep(&mut self, name: &str) -> Result<(), Error> {
+        if normalise(name).is_empty() {
+            return Err(Error::Usage("--keep has an empty name".into()));
+        }
+        if names(self).iter().any(|taken| normalise(taken) == normalise(name)) {
+            let name = printable(name);
+            return Err(Error::Usage(format!("--keep {name}: the output has that column already")));
+        }
+        self.kept.push(name.trim().to_owned());
+        Ok(())
+    }
+}

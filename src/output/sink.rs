@@ -1,0 +1,47 @@
+//! The seam between the run and an output.
+
+use std::ops::ControlFlow;
+
+use super::compress::Packet;
+use super::encoder::FileWriter;
+use super::results::Scored;
+use crate::error::Error;
+
+/// Takes batches in order, on one thread at a time.
+pub(crate) trait Output: Send {
+    /// `packet` holds the batch's rows if the output has an encoder. A break stops the run, and
+    /// says how many of the batch's records were taken.
+    fn take(&mut self, scored: Scored, packet: &mut Packet) -> Result<ControlFlow<usize>, Error>;
+
+    /// Delivers all that has been taken.
+    fn flush(&mut self) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+impl Output for FileWriter<'_> {
+    fn take(&mut self, _: Scored, packet: &mut Packet) -> Result<ControlFlow<usize>, Error> {
+        self.write(packet).map(ControlFlow::Continue)
+    }
+
+    fn flush(&mut self) -> Result<(), Error> {
+        FileWriter::flush(self)
+    }
+
+    fn finish(&mut self) -> Result<(), Error> {
+        FileWriter::finish(self)
+    }
+}
+
+/// An output that is a function.
+pub(crate) struct Callback<F>(pub F);
+
+impl<F: FnMut(Scored) -> ControlFlow<usize> + Send> Output for Callback<F> {
+    fn take(&mut self, scored: Scored, _: &mut Packet) -> Result<ControlFlow<usize>, Error> {
+        Ok(self.0(scored))
+    }
+}

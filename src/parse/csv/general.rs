@@ -1,0 +1,128 @@
+//! The general path for one row.
+
+use csv::ByteRecord;
+
+use super::fields::{self, may_be_header, store_fields};
+use crate::layout::{CsvLayout, Header, TileColumns, is_later_header, is_unknown_header};
+use crate::parse::draft::Draft;
+use crate::parse::rows::Row;
+use crate::record::{Fault, TileProblem};
+use crate::syntax::cells::{Splitter, is_blank, rejoined};
+use crate::text::excerpt;
+
+pub(super) struct GeneralPath<'a> {
+    layout: &'a CsvLayout,
+    splitter: Splitter,
+    cells: ByteRecord,
+}
+
+impl<'a> GeneralPath<'a> {
+    pub fn new(layout: &'a CsvLayout) -> Self {
+        Self { layout, splitter: Splitter::new(layout.delimiter), cells: ByteRecord::new() }
+    }
+
+    pub fn read(&mut self, row: &[u8], draft: &mut Draft) -> Result<Row, Fault> {
+        if let Err(fault) = self.splitter.split(row, &mut self.cells) {
+            self.name_bad_row(&self.cells, draft);
+            return Err(fault);
+        }
+        if self.cells.iter().all(is_blank) {
+            return Ok(Row::Empty);
+        }
+        let mut result = self.fit(&self.cells, draft);
+        if result.is_err()
+            && let Some(cells) = rejoined(&self.cells, self.layout.delimiter)
+        {
+            draft.discard();
+            result = self.fit(&cells, draft);
+            self.cells = cells;
+        }
+        if result.is_err() || may_be_header(&self.cells[0], draft) {
+            let header = Header::new(&self.cells);
+            if self.layout.names.as_ref() == Some(&header.names) {
+                return Ok(Row::Skipped);
+            }
+            let wanted = &draft.rules.wanted;
+            if is_later_header(&self.cells, wanted)
+                || result.is_err() && is_unknown_header(&self.cells, wanted)
+            {
+                draft.discard();
+                return Err(Fault::OtherHeader(excerpt(row)));
+            }
+        }
+        result.map(|()| Row::Record).inspect_err(|_| self.name_bad_row(&self.cells, draft))
+    }
+
+    fn fit(&self, cells: &ByteRecord, draft: &mut Draft) -> Result<(), Fault> {
+        let layout = self.layout;
+        if cells.len() < layout.required {
+            return Err(Fault::ShortRow { found: cells.len(), wanted: layout.required });
+        }
+        if !matches!(layout.tiles, TileColumns::Ragged { .. }) {
+            let mut past_the_end = cells.iter().enumerate().skip(layout.width);
+            if let Some((index, cell)) = past_the_end.find(|(_, cell)| !is_blank(cell)) {
+                return Err(Fault::ExtraCell { number: index + 1, text: excerpt(cell) });
+            }
+        }
+        let cell = |column| self.cell(cells, column);
+        match layout.tiles {
+            TileColumns::List { column, .. } => draft.read_list(cell(column))?,
+            TileColumns::Ragged { first, may_be_padded } => {
+                if may_be_padded && is_blank(&cells[cells.len() - 1]) {
+                    return Err(Fault::UnclearLastCell);
+                }
+                self.read_ragged(cells, first, draft)?;
+            }
+            TileColumns::Wide(ref columns) => {
+                let mut set = draft.set_reader();
+                columns.iter().try_for_each(|&column| set.item(cell(column)))?;
+            }
+        }
+        draft.check_length()?;
+        store_fields(layout, cell, draft)
+    }
+
+    fn read_ragged(
+        &self,
+        cells: &ByteRecord,
+        first: usize,
+        draft: &mut Draft,
+    ) -> Result<(), Fault> {
+        let count = (cells.len() + 1).saturating_sub(self.layout.width);
+        let mut run = cells.iter().skip(first).take(count);
+        // The opening may have held only single tiles, where later rows hold lists.
+        let read = if run.clone().skip(1).all(is_blank) {
+            draft.read_list(run.next().unwrap_or_default())
+        } else {
+            let mut set = draft.set_reader();
+            run.try_for_each(|cell| set.item(cell))
+        };
+        read.map_err(|mut fault| {
+            if let Fault::Tile { position: 0, problem: zero @ TileProblem::Zero, .. } = &mut fault
+                && first == 0
+                && self.layout.names.is_none()
+            {
+                *zero = TileProblem::ZeroFirstCell;
+            }
+            fault
+        })
+    }
+
+    /// A column's cell. Those after a ragged run are counted from the row's end.
+    fn cell<'c>(&self, cells: &'c ByteRecord, column: usize) -> &'c [u8] {
+        let index = match self.layout.tiles {
+            TileColumns::Ragged { first, .. } if column > first => {
+                column + cells.len().saturating_sub(self.layout.width)
+            }
+            _ => column,
+        };
+        cells.get(index).unwrap_or_default()
+    }
+
+    /// Gives a bad row its id for the message, if that much can be read.
+    fn name_bad_row(&self, cells: &ByteRecord, draft: &mut Draft) {
+        if let Some(column) = self.layout.id {
+            _ = draft.set_id(fields::text(self.layout, self.cell(cells, column)));
+        }
+    }
+}

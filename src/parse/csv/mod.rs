@@ -1,0 +1,8 @@
+//! Delimited rows.
+
+mod fast;
+mod fields;
+mod general;
+mod parser;
+
+pub(super) use parser::CsvParser;

@@ -1,0 +1,50 @@
+//! The two paths through a delimited row.
+
+use super::fast::FastPath;
+use super::general::GeneralPath;
+use crate::kernel::Kernel;
+use crate::layout::CsvLayout;
+use crate::parse::draft::Draft;
+use crate::parse::rows::{Row, RowParser};
+use crate::record::Fault;
+use crate::syntax::quotes::row_end;
+
+pub(in crate::parse) struct CsvParser<'a> {
+    layout: &'a CsvLayout,
+    /// Not every layout has one.
+    fast: Option<FastPath<'a>>,
+    /// It is slow to set up, and most blocks never need it.
+    general: Option<GeneralPath<'a>>,
+}
+
+impl<'a> CsvParser<'a> {
+    pub fn new(layout: &'a CsvLayout) -> Self {
+        Self { layout, fast: FastPath::new(layout), general: None }
+    }
+}
+
+impl RowParser for CsvParser<'_> {
+    #[inline(always)]
+    fn read_fast(
+        &mut self,
+        kernel: Kernel,
+        text: &[u8],
+        start: usize,
+        draft: &mut Draft,
+    ) -> Option<usize> {
+        self.fast.as_mut()?.read(kernel, text, start, draft)
+    }
+
+    #[inline(always)]
+    fn may_span_lines(&self) -> bool {
+        false
+    }
+
+    fn row_end(&self, text: &[u8]) -> (usize, bool) {
+        row_end(text, self.layout.delimiter)
+    }
+
+    fn read(&mut self, row: &[u8], draft: &mut Draft) -> Result<Row, Fault> {
+        self.general.get_or_insert_with(|| GeneralPath::new(self.layout)).read(row, draft)
+    }
+}

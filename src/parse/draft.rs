@@ -1,0 +1,185 @@
+//! The record that is being read. A parser fills it in, and then accepts, rejects or discards it.
+
+use std::ops::ControlFlow;
+
+use super::rules::Rules;
+use crate::game::CONTEST_TILES;
+use crate::record::{BadRecord, Batch, Doubt, Fault, Field, Record, Value};
+use crate::source::Hold;
+use crate::syntax::list::{SetReader, looks_grouped};
+use crate::syntax::number::Decimal;
+use crate::syntax::tile::is_missing;
+use crate::text::excerpt;
+
+/// A batch reports its weight each time that it has taken this many more records.
+const RECORDS_PER_HOLD: u64 = 8192;
+/// Of a record that is over the size limit, only this much is saved.
+const OVERLONG_EXCERPT: usize = 1000;
+
+/// Its tiles and kept fields go straight to the ends of the batch's buffers.
+pub(crate) struct Draft<'a> {
+    pub batch: &'a mut Batch,
+    pub rules: &'a Rules,
+    pub is_transcoded: bool,
+    hold: Hold<'a>,
+    first_tile: usize,
+    first_kept: usize,
+    id: Field,
+    expected: Field,
+    looks_grouped: bool,
+    /// They count only if the record is accepted.
+    doubts: Vec<Doubt>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(batch: &'a mut Batch, rules: &'a Rules, hold: Hold<'a>) -> Self {
+        Self {
+            first_tile: batch.tiles.len(),
+            first_kept: batch.kept.len(),
+            batch,
+            rules,
+            is_transcoded: false,
+            hold,
+            id: Field::Missing,
+            expected: Field::Missing,
+            looks_grouped: false,
+            doubts: Vec::new(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn set_id(&mut self, id: Value) -> Result<(), Fault> {
+        self.id = match id {
+            Value::Text([]) | Value::Json(b"null") => Field::Missing,
+            id => self.store(id)?,
+        };
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn check_id(&self) -> Result<(), Fault> {
+        let is_lacking = self.rules.require_ids && matches!(self.id, Field::Missing);
+        if is_lacking { Err(Fault::NoId) } else { Ok(()) }
+    }
+
+    pub fn set_expected(&mut self, text: &[u8]) -> Result<(), Fault> {
+        if is_missing(text) {
+            return Ok(());
+        }
+        let number = Decimal::parse(text)
+            .filter(|number| !number.is_negative() && number.whole_magnitude().is_some())
+            .ok_or_else(|| Fault::Expected(excerpt(text)))?;
+        let start = self.batch.text.len();
+        number.write_whole(&mut self.batch.text);
+        self.expected = Field::Json(start, self.batch.text.len());
+        Ok(())
+    }
+
+    #[inline]
+    pub fn push_kept(&mut self, value: Value) -> Result<(), Fault> {
+        let field = self.store(value)?;
+        self.batch.kept.push(field);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn set_reader(&mut self) -> SetReader<'_> {
+        SetReader::new(&self.rules.padding, &mut self.batch.tiles, &mut self.doubts)
+    }
+
+    pub fn read_list(&mut self, list: &[u8]) -> Result<(), Fault> {
+        self.note_list(list);
+        self.set_reader().list(list)
+    }
+
+    /// Notes how the list of the tiles was written.
+    #[inline(always)]
+    pub fn note_list(&mut self, list: &[u8]) {
+        self.looks_grouped = looks_grouped(list);
+    }
+
+    #[inline]
+    pub fn tiles(&self) -> &[u32] {
+        &self.batch.tiles[self.first_tile..]
+    }
+
+    #[inline]
+    pub fn check_length(&self) -> Result<(), Fault> {
+        match self.tiles().len() {
+            0 => Err(Fault::NoTiles),
+            length if self.rules.strict && length > CONTEST_TILES => {
+                Err(Fault::TooManyTiles(length))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    #[inline(always)]
+    pub fn accept(&mut self) {
+        let batch = &mut *self.batch;
+        batch.records.push(Record {
+            ordinal: batch.count(),
+            line: batch.lines,
+            tiles: self.first_tile..batch.tiles.len(),
+            kept: self.first_kept..batch.kept.len(),
+            id: std::mem::take(&mut self.id),
+            expected: std::mem::take(&mut self.expected),
+            looks_grouped: std::mem::take(&mut self.looks_grouped),
+        });
+        (self.first_tile, self.first_kept) = (batch.tiles.len(), batch.kept.len());
+        while let Some(doubt) = self.doubts.pop() {
+            batch.doubt(doubt);
+        }
+        self.report_weight();
+    }
+
+    /// Notes that the record, which was written as `text`, is bad. It breaks if that ends the run.
+    pub fn reject(&mut self, text: &[u8], fault: Fault) -> ControlFlow<()> {
+        let most =
+            if matches!(fault, Fault::TooLong { .. }) { OVERLONG_EXCERPT } else { usize::MAX };
+        let ends_run = !self.rules.skip_bad || fault.spoils_the_rest();
+        let (ordinal, line, id) = (self.batch.count(), self.batch.lines, self.id);
+        let text = self.batch.store(Value::Text(&text[..text.len().min(most)]));
+        self.batch.bad.push(BadRecord { ordinal, line, id, text, fault, ends_run });
+        self.discard();
+        self.report_weight();
+        if ends_run { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    pub fn discard(&mut self) {
+        self.batch.tiles.truncate(self.first_tile);
+        self.batch.kept.truncate(self.first_kept);
+        self.doubts.clear();
+        (self.id, self.expected, self.looks_grouped) = Default::default();
+    }
+
+    #[inline(always)]
+    fn report_weight(&self) {
+        if self.batch.count().is_multiple_of(RECORDS_PER_HOLD) {
+            (self.hold)(self.batch.weight());
+        }
+    }
+
+    #[inline(always)]
+    fn store(&mut self, value: Value) -> Result<Field, Fault> {
+        match value.bytes() {
+            Some(bytes) if !bytes.is_ascii() && !self.is_valid_text(bytes) => {
+                Err(Fault::Encoding(excerpt(bytes)))
+            }
+            _ => Ok(self.batch.store(value)),
+        }
+    }
+
+    fn is_valid_text(&self, bytes: &[u8]) -> bool {
+        str::from_utf8(bytes)
+            .is_ok_and(|text| !(self.is_transcoded && text.contains(char::REPLACEMENT_CHARACTER)))
+    }
+}
+
+/// One list on its own, in any spelling that a file may use.
+pub(crate) fn read_list(list: &[u8], rules: &Rules) -> Result<Vec<u32>, Fault> {
+    let mut batch = Batch::default();
+    let mut draft = Draft::new(&mut batch, rules, &|_| true);
+    draft.read_list(list).and_then(|()| draft.check_length())?;
+    Ok(batch.tiles)
+}

@@ -1,0 +1,97 @@
+//! The keys that are read from a JSON record, and their values, which both paths treat alike.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::parse::draft::Draft;
+use crate::record::{Fault, Value, json_string};
+use crate::syntax::json::{is_space, string_end};
+use crate::syntax::names::{self, Wanted};
+use crate::text::{excerpt, some_of};
+
+pub(super) const TILES: usize = 0;
+const ID: usize = 1;
+
+pub(super) struct Keys<'a> {
+    /// Each once: the tiles, the id, and then any others.
+    names: Vec<&'a str>,
+    /// Where `expected`, if it is checked, and each kept name stand in `names`.
+    expected: Option<usize>,
+    kept: Vec<usize>,
+    /// For each name, where its value stands in the record being read.
+    pub values: Vec<Option<Range<usize>>>,
+}
+
+impl<'a> Keys<'a> {
+    pub fn new(wanted: &'a Wanted) -> Self {
+        let mut names = vec![wanted.tiles.text.as_str(), &wanted.id.text];
+        let mut place = |name: &'a String| {
+            names.iter().position(|known| known == name).unwrap_or_else(|| {
+                names.push(name);
+                names.len() - 1
+            })
+        };
+        let expected = wanted.check.then(|| place(&wanted.expected.text));
+        let kept = wanted.keep.iter().map(place).collect();
+        Self { values: vec![None; names.len()], names, expected, kept }
+    }
+
+    /// Drafts all but the tiles, from the values that either path has found in `text`.
+    #[inline(always)]
+    pub fn store_fields(&self, text: &[u8], draft: &mut Draft) -> Result<(), Fault> {
+        let value = |key: usize| self.values[key].clone().map(|span| &text[span]);
+        if let Some(id) = value(ID) {
+            draft.set_id(Value::Json(&for_output(id)?))?;
+        }
+        draft.check_id()?;
+        if let Some(expected) = self.expected.and_then(value) {
+            draft.set_expected(&contents(expected))?;
+        }
+        self.kept.iter().try_for_each(|&key| match value(key) {
+            Some(json) => draft.push_kept(Value::Json(&for_output(json)?)),
+            None => draft.push_kept(Value::Missing),
+        })
+    }
+
+    /// Which of `names` a key in a record is, if any.
+    #[inline]
+    pub fn find(&self, name: &[u8]) -> Option<usize> {
+        self.names.iter().position(|key| names::matches(name, key))
+    }
+
+    pub fn no_tiles(&self, others: &[String]) -> Fault {
+        let found = if others.is_empty() {
+            String::new()
+        } else {
+            format!(" (it has {})", some_of(others))
+        };
+        Fault::NoTilesKey { wanted: excerpt(self.names[TILES]), found }
+    }
+}
+
+/// A string's contents, or any other value as it is spelt.
+pub(super) fn contents(json: &[u8]) -> Cow<'_, [u8]> {
+    Some(json).filter(|json| json[0] == b'"').and_then(json_string).unwrap_or(json.into())
+}
+
+/// A value that every output format can hold: on one line, and if a string, valid Unicode.
+#[inline(always)]
+fn for_output(json: &[u8]) -> Result<Cow<'_, [u8]>, Fault> {
+    match json[0] {
+        b'"' if json_string(json).is_none() => Err(Fault::Encoding(excerpt(json))),
+        b'[' | b'{' if json.contains(&b'\n') || json.contains(&b'\r') => Ok(compact(json).into()),
+        _ => Ok(json.into()),
+    }
+}
+
+fn compact(json: &[u8]) -> Vec<u8> {
+    let (mut compact, mut at) = (Vec::new(), 0);
+    while let Some(&byte) = json.get(at) {
+        let end = if byte == b'"' { string_end(json, at).unwrap_or(json.len()) } else { at + 1 };
+        if !is_space(byte) {
+            compact.extend_from_slice(&json[at..end]);
+        }
+        at = end;
+    }
+    compact
+}

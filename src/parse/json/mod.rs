@@ -1,0 +1,10 @@
+//! JSON records: one per line, in one array, or pretty-printed.
+
+mod fast;
+mod general;
+mod keys;
+mod parser;
+mod stream;
+
+pub(super) use parser::JsonParser;
+pub(super) use stream::parse_stream;

@@ -1,0 +1,55 @@
+//! The two paths through a JSON record.
+
+use super::fast::FastPath;
+use super::general::read_record;
+use super::keys::Keys;
+use crate::kernel::Kernel;
+use crate::parse::draft::Draft;
+use crate::parse::rows::{Row, RowParser};
+use crate::record::Fault;
+use crate::syntax::lines::line_end;
+use crate::syntax::names::Wanted;
+
+pub(in crate::parse) struct JsonParser<'a> {
+    keys: Keys<'a>,
+    fast: FastPath,
+}
+
+impl<'a> JsonParser<'a> {
+    pub fn new(wanted: &'a Wanted) -> Self {
+        Self { keys: Keys::new(wanted), fast: FastPath::new() }
+    }
+
+    pub(super) fn read_general(&mut self, record: &[u8], draft: &mut Draft) -> Result<(), Fault> {
+        read_record(&mut self.keys, record, draft)
+    }
+}
+
+impl RowParser for JsonParser<'_> {
+    #[inline(always)]
+    fn read_fast(
+        &mut self,
+        kernel: Kernel,
+        text: &[u8],
+        start: usize,
+        draft: &mut Draft,
+    ) -> Option<usize> {
+        self.fast.read(kernel, &mut self.keys, text, start, draft)
+    }
+
+    #[inline(always)]
+    fn may_span_lines(&self) -> bool {
+        false
+    }
+
+    fn row_end(&self, text: &[u8]) -> (usize, bool) {
+        (line_end(text, 0), false)
+    }
+
+    fn read(&mut self, row: &[u8], draft: &mut Draft) -> Result<Row, Fault> {
+        match row.trim_ascii() {
+            [] => Ok(Row::Skipped),
+            record => self.read_general(record, draft).map(|()| Row::Record),
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! A block and a layout fill a batch. Each format has a general path, which defines what is right,
+//! and a fast path, which reads regular records in the same way.
+
+mod block;
+mod csv;
+mod draft;
+mod json;
+mod rows;
+mod rules;
+
+pub(crate) use block::{Dialect, fill, missing_key};
+pub(crate) use draft::read_list;
+pub(crate) use rules::Rules;

@@ -1,0 +1,96 @@
+//! Reads records that end at line ends: each by the fast path if it can, or else the general one.
+
+use std::ops::ControlFlow;
+
+use super::draft::Draft;
+use crate::kernel::Kernel;
+use crate::record::Fault;
+use crate::source::{Block, Ending};
+use crate::syntax::lines::{
+    count_line_ends, ends_line, is_line_end, next_line, without_byte_order_mark,
+};
+
+pub(super) trait RowParser {
+    /// The fast path. It drafts the record at `start` and returns its end, or gives up. It accepts
+    /// nothing that [`Self::read`] would not read in the same way.
+    fn read_fast(
+        &mut self,
+        kernel: Kernel,
+        text: &[u8],
+        start: usize,
+        draft: &mut Draft,
+    ) -> Option<usize>;
+
+    /// Whether the record that the fast path has just read may hold line ends.
+    fn may_span_lines(&self) -> bool;
+
+    /// Where the row that starts `text` ends, and whether that is inside a quote.
+    fn row_end(&self, text: &[u8]) -> (usize, bool);
+
+    /// The general path, which defines what is right.
+    fn read(&mut self, row: &[u8], draft: &mut Draft) -> Result<Row, Fault>;
+}
+
+/// What a row turned out to be.
+pub(super) enum Row {
+    Record,
+    Empty,
+    Skipped,
+}
+
+pub(super) fn parse_rows(parser: &mut impl RowParser, block: &Block, draft: &mut Draft) {
+    let (text, limit) = (block.text(), draft.rules.max_record_size);
+    let kernel = draft.rules.kernel.filter(|_| block.ending != Ending::Overlong);
+    let mut at = 0;
+    while at < text.len() {
+        if is_line_end(text[at]) {
+            at = next_line(text, at);
+            draft.batch.lines += 1;
+        } else if let Some(kernel) = kernel
+            && let Some(end) = parser.read_fast(kernel, text, at, draft)
+            && ends_line(text, end)
+            && end - at <= limit
+        {
+            draft.accept();
+            if parser.may_span_lines() {
+                draft.batch.lines += count_line_ends(&text[at..end]);
+            }
+            at = end;
+        } else {
+            let ControlFlow::Continue(length) = read_general(parser, &text[at..], draft) else {
+                return;
+            };
+            at += length;
+        }
+    }
+}
+
+/// Reads the row that starts `text`, and returns its length unless it ends the run.
+#[inline(never)]
+fn read_general(
+    parser: &mut impl RowParser,
+    text: &[u8],
+    draft: &mut Draft,
+) -> ControlFlow<(), usize> {
+    draft.discard();
+    let limit = draft.rules.max_record_size;
+    let (length, in_quote) = parser.row_end(&text[..text.len().min(limit.saturating_add(1))]);
+    let row = &text[..length];
+    let outcome = if length > limit {
+        Err(Fault::TooLong { limit, in_quote })
+    } else {
+        parser.read(without_byte_order_mark(row), draft)
+    };
+    match outcome {
+        Ok(Row::Record) => {
+            draft.batch.note_slow();
+            draft.accept();
+        }
+        Ok(Row::Empty) => draft.batch.empty_rows += 1,
+        Ok(Row::Skipped) => {}
+        Err(fault) => draft.reject(row, fault)?,
+    }
+    draft.discard();
+    draft.batch.lines += count_line_ends(row);
+    ControlFlow::Continue(length)
+}

@@ -1,0 +1,136 @@
+//! The records of one piece of an input, in buffers that are reused.
+
+use super::doubt::Doubt;
+use super::fault::Fault;
+use super::value::Value;
+
+/// Lines and ordinals count from 0 within the batch; only the pipeline knows what came before it.
+#[derive(Default)]
+pub(crate) struct Batch {
+    pub records: Vec<Record>,
+    pub bad: Vec<BadRecord>,
+    /// The first doubt of each kind, with its line.
+    pub doubts: Vec<(u64, Doubt)>,
+    /// Line ends passed so far.
+    pub lines: u64,
+    /// Rows of only spaces and delimiters.
+    pub empty_rows: u64,
+    /// Good records that took the general path, and the line of the first.
+    pub slow_records: u64,
+    pub first_slow_line: Option<u64>,
+    /// Every record's tiles, one set after another.
+    pub tiles: Vec<u32>,
+    /// Every record's kept fields, in the same way.
+    pub kept: Vec<Field>,
+    /// The bytes of every [`Field`].
+    pub text: Vec<u8>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Record {
+    /// Counts bad records too.
+    pub ordinal: u64,
+    pub line: u64,
+    pub tiles: std::ops::Range<usize>,
+    pub kept: std::ops::Range<usize>,
+    pub id: Field,
+    /// In plain digits, however large.
+    pub expected: Field,
+    /// Its list could be one number with thousands separators.
+    pub looks_grouped: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct BadRecord {
+    pub ordinal: u64,
+    pub line: u64,
+    pub id: Field,
+    /// The record as it stood in the input.
+    pub text: Field,
+    pub fault: Fault,
+    /// Nothing after it is read.
+    pub ends_run: bool,
+}
+
+/// A [`Value`] whose bytes are in [`Batch::text`].
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum Field {
+    #[default]
+    Missing,
+    Text(usize, usize),
+    Json(usize, usize),
+}
+
+impl Batch {
+    pub fn clear(&mut self) {
+        self.records.clear();
+        self.bad.clear();
+        self.doubts.clear();
+        self.tiles.clear();
+        self.kept.clear();
+        self.text.clear();
+        (self.lines, self.empty_rows, self.slow_records, self.first_slow_line) = (0, 0, 0, None);
+    }
+
+    /// Drops all that follows the first `count` good records.
+    pub fn truncate(&mut self, count: usize) {
+        self.records.truncate(count);
+        let last = self.records.last().map_or(0, |record| record.ordinal);
+        self.bad.retain(|bad| bad.ordinal < last);
+    }
+
+    /// Counts the current record as one that took the general path.
+    pub fn note_slow(&mut self) {
+        self.slow_records += 1;
+        self.first_slow_line.get_or_insert(self.lines);
+    }
+
+    /// Good and bad records together.
+    #[inline]
+    pub fn count(&self) -> u64 {
+        (self.records.len() + self.bad.len()) as u64
+    }
+
+    /// About how many bytes its buffers take.
+    pub fn weight(&self) -> usize {
+        /// A fault's excerpt has an allocation of its own.
+        const EXCERPT: usize = 64;
+        self.records.capacity() * size_of::<Record>()
+            + self.bad.capacity() * (size_of::<BadRecord>() + EXCERPT)
+            + self.tiles.capacity() * size_of::<u32>()
+            + self.kept.capacity() * size_of::<Field>()
+            + self.text.capacity()
+    }
+
+    #[inline]
+    pub fn tiles(&self, record: &Record) -> &[u32] {
+        &self.tiles[record.tiles.clone()]
+    }
+
+    #[inline]
+    pub fn value(&self, field: Field) -> Value<'_> {
+        match field {
+            Field::Missing => Value::Missing,
+            Field::Text(start, end) => Value::Text(&self.text[start..end]),
+            Field::Json(start, end) => Value::Json(&self.text[start..end]),
+        }
+    }
+
+    #[inline(always)]
+    pub fn store(&mut self, value: Value) -> Field {
+        let start = self.text.len();
+        self.text.extend_from_slice(value.bytes().unwrap_or_default());
+        match value {
+            Value::Missing => Field::Missing,
+            Value::Text(_) => Field::Text(start, self.text.len()),
+            Value::Json(_) => Field::Json(start, self.text.len()),
+        }
+    }
+
+    /// Notes a doubt about the current line, unless one of its kind is noted already.
+    pub fn doubt(&mut self, doubt: Doubt) {
+        if !self.doubts.iter().any(|(_, known)| known.topic() == doubt.topic()) {
+            self.doubts.push((self.lines, doubt));
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! What is read as it stands, but may not be what was meant. Text is already an excerpt.
+
+use crate::error::Remark;
+use crate::text::counted;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum Doubt {
+    #[error(
+        "the tile `{0}` has fewer digits than its value, so the export may have rounded it; \
+         export whole numbers to be sure"
+    )]
+    Rounded(String),
+    #[error("the tile `{0}` is read with a decimal point, but that may be a thousands separator")]
+    DecimalPoint(String),
+    #[error(
+        "the first lists all look like `1,337`, and are read as several tiles each; \
+         if those are thousands separators, export the numbers without them"
+    )]
+    GroupedLists,
+    #[error("skipped {} at the top, such as `{example}`", counted(*count, "title line"))]
+    Titles { count: u64, example: String },
+    #[error(
+        "skipped {} at the top, such as `{example}`, which holds a number but is not scored",
+        counted(*count, "title line")
+    )]
+    TitlesWithNumber { count: u64, example: String },
+    #[error(
+        "each row ends with the score of its other cells, but that is read as a tile; \
+         name it with --columns, as in --columns id,tiles,expected"
+    )]
+    ScoreLast,
+    #[error(
+        "each row starts with the score of its other cells, but that is read as a tile; \
+         name it with --columns, as in --columns id,expected,tiles"
+    )]
+    ScoreFirst,
+    #[error(
+        "the first cells rise from row to row, but are read as tiles; \
+         if they are ids, pass --columns id,tiles"
+    )]
+    RisingFirstCells,
+    #[error("there are no records")]
+    NoRecords,
+    #[error(
+        "every set has one tile, as each row is read as a set of its own; \
+         put a whole set in one row"
+    )]
+    SingleTiles,
+}
+
+impl Doubt {
+    /// What doubts of one kind share, whatever their examples.
+    pub fn topic(&self) -> &'static str {
+        match self {
+            Self::Rounded(_) => "rounded",
+            Self::DecimalPoint(_) => "decimal point",
+            Self::GroupedLists => "grouped lists",
+            Self::Titles { .. } => "titles",
+            Self::TitlesWithNumber { .. } => "titles with a number",
+            Self::ScoreLast => "score last",
+            Self::ScoreFirst => "score first",
+            Self::RisingFirstCells => "rising first cells",
+            Self::NoRecords => "no records",
+            Self::SingleTiles => "single tiles",
+        }
+    }
+
+    /// Whether it earns only a note, and not a warning.
+    pub fn is_harmless(&self) -> bool {
+        matches!(self, Self::Titles { .. })
+    }
+
+    pub fn remark(&self, file: &str, line: Option<u64>) -> Remark {
+        Remark { topic: self.topic(), ..Remark::new(file, line, self) }
+    }
+}

@@ -1,0 +1,126 @@
+//! What can be wrong with a record, in words that say how to mend it. Text is already an excerpt.
+
+use crate::code::Code;
+use crate::game::CONTEST_TILES;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum Fault {
+    #[error("tile {position} is {}, {problem}", if text.is_empty() { "empty".into() } else { format!("`{text}`") })]
+    Tile { position: usize, text: String, problem: TileProblem },
+    #[error("the set has no tiles; it needs at least one")]
+    NoTiles,
+    #[error("the list `{0}` mixes separators; use one kind, and no decimal commas")]
+    MixedSeparators(String),
+    #[error("the set has {0} tiles, and --strict allows {CONTEST_TILES}")]
+    TooManyTiles(usize),
+    #[error("the record has no id, and --require-ids is set")]
+    NoId,
+    #[error("the expected score is `{0}`, not a whole number; correct it or leave it empty")]
+    Expected(String),
+    #[error("`{0}` is not valid text; name the file's encoding, as in --encoding windows-1252")]
+    Encoding(String),
+    #[error("a quote is never closed in `{0}`; close it")]
+    UnclosedQuote(String),
+    #[error("text follows a closing quote in `{0}`; write a quote inside quotes twice")]
+    TextAfterQuote(String),
+    #[error(
+        "cell {number} holds `{text}`, past the last column; quote a list that is one cell, \
+         or name the columns with --columns"
+    )]
+    ExtraCell { number: usize, text: String },
+    #[error("the row has {found} of its {wanted} cells; add the others, even if they are empty")]
+    ShortRow { found: usize, wanted: usize },
+    #[error(
+        "the row ends in an empty cell, which may be padding or the last name of --columns; \
+         remove the padding, or write NA for a missing value"
+    )]
+    UnclearLastCell,
+    #[error(
+        "a different header starts here: `{0}`; score each part as a file of its own, \
+         or drop an unwanted first line with --skip-lines"
+    )]
+    OtherHeader(String),
+    #[error(
+        "the record is longer than the limit of {limit} bytes{}; if it is meant to be, \
+         raise --max-record-size",
+        if *in_quote { ", inside a quote that may never have been closed" } else { "" }
+    )]
+    TooLong { limit: usize, in_quote: bool },
+    #[error("invalid JSON: {what}{}{hint}", if near.is_empty() { String::new() } else { format!(", at `{near}`") })]
+    Syntax { what: String, near: String, hint: &'static str },
+    /// Invalid JSON where records span lines, so that there is no telling where the next starts.
+    #[error("{0}")]
+    BrokenStream(Box<Fault>),
+    #[error("`{0}` is not a record; write an object with `tiles`, or an array of tiles")]
+    NotARecord(String),
+    #[error("the record has no `{wanted}` key{found}; name the key of the tiles with --tiles")]
+    NoTilesKey { wanted: String, found: String },
+    #[error(
+        "the tiles hold `{0}`, so they are not a flat list; save one record for each set, \
+         as with orient=\"records\" in pandas"
+    )]
+    Nested(String),
+    #[error("the key `{0}` appears twice; keep one")]
+    RepeatedKey(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum TileProblem {
+    #[error("not a number; a tile is a whole number from 1 to 1000000000")]
+    NotANumber,
+    #[error("not a whole number; a tile is a whole number from 1 to 1000000000")]
+    Fraction,
+    #[error("out of range; a tile is a whole number from 1 to 1000000000")]
+    OutOfRange,
+    #[error("but tiles start at 1; if zeros pad the end of each set, pass --pad 0")]
+    Zero,
+    #[error("but tiles start at 1; if the first column is an index, pass --columns id,tiles")]
+    ZeroFirstCell,
+    #[error("so the export was truncated; write the whole list, as with .tolist() in NumPy")]
+    Ellipsis,
+    #[error(
+        "which is not one number; write a tile with no thousands separator or decimal comma, \
+         or set the delimiter with -d"
+    )]
+    Several,
+    #[error("which is padding, but a tile follows it; fill the gap or close it")]
+    Gap,
+}
+
+impl Fault {
+    pub fn code(&self) -> Code {
+        match self {
+            Self::Tile { problem, .. } => match problem {
+                TileProblem::NotANumber | TileProblem::Several => Code::NotANumber,
+                TileProblem::Fraction => Code::Fraction,
+                TileProblem::OutOfRange | TileProblem::Zero | TileProblem::ZeroFirstCell => {
+                    Code::OutOfRange
+                }
+                TileProblem::Ellipsis => Code::TruncatedList,
+                TileProblem::Gap => Code::Gap,
+            },
+            Self::NoTiles => Code::NoTiles,
+            Self::MixedSeparators(_) => Code::MixedSeparators,
+            Self::TooManyTiles(_) => Code::TooManyTiles,
+            Self::NoId => Code::NoId,
+            Self::Expected(_) => Code::BadExpected,
+            Self::Encoding(_) => Code::InvalidText,
+            Self::UnclosedQuote(_) | Self::TextAfterQuote(_) => Code::BrokenQuotes,
+            Self::ExtraCell { .. } | Self::ShortRow { .. } | Self::UnclearLastCell => {
+                Code::WrongCells
+            }
+            Self::OtherHeader(_) => Code::OtherHeader,
+            Self::TooLong { .. } => Code::TooLong,
+            Self::Syntax { .. } | Self::BrokenStream(_) => Code::InvalidJson,
+            Self::NotARecord(_) => Code::NotARecord,
+            Self::NoTilesKey { .. } => Code::NoTilesKey,
+            Self::Nested(_) => Code::NestedTiles,
+            Self::RepeatedKey(_) => Code::RepeatedKey,
+        }
+    }
+
+    /// Whether it ends even a run that skips bad records, because what follows cannot be trusted.
+    pub fn spoils_the_rest(&self) -> bool {
+        matches!(self, Self::TooLong { .. } | Self::OtherHeader(_) | Self::BrokenStream(_))
+    }
+}

@@ -1,0 +1,14 @@
+//! Records on their way from an input to an output, and what can be wrong with them.
+
+mod batch;
+mod doubt;
+mod fault;
+mod set;
+mod value;
+
+pub(crate) use batch::{BadRecord, Batch, Field, Record};
+pub(crate) use doubt::Doubt;
+pub(crate) use fault::{Fault, TileProblem};
+pub use set::{BadSet, Set};
+pub(crate) use set::{Placed, Position};
+pub(crate) use value::{Value, json_string};

@@ -1,0 +1,74 @@
+//! A stretch of an input's text.
+
+use std::ops::Range;
+
+use super::stream::Stop;
+use super::text::Source;
+
+/// Whole records, in a buffer that is reused.
+#[derive(Default)]
+pub(crate) struct Block {
+    /// Never shrinks, so it is zeroed only once.
+    buffer: Vec<u8>,
+    pub(super) filled: Range<usize>,
+    /// No record came before it.
+    pub is_first: bool,
+    pub ending: Ending,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Ending {
+    #[default]
+    MoreFollows,
+    EndOfInput,
+    /// The block is the start of one record that is over the limit, and reading has stopped.
+    Overlong,
+}
+
+impl Block {
+    /// A block that stands for a whole input.
+    pub fn whole(text: &[u8]) -> Self {
+        let (buffer, filled) = (text.to_vec(), 0..text.len());
+        Self { buffer, filled, is_first: true, ending: Ending::EndOfInput }
+    }
+
+    pub fn text(&self) -> &[u8] {
+        &self.buffer[self.filled.clone()]
+    }
+
+    pub fn clear(&mut self) {
+        (self.filled, self.ending) = (0..0, Ending::MoreFollows);
+    }
+
+    pub fn read_more(&mut self, source: &mut Source, bytes: usize) -> Stop {
+        let end = self.filled.end;
+        let (count, stop) = source.fill(self.room(end..end + bytes));
+        self.filled.end += count;
+        stop
+    }
+
+    /// Keeps the first `length` bytes, and hands the rest back to be read again.
+    pub fn keep(&mut self, length: usize, source: &mut Source) {
+        source.unread(&self.text()[length..]);
+        self.filled.end = self.filled.start + length;
+    }
+
+    pub fn drop_first(&mut self, bytes: usize) {
+        self.filled.start += bytes;
+    }
+
+    /// Moves the text to the front of the buffer, so that what was dropped takes no room.
+    pub fn compact(&mut self) {
+        self.buffer.copy_within(self.filled.clone(), 0);
+        self.filled = 0..self.filled.len();
+    }
+
+    /// Part of the buffer, which grows to have it.
+    pub(super) fn room(&mut self, part: Range<usize>) -> &mut [u8] {
+        if self.buffer.len() < part.end {
+            self.buffer.reserve_exact(part.end - self.buffer.len());
+            self.buffer.resize(part.end, 0);
+        }
+        &mut self.buffer[part]
+    }
+}

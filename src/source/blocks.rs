@@ -1,0 +1,175 @@
+//! Cuts an input into blocks of whole records.
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use super::block::{Block, Ending};
+use super::stream::Stop;
+use super::text::Source;
+use crate::error::Error;
+use crate::syntax::framing::Framing;
+
+/// Tells the run how many bytes a piece is about to hold, and waits until there is room for them.
+/// It returns `false` if the run has ended, so that the piece is no longer wanted.
+pub(crate) type Hold<'a> = &'a dyn Fn(usize) -> bool;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    /// The most bytes to read for a block, unless one record needs more.
+    pub block_size: usize,
+    pub max_record_size: usize,
+}
+
+/// What was learnt in cutting one block.
+#[derive(Default)]
+pub(crate) struct Cut {
+    /// Bytes taken from the input, before decompression.
+    pub raw_bytes: u64,
+    /// How long the input was held, so that no other thread could read it.
+    pub time: Duration,
+    pub is_paused: bool,
+    pub is_last: bool,
+    /// An earlier block ran on to the end of the input, so this one is empty.
+    pub is_past_end: bool,
+    /// What ended the input. The whole records before it have all been given.
+    pub failure: Option<Error>,
+}
+
+pub(crate) struct Blocks<'a> {
+    pub(super) source: Source<'a>,
+    pub(super) limits: Limits,
+    framing: Framing,
+    has_started: bool,
+    is_finished: bool,
+}
+
+impl<'a> Blocks<'a> {
+    pub fn new(source: Source<'a>, framing: Framing, limits: Limits) -> Self {
+        Self { source, framing, limits, has_started: false, is_finished: false }
+    }
+
+    /// Makes the first block from what `block` holds: all that has been read since the first record.
+    pub fn first(&mut self, block: &mut Block, stop: Stop, hold: Hold) -> Cut {
+        let started = Instant::now();
+        match self.limits.block_size.checked_sub(block.text().len()) {
+            Some(1..) if stop == Stop::End => self.cut(block, stop, started, hold),
+            Some(1..) => self.fill_and_cut(block, self.limits.block_size, hold),
+            _ => {
+                block.keep(self.limits.block_size, &mut self.source);
+                self.cut(block, Stop::Full, started, hold)
+            }
+        }
+    }
+
+    pub(super) fn next(&mut self, block: &mut Block, hold: Hold) -> Cut {
+        block.clear();
+        self.fill_and_cut(block, self.limits.block_size, hold)
+    }
+
+    /// Makes the next block from a `stretch` of a plain file that `block` holds already.
+    pub(super) fn adopt(&mut self, block: &mut Block, stretch: Range<u64>, hold: Hold) -> Cut {
+        let (started, ahead) = (Instant::now(), block.filled.clone());
+        let at = self.source.plain_file().map_or(stretch.end, |file| file.at);
+        if at >= stretch.end || self.is_finished {
+            // A long record before this stretch has run through it.
+            block.clear();
+            return Cut::default();
+        }
+        let Some(start) = ahead.end.checked_sub((stretch.end - at) as usize) else {
+            block.clear();
+            return self.fill_and_cut(block, (stretch.end - at) as usize, hold);
+        };
+        block.filled = start..start;
+        let stop = block.read_more(&mut self.source, ahead.start.saturating_sub(start));
+        if stop == Stop::Full {
+            self.source.skip(ahead.end - block.filled.end);
+            block.filled.end = ahead.end;
+        }
+        self.cut(block, stop, started, hold)
+    }
+
+    fn fill_and_cut(&mut self, block: &mut Block, length: usize, hold: Hold) -> Cut {
+        if self.is_finished {
+            return Cut { is_past_end: true, ..Cut::default() };
+        }
+        let started = Instant::now();
+        let stop = block.read_more(&mut self.source, length - block.text().len());
+        self.cut(block, stop, started, hold)
+    }
+
+    /// Ends a freshly read block at a boundary, and hands the rest back to the source.
+    fn cut(&mut self, block: &mut Block, mut stop: Stop, started: Instant, hold: Hold) -> Cut {
+        // So many bytes with no boundary hold a record over the limit, even if they end in a CR.
+        let overlong = self.limits.max_record_size.saturating_add(2);
+        let mut boundary = match stop {
+            Stop::End => None,
+            _ => self.framing.last_boundary(block.text()),
+        };
+        while boundary.is_none() && stop == Stop::Full && block.text().len() < overlong {
+            // Doubling keeps the repeated searches through one long record linear in total.
+            let length = block.text().len();
+            let more = length.max(self.limits.block_size).min(overlong - length);
+            if !hold(length + more) {
+                break;
+            }
+            stop = block.read_more(&mut self.source, more);
+            // The block grew for one record, so it takes in no others.
+            boundary = self.framing.first_boundary(block.text());
+        }
+
+        let length = block.text().len();
+        let (ending, kept) = match (boundary, stop) {
+            (Some(boundary), _) => (Ending::MoreFollows, boundary),
+            (None, Stop::End) => (Ending::EndOfInput, length),
+            (None, _) if length >= overlong => (Ending::Overlong, length),
+            (None, _) => (Ending::MoreFollows, 0),
+        };
+        block.keep(kept, &mut self.source);
+        (block.ending, block.is_first) = (ending, !self.has_started);
+        self.has_started |= kept > 0;
+        let has_failed = boundary.is_none() && stop == Stop::Failed;
+        self.is_finished = has_failed || ending != Ending::MoreFollows;
+        Cut {
+            raw_bytes: self.source.take_raw_bytes(),
+            time: started.elapsed(),
+            is_paused: stop == Stop::Paused,
+            is_last: self.is_finished,
+            is_past_end: false,
+            failure: has_failed.then(|| self.source.take_failure().err()).flatten(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::raw::Raw;
+
+    fn blocks(text: &str, block_size: usize, max_record_size: usize) -> Vec<(String, Ending)> {
+        let source =
+            Source::new("in".into(), Raw::Reader(Box::new(text.as_bytes())), None).unwrap();
+        let mut blocks =
+            Blocks::new(source, Framing::Lines, Limits { block_size, max_record_size });
+        let (mut block, mut cut) = (Block::default(), Vec::new());
+        while !blocks.is_finished {
+            blocks.next(&mut block, &|_| true);
+            cut.push((String::from_utf8(block.text().to_vec()).unwrap(), block.ending));
+        }
+        cut
+    }
+
+    #[test]
+    fn a_block_that_grew_for_one_record_takes_in_no_others() {
+        let texts = blocks("1,2,3,4,5\n1\n2\n3\n4", 4, 99).into_iter().map(|(text, _)| text);
+        assert_eq!(texts.collect::<Vec<_>>(), ["1,2,3,4,5\n", "1\n2\n", "3\n4"]);
+    }
+
+    #[test]
+    fn reading_stops_just_past_the_limit() {
+        let cut = blocks("1\n1,2,3,4,5,6,7,8,9\n2\n", 4, 5);
+        assert_eq!(
+            cut,
+            [("1\n".into(), Ending::MoreFollows), ("1,2,3,4".into(), Ending::Overlong)]
+        );
+    }
+}

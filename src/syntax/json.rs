@@ -1,0 +1,71 @@
+//! Finds where JSON values end by their brackets and strings alone, without checking them.
+
+use memchr::memchr2;
+
+use super::lines::skip_while;
+
+pub(crate) fn skip_space(text: &[u8], at: usize) -> usize {
+    skip_while(text, at, is_space)
+}
+
+pub(crate) fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\n' | b'\r')
+}
+
+/// Whether `byte` can stand between the records of an array, or after them.
+fn is_between_values(byte: u8) -> bool {
+    is_space(byte) || byte == b',' || byte == b']'
+}
+
+/// The end of the value at `start`; `None` if the text ends first.
+pub(crate) fn value_end(text: &[u8], start: usize) -> Option<usize> {
+    match text.get(start)? {
+        b'"' => string_end(text, start),
+        b'[' | b'{' => nested_end(text, start),
+        _ => Some(skip_while(text, start + 1, |byte| !is_between_values(byte)))
+            .filter(|&end| end < text.len()),
+    }
+}
+
+/// The end of each whole value in a run of them.
+pub(crate) fn value_ends(text: &[u8]) -> impl Iterator<Item = usize> {
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        end = value_end(text, skip_while(text, end, is_between_values))?;
+        Some(end)
+    })
+}
+
+pub(crate) fn string_end(text: &[u8], start: usize) -> Option<usize> {
+    let mut at = start + 1;
+    loop {
+        at += memchr2(b'"', b'\\', text.get(at..)?)?;
+        if text[at] == b'"' {
+            return Some(at + 1);
+        }
+        at += 2;
+    }
+}
+
+fn nested_end(text: &[u8], start: usize) -> Option<usize> {
+    let (mut at, mut depth) = (start, 0usize);
+    loop {
+        at = skip_numbers(text, at);
+        match text.get(at)? {
+            b'"' => at = string_end(text, at)? - 1,
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' if depth == 1 => return Some(at + 1),
+            b']' | b'}' => depth -= 1,
+            _ => {}
+        }
+        at += 1;
+    }
+}
+
+/// Skips digits, commas and spaces, which are most of a record, in steps that vectorise.
+fn skip_numbers(text: &[u8], at: usize) -> usize {
+    let is_dull = |byte: u8| byte < b'[' && byte != b'"';
+    let chunks = text[at..].as_chunks::<16>().0.iter();
+    let dull = chunks.take_while(|chunk| chunk.iter().fold(true, |all, &byte| all & is_dull(byte)));
+    skip_while(text, at + 16 * dull.count(), is_dull)
+}

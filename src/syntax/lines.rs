@@ -1,0 +1,49 @@
+//! Physical lines, which end in LF, CRLF or CR.
+
+use memchr::{memchr_iter, memchr2};
+
+/// Files joined end to end have one of these at the start of each part.
+pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
+
+#[inline]
+pub(crate) fn is_line_end(byte: u8) -> bool {
+    byte == b'\n' || byte == b'\r'
+}
+
+/// Whether a line, or the text, ends at `at`.
+#[inline]
+pub(crate) fn ends_line(text: &[u8], at: usize) -> bool {
+    text.get(at).is_none_or(|&byte| is_line_end(byte))
+}
+
+/// Where the line that holds `from` ends, before its ending.
+pub(crate) fn line_end(text: &[u8], from: usize) -> usize {
+    memchr2(b'\n', b'\r', &text[from..]).map_or(text.len(), |found| from + found)
+}
+
+/// Where the next line starts, given where this one ends.
+#[inline]
+pub(crate) fn next_line(text: &[u8], end: usize) -> usize {
+    if text[end..].starts_with(b"\r\n") { end + 2 } else { text.len().min(end + 1) }
+}
+
+pub(crate) fn count_line_ends(text: &[u8]) -> u64 {
+    let lone_returns = memchr_iter(b'\r', text).filter(|&at| text.get(at + 1) != Some(&b'\n'));
+    (memchr_iter(b'\n', text).count() + lone_returns.count()) as u64
+}
+
+pub(crate) fn without_byte_order_mark(mut line: &[u8]) -> &[u8] {
+    while let Some(rest) = line.strip_prefix(BYTE_ORDER_MARK) {
+        line = rest;
+    }
+    line
+}
+
+/// The first position from `at` whose byte is not `skipped`.
+#[inline]
+pub(crate) fn skip_while(text: &[u8], mut at: usize, skipped: impl Fn(u8) -> bool) -> usize {
+    while text.get(at).is_some_and(|&byte| skipped(byte)) {
+        at += 1;
+    }
+    at
+}

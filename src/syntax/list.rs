@@ -1,0 +1,171 @@
+//! A list of tiles, in every spelling.
+
+use super::number::{Decimal, is_number, trimmed};
+use super::tile::{Padding, to_tile};
+use crate::record::{Doubt, Fault, TileProblem};
+use crate::text::excerpt;
+
+/// Gathers one set, item by item, at the end of `tiles`.
+pub(crate) struct SetReader<'a> {
+    padding: &'a Padding,
+    tiles: &'a mut Vec<u32>,
+    doubts: &'a mut Vec<Doubt>,
+    first: usize,
+    first_padding: Option<String>,
+}
+
+impl<'a> SetReader<'a> {
+    pub fn new(padding: &'a Padding, tiles: &'a mut Vec<u32>, doubts: &'a mut Vec<Doubt>) -> Self {
+        Self { padding, first: tiles.len(), tiles, doubts, first_padding: None }
+    }
+
+    /// Reads one tile, or padding.
+    pub fn item(&mut self, text: &[u8]) -> Result<(), Fault> {
+        if self.padding.matches(text) {
+            self.first_padding.get_or_insert_with(|| excerpt(trimmed(text)));
+            return Ok(());
+        }
+        let position = self.tiles.len() - self.first;
+        let fault = |problem| Fault::Tile { position, text: excerpt(trimmed(text)), problem };
+        if let Some(text) = self.first_padding.take() {
+            return Err(Fault::Tile { position, text, problem: TileProblem::Gap });
+        }
+        let number = Decimal::parse(text).ok_or_else(|| fault(why_not_a_number(text)))?;
+        self.tiles.push(to_tile(&number).map_err(fault)?);
+        if number.may_be_rounded() {
+            self.doubt(Doubt::Rounded, text);
+        } else if number.may_be_thousands() {
+            self.doubt(Doubt::DecimalPoint, text);
+        }
+        Ok(())
+    }
+
+    fn doubt(&mut self, kind: fn(String) -> Doubt, tile: &[u8]) {
+        let topic = kind(String::new()).topic();
+        if !self.doubts.iter().any(|known| known.topic() == topic) {
+            self.doubts.push(kind(excerpt(trimmed(tile))));
+        }
+    }
+
+    /// Reads a whole list, which may be a single tile.
+    pub fn list(&mut self, text: &[u8]) -> Result<(), Fault> {
+        let inner = within_brackets(text).unwrap_or(trimmed(text));
+        let separator = list_separator(inner);
+        if inner.iter().any(|&byte| is_separator(byte) && byte != separator) {
+            return Err(Fault::MixedSeparators(excerpt(text)));
+        }
+        items(inner, separator).try_for_each(|item| self.item(item)).map_err(|fault| match fault {
+            Fault::Tile { problem: TileProblem::Several, .. } => {
+                Fault::MixedSeparators(excerpt(text))
+            }
+            fault => fault,
+        })
+    }
+}
+
+fn why_not_a_number(text: &[u8]) -> TileProblem {
+    let is_ellipsis = |word: &[u8]| word == b"..." || word == "…".as_bytes();
+    if text.split(u8::is_ascii_whitespace).any(is_ellipsis) {
+        TileProblem::Ellipsis
+    } else if looks_like_list(text) && within_brackets(text).is_none() {
+        TileProblem::Several
+    } else {
+        TileProblem::NotANumber
+    }
+}
+
+fn is_separator(byte: u8) -> bool {
+    matches!(byte, b',' | b';' | b'|')
+}
+
+/// The first separator in `list`, or a space for white space alone.
+pub(crate) fn list_separator(list: &[u8]) -> u8 {
+    list.iter().copied().find(|&byte| is_separator(byte)).unwrap_or(b' ')
+}
+
+fn items(list: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> {
+    let spaced = separator == b' ';
+    list.split(move |&byte| if spaced { byte.is_ascii_whitespace() } else { byte == separator })
+        .filter(move |item| !(spaced && item.is_empty()))
+}
+
+/// If `text` opens a list: what follows the opener, and the bracket that would close it.
+pub(crate) fn after_opener(text: &[u8]) -> Option<(&[u8], u8)> {
+    match text {
+        [b'[', rest @ ..] => Some((rest, b']')),
+        [b'{', rest @ ..] => Some((rest, b'}')),
+        [b'(', rest @ ..] | [b'c', b'(', rest @ ..] => Some((rest, b')')),
+        _ => None,
+    }
+}
+
+fn within_brackets(text: &[u8]) -> Option<&[u8]> {
+    let (rest, closer) = after_opener(trimmed(text))?;
+    rest.strip_suffix(&[closer])
+}
+
+/// Whether `text` starts as a list does, and is not just one number. The rest may be bad or cut.
+pub(crate) fn looks_like_list(text: &[u8]) -> bool {
+    let text = trimmed(text);
+    let opened = within_brackets(text).or(after_opener(text).map(|(rest, _)| rest));
+    let separator = list_separator(text);
+    let mut items = items(opened.unwrap_or(text), separator);
+    items.next().is_some_and(is_number)
+        && (opened.is_some()
+            || items
+                .next()
+                .is_some_and(|next| is_number(next) || separator != b' ' && !next.is_empty()))
+}
+
+/// Whether `text` could be one number with thousands separators, as `1,337` could.
+#[inline(always)]
+pub(crate) fn looks_grouped(text: &[u8]) -> bool {
+    /// Leaves room for some white space round `1,000,000,000`.
+    const LONGEST: usize = 16;
+    text.len() <= LONGEST && is_in_groups(text)
+}
+
+fn is_in_groups(text: &[u8]) -> bool {
+    let text = trimmed(text);
+    let digits = |group: &[u8]| group.iter().all(u8::is_ascii_digit);
+    let mut groups = text.split(|&byte| byte == b',' || byte == b' ');
+    (5..="1,000,000,000".len()).contains(&text.len())
+        && groups.next().is_some_and(|first| first.len() <= 3 && digits(first))
+        && groups.all(|group| group.len() == 3 && digits(group))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::code::Code;
+
+    fn read(list: &str) -> Result<Vec<u32>, Code> {
+        let (padding, mut tiles, mut doubts) = (Padding::default(), Vec::new(), Vec::new());
+        let read = SetReader::new(&padding, &mut tiles, &mut doubts).list(list.as_bytes());
+        read.map(|()| tiles).map_err(|fault| fault.code())
+    }
+
+    #[test]
+    fn a_list_has_any_one_separator_and_any_brackets() {
+        for list in ["42,13", " [42; 13;] ", "{42|13|NA}", "c(42 \n 13)", "('42', 13.0)"] {
+            assert_eq!(read(list), Ok(vec![42, 13]), "{list}");
+        }
+    }
+
+    #[test]
+    fn a_bad_list_says_what_is_wrong() {
+        assert_eq!(read("1,2;3"), Err(Code::MixedSeparators));
+        assert_eq!(read("1,2 3"), Err(Code::MixedSeparators));
+        assert_eq!(read("1,,3"), Err(Code::Gap));
+        assert_eq!(read("[1 ... 9]"), Err(Code::TruncatedList));
+        assert_eq!(read("range(1, 10)"), Err(Code::NotANumber));
+    }
+
+    #[test]
+    fn a_cell_looks_like_a_list_by_its_start() {
+        let looks = |cell: &str| looks_like_list(cell.as_bytes());
+        assert!(["[7]", "1,2", "1 2", "[1, 2, 3", "1,x"].into_iter().all(looks));
+        assert!(!["7", "7 up", "a,1", "[]", ""].into_iter().any(looks));
+        assert!(looks_grouped(b"12,050") && !looks_grouped(b"12,50"));
+    }
+}

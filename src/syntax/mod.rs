@@ -1,0 +1,11 @@
+//! Text with no opinion: a line, a number, a list, a CSV cell, a JSON value, a record's end.
+
+pub(crate) mod cells;
+pub(crate) mod framing;
+pub(crate) mod json;
+pub(crate) mod lines;
+pub(crate) mod list;
+pub(crate) mod names;
+pub(crate) mod number;
+pub(crate) mod quotes;
+pub(crate) mod tile;

@@ -1,0 +1,130 @@
+//! Numbers in any decimal spelling, converted exactly.
+
+/// A number as it was written: `42`, `42.0`, `4.2e+01`, `'42'` or `np.int64(42)`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Decimal<'a> {
+    negative: bool,
+    whole: &'a [u8],
+    fraction: &'a [u8],
+    exponent: Option<i64>,
+}
+
+impl<'a> Decimal<'a> {
+    pub fn parse(text: &'a [u8]) -> Option<Self> {
+        let (negative, rest) = sign(without_numpy_wrapper(unquoted(text)));
+        let (whole, rest) = digits(rest);
+        let (fraction, rest) = rest.strip_prefix(b".").map_or((&[][..], rest), digits);
+        let exponent = match rest {
+            [] => None,
+            [b'e' | b'E', rest @ ..] => Some(exponent(rest)?),
+            _ => return None,
+        };
+        (whole.len() + fraction.len() > 0).then_some(Self { negative, whole, fraction, exponent })
+    }
+
+    /// The digits from the first that is not zero.
+    fn written_digits(&self) -> impl Iterator<Item = u8> {
+        self.whole.iter().chain(self.fraction).copied().skip_while(|&digit| digit == b'0')
+    }
+
+    /// The digits with no zeros at either end, and the power of ten that they are multiplied by.
+    fn significand(&self) -> (impl Iterator<Item = u8>, i64) {
+        let reversed = self.whole.iter().chain(self.fraction).rev();
+        let zeros = reversed.take_while(|&&digit| digit == b'0').count();
+        let count = self.written_digits().count().saturating_sub(zeros);
+        let scale = self.exponent.unwrap_or(0) + zeros as i64 - self.fraction.len() as i64;
+        (self.written_digits().take(count), if count == 0 { 0 } else { scale })
+    }
+
+    pub fn is_negative(&self) -> bool {
+        self.negative && self.written_digits().next().is_some()
+    }
+
+    /// The magnitude, held at `u64::MAX` beyond that; `None` for a fraction.
+    pub fn whole_magnitude(&self) -> Option<u64> {
+        let (digits, scale) = self.significand();
+        let power = 10u64.saturating_pow(u32::try_from(scale.min(20)).ok()?);
+        let append = |value: u64, digit| value.saturating_mul(10).saturating_add(u64::from(digit));
+        Some(digits.map(|digit| digit - b'0').fold(0, append).saturating_mul(power))
+    }
+
+    /// Appends a whole number as plain digits, or with an exponent if it ends in very many zeros.
+    pub fn write_whole(&self, out: &mut Vec<u8>) {
+        let (digits, scale) = self.significand();
+        let start = out.len();
+        out.extend(digits);
+        match scale {
+            _ if out.len() == start => out.push(b'0'),
+            ..=100 => out.extend((0..scale).map(|_| b'0')),
+            _ => out.extend(format!("e{scale}").bytes()),
+        }
+    }
+
+    pub fn equals(&self, other: &Decimal) -> bool {
+        let ((ours, our_scale), (theirs, their_scale)) = (self.significand(), other.significand());
+        self.is_negative() == other.is_negative() && our_scale == their_scale && ours.eq(theirs)
+    }
+
+    /// Like `1.34E+03`: the exponent supplies digits that were never written.
+    pub fn may_be_rounded(&self) -> bool {
+        self.exponent.is_some_and(|exponent| exponent > self.fraction.len() as i64)
+    }
+
+    /// Like `1.000`, which is a thousand in much of the world.
+    pub fn may_be_thousands(&self) -> bool {
+        self.exponent.is_none() && self.whole.len() <= 3 && self.fraction.len() == 3
+    }
+}
+
+pub(crate) fn is_number(text: &[u8]) -> bool {
+    Decimal::parse(text).is_some()
+}
+
+/// `text` without white space at its ends. Spreadsheets and web pages leave no-break spaces.
+pub(crate) fn trimmed(text: &[u8]) -> &[u8] {
+    match text.trim_ascii() {
+        text @ ([0x80..=0xFF, ..] | [.., 0x80..=0xFF]) => {
+            str::from_utf8(text).map_or(text, |text| text.trim().as_bytes())
+        }
+        text => text,
+    }
+}
+
+/// `text` without surrounding spaces and one pair of quotes.
+pub(crate) fn unquoted(text: &[u8]) -> &[u8] {
+    match trimmed(text) {
+        [b'"', inner @ .., b'"'] | [b'\'', inner @ .., b'\''] => trimmed(inner),
+        text => text,
+    }
+}
+
+fn without_numpy_wrapper(text: &[u8]) -> &[u8] {
+    let inner = || {
+        let call = text.strip_prefix(b"np.")?;
+        let kinds = ["int", "uint", "float"].iter();
+        let sized = kinds.filter_map(|kind| call.strip_prefix(kind.as_bytes())).next()?;
+        digits(sized).1.strip_prefix(b"(")?.strip_suffix(b")")
+    };
+    inner().unwrap_or(text)
+}
+
+fn sign(text: &[u8]) -> (bool, &[u8]) {
+    match text {
+        [sign @ (b'-' | b'+'), rest @ ..] => (*sign == b'-', rest),
+        _ => (false, text),
+    }
+}
+
+fn digits(text: &[u8]) -> (&[u8], &[u8]) {
+    text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count())
+}
+
+fn exponent(text: &[u8]) -> Option<i64> {
+    /// Beyond any count of digits that could offset it.
+    const HUGE: i64 = 1 << 56;
+    let (negative, rest) = sign(text);
+    let (digits @ [_, ..], []) = digits(rest) else { return None };
+    let value =
+        digits.iter().fold(0, |value, digit| HUGE.min(value * 10 + i64::from(digit - b'0')));
+    Some(if negative { -value } else { value })
+}

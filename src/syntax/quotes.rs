@@ -1,0 +1,99 @@
+//! Where quotes open and close, exactly as the csv crate sees them: a quote opens only at the
+//! start of a field, and two quotes inside stand for one.
+
+use std::ops::Range;
+
+use memchr::{memchr, memchr3, memrchr, memrchr2};
+
+use super::lines::is_line_end;
+
+fn starts_field(text: &[u8], at: usize, delimiter: u8) -> bool {
+    at == 0 || text[at - 1] == delimiter || is_line_end(text[at - 1])
+}
+
+/// Just past the quote that closes the one at `opening`.
+fn past_closing_quote(text: &[u8], opening: usize) -> Option<usize> {
+    let mut at = opening + 1;
+    loop {
+        at += memchr(b'"', &text[at..])? + 1;
+        if text.get(at) != Some(&b'"') {
+            return Some(at);
+        }
+        at += 1;
+    }
+}
+
+/// A stretch of text outside quotes, and the quoted part after it.
+pub(crate) struct Piece {
+    pub bare: Range<usize>,
+    /// With its quotes. Empty if the text ends first.
+    pub quoted: Range<usize>,
+    pub is_unclosed: bool,
+}
+
+/// Walks `text` from a place outside quotes to its end.
+pub(crate) fn pieces(text: &[u8], from: usize, delimiter: u8) -> impl Iterator<Item = Piece> {
+    let mut at = from;
+    std::iter::from_fn(move || {
+        let start = (at < text.len()).then_some(at)?;
+        let mut quotes = memchr::memchr_iter(b'"', &text[start..]).map(|found| start + found);
+        let opening = quotes.find(|&quote| starts_field(text, quote, delimiter));
+        let closed = opening.map(|opening| past_closing_quote(text, opening));
+        let opening = opening.unwrap_or(text.len());
+        at = closed.flatten().unwrap_or(text.len());
+        Some(Piece { bare: start..opening, quoted: opening..at, is_unclosed: closed == Some(None) })
+    })
+}
+
+/// Where the row that starts `text` ends, and whether the text ran out inside a quote.
+pub(crate) fn row_end(text: &[u8], delimiter: u8) -> (usize, bool) {
+    let mut at = 0;
+    while let Some(found) = memchr3(b'\n', b'\r', b'"', &text[at..]) {
+        at += found;
+        if text[at] != b'"' {
+            return (at, false);
+        }
+        let next = if starts_field(text, at, delimiter) {
+            past_closing_quote(text, at)
+        } else {
+            Some(at + 1)
+        };
+        let Some(next) = next else { return (text.len(), true) };
+        at = next;
+    }
+    (text.len(), false)
+}
+
+/// The last line end outside quotes, in text that starts at a row's start.
+///
+/// It works back from the end, so it walks only about one row of an ordinary block. The stretches
+/// that it walks never overlap, so the worst case is still linear.
+pub(crate) fn last_row_end(mut text: &[u8], delimiter: u8) -> Option<usize> {
+    let last_line_end = |text: &[u8]| memrchr2(b'\n', b'\r', text);
+    loop {
+        let candidate = last_line_end(text)?;
+        let Some(last_quote) = memrchr(b'"', &text[..candidate]) else { return Some(candidate) };
+        let from = known_outside(&text[..=last_quote], delimiter);
+        let found = pieces(&text[..=candidate], from, delimiter)
+            .filter_map(|Piece { bare, .. }| Some(bare.start + last_line_end(&text[bare])?))
+            .last();
+        if found.is_some() {
+            return found;
+        }
+        text = &text[..from];
+    }
+}
+
+/// The last place that is outside quotes whatever came before it: the end of an odd run of quotes
+/// in mid-field. Inside quotes such a run closes them, and outside it is ordinary text.
+fn known_outside(mut text: &[u8], delimiter: u8) -> usize {
+    while let Some(last) = memrchr(b'"', text) {
+        let run = text[..=last].iter().rev().take_while(|&&byte| byte == b'"').count();
+        let first = last + 1 - run;
+        if run % 2 == 1 && !starts_field(text, first, delimiter) {
+            return last + 1;
+        }
+        text = &text[..first];
+    }
+    0
+}

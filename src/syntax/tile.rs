@@ -1,0 +1,90 @@
+//! One tile, in every spelling, and the padding that may stand in its place.
+
+use super::number::{Decimal, unquoted};
+use crate::game::MAX_TILE;
+use crate::record::TileProblem;
+
+/// What may follow the last tile.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Padding {
+    chosen: Option<Box<[u8]>>,
+}
+
+impl Padding {
+    pub fn new(chosen: Option<&str>) -> Self {
+        Self { chosen: chosen.map(|text| unquoted(text.as_bytes()).into()) }
+    }
+
+    pub fn matches(&self, text: &[u8]) -> bool {
+        is_missing(text)
+            || self.chosen.as_deref().is_some_and(|chosen| {
+                match (Decimal::parse(chosen), Decimal::parse(text)) {
+                    (Some(chosen), Some(number)) => chosen.equals(&number),
+                    _ => chosen.eq_ignore_ascii_case(unquoted(text)),
+                }
+            })
+    }
+
+    /// The chosen padding, if it could be a tile.
+    pub fn as_tile(&self) -> Option<u32> {
+        self.chosen.as_deref().and_then(parse_tile)
+    }
+}
+
+/// Whether `text` is one of the usual ways to write "no value".
+pub(crate) fn is_missing(text: &[u8]) -> bool {
+    let text = unquoted(text);
+    ["", "na", "nan", "null", "\\n"].iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+pub(crate) fn parse_tile(text: &[u8]) -> Option<u32> {
+    to_tile(&Decimal::parse(text)?).ok()
+}
+
+pub(crate) fn to_tile(number: &Decimal) -> Result<u32, TileProblem> {
+    match number.whole_magnitude().ok_or(TileProblem::Fraction)? {
+        0 => Err(TileProblem::Zero),
+        value if number.is_negative() || value > MAX_TILE.into() => Err(TileProblem::OutOfRange),
+        value => Ok(value as u32),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn tile(text: &str) -> Option<Result<u32, TileProblem>> {
+        Decimal::parse(text.as_bytes()).map(|number| to_tile(&number))
+    }
+
+    #[test]
+    fn a_tile_is_exact_in_any_spelling() {
+        for text in ["42", "+042", "42.", "4.2e1", "4200E-2", " '42' ", "np.uint8(42)", ".42e2"] {
+            assert_eq!(tile(text), Some(Ok(42)), "{text}");
+        }
+        assert_eq!(tile("999999999.000000000000000000000"), Some(Ok(999_999_999)));
+        assert_eq!(tile("0000000000000000000000001e9"), Some(Ok(MAX_TILE)));
+    }
+
+    #[test]
+    fn what_is_no_tile_is_told_apart() {
+        assert_eq!(tile("-0.0"), Some(Err(TileProblem::Zero)));
+        for text in ["4.5", "1e-1", "42.00000000000000000001"] {
+            assert_eq!(tile(text), Some(Err(TileProblem::Fraction)), "{text}");
+        }
+        for text in ["-3", "1000000001", "18446744073709551658", "1e99999999999999999999"] {
+            assert_eq!(tile(text), Some(Err(TileProblem::OutOfRange)), "{text}");
+        }
+        for text in ["", ".", "1e", "0x10", "4 2", "inf"] {
+            assert_eq!(tile(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn padding_matches_by_value_or_by_word() {
+        let matches = |chosen, text: &str| Padding::new(chosen).matches(text.as_bytes());
+        assert!(matches(None, " NaN") && matches(None, "\\N") && !matches(None, "0"));
+        assert!(matches(Some("-1"), "-1.0") && !matches(Some("-1"), "1"));
+        assert!(matches(Some("x"), "'X'"));
+    }
+}
