@@ -1,7 +1,7 @@
 //! What benchmarks need from inside the crate. Not part of the library's API.
 
 use crate::input::Settings;
-use crate::kernel::Kernel;
+use crate::kernel::{Blanks, Kernel, Spelling};
 use crate::parse::read_list;
 use crate::pipeline::Scoring;
 pub use crate::pipeline::{Probe, Stage};
@@ -25,10 +25,11 @@ pub fn tile_parsers() -> Vec<(&'static str, TileParser)> {
     let general: TileParser = Box::new(move |list, tiles| {
         *tiles = read_list(list.as_bytes(), &rules).unwrap_or_default()
     });
+    let spelling = Spelling::plain(b',', Blanks::Spaces);
     let kernels = Kernel::available().into_iter().map(|kernel| {
         let parser: TileParser = Box::new(move |list, tiles| {
             tiles.clear();
-            kernel.read_tiles(list.as_bytes(), 0, b',', usize::MAX, tiles);
+            kernel.read_tiles(list.as_bytes(), 0, &spelling, usize::MAX, tiles);
         });
         (kernel.name(), parser)
     });

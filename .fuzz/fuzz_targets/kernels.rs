@@ -1,12 +1,12 @@
-//! The vector kernels against the portable twin. The last three bytes are settings.
+//! The vector kernels against the portable one. The input ends with a gap and four settings.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    if let [text @ .., start, separator, most] = data {
+    if let [rest @ .., gap_length, start, flags, most] = data {
+        let (text, gap) = rest.split_at(rest.len().saturating_sub(usize::from(gap_length % 34)));
         let start = usize::from(*start).min(text.len());
-        let separator = b",; \t"[usize::from(separator % 4)];
         let most = if *most == 0 { usize::MAX } else { usize::from(*most) };
         // A copy of its own lets the sanitizer see a read just outside the text.
-        ellys_bounce::checks::kernels_agree(&Box::<[u8]>::from(text), start, separator, most);
+        ellys_bounce::checks::kernels_agree(&Box::<[u8]>::from(text), start, gap, *flags, most);
     }
 });

@@ -6,7 +6,7 @@ mod properties;
 
 use std::num::NonZeroUsize;
 
-use crate::kernel::{Kernel, LINE_SLACK};
+use crate::kernel::{Blanks, Kernel, LINE_SLACK, Numbers, Spelling};
 use crate::syntax::quotes::last_row_end;
 use crate::{Compression, Event, Format, Input, ScoreOptions, Scoring, Summary};
 
@@ -29,14 +29,18 @@ pub fn cutter_agrees_with_csv(text: &[u8], delimiter: u8) {
     );
 }
 
-/// Every kernel reads the same run of tiles as the portable twin, and lays it out the same way.
-pub fn kernels_agree(text: &[u8], start: usize, separator: u8, most: usize) {
-    if text[..start].last().is_some_and(u8::is_ascii_digit) {
+/// Every kernel reads the same run of tiles as the portable one, and lays it out the same way.
+pub fn kernels_agree(text: &[u8], start: usize, gap: &[u8], flags: u8, most: usize) {
+    let blanks = [Blanks::Spaces, Blanks::All, Blanks::None][usize::from(flags % 3)];
+    let numbers = if flags % 4 == 3 { Numbers::ZeroFilled } else { Numbers::Plain };
+    let may_start =
+        numbers.may_start(text, start) && !text[..start].last().is_some_and(u8::is_ascii_digit);
+    let Some(spelling) = Spelling::new(numbers, &[gap], blanks).filter(|_| may_start) else {
         return;
-    }
+    };
     let read = |kernel: Kernel| {
         let mut tiles = vec![7; start % 3];
-        let end = kernel.read_tiles(text, start, separator, most, &mut tiles)?;
+        let end = kernel.read_tiles(text, start, &spelling, most, &mut tiles)?;
         let room = tiles.len() + LINE_SLACK;
         let (mut centres, mut positions) = (vec![0; room], vec![0; room]);
         let (odd_count, length) = kernel.lay_out(&tiles, &mut centres, &mut positions);
@@ -46,7 +50,7 @@ pub fn kernels_agree(text: &[u8], start: usize, separator: u8, most: usize) {
         assert_eq!(
             read(kernel),
             read(Kernel::Portable),
-            "{kernel:?} at {start}: {}",
+            "{kernel:?} at {start}, {spelling:?}: {}",
             text.escape_ascii()
         );
     }
@@ -123,10 +127,13 @@ impl Run {
             check: is_set(1),
             source: is_set(2),
             format: if is_set(3) { Format::Jsonl } else { Format::Csv },
-            keep: is_set(4).then(|| "note".to_owned()).into_iter().collect(),
+            keep: is_set(4)
+                .then(|| if is_set(2) { "note" } else { "tiles" }.to_owned())
+                .into_iter()
+                .collect(),
             ..ScoreOptions::default()
         };
-        options.read.pad = is_set(5).then(|| "0".to_owned());
+        options.read.pad = is_set(5).then(|| if is_set(2) { "0" } else { "2" }.to_owned());
         options.read.max_record_size = is_set(6).then_some(120);
         options.read.columns =
             is_set(7).then(|| ["id", "tiles", "expected"].map(String::from).into());

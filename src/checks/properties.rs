@@ -47,9 +47,47 @@ fn tiles(random: &mut Random, longest: u32) -> Vec<String> {
     tiles
 }
 
+fn spell(tile: &str, spelling: u32) -> String {
+    let Ok(value) = tile.parse::<u32>() else { return tile.to_owned() };
+    let exponent =
+        |decimals: usize| format!("{:.decimals$e}", f64::from(value)).replace('e', "e+0");
+    match spelling {
+        0 => format!("{tile}.0"),
+        1 => format!("\"{tile}\""),
+        2 => format!("'{tile}'"),
+        3 => format!("np.int64({tile})"),
+        4 => exponent(18),
+        5 => exponent(3),
+        6 => format!("{tile}.000"),
+        7 => format!("{tile:>10}"),
+        8 => format!("{value:010}"),
+        9 => format!("{tile:>6}."),
+        10 => format!("\"{}\"", exponent(8)),
+        11 => format!("{tile:<4}"),
+        12 => format!("+{tile}"),
+        _ => tile.to_owned(),
+    }
+}
+
+/// A set in the file's `spelling`, which changes now and then, perhaps with padding after it.
+fn spelt_tiles(random: &mut Random, longest: u32, spelling: &mut u32) -> Vec<String> {
+    let mut tiles = tiles(random, longest);
+    if random.chance(0.2) {
+        let (padding, length) =
+            (random.pick(&["0", "2", "", "null", "NaN"]), random.between(1, longest) as usize);
+        tiles.resize(length.max(tiles.len()), padding.into());
+    }
+    let mut next = |tile: &String| {
+        *spelling = if random.chance(0.02) { random.between(0, 20) } else { *spelling };
+        spell(tile, *spelling)
+    };
+    tiles.iter().map(&mut next).collect()
+}
+
 fn csv_file(random: &mut Random) -> String {
+    let spelling = &mut random.between(0, 20);
     let delimiter = random.pick(&[",", ",", ",", ";", "\t", "|", " "]);
-    let separator = random.pick(&[",", ",", ", ", " ", "  ", ";"]);
+    let separator = random.pick(&[",", ",", ", ", " ", "  ", ";", ",\n ", "\n", " , "]);
     let (opener, closer) =
         random.pick(&[("", ""), ("[", "]"), ("[ ", "]"), ("{", "}"), ("c(", ")")]);
     let header = random.pick(&[
@@ -63,11 +101,13 @@ fn csv_file(random: &mut Random) -> String {
         "tiles",
     ]);
     let (runs_on, quotes_lists) =
-        (header.ends_with("tiles") && random.chance(0.5), random.chance(0.8));
+        (header.contains("tiles") && random.chance(0.5), random.chance(0.8));
     let quoted = |text: &str| format!("\"{}\"", text.replace('"', "\"\""));
     let mut rows = vec![header.replace(',', delimiter); usize::from(random.chance(0.8))];
     for _ in 0..random.between(1, 12) {
-        let mut tiles = tiles(random, if header.contains("tiles") { 25 } else { 6 }).into_iter();
+        let mut tiles =
+            spelt_tiles(random, if header.contains("tiles") { 25 } else { 6 }, spelling)
+                .into_iter();
         let cells = header.split(',').map(|name| match name {
             "id" | "note" if random.chance(0.6) => random.pick(&IDS[..6]).to_owned(),
             "id" | "note" => quoted(random.pick(&IDS)),
@@ -96,11 +136,18 @@ fn json_file(random: &mut Random) -> String {
         ("[\n", ",\r\n", "\n]\n", ", "),
         ("", "\n", "\n", ",\n  "),
     ]);
+    let spelling = &mut random.pick(&[0, 1, 1, 4, 5, 6, 7, 10, 20, 20, 20, 20]);
+    let in_string = random.chance(0.15);
     let records = (0..random.between(1, 12)).map(|_| {
-        let list = format!("[{}]", tiles(random, 25).join(comma));
+        let list = format!("[{}]", spelt_tiles(random, 25, spelling).join(comma));
         if random.chance(0.2) {
             return list;
         }
+        let list = if in_string {
+            format!("{:?}", random.pick(&[&list[..], &list[1..list.len() - 1]]))
+        } else {
+            list
+        };
         let mut members =
             vec![format!("\"{}\":{list}", random.pick(&["tiles", "tiles", " Tiles"]))];
         for key in ["id", "note", "other", "expected"] {
@@ -143,21 +190,37 @@ fn the_cutter_agrees_with_csv() {
 fn the_kernels_agree_at_every_alignment() {
     let mut random = Random::new(4, 0);
     for _ in 0..30_000 {
-        let (start, separator) =
-            (random.between(0, 70) as usize, random.pick(&[",", ", ", " ", "  ", "\t"]));
+        let (start, separator) = (
+            random.between(0, 70) as usize,
+            random.pick(&[
+                ",",
+                ", ",
+                " ",
+                "  ",
+                "\t",
+                ".0,",
+                "\",\"",
+                ",\r\n  ",
+                "\n ",
+                ". ",
+                "), np.int64(",
+                ".000000000000000000;",
+            ]),
+        );
         let mut text: Vec<u8> = (0..start).map(|_| random.pick(SLIPS)).collect();
         let longest = random.pick(&[3, 20, 90]);
         text.extend(tiles(&mut random, longest).join(separator).bytes());
         text.extend((0..random.pick(&[0, 1, 3, 80])).map(|_| random.pick(SLIPS)));
         let most = random.pick(&[1, 8, 9, 33, usize::MAX, usize::MAX]);
-        kernels_agree(&text, start, separator.as_bytes()[0], most);
+        let gap = &separator.as_bytes()[..random.pick(&[1, separator.len(), separator.len()])];
+        kernels_agree(&text, start, gap, random.below(12) as u8, most);
     }
 }
 
 #[test]
 fn the_fast_and_general_paths_agree() {
     let mut random = Random::new(5, 0);
-    let cases = std::iter::repeat_with(|| case(&mut random)).take(4000);
+    let cases = std::iter::repeat_with(|| case(&mut random)).take(6000);
     let scored: u64 = cases.map(|(input, flags)| paths_agree(&input, flags)).sum();
     assert!(scored > 8000, "only {scored} records were good enough to compare");
 }

@@ -34,7 +34,7 @@ impl Settings {
     pub fn new(options: &ReadOptions) -> Result<Self, Error> {
         let (format, delimiter) = format_and_delimiter(options)?;
         let columns = options.columns.as_ref().map(|names| names.iter().map(normalise).collect());
-        let padding = Padding::new(options.pad.as_deref());
+
         Ok(Self {
             encoding: options.encoding.as_deref().map(encoding).transpose()?,
             skip_lines: options.skip_lines,
@@ -43,8 +43,8 @@ impl Settings {
             hints: Hints { format, delimiter, columns },
             rules: Rules {
                 wanted: wanted(options)?,
-                kernel: padding.as_tile().is_none().then(Kernel::chosen),
-                padding,
+                kernel: Some(Kernel::chosen()),
+                padding: Padding::new(options.pad.as_deref()),
                 max_record_size: options.max_record_size.unwrap_or(DEFAULT_MAX_RECORD_SIZE),
                 strict: false,
                 require_ids: false,

@@ -1,14 +1,11 @@
-//! Tile lists with AVX2, in two passes: find where each number ends, then convert the bytes before
-//! those ends, eight numbers at a time.
+//! The vector steps of reading a run of tiles, with AVX2.
 
 use std::arch::x86_64::*;
 
 use super::limits::LARGEST_TILE;
-use super::portable;
-use super::vector::{Classes, Run, WINDOW, padded};
-
-/// Bytes loaded to convert one number, back from its end.
-const LOOK_BACK: usize = 16;
+use super::spelling::{Blanks, Spelling};
+use super::two_pass::{self, LOOK_BACK, Steps, blank_table};
+use super::vector::{Classes, WINDOW};
 
 /// Bits of a mask that are looked up at once.
 const PART: usize = 13;
@@ -44,55 +41,45 @@ impl Avx2 {
         self,
         text: &[u8],
         start: usize,
-        separator: u8,
+        spelling: &Spelling,
         most: usize,
         tiles: &mut Vec<u32>,
     ) -> Option<usize> {
         // SAFETY: `self` exists, so `detect` found the features.
-        unsafe { read_tiles(text, start, separator, most, tiles) }
+        unsafe { self.read_with_features(text, start, spelling, most, tiles) }
+    }
+
+    #[target_feature(enable = "avx2,bmi1,popcnt")]
+    fn read_with_features(
+        self,
+        text: &[u8],
+        start: usize,
+        spelling: &Spelling,
+        most: usize,
+        tiles: &mut Vec<u32>,
+    ) -> Option<usize> {
+        two_pass::read_tiles(self, text, start, spelling, most, tiles)
     }
 }
 
-#[target_feature(enable = "avx2,bmi1,popcnt")]
-fn read_tiles(
-    text: &[u8],
-    start: usize,
-    separator: u8,
-    most: usize,
-    tiles: &mut Vec<u32>,
-) -> Option<usize> {
-    // Each number's end is stored, in 32 bits, where its value will go.
-    if u32::try_from(text.len() + 2 * WINDOW).is_err() {
-        return portable::read_tiles(text, start, separator, most, tiles);
-    }
-    let (mut first, mut run, mut at) = (tiles.len(), Run::default(), start);
-    let enough = first.saturating_add(most);
-    while !run.has_stopped && tiles.len() < enough {
-        let classes = match text[at..].first_chunk() {
-            Some(window) => classify(window, separator),
-            None => classify(&padded(&text[at..]), separator),
-        };
-        // SAFETY: an end follows a digit and is not one, so no two ends are neighbours.
-        unsafe { push_ends(run.number_ends(classes), at as u32, tiles) };
-        at += WINDOW;
-    }
-    tiles.truncate(enough);
-    let (length, last_end) = (tiles.len(), *tiles[first..].last()?);
-
-    while first < length && (tiles[first] as usize) < LOOK_BACK {
-        let before = &text[..tiles[first] as usize];
-        let digits = before.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-        tiles[first] = portable::read_tile(text, before.len() - digits)?.0;
-        first += 1;
+impl Steps for Avx2 {
+    #[inline(always)]
+    fn classify(self, window: &[u8; WINDOW], separator: u8, blanks: Blanks) -> Classes {
+        // SAFETY: `self` exists, so `detect` found the features.
+        unsafe { classify(window, separator, blanks) }
     }
 
-    // Repeating the last number fills the last group.
-    tiles.extend_from_slice(&[last_end; 8]);
-    let groups = &mut tiles[first..].as_chunks_mut().0[..(length - first).div_ceil(8)];
-    // SAFETY: ends rise and never pass the text's end, and those below `LOOK_BACK` are done.
-    let in_range = unsafe { convert(text, groups) };
-    tiles.truncate(length);
-    in_range.then_some(last_end as usize)
+    #[inline(always)]
+    unsafe fn push_ends(self, ends: u64, base: u32, offsets: &mut Vec<u32>) {
+        // SAFETY: the features are there, and the caller promises the rest.
+        unsafe { push_ends(ends, base, offsets) }
+    }
+
+    #[inline(always)]
+    unsafe fn convert(self, text: &[u8], groups: &mut [[u32; 8]]) -> bool {
+        // SAFETY: the features are there, and the caller promises the rest.
+        unsafe { convert(text, groups) }
+    }
 }
 
 /// Appends the offset of each set bit, by table, since a branch for each bit would mispredict.
@@ -120,7 +107,7 @@ unsafe fn push_ends(ends: u64, base: u32, offsets: &mut Vec<u32>) {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn classify(window: &[u8; WINDOW], separator: u8) -> Classes {
+fn classify(window: &[u8; WINDOW], separator: u8, blanks: Blanks) -> Classes {
     // SAFETY: the types have the same size, and any bytes are a valid vector.
     let [low, high] = unsafe { std::mem::transmute::<[u8; WINDOW], [__m256i; 2]>(*window) };
     let each = |byte: u8| _mm256_set1_epi8(byte as i8);
@@ -131,11 +118,16 @@ fn classify(window: &[u8; WINDOW], separator: u8) -> Classes {
         |byte| bits(_mm256_cmpeq_epi8(low, each(byte)), _mm256_cmpeq_epi8(high, each(byte)));
     // Adding moves '9' to 127, so the digits become the ten highest signed bytes.
     let is_digit = |half| _mm256_cmpgt_epi8(_mm256_add_epi8(half, each(127 - b'9')), each(117));
+    // SAFETY: the types have the same size, and any bytes are a valid vector.
+    let table = _mm256_broadcastsi128_si256(unsafe {
+        std::mem::transmute::<[u8; 16], __m128i>(*blank_table(blanks))
+    });
+    let is_blank = |half| _mm256_cmpeq_epi8(_mm256_shuffle_epi8(table, half), half);
     Classes {
         digits: bits(is_digit(low), is_digit(high)),
         zeros: equal_to(b'0'),
         separators: equal_to(separator),
-        spaces: equal_to(b' '),
+        blanks: bits(is_blank(low), is_blank(high)),
     }
 }
 

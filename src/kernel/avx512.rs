@@ -60,7 +60,7 @@ fn read_tiles(
         let equal_to = |byte| _mm512_cmpeq_epi8_mask(bytes, each(byte));
         let digits = _mm512_cmplt_epu8_mask(shifted, each(10));
         let (zeros, separators, spaces) = (equal_to(b'0'), equal_to(separator), equal_to(b' '));
-        let mut ends = run.number_ends(Classes { digits, zeros, separators, spaces });
+        let mut ends = run.number_ends(Classes { digits, zeros, separators, blanks: spaces });
         if ends.count_ones() as usize > most {
             ends = _pdep_u64((1 << most) - 1, ends);
         }

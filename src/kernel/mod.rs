@@ -9,11 +9,19 @@ mod avx2_line;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod limits;
+#[cfg(target_arch = "aarch64")]
+mod neon;
 mod portable;
-#[cfg(target_arch = "x86_64")]
+mod spelling;
+mod template;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod two_pass;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod vector;
 
 pub(crate) use limits::{LARGEST_TILE, LINE_SLACK};
+pub(crate) use spelling::{Blanks, ExponentForm, Numbers, Spelling};
+pub(crate) use template::Template;
 
 /// A set of hot loops that this processor can run.
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +31,8 @@ pub(crate) enum Kernel {
     Avx2(avx2::Avx2),
     #[cfg(target_arch = "x86_64")]
     Avx512(avx512::Avx512),
+    #[cfg(target_arch = "aarch64")]
+    Neon(neon::Neon),
 }
 
 impl Default for Kernel {
@@ -40,6 +50,8 @@ impl Kernel {
             avx2::Avx2::detect().map(Self::Avx2),
             #[cfg(target_arch = "x86_64")]
             avx512::Avx512::detect().map(Self::Avx512),
+            #[cfg(target_arch = "aarch64")]
+            neon::Neon::detect().map(Self::Neon),
         ];
         kernels.into_iter().flatten().collect()
     }
@@ -61,33 +73,46 @@ impl Kernel {
             Self::Avx2(_) => "avx2",
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(_) => "avx512",
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(_) => "neon",
         }
     }
 
-    /// Appends the run of plain tiles at `start`, at most `most` of them, and returns where the
-    /// last one ends. What follows is the caller's to judge, and what precedes must not be a digit.
+    /// Appends the run of tiles in this spelling at `start`, at most `most` of them, and returns
+    /// where the last number ends. What follows is the caller's to judge. A number must be able to
+    /// start at `start`, and no digit may precede it.
     ///
-    /// A plain tile is digits with no leading zero. Between two of them stand `separator` and
-    /// perhaps one space. `None` means that there is no plain tile at `start`, or that one is out
-    /// of range; `tiles` may then hold rubbish after its earlier contents.
-    #[inline]
+    /// `None` means that a number of the run is out of range. `tiles` may then hold rubbish after
+    /// its earlier contents.
+    #[inline(always)]
     pub fn read_tiles(
         self,
         text: &[u8],
         start: usize,
-        separator: u8,
+        spelling: &Spelling,
         most: usize,
         tiles: &mut Vec<u32>,
     ) -> Option<usize> {
-        debug_assert!(most > 0 && separator != 0 && !separator.is_ascii_digit());
+        debug_assert!(most > 0 && spelling.numbers.may_start(text, start));
         debug_assert!(!text[..start].last().is_some_and(u8::is_ascii_digit));
-        match self {
-            Self::Portable => portable::read_tiles(text, start, separator, most, tiles),
+        let first = tiles.len();
+        let end = match self {
+            Self::Portable => portable::read_tiles(text, start, spelling, most, tiles),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(avx2) => avx2.read_tiles(text, start, separator, most, tiles),
+            Self::Avx2(avx2) => avx2.read_tiles(text, start, spelling, most, tiles),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512(avx512) => avx512.read_tiles(text, start, separator, most, tiles),
-        }
+            Self::Avx512(avx512) => match spelling.separator {
+                Some(separator) if spelling.blanks == Blanks::Spaces => {
+                    avx512.read_tiles(text, start, separator, most, tiles)
+                }
+                _ => avx512.avx2().read_tiles(text, start, spelling, most, tiles),
+            },
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(neon) => neon.read_tiles(text, start, spelling, most, tiles),
+        };
+        end.filter(|_| {
+            !(matches!(spelling.numbers, Numbers::ZeroFilled) && tiles[first..].contains(&0))
+        })
     }
 
     /// Lays valid tiles along a line, each as wide as its number rounded up to even, and writes the
@@ -105,6 +130,8 @@ impl Kernel {
             Self::Avx2(avx2) => avx2.lay_out(tiles, centres, positions),
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(avx512) => avx512.avx2().lay_out(tiles, centres, positions),
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(_) => portable::lay_out(tiles, centres, positions),
         }
     }
 }

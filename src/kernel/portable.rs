@@ -1,34 +1,34 @@
-//! The portable twin: eight bytes at a time in ordinary registers.
+//! The kernel that runs anywhere, which the others are tested against. It reads eight
+//! bytes at a time in ordinary registers.
 
 use super::limits::LARGEST_TILE;
+use super::spelling::{ExponentForm, Numbers, Spelling};
 
+/// With any leading zeros. The vector kernels look no further back from a number's end.
+const MOST_DIGITS: usize = 11;
 const EACH_BYTE: u64 = u64::MAX / 0xFF;
 
 /// See [`super::Kernel::read_tiles`].
 pub(super) fn read_tiles(
     text: &[u8],
-    start: usize,
-    separator: u8,
+    mut at: usize,
+    spelling: &Spelling,
     most: usize,
     tiles: &mut Vec<u32>,
 ) -> Option<usize> {
-    let (mut at, mut last_end) = (start, None);
+    let mut last_end = at;
     for _ in 0..most {
-        if !matches!(text.get(at), Some(b'1'..=b'9')) {
-            break;
-        }
-        let (tile, end) = read_tile(text, at)?;
+        let read = match &spelling.numbers {
+            Numbers::Exponent(form) => read_exponent_form(form, text, at),
+            _ => Some(read_tile(text, at)?),
+        };
+        let Some((tile, end)) = read else { break };
         tiles.push(tile);
-        last_end = Some(end);
-        if text.get(end) != Some(&separator) {
-            break;
-        }
-        at = end + 1;
-        while text.get(at) == Some(&b' ') && text[at - 1] == separator {
-            at += 1;
-        }
+        last_end = end;
+        let Some(next) = spelling.next_start(text, end) else { break };
+        at = next;
     }
-    last_end
+    Some(last_end)
 }
 
 /// The number whose first digit is at `start`, and its end; `None` if it is too large.
@@ -36,21 +36,45 @@ pub(super) fn read_tiles(
 pub(super) fn read_tile(text: &[u8], start: usize) -> Option<(u32, usize)> {
     let (mut value, mut end) = (0, start);
     if let Some(&word) = text[start..].first_chunk() {
-        let digits = u64::from_le_bytes(word) ^ (EACH_BYTE * u64::from(b'0'));
-        // A byte's top bit is set if it is above 9. A carry only spoils bytes after the first such.
-        let others = (digits.wrapping_add(EACH_BYTE * 0x76) | digits) & (EACH_BYTE * 0x80);
-        let length = others.trailing_zeros() / 8;
+        let digits = digit_values(word);
+        let length = above_nine(digits).trailing_zeros() / 8;
         value = fold_digits(digits << (64 - 8 * length));
         end += length as usize;
     }
     while let Some(digit @ b'0'..=b'9') = text.get(end) {
         value = value * 10 + u64::from(digit - b'0');
-        if value > u64::from(LARGEST_TILE) {
+        if value > u64::from(LARGEST_TILE) || end - start == MOST_DIGITS {
             return None;
         }
         end += 1;
     }
     Some((value as u32, end))
+}
+
+/// The tile in this form at `start`, and its end; `None` if it is anything else.
+#[inline(always)]
+fn read_exponent_form(form: &ExponentForm, text: &[u8], start: usize) -> Option<(u32, usize)> {
+    const POWERS: [u32; 9] =
+        [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
+    let end = form.fixed.end(text, start)?;
+    let decimals = digit_values(*text[start + 2..].first_chunk()?) & form.decimals;
+    let exponent = text[end - 1].wrapping_sub(b'0');
+    let power = POWERS.get(usize::from(exponent))?;
+    // The point moves past as many decimals as the exponent says, and the rest must be zeros.
+    let moved = u128::from(decimals) << (64 - 8 * exponent);
+    let tile = u32::from(text[start] - b'0') * power + fold_digits(moved as u64) as u32;
+    (above_nine(decimals) == 0 && moved >> 64 == 0).then_some((tile, end))
+}
+
+#[inline(always)]
+fn digit_values(word: [u8; 8]) -> u64 {
+    u64::from_le_bytes(word) ^ (EACH_BYTE * u64::from(b'0'))
+}
+
+/// Sets the top bit of each byte above 9. A carry only spoils bytes after the first such.
+#[inline(always)]
+fn above_nine(values: u64) -> u64 {
+    (values.wrapping_add(EACH_BYTE * 0x76) | values) & (EACH_BYTE * 0x80)
 }
 
 /// Eight digits, the most significant in the lowest byte, as one number.

@@ -8,37 +8,32 @@ pub(super) struct Classes {
     pub digits: u64,
     pub zeros: u64,
     pub separators: u64,
-    pub spaces: u64,
+    pub blanks: u64,
 }
 
 /// Follows a run from one window to the next.
 #[derive(Default)]
 pub(super) struct Run {
     digit_carry: u64,
-    separator_carry: u64,
+
     pub has_stopped: bool,
 }
 
 impl Run {
     /// The bytes of the next window that come just after a number of the run.
     #[inline(always)]
-    pub fn number_ends(&mut self, Classes { digits, zeros, separators, spaces }: Classes) -> u64 {
+    pub fn number_ends(&mut self, Classes { digits, zeros, separators, blanks }: Classes) -> u64 {
         let after_digit = digits << 1 | self.digit_carry;
-        let after_separator = separators << 1 | self.separator_carry;
 
         // A number starts with 1 to 9, and goes on with any digit.
         let in_number = (digits & !zeros) | (digits & after_digit);
-        // A separator follows a number, and one space may follow that.
-        let in_gap = (separators & after_digit) | (spaces & after_separator);
+        // A separator follows a number, and blanks may follow that.
+        let in_gap = (separators & after_digit) | (blanks & !after_digit);
         let allowed = in_number | in_gap;
 
         // Adding 1 flips every bit up to and including the lowest clear one.
         let through_first_stop = allowed ^ allowed.wrapping_add(1);
-        *self = Self {
-            digit_carry: digits >> 63,
-            separator_carry: separators >> 63,
-            has_stopped: allowed != u64::MAX,
-        };
+        *self = Self { digit_carry: digits >> 63, has_stopped: allowed != u64::MAX };
         after_digit & !digits & through_first_stop
     }
 }

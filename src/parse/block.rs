@@ -25,10 +25,10 @@ pub(crate) fn fill(batch: &mut Batch, block: &Block, dialect: &Dialect, rules: &
     match &dialect.layout {
         Layout::Csv(layout) => parse_rows(&mut CsvParser::new(layout), block, draft),
         Layout::Json(JsonLayout::Lines) => {
-            parse_rows(&mut JsonParser::new(&rules.wanted), block, draft)
+            parse_rows(&mut JsonParser::new(&rules.wanted, JsonLayout::Lines), block, draft)
         }
         &Layout::Json(layout) => {
-            parse_stream(&mut JsonParser::new(&rules.wanted), layout, block, draft)
+            parse_stream(&mut JsonParser::new(&rules.wanted, layout), layout, block, draft)
         }
     }
 }

@@ -103,6 +103,34 @@ impl<'a> Draft<'a> {
         &self.batch.tiles[self.first_tile..]
     }
 
+    /// Drops the padding that a kernel took for tiles. It returns `false` if a tile follows some.
+    #[inline(always)]
+    pub fn drop_padding_tiles(&mut self) -> bool {
+        let Some(padding) = self.rules.padding.tile else { return true };
+        let length =
+            self.tiles().iter().rposition(|&tile| tile != padding).map_or(0, |last| last + 1);
+        self.batch.tiles.truncate(self.first_tile + length);
+        !self.tiles().contains(&padding)
+    }
+
+    /// Puts the tile at each index of `order` in turn. It gives up on a short set, and on one with a
+    /// doubt, since the first doubt would be about another tile.
+    pub fn reorder_tiles(&mut self, order: &[usize]) -> Option<()> {
+        (self.tiles().len() == order.len() && self.doubts.is_empty()).then_some(())?;
+        let (tiles, first) = (&mut self.batch.tiles, self.first_tile);
+        tiles.extend_from_within(first..);
+        let (ordered, read) = tiles[first..].split_at_mut(order.len());
+        ordered.iter_mut().zip(order).for_each(|(tile, &index)| *tile = read[index]);
+        tiles.truncate(first + order.len());
+        Some(())
+    }
+
+    /// Whether this record or an earlier one of the batch has a doubt on this topic.
+    pub fn has_doubt(&self, topic: &str) -> bool {
+        let earlier = self.batch.doubts.iter().map(|(_, doubt)| doubt);
+        earlier.chain(&self.doubts).any(|doubt| doubt.topic() == topic)
+    }
+
     #[inline]
     pub fn check_length(&self) -> Result<(), Fault> {
         match self.tiles().len() {

@@ -5,6 +5,7 @@ mod block;
 mod csv;
 mod draft;
 mod json;
+mod list;
 mod rows;
 mod rules;
 

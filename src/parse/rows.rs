@@ -83,7 +83,7 @@ fn read_general(
     };
     match outcome {
         Ok(Row::Record) => {
-            draft.batch.note_slow();
+            draft.batch.note_slow(0);
             draft.accept();
         }
         Ok(Row::Empty) => draft.batch.empty_rows += 1,

@@ -32,7 +32,14 @@ impl Tally<'_> {
     /// It breaks if the output wants no more.
     pub fn emit(&mut self, piece: &mut Piece, on_event: OnEvent) -> Result<ControlFlow<()>, Error> {
         let started = Instant::now();
-        self.tell(piece, on_event)?;
+        self.tell_opening(piece, on_event);
+        if self.must_check_each && self.watch.lacks_expected {
+            // The refusal waits for any doubts about the first records, which may explain it.
+            self.total.add(piece.share());
+            let refusal = Error::Input(Remark::new(&piece.news.file, None, NOTHING_TO_CHECK));
+            return if self.watch.is_judged { Err(refusal) } else { Ok(ControlFlow::Continue(())) };
+        }
+        self.tell_records(piece, on_event);
         let flow = self.write(piece)?;
         on_event(Event::Progress(&self.summary));
         let placed = piece.scored(self.total.position).placed;
@@ -60,24 +67,30 @@ impl Tally<'_> {
         self.rejects.as_mut().map_or(Ok(()), PacketWriter::finish).map_err(Error::WriteRejects)
     }
 
-    /// Passes on what there is to say about a piece before its results.
-    fn tell(&mut self, piece: &Piece, on_event: OnEvent) -> Result<(), Error> {
+    /// Passes on an input's layout, and the doubts about it and about its first records.
+    fn tell_opening(&mut self, piece: &Piece, on_event: OnEvent) {
         let (news, placed) = (&piece.news, piece.scored(self.total.position).placed);
         if let Some(opened) = &news.opened {
+            self.watch.lacks_expected = !opened.may_have_expected;
             on_event(Event::Opened(&Remark::new(&news.file, None, &opened.description)));
             opened
                 .doubts
                 .iter()
                 .for_each(|(line, doubt)| voice(doubt, &news.file, Some(*line), on_event));
         }
-        let is_last = news.cut.is_last || piece.batch.bad.last().is_some_and(|bad| bad.ends_run);
+        let is_last = news.cut.is_last
+            || news.cut.failure.is_some()
+            || piece.batch.bad.last().is_some_and(|bad| bad.ends_run);
         for (line, doubt) in self.watch.see(placed, is_last) {
             voice(&doubt, &news.file, Some(line), on_event);
         }
-        if self.must_check_each
-            && news.opened.as_ref().is_some_and(|opened| !opened.may_have_expected)
-        {
-            return Err(Error::Input(Remark::new(&news.file, None, NOTHING_TO_CHECK)));
+    }
+
+    /// Passes on what there is to say about a piece's records, before their results.
+    fn tell_records(&mut self, piece: &Piece, on_event: OnEvent) {
+        let (news, placed) = (&piece.news, piece.scored(self.total.position).placed);
+        for (line, doubt) in self.watch.new_doubts(placed) {
+            voice(&doubt, &news.file, Some(line), on_event);
         }
         for bad in piece.batch.bad.iter().filter(|bad| !bad.ends_run) {
             on_event(Event::Skipped(&placed.bad_set(bad).remark));
@@ -88,7 +101,6 @@ impl Tally<'_> {
         if let (None, Some(line)) = (&self.probe.first_slow, piece.batch.first_slow_line) {
             self.probe.first_slow = Some(Remark::new(&news.file, Some(placed.line(line)), ""));
         }
-        Ok(())
     }
 
     fn write(&mut self, piece: &mut Piece) -> Result<ControlFlow<()>, Error> {

@@ -12,7 +12,9 @@ pub(super) struct Watch {
     voiced: Vec<&'static str>,
     /// The first good records, until they have been judged.
     first: Vec<Glance>,
-    is_judged: bool,
+    pub is_judged: bool,
+    /// The layout has no place for an expected score.
+    pub lacks_expected: bool,
     read: u64,
     scored: u64,
     has_longer_set: bool,
@@ -25,7 +27,7 @@ struct Glance {
 }
 
 impl Watch {
-    /// The new doubts that the batch gives rise to, each with its line.
+    /// Counts the batch. Once the first records are all there, it returns any doubts about them.
     pub fn see(&mut self, placed: Placed, is_last: bool) -> Vec<(u64, Doubt)> {
         let batch = placed.batch;
         self.read += batch.count();
@@ -47,7 +49,13 @@ impl Watch {
                 doubts.extend(self.judge_first().map(|doubt| (self.first[0].line, doubt)));
             }
         }
-        for (line, doubt) in &batch.doubts {
+        doubts
+    }
+
+    /// The batch's doubts of kinds that have not been voiced yet, each with its line.
+    pub fn new_doubts(&mut self, placed: Placed) -> Vec<(u64, Doubt)> {
+        let mut doubts = Vec::new();
+        for (line, doubt) in &placed.batch.doubts {
             if !self.voiced.contains(&doubt.topic()) {
                 self.voiced.push(doubt.topic());
                 doubts.push((placed.line(*line), doubt.clone()));

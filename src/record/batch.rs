@@ -79,10 +79,10 @@ impl Batch {
         self.bad.retain(|bad| bad.ordinal < last);
     }
 
-    /// Counts the current record as one that took the general path.
-    pub fn note_slow(&mut self) {
+    /// Counts a record that took the general path, and starts this many lines further on.
+    pub fn note_slow(&mut self, lines_ahead: u64) {
         self.slow_records += 1;
-        self.first_slow_line.get_or_insert(self.lines);
+        self.first_slow_line.get_or_insert(self.lines + lines_ahead);
     }
 
     /// Good and bad records together.

@@ -61,7 +61,7 @@ pub(crate) fn is_blank(cell: &[u8]) -> bool {
 /// `cells` with those from an opening bracket, or a quote after spaces, to its closer on the same
 /// line made one; `None` if that changes nothing.
 pub(crate) fn rejoined(cells: &ByteRecord, delimiter: u8) -> Option<ByteRecord> {
-    cells.iter().any(|cell| closer_for(cell).is_some()).then_some(())?;
+    cells.iter().any(may_be_rejoined).then_some(())?;
     let (mut joined, mut index) = (ByteRecord::new(), 0);
     // Closers known to be absent, and up to which cell, so that the search stays linear.
     let mut absent_before = [0; 256];
@@ -80,6 +80,10 @@ pub(crate) fn rejoined(cells: &ByteRecord, delimiter: u8) -> Option<ByteRecord> 
         index += parts.len();
     }
     (&joined != cells).then_some(joined)
+}
+
+pub(crate) fn may_be_rejoined(cell: &[u8]) -> bool {
+    closer_for(cell).is_some()
 }
 
 fn closer_for(cell: &[u8]) -> Option<u8> {

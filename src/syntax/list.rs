@@ -20,18 +20,32 @@ impl<'a> SetReader<'a> {
     }
 
     /// Reads one tile, or padding.
+    #[inline]
     pub fn item(&mut self, text: &[u8]) -> Result<(), Fault> {
-        if self.padding.matches(text) {
+        let number = Decimal::parse(text);
+        if self.padding.covers(text, number.as_ref()) {
             self.first_padding.get_or_insert_with(|| excerpt(trimmed(text)));
             return Ok(());
         }
-        let position = self.tiles.len() - self.first;
-        let fault = |problem| Fault::Tile { position, text: excerpt(trimmed(text)), problem };
-        if let Some(text) = self.first_padding.take() {
-            return Err(Fault::Tile { position, text, problem: TileProblem::Gap });
+        if let Some(padding) = self.first_padding.take() {
+            return Err(self.fault(padding, TileProblem::Gap));
         }
-        let number = Decimal::parse(text).ok_or_else(|| fault(why_not_a_number(text)))?;
-        self.tiles.push(to_tile(&number).map_err(fault)?);
+        match number {
+            Some(number) => self.tile(&number, text),
+            None => Err(self.fault(excerpt(trimmed(text)), why_not_a_number(text))),
+        }
+    }
+
+    fn fault(&self, text: String, problem: TileProblem) -> Fault {
+        Fault::Tile { position: self.tiles.len() - self.first, text, problem }
+    }
+
+    /// Reads a `number` that was written as `text`, and is not padding.
+    #[inline]
+    pub fn tile(&mut self, number: &Decimal, text: &[u8]) -> Result<(), Fault> {
+        let tile =
+            to_tile(number).map_err(|problem| self.fault(excerpt(trimmed(text)), problem))?;
+        self.tiles.push(tile);
         if number.may_be_rounded() {
             self.doubt(Doubt::Rounded, text);
         } else if number.may_be_thousands() {
@@ -74,7 +88,7 @@ fn why_not_a_number(text: &[u8]) -> TileProblem {
     }
 }
 
-fn is_separator(byte: u8) -> bool {
+pub(crate) fn is_separator(byte: u8) -> bool {
     matches!(byte, b',' | b';' | b'|')
 }
 
@@ -90,6 +104,7 @@ fn items(list: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> {
 }
 
 /// If `text` opens a list: what follows the opener, and the bracket that would close it.
+#[inline(always)]
 pub(crate) fn after_opener(text: &[u8]) -> Option<(&[u8], u8)> {
     match text {
         [b'[', rest @ ..] => Some((rest, b']')),

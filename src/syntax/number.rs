@@ -10,7 +10,17 @@ pub(crate) struct Decimal<'a> {
 }
 
 impl<'a> Decimal<'a> {
+    #[inline]
     pub fn parse(text: &'a [u8]) -> Option<Self> {
+        match digits(text.trim_ascii_start()) {
+            (whole @ [_, ..], []) => {
+                Some(Self { negative: false, whole, fraction: &[], exponent: None })
+            }
+            _ => Self::parse_any(text),
+        }
+    }
+
+    fn parse_any(text: &'a [u8]) -> Option<Self> {
         let (negative, rest) = sign(without_numpy_wrapper(unquoted(text)));
         let (whole, rest) = digits(rest);
         let (fraction, rest) = rest.strip_prefix(b".").map_or((&[][..], rest), digits);
@@ -20,6 +30,21 @@ impl<'a> Decimal<'a> {
             _ => return None,
         };
         (whole.len() + fraction.len() > 0).then_some(Self { negative, whole, fraction, exponent })
+    }
+
+    /// Where the digits before the point stand in `text`, which the number was parsed from.
+    pub fn whole_within(&self, text: &[u8]) -> std::ops::Range<usize> {
+        let start = self.whole.as_ptr().addr() - text.as_ptr().addr();
+        start..start + self.whole.len()
+    }
+
+    /// The number of digits after the point.
+    pub fn decimals(&self) -> usize {
+        self.fraction.len()
+    }
+
+    pub fn exponent(&self) -> Option<i64> {
+        self.exponent
     }
 
     /// The digits from the first that is not zero.
@@ -41,7 +66,26 @@ impl<'a> Decimal<'a> {
     }
 
     /// The magnitude, held at `u64::MAX` beyond that; `None` for a fraction.
+    #[inline]
     pub fn whole_magnitude(&self) -> Option<u64> {
+        // In the usual case the point moves within the fraction, and the value cannot overflow.
+        let moved = usize::try_from(self.exponent.unwrap_or(0))
+            .ok()
+            .and_then(|by| self.fraction.split_at_checked(by));
+        match moved {
+            Some((moved, rest)) if self.whole.len() + moved.len() < 20 => {
+                let value = self
+                    .whole
+                    .iter()
+                    .chain(moved)
+                    .fold(0, |value, digit| value * 10 + u64::from(digit - b'0'));
+                rest.iter().all(|&digit| digit == b'0').then_some(value)
+            }
+            _ => self.any_whole_magnitude(),
+        }
+    }
+
+    fn any_whole_magnitude(&self) -> Option<u64> {
         let (digits, scale) = self.significand();
         let power = 10u64.saturating_pow(u32::try_from(scale.min(20)).ok()?);
         let append = |value: u64, digit| value.saturating_mul(10).saturating_add(u64::from(digit));

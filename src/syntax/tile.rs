@@ -8,26 +8,33 @@ use crate::record::TileProblem;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Padding {
     chosen: Option<Box<[u8]>>,
+    /// The chosen padding, if it could be a tile.
+    pub tile: Option<u32>,
 }
 
 impl Padding {
     pub fn new(chosen: Option<&str>) -> Self {
-        Self { chosen: chosen.map(|text| unquoted(text.as_bytes()).into()) }
+        let chosen = chosen.map(|text| unquoted(text.as_bytes()));
+        Self { chosen: chosen.map(Box::from), tile: chosen.and_then(parse_tile) }
     }
 
     pub fn matches(&self, text: &[u8]) -> bool {
-        is_missing(text)
-            || self.chosen.as_deref().is_some_and(|chosen| {
-                match (Decimal::parse(chosen), Decimal::parse(text)) {
-                    (Some(chosen), Some(number)) => chosen.equals(&number),
-                    _ => chosen.eq_ignore_ascii_case(unquoted(text)),
-                }
-            })
+        self.covers(text, Decimal::parse(text).as_ref())
     }
 
-    /// The chosen padding, if it could be a tile.
-    pub fn as_tile(&self) -> Option<u32> {
-        self.chosen.as_deref().and_then(parse_tile)
+    /// As [`Self::matches`], given the number that `text` holds.
+    #[inline]
+    pub fn covers(&self, text: &[u8], number: Option<&Decimal>) -> bool {
+        let Some(chosen) = self.chosen.as_deref() else {
+            return number.is_none() && is_missing(text);
+        };
+        match number.map(|number| (number, to_tile(number))) {
+            Some((_, Ok(tile))) => self.tile == Some(tile),
+            Some((number, Err(_))) => {
+                Decimal::parse(chosen).is_some_and(|chosen| chosen.equals(number))
+            }
+            None => is_missing(text) || chosen.eq_ignore_ascii_case(unquoted(text)),
+        }
     }
 }
 
@@ -41,6 +48,7 @@ pub(crate) fn parse_tile(text: &[u8]) -> Option<u32> {
     to_tile(&Decimal::parse(text)?).ok()
 }
 
+#[inline]
 pub(crate) fn to_tile(number: &Decimal) -> Result<u32, TileProblem> {
     match number.whole_magnitude().ok_or(TileProblem::Fraction)? {
         0 => Err(TileProblem::Zero),

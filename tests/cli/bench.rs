@@ -100,3 +100,13 @@ fn the_file_must_be_one_that_score_can_read_again() {
     folder.run("bounce bench <(echo 7)").fails(2, "regular file");
     folder.run("bounce bench absent").fails(4, "absent");
 }
+
+#[test]
+fn the_share_of_slow_records_comes_with_the_first_ones_line() {
+    let run = Folder::with("in", "[7]\n[7]\n{\"tiles\":7}\n[7]\n").run("bounce bench in --runs 1");
+    assert!(
+        run.exits(0).out.contains("slow path: 25.0% of the sets, first at in:3"),
+        "{}",
+        run.out
+    );
+}

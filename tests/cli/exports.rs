@@ -1,8 +1,9 @@
 //! Files as real tools export them. `tests/inputs/cases.tsv` says what each must give:
 //! `read` (these scores), `refuse` (an error that holds `says`) or `warn` (a warning or an error
 //! that holds it). `139*3` is 139 three times.
+//! `BOUNCE_RUNNER` may name an emulator.
 
-use crate::support::{Folder, repository};
+use crate::support::{BOUNCE, Folder, repository};
 
 fn expanded(words: &str) -> Vec<&str> {
     let repeats = words.split_whitespace().map(|word| word.split_once('*').unwrap_or((word, "1")));
@@ -20,7 +21,7 @@ fn every_export_gives_its_outcome() {
         let [file, flags, outcome, ids, scores, says, _writer] = fields[..] else {
             panic!("{case}")
         };
-        let run = folder.run(&format!("bounce score inputs/{file} {flags}"));
+        let run = folder.run(&format!("$BOUNCE_RUNNER {BOUNCE:?} score inputs/{file} {flags}"));
         if outcome == "refuse" || outcome == "warn" && run.code == Some(3) {
             run.fails(3, says);
         } else if outcome == "warn" {

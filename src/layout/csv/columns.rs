@@ -44,17 +44,17 @@ impl CsvLayout {
         self.names.is_none() && matches!(self.tiles, TileColumns::List { .. })
     }
 
-    /// The columns of the tiles, if they stand side by side in order and hold nothing else to read.
-    pub fn plain_run(&self) -> Option<Range<usize>> {
-        let run = match &self.tiles {
-            &TileColumns::List { column, .. } => column..column + 1,
-            &TileColumns::Ragged { first, .. } if first + 1 == self.width => first..self.width,
-            TileColumns::Wide(columns) if columns.windows(2).all(|two| two[0] + 1 == two[1]) => {
-                columns[0]..columns[0] + columns.len()
+    /// The columns of the tiles, if they stand side by side. A ragged run counts as one.
+    pub fn tile_run(&self) -> Option<Range<usize>> {
+        match self.tiles {
+            TileColumns::List { column, .. } | TileColumns::Ragged { first: column, .. } => {
+                Some(column..column + 1)
             }
-            _ => return None,
-        };
-        (!self.kept.iter().any(|column| run.contains(column))).then_some(run)
+            TileColumns::Wide(ref columns) => {
+                let run = *columns.iter().min()?..columns.iter().max()? + 1;
+                (run.len() == columns.len()).then_some(run)
+            }
+        }
     }
 }
 

@@ -53,6 +53,12 @@ impl<'a> GeneralPath<'a> {
         result.map(|()| Row::Record).inspect_err(|_| self.name_bad_row(&self.cells, draft))
     }
 
+    /// The list of the last row, if the layout has a column of lists.
+    pub fn list(&self) -> Option<&[u8]> {
+        let TileColumns::List { column, .. } = self.layout.tiles else { return None };
+        self.cells.get(column)
+    }
+
     fn fit(&self, cells: &ByteRecord, draft: &mut Draft) -> Result<(), Fault> {
         let layout = self.layout;
         if cells.len() < layout.required {

@@ -1,5 +1,6 @@
 //! Delimited rows.
 
+mod cursor;
 mod fast;
 mod fields;
 mod general;

@@ -37,7 +37,7 @@ impl RowParser for CsvParser<'_> {
 
     #[inline(always)]
     fn may_span_lines(&self) -> bool {
-        false
+        self.fast.as_ref().is_some_and(|fast| fast.has_line_ends)
     }
 
     fn row_end(&self, text: &[u8]) -> (usize, bool) {
@@ -45,6 +45,11 @@ impl RowParser for CsvParser<'_> {
     }
 
     fn read(&mut self, row: &[u8], draft: &mut Draft) -> Result<Row, Fault> {
-        self.general.get_or_insert_with(|| GeneralPath::new(self.layout)).read(row, draft)
+        let general = self.general.get_or_insert_with(|| GeneralPath::new(self.layout));
+        let row = general.read(row, draft)?;
+        if let (Row::Record, Some(fast), Some(list)) = (&row, &mut self.fast, general.list()) {
+            fast.learn(list);
+        }
+        Ok(row)
     }
 }

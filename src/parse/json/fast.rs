@@ -1,22 +1,37 @@
-//! The fast path for one JSON record on one line. `None` hands it to the general path.
+//! The fast path for one JSON record. `None` leaves it to the general path.
 
 use serde::de::IgnoredAny;
 
 use super::keys::{Keys, TILES};
-use crate::kernel::Kernel;
+use crate::kernel::{Blanks, Kernel};
 use crate::parse::draft::Draft;
+use crate::parse::list::{ListReader, Place, Within};
 use crate::syntax::lines::{line_end, skip_while};
+use crate::syntax::list::{after_opener, list_separator};
 
 pub(super) struct FastPath {
     leads: [Lead; 16],
+    /// They include line ends only where records may span lines.
+    blanks: Blanks,
+    array: ListReader,
+    string: ListReader,
+    /// That of the last list that was seen in a string.
+    separator: u8,
 }
 
 impl FastPath {
-    pub fn new() -> Self {
-        Self { leads: [Lead::NONE; _] }
+    pub fn new(blanks: Blanks) -> Self {
+        let place = Place { within: Within::JsonArray, separator: b',', blanks, enders: [b']'; 2] };
+        Self {
+            leads: [Lead::NONE; _],
+            blanks,
+            array: ListReader::new(place),
+            string: ListReader::new(place),
+            separator: b',',
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(
         &mut self,
         kernel: Kernel,
@@ -26,14 +41,16 @@ impl FastPath {
         draft: &mut Draft,
     ) -> Option<usize> {
         keys.values.fill(None);
-        let mut cursor = Cursor { text, at: start, line_end: None };
+        let mut cursor = Cursor { text, at: start, blanks: self.blanks, line_end: None };
         cursor.skip_spaces();
         if text.get(cursor.at) == Some(&b'{') {
             self.read_members(kernel, keys, &mut cursor, draft)?;
         } else {
-            cursor.tiles(kernel, draft)?;
+            self.read_array(kernel, &mut cursor, draft)?;
         }
-        cursor.skip_spaces();
+        if self.blanks != Blanks::All {
+            cursor.skip_spaces();
+        }
         keys.store_fields(text, draft).ok()?;
         draft.check_length().ok()?;
         Some(cursor.at)
@@ -58,10 +75,12 @@ impl FastPath {
             };
             cursor.skip_spaces();
             let start = cursor.at;
-            if key == Some(TILES) {
-                cursor.tiles(kernel, draft)?
-            } else {
-                cursor.value()?
+            match key {
+                Some(TILES) if cursor.text.get(start) == Some(&b'"') => {
+                    self.read_string(kernel, cursor, draft)?
+                }
+                Some(TILES) => self.read_array(kernel, cursor, draft)?,
+                _ => cursor.value()?,
             }
             if key.is_some_and(|key| keys.values[key].replace(start..cursor.at).is_some()) {
                 return None;
@@ -71,6 +90,41 @@ impl FastPath {
             }
             member += 1;
         }
+    }
+
+    #[inline(always)]
+    fn read_array(&mut self, kernel: Kernel, cursor: &mut Cursor, draft: &mut Draft) -> Option<()> {
+        cursor.eat(b'[').then_some(())?;
+        cursor.at = self.array.read(kernel, cursor.text, cursor.at, usize::MAX, draft)?;
+        cursor.eat(b']').then_some(())
+    }
+
+    /// Reads a list that is written inside a string.
+    fn read_string(
+        &mut self,
+        kernel: Kernel,
+        cursor: &mut Cursor,
+        draft: &mut Draft,
+    ) -> Option<()> {
+        let (text, start) = (cursor.text, cursor.at + 1);
+        let end = start + memchr::memchr(b'"', &text[start..])?;
+        let opened =
+            after_opener(&text[start..end]).map(|(rest, closer)| (end - rest.len(), closer));
+        let (items, closer) = opened.unwrap_or((start, b'"'));
+        let place = Place {
+            within: Within::JsonString,
+            separator: self.separator,
+            blanks: Blanks::Spaces,
+            enders: [b'"', closer],
+        };
+        self.string.move_to(place);
+        let Some(last) = self.string.read(kernel, text, items, usize::MAX, draft) else {
+            self.separator = list_separator(&text[start..end]);
+            return None;
+        };
+        draft.note_list(&text[start..end]);
+        cursor.at = end + 1;
+        (last + usize::from(opened.is_some()) == end && text[last] == closer).then_some(())
     }
 
     /// Steps up to a member's value, and remembers the way for the next record.
@@ -116,6 +170,7 @@ impl Lead {
 struct Cursor<'a> {
     text: &'a [u8],
     at: usize,
+    blanks: Blanks,
     /// Found only when serde needs it.
     line_end: Option<usize>,
 }
@@ -128,7 +183,7 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     fn skip_spaces(&mut self) {
-        self.at = skip_while(self.text, self.at, |byte| byte == b' ');
+        self.at = self.blanks.skip(self.text, self.at);
     }
 
     /// Steps over any spaces, and then over `byte` if it is there.
@@ -138,15 +193,6 @@ impl<'a> Cursor<'a> {
         let found = self.text.get(self.at) == Some(&byte);
         self.at += usize::from(found);
         found
-    }
-
-    #[inline(always)]
-    fn tiles(&mut self, kernel: Kernel, draft: &mut Draft) -> Option<()> {
-        self.eat(b'[').then_some(())?;
-        self.skip_spaces();
-        self.at =
-            kernel.read_tiles(self.text, self.at, b',', usize::MAX, &mut draft.batch.tiles)?;
-        self.eat(b']').then_some(())
     }
 
     /// Steps over a string with no escapes, from after its opening quote.
@@ -175,8 +221,11 @@ impl<'a> Cursor<'a> {
             _ => false,
         };
         if !is_plain {
-            let line_end = *self.line_end.get_or_insert_with(|| line_end(self.text, start));
-            self.at = start + value_length(&self.text[start..line_end])?;
+            let limit = match self.blanks {
+                Blanks::All => self.text.len(),
+                _ => *self.line_end.get_or_insert_with(|| line_end(self.text, start)),
+            };
+            self.at = start + value_length(&self.text[start..limit])?;
         }
         Some(())
     }

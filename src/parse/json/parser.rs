@@ -3,7 +3,8 @@
 use super::fast::FastPath;
 use super::general::read_record;
 use super::keys::Keys;
-use crate::kernel::Kernel;
+use crate::kernel::{Blanks, Kernel};
+use crate::layout::JsonLayout;
 use crate::parse::draft::Draft;
 use crate::parse::rows::{Row, RowParser};
 use crate::record::Fault;
@@ -16,8 +17,9 @@ pub(in crate::parse) struct JsonParser<'a> {
 }
 
 impl<'a> JsonParser<'a> {
-    pub fn new(wanted: &'a Wanted) -> Self {
-        Self { keys: Keys::new(wanted), fast: FastPath::new() }
+    pub fn new(wanted: &'a Wanted, layout: JsonLayout) -> Self {
+        let blanks = if layout == JsonLayout::Lines { Blanks::Spaces } else { Blanks::All };
+        Self { keys: Keys::new(wanted), fast: FastPath::new(blanks) }
     }
 
     pub(super) fn read_general(&mut self, record: &[u8], draft: &mut Draft) -> Result<(), Fault> {

@@ -15,11 +15,8 @@ use crate::syntax::json::{skip_space, value_end};
 use crate::syntax::lines::count_line_ends;
 use crate::text::excerpt;
 
-/// What follows a record, or starts the input.
-enum Next {
-    Record(Range<usize>),
-    Nothing,
-}
+/// A fault, and the part of the text that it is about.
+type Broken = (Range<usize>, Fault);
 
 /// Every block but the first starts just after a record.
 pub(in crate::parse) fn parse_stream(
@@ -33,14 +30,18 @@ pub(in crate::parse) fn parse_stream(
     while at < text.len() || block.ending != Ending::MoreFollows {
         // The limit counts from the record before, so that white space is bounded too.
         let rest = &text[at..text.len().min(at.saturating_add(limit).saturating_add(1))];
-        let (span, found) = match next(rest, layout, block.is_first && at == 0, limit) {
-            Ok(Next::Nothing) => return,
-            Ok(Next::Record(span)) => (span, Ok(())),
-            Err((span, fault)) => (span, Err(fault)),
+        let Some(start) = next_start(rest, layout, block.is_first && at == 0, limit).transpose()
+        else {
+            return;
         };
+        let (span, outcome) =
+            match start.and_then(|start| read_either_way(parser, rest, start, draft)) {
+                Ok(span) => (span, Ok(())),
+                Err((span, fault)) => (span, Err(fault)),
+            };
         let record = &rest[span.clone()];
         draft.batch.lines += count_line_ends(&rest[..span.start]);
-        match found.and_then(|()| read_either_way(parser, record, draft)) {
+        match outcome {
             Ok(()) => draft.accept(),
             Err(fault) => {
                 let is_broken = matches!(fault, Fault::Syntax { .. });
@@ -55,22 +56,32 @@ pub(in crate::parse) fn parse_stream(
     }
 }
 
-fn read_either_way(parser: &mut JsonParser, record: &[u8], draft: &mut Draft) -> Result<(), Fault> {
-    let kernel = draft.rules.kernel;
-    if kernel.and_then(|kernel| parser.read_fast(kernel, record, 0, draft)) == Some(record.len()) {
-        return Ok(());
+/// Drafts the record at `start`, and returns its place in `text`.
+fn read_either_way(
+    parser: &mut JsonParser,
+    text: &[u8],
+    start: usize,
+    draft: &mut Draft,
+) -> Result<Range<usize>, Broken> {
+    let limit = draft.rules.max_record_size;
+    let fast = draft.rules.kernel.and_then(|kernel| parser.read_fast(kernel, text, start, draft));
+    if let Some(end) = fast.filter(|&end| end <= limit) {
+        return Ok(start..end);
     }
     draft.discard();
-    parser.read_general(record, draft).inspect(|()| draft.batch.note_slow())
+    let span = record_at(text, start, limit)?;
+    parser.read_general(&text[span.clone()], draft).map_err(|fault| (span.clone(), fault))?;
+    draft.batch.note_slow(count_line_ends(&text[..start]));
+    Ok(span)
 }
 
-/// Steps over what may stand between records. An error says where in `text` it is.
-fn next(
+/// Steps over what may stand between records, to the next one if there is one.
+fn next_start(
     text: &[u8],
     layout: JsonLayout,
     is_first: bool,
     limit: usize,
-) -> Result<Next, (Range<usize>, Fault)> {
+) -> Result<Option<usize>, Broken> {
     let too_long = Fault::TooLong { limit, in_quote: false };
     let is_cut = text.len() > limit;
     let broken = |at: usize, what: &str| match text.get(at) {
@@ -87,11 +98,7 @@ fn next(
         (JsonLayout::Array, Some(b']')) => {
             at = skip_space(text, at + 1);
             let is_end = at == text.len() && !is_cut;
-            return if is_end {
-                Ok(Next::Nothing)
-            } else {
-                Err(broken(at, "text after the array"))
-            };
+            return if is_end { Ok(None) } else { Err(broken(at, "text after the array")) };
         }
         (JsonLayout::Array, None) => {
             return Err(broken(at, "the array is truncated before its `]`"));
@@ -101,15 +108,19 @@ fn next(
         (JsonLayout::Array, Some(_)) => {
             return Err(broken(at, "expected `,` or `]` after a record"));
         }
-        (_, None) if !is_cut => return Ok(Next::Nothing),
+        (_, None) if !is_cut => return Ok(None),
         _ => {}
     }
     if matches!(text.get(at), None | Some(b',' | b']')) {
         return Err(broken(at, "expected a record"));
     }
+    Ok(Some(at))
+}
+
+fn record_at(text: &[u8], at: usize, limit: usize) -> Result<Range<usize>, Broken> {
     match value_end(text, at) {
-        Some(end) if end <= limit => Ok(Next::Record(at..end)),
-        None if !is_cut => Ok(Next::Record(at..text.len())),
+        Some(end) if end <= limit => Ok(at..end),
+        None if text.len() <= limit => Ok(at..text.len()),
         // A missing bracket makes a record look endless, and is the more useful thing to report.
         _ => {
             let span = at..limit.max(at);
@@ -117,7 +128,7 @@ fn next(
                 Err(error) if !error.is_eof() => {
                     Err((span.clone(), syntax_fault(&text[span], &error)))
                 }
-                _ => Err((span, too_long)),
+                _ => Err((span, Fault::TooLong { limit, in_quote: false })),
             }
         }
     }

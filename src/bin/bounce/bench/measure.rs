@@ -1,15 +1,15 @@
-//! Times whole runs of [`Scoring`], the code that `score` runs. No clock is read inside a run.
+//! Times whole runs of [`Scoring`], the code that `score` runs.
 
 use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::num::NonZeroUsize;
 use std::time::Instant;
 
-use super::saved::{Contents, Measurement, Passes, Timing};
+use super::saved::{Contents, Measurement, Passes, Timing, Work};
 use super::statistics::Times;
 use super::subjects::Subject;
 use crate::exit::Exit;
-use ellys_bounce::bench_support::{Stage, stop_after};
+use ellys_bounce::bench_support::{Probe, Stage, probe, stop_after};
 use ellys_bounce::{Error, ReadOptions, ScoreOptions, Scoring, Summary};
 
 /// What the timed runs of all workloads may take when their number is not given.
@@ -44,7 +44,7 @@ impl Plan {
         baseline: Option<&Measurement>,
     ) -> Result<Measurement, Exit> {
         let input = Input { name: subject.name(), file: subject.open()? };
-        let contents = self.warm_up(&input)?;
+        let (contents, work) = self.warm_up(&input)?;
         if let Some(baseline) = baseline.filter(|baseline| baseline.contents != contents) {
             return Err(Exit::Usage(format!(
                 "the baseline measured a different workload ({}), and this is {contents}; use the same file or --size",
@@ -58,6 +58,7 @@ impl Plan {
             contents,
             timings: timings.collect(),
             passes: Passes::default(),
+            work: Some(work),
         };
 
         // All take turns in each round, so that a slow spell falls on them alike.
@@ -82,10 +83,10 @@ impl Plan {
     }
 
     /// Scores the input once at each thread count, and makes sure that the results are the same.
-    fn warm_up(&self, input: &Input) -> Result<Contents, Exit> {
+    fn warm_up(&self, input: &Input) -> Result<(Contents, Work), Exit> {
         let contents = |threads| {
             let mut checksum = Checksum::new();
-            let Summary { bytes, scored: sets, tiles, .. } =
+            let (Summary { bytes, scored: sets, tiles, .. }, _) =
                 self.score(input, threads, Stage::Write, &mut checksum)?;
             Ok::<_, Error>(Contents {
                 bytes,
@@ -106,7 +107,9 @@ impl Plan {
                 )));
             }
         }
-        Ok(first)
+        let started = Instant::now();
+        let (_, probe) = self.score(input, NonZeroUsize::MIN, Stage::Write, io::sink())?;
+        Ok((first, Work::of(&probe, started.elapsed())))
     }
 
     fn time(&self, input: &Input, threads: NonZeroUsize, last_stage: Stage) -> Result<f64, Error> {
@@ -121,7 +124,7 @@ impl Plan {
         threads: NonZeroUsize,
         last_stage: Stage,
         output: impl Write + Send,
-    ) -> Result<Summary, Error> {
+    ) -> Result<(Summary, Probe), Error> {
         let file = (&input.file).rewind().and_then(|()| input.file.try_clone());
         let file = file.map_err(|cause| Error::Read { file: input.name.clone(), cause })?;
         let mut options = ScoreOptions::default();
@@ -129,7 +132,7 @@ impl Plan {
         let mut scoring = Scoring::new(output, &options)?;
         stop_after(&mut scoring, last_stage);
         scoring.score_all([ellys_bounce::Input::open_file(&input.name, file)], |_| {})?;
-        Ok(scoring.summary().clone())
+        Ok((scoring.summary().clone(), probe(&scoring)))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::path::Path;
+use std::time::Duration;
 use std::{fmt, fs};
 
 use serde::{Deserialize, Serialize};
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::machine::Machine;
 use super::statistics::Times;
 use crate::exit::{Exit, shown};
+use ellys_bounce::bench_support::Probe;
 use ellys_bounce::text::{counted, excerpt, printable};
 
 const FORMAT_VERSION: u32 = 1;
@@ -31,6 +33,31 @@ pub(super) struct Measurement {
     /// End to end, fewest threads first.
     pub timings: Vec<Timing>,
     pub passes: Passes,
+    /// Release 0.1.0 did not save this.
+    pub work: Option<Work>,
+}
+
+/// How a run on one thread went about its work.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Work {
+    /// The records that took the general path, and the place of the first.
+    pub slow_sets: u64,
+    pub first_slow: Option<(String, u64)>,
+    /// The share of the time that more threads could not divide.
+    pub serial_share: f64,
+}
+
+impl Work {
+    pub fn of(probe: &Probe, time: Duration) -> Self {
+        Self {
+            slow_sets: probe.slow_records,
+            first_slow: probe
+                .first_slow
+                .as_ref()
+                .and_then(|first| Some((first.file.clone(), first.line?))),
+            serial_share: (probe.emitting + probe.reading).div_duration_f64(time).min(1.0),
+        }
+    }
 }
 
 /// What tells one workload from another, whatever its file is called.

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use super::machine::Machine;
-use super::saved::{Contents, Measurement, Saved, Timing};
+use super::saved::{Contents, Measurement, Saved, Timing, Work};
 use crate::units::{rate, size};
 use ellys_bounce::text::{counted, excerpt, grouped};
 
@@ -42,7 +42,31 @@ pub(super) fn workload(now: &Measurement, before: Option<&Measurement>) -> Strin
         lines.push(format!("  over the baseline: {}", ratios[..2].join(", ")));
         lines.push(format!("                     {}", ratios[2..].join(", ")));
     }
+    lines.extend(
+        now.work.iter().flat_map(|work| work_lines(work, *sets)).map(|line| format!("  {line}")),
+    );
     lines.join("\n") + "\n"
+}
+
+fn work_lines(work: &Work, sets: u64) -> [String; 2] {
+    let slow = match &work.first_slow {
+        None => "slow path: no sets".into(),
+        Some((file, line)) => {
+            let share = 100.0 * work.slow_sets as f64 / sets as f64;
+            format!("slow path: {share:.1}% of the sets, first at {}:{line}", excerpt(file))
+        }
+    };
+    // Amdahl's law.
+    let on = |cores: f64| 1.0 / (work.serial_share + (1.0 - work.serial_share) / cores);
+    let serial = 100.0 * work.serial_share;
+    [
+        slow,
+        format!(
+            "serial: {serial:.1}% of the time, so up to {:.1}x on 8 cores and {:.1}x on 32",
+            on(8.0),
+            on(32.0)
+        ),
+    ]
 }
 
 fn timing_row(

@@ -1,0 +1,146 @@
+//! Reads a run of tiles in two passes: find where each number ends, and then convert the bytes
+//! before those ends, eight numbers at a time. Each processor supplies the vector steps.
+
+use super::portable;
+use super::spelling::{Blanks, Numbers, Spelling};
+use super::vector::{Classes, Run, WINDOW, padded};
+
+/// Bytes loaded to convert one number, back from its end.
+pub(super) const LOOK_BACK: usize = 16;
+
+pub(super) trait Steps: Copy {
+    fn classify(self, window: &[u8; WINDOW], separator: u8, blanks: Blanks) -> Classes;
+
+    /// Appends `base` plus the place of each set bit.
+    ///
+    /// # Safety
+    ///
+    /// No two set bits of `ends` may be neighbours.
+    unsafe fn push_ends(self, ends: u64, base: u32, offsets: &mut Vec<u32>);
+
+    /// Replaces each offset with the number that ends there, and says whether all are in range.
+    ///
+    /// # Safety
+    ///
+    /// Every offset must lie in `LOOK_BACK..=text.len()`.
+    unsafe fn convert(self, text: &[u8], groups: &mut [[u32; 8]]) -> bool;
+}
+
+/// The blanks, each at the index of its low four bits, so that one table lookup finds them all.
+#[inline(always)]
+pub(super) fn blank_table(blanks: Blanks) -> &'static [u8; 16] {
+    const fn table(blanks: Blanks) -> [u8; 16] {
+        let (mut table, mut byte) = ([0xFF; 16], 0);
+        while byte <= b' ' {
+            if blanks.has(byte) {
+                table[byte as usize % 16] = byte;
+            }
+            byte += 1;
+        }
+        table
+    }
+    static TABLES: [[u8; 16]; 3] = [table(Blanks::None), table(Blanks::Spaces), table(Blanks::All)];
+    &TABLES[blanks as usize]
+}
+
+/// See [`super::Kernel::read_tiles`]. Each number's end is stored where its value will go.
+#[inline(always)]
+pub(super) fn read_tiles(
+    steps: impl Steps,
+    text: &[u8],
+    start: usize,
+    spelling: &Spelling,
+    most: usize,
+    tiles: &mut Vec<u32>,
+) -> Option<usize> {
+    if u32::try_from(text.len() + 4 * WINDOW).is_err()
+        || matches!(spelling.numbers, Numbers::Exponent(_))
+    {
+        return portable::read_tiles(text, start, spelling, most, tiles);
+    }
+    let (first, enough) = (tiles.len(), tiles.len().saturating_add(most));
+    match spelling.separator {
+        Some(separator) => {
+            let (mut run, mut at) = (Run::default(), start);
+            while !run.has_stopped && tiles.len() < enough {
+                let ends = run.number_ends(classes_at(steps, text, at, separator, spelling.blanks));
+                // SAFETY: an end follows a digit and is not one, so no two ends are neighbours.
+                unsafe { steps.push_ends(ends, at as u32, tiles) };
+                at += WINDOW;
+            }
+            tiles.truncate(enough);
+        }
+        None => find_ends_by_gaps(steps, text, start, spelling, enough, tiles),
+    }
+    convert_ends(steps, text, first, tiles)
+}
+
+#[inline(always)]
+fn classes_at(steps: impl Steps, text: &[u8], at: usize, separator: u8, blanks: Blanks) -> Classes {
+    let rest = &text[at.min(text.len())..];
+    let mut classes = match rest.first_chunk() {
+        Some(window) => steps.classify(window, separator, blanks),
+        None => steps.classify(&padded(rest), separator, blanks),
+    };
+    if separator == b' ' {
+        classes.separators |= classes.blanks;
+    }
+    classes
+}
+
+/// Finds the end of every run of digits, and keeps those of the numbers, for as long as the gap
+/// follows each. No check waits for the one before it.
+#[inline(always)]
+fn find_ends_by_gaps(
+    steps: impl Steps,
+    text: &[u8],
+    mut at: usize,
+    spelling: &Spelling,
+    enough: usize,
+    ends: &mut Vec<u32>,
+) {
+    /// More windows at once mean fewer mispredicted loops, but more work past the run's end.
+    const WINDOWS: usize = 3;
+    let (mut kept, mut next, mut carry) = (ends.len(), ends.len(), 0);
+    loop {
+        for _ in 0..WINDOWS {
+            let digits = classes_at(steps, text, at, 0, Blanks::None).digits;
+            // SAFETY: an end follows a digit and is not one, so no two ends are neighbours.
+            unsafe { steps.push_ends((digits << 1 | carry) & !digits, at as u32, ends) };
+            (carry, at) = (digits >> 63, at + WINDOW);
+        }
+        let found = &mut ends[..];
+        while let Some(&end) = found.get(next) {
+            found[kept] = end;
+            (kept, next) = (kept + 1, next + 1 + spelling.digit_runs);
+            if kept == enough || spelling.next_start(text, end as usize).is_none() {
+                return ends.truncate(kept);
+            }
+        }
+        next -= ends.len() - kept;
+        ends.truncate(kept);
+    }
+}
+
+/// Replaces the ends from index `first` on with their numbers, and returns the last end.
+#[inline(always)]
+fn convert_ends(
+    steps: impl Steps,
+    text: &[u8],
+    mut first: usize,
+    tiles: &mut Vec<u32>,
+) -> Option<usize> {
+    let (length, last_end) = (tiles.len(), *tiles[first..].last()?);
+    while first < length && (tiles[first] as usize) < LOOK_BACK {
+        tiles[first] =
+            portable::read_tile(text, Numbers::Plain.start(text, tiles[first] as usize))?.0;
+        first += 1;
+    }
+    // Repeating the last number fills the last group.
+    tiles.extend_from_slice(&[last_end; 8]);
+    let groups = &mut tiles[first..].as_chunks_mut().0[..(length - first).div_ceil(8)];
+    // SAFETY: ends rise and never pass the text's end, and those below `LOOK_BACK` are done.
+    let in_range = unsafe { steps.convert(text, groups) };
+    tiles.truncate(length);
+    in_range.then_some(last_end as usize)
+}

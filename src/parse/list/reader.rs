@@ -1,0 +1,247 @@
+//! Walks a list: runs of tiles by a kernel, odd items one at a time, and then any padding.
+
+use super::form::Form;
+use super::place::{Next, Place};
+use crate::kernel::{Blanks, Kernel, Spelling};
+use crate::parse::draft::Draft;
+use crate::syntax::number::Decimal;
+
+pub(in crate::parse) struct ListReader {
+    place: Place,
+    form: Form,
+    /// The form, with the gap that was last seen between two tiles.
+    spelling: Spelling,
+    /// The last item that was accepted as padding.
+    padding: Option<Vec<u8>>,
+}
+
+/// Where reading stands after some items.
+struct Step {
+    /// Just past the last of them.
+    end: usize,
+    next: Next,
+}
+
+impl ListReader {
+    pub fn new(place: Place) -> Self {
+        Self {
+            place,
+            form: Form::plain(),
+            spelling: Spelling::plain(place.separator, place.blanks),
+            padding: None,
+        }
+    }
+
+    /// Moves to another place, where nothing that was learnt holds.
+    #[inline(always)]
+    pub fn move_to(&mut self, place: Place) {
+        if place != self.place {
+            *self = Self::new(place);
+        }
+    }
+
+    /// Drafts the list at `start`, of at most `most` items, and returns where it ends. `None`
+    /// leaves the record to the general path.
+    #[inline(always)]
+    pub fn read(
+        &mut self,
+        kernel: Kernel,
+        text: &[u8],
+        start: usize,
+        most: usize,
+        draft: &mut Draft,
+    ) -> Option<usize> {
+        let end = match self.run(kernel, text, start, most, draft) {
+            Ok(Step { next: Next::End(end), .. }) => end,
+            first => self.read_on(kernel, text, first, most, draft)?,
+        };
+        draft.drop_padding_tiles().then_some(end)
+    }
+
+    #[inline(never)]
+    fn read_on(
+        &mut self,
+        kernel: Kernel,
+        text: &[u8],
+        mut run: Result<Step, Odd>,
+        most: usize,
+        draft: &mut Draft,
+    ) -> Option<usize> {
+        let (mut count, mut uses_kernel) = (0, true);
+        loop {
+            let Step { end, next } = match run {
+                Ok(step) => step,
+                Err(Odd::Doubtful) => return None,
+                Err(odd @ (Odd::Item(start) | Odd::TooLarge(start))) => {
+                    // Trying again would scan the same run once for each of its tiles.
+                    uses_kernel &= matches!(odd, Odd::Item(_));
+                    let end = self.place.item_end(text, start);
+                    if self.is_padding(&text[start..end], draft) {
+                        return self.skip_padding(
+                            text,
+                            start..end,
+                            most - draft.tiles().len(),
+                            draft,
+                        );
+                    }
+                    self.read_odd_item(&text[start..end], draft)?;
+                    Step { end, next: self.place.next(text, end)? }
+                }
+            };
+            let before = std::mem::replace(&mut count, draft.tiles().len());
+            let start = match next {
+                Next::End(end) => return Some(end),
+                Next::Item(start) if count == most => {
+                    return Some(self.before_separator(end, start));
+                }
+                Next::Item(start) => start,
+            };
+            if count == before + 1 {
+                self.expect_joint(&text[end..self.place.blanks.skip(text, start)]);
+            }
+            run = if uses_kernel {
+                self.run(kernel, text, start, most - count, draft)
+            } else {
+                Err(Odd::Item(start))
+            };
+        }
+    }
+
+    /// Reads the items from `start` that have the form, or says where the first that does not is.
+    #[inline(always)]
+    fn run(
+        &self,
+        kernel: Kernel,
+        text: &[u8],
+        start: usize,
+        most: usize,
+        draft: &mut Draft,
+    ) -> Result<Step, Odd> {
+        let (Self { place, form, .. }, tiles) = (self, &mut draft.batch.tiles);
+        let digits = form.prefix.end(text, place.blanks.skip(text, start));
+        let digits =
+            digits.filter(|&at| form.numbers.may_start(text, at)).ok_or(Odd::Item(start))?;
+        let first = tiles.len();
+        let Some(last_end) = kernel.read_tiles(text, digits, &self.spelling, most, tiles) else {
+            tiles.truncate(first);
+            return Err(Odd::TooLarge(start));
+        };
+        if tiles.len() == first {
+            return Err(Odd::Item(start));
+        }
+        let step = form
+            .suffix
+            .end(text, last_end)
+            .and_then(|end| Some(Step { end, next: place.next(text, end)? }));
+        if step.is_none() {
+            tiles.pop();
+        }
+        if let Some((doubtful, topic)) = &form.doubtful
+            && !draft.has_doubt(topic)
+            && draft.batch.tiles[first..].iter().any(|tile| doubtful.contains(tile))
+        {
+            return Err(Odd::Doubtful);
+        }
+        step.ok_or_else(|| Odd::Item(self.item_start(text, last_end).max(start)))
+    }
+
+    /// Where the item whose number ends at `number_end` starts, with the blanks that lead it.
+    #[cold]
+    fn item_start(&self, text: &[u8], number_end: usize) -> usize {
+        let start = self.form.numbers.start(text, number_end) - self.form.prefix.bytes().len();
+        let leads = |byte: &&u8| self.place.separator != b' ' && self.place.blanks.has(**byte);
+        start - text[..start].iter().rev().take_while(leads).count()
+    }
+
+    fn read_odd_item(&mut self, item: &[u8], draft: &mut Draft) -> Option<()> {
+        let contents = self.place.contents(item)?;
+        let number = Decimal::parse(contents)?;
+        draft.set_reader().tile(&number, contents).ok()?;
+        if let Some(form) = Form::of(item.trim_ascii_start(), &number)
+            && let Some(spelling) = form.spelling(&[self.place.separator], &self.place)
+        {
+            (self.form, self.spelling) = (form, spelling);
+        }
+        Some(())
+    }
+
+    /// A run of one tile is the sign that the gap has changed.
+    fn expect_joint(&mut self, joint: &[u8]) {
+        let is_known = joint[0] == self.place.separator
+            && self.form.prefix.bytes().is_empty()
+            && self.place.blanks != Blanks::None;
+        if !is_known && let Some(spelling) = self.form.spelling(joint, &self.place) {
+            self.spelling = spelling;
+        }
+    }
+
+    fn is_padding(&mut self, item: &[u8], draft: &Draft) -> bool {
+        if self.padding.as_deref() == Some(item) {
+            return true;
+        }
+        let matches = draft.rules.padding.matches(item)
+            && self
+                .place
+                .contents(item)
+                .is_some_and(|contents| draft.rules.padding.matches(contents));
+        if matches {
+            item.clone_into(self.padding.get_or_insert_default());
+        }
+        matches
+    }
+
+    /// Steps over up to `left` items of padding, of which `first` is known to be one.
+    fn skip_padding(
+        &mut self,
+        text: &[u8],
+        first: std::ops::Range<usize>,
+        mut left: usize,
+        draft: &Draft,
+    ) -> Option<usize> {
+        let mut end = first.end;
+        loop {
+            left -= 1;
+            let start = match self.place.next(text, end)? {
+                Next::End(end) => return Some(end),
+                Next::Item(start) if left == 0 => return Some(self.before_separator(end, start)),
+                Next::Item(start) => start,
+            };
+            let item_end = self.place.item_end(text, start);
+            self.is_padding(&text[start..item_end], draft).then_some(())?;
+            // The last repeat may be the start of a longer item, so it is judged on its own.
+            let period = item_end - end;
+            let repeats =
+                (repeated_length(text, item_end, period) / period).saturating_sub(1).min(left - 1);
+            (end, left) = (item_end + repeats * period, left - repeats);
+        }
+    }
+
+    /// Where a list ends that has all its items, given the last one's end and the next one's start.
+    fn before_separator(&self, end: usize, next_start: usize) -> usize {
+        if self.place.separator == b' ' { end } else { next_start - 1 }
+    }
+}
+
+/// Why a kernel did not read on.
+#[derive(Clone, Copy)]
+enum Odd {
+    /// The item that starts here has another form.
+    Item(usize),
+    /// A number in the run that starts here is no tile.
+    TooLarge(usize),
+    /// A tile earns the batch's first doubt of its kind, which the general path words.
+    Doubtful,
+}
+
+/// For how many bytes from `at` the text repeats what stood `period` bytes earlier.
+fn repeated_length(text: &[u8], at: usize, period: usize) -> usize {
+    let (later, earlier) = (&text[at..], &text[at - period..]);
+    let words = later.as_chunks::<16>().0.iter().zip(earlier.as_chunks().0);
+    let whole = 16 * words.take_while(|(later, earlier)| later == earlier).count();
+    whole
+        + later[whole..]
+            .iter()
+            .zip(&earlier[whole..])
+            .take_while(|(later, earlier)| later == earlier)
+            .count()
+}

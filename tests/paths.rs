@@ -1,0 +1,84 @@
+//! Regular spellings take the fast path, and give the scores of the plain one.
+
+use std::io::sink;
+
+use ellys_bounce::bench_support::{Probe, probe};
+use ellys_bounce::{ScoreOptions, Scoring};
+
+/// Scores 50 copies of a record of the tiles 42, 13, 17 and 17.
+#[track_caller]
+fn slow_records(header: &str, record: &str, options: &ScoreOptions) -> u64 {
+    let (probe, scores) = run(&(header.to_owned() + &record.repeat(50)), options);
+    assert_eq!(scores, (50, Some(139), Some(139)), "{record}");
+    probe.slow_records
+}
+
+fn run(input: &str, options: &ScoreOptions) -> (Probe, (u64, Option<u128>, Option<u128>)) {
+    let mut scoring = Scoring::new(sink(), options).unwrap();
+    scoring.score("input", input.as_bytes(), |_| {}).unwrap();
+    let summary = scoring.summary();
+    (probe(&scoring), (summary.scored, summary.min_score, summary.max_score))
+}
+
+#[test]
+fn regular_spellings_never_take_the_general_path() {
+    let (list, wide) = ("id,tiles\n", "id,t1,t2,t3,t4,t5,t6\n");
+    for (header, record) in [
+        (list, "a,\"42,13,17,17\"\n"),
+        (list, "a,42,13,17,17\r\n"),
+        (list, "a,[42, 13, 17, 17]\n"),
+        (list, "a,\"[  42.   13.   17.   17.]\"\n"),
+        (list, "a,\"[\"\"42\"\", \"\"13\"\", \"\"17\"\", \"\"17\"\"]\"\n"),
+        (list, "a,\"(np.int64(42), np.int64(13), np.int64(17), np.int64(17))\"\n"),
+        (list, "a,0042;0013;0017;0017\n"),
+        (wide, "a,42,13,17.0,17.0,,\n"),
+        (wide, "\"a\",\"42\",\"13\",\"17\",\"17\",\"NA\",\"NA\"\n"),
+        (wide, "a,42,1.3e1,'17',+17,NaN,\n"),
+        ("t4,t3,t2,t1\n", "17,17,13,42\n"),
+        (
+            "",
+            "4.200000000000000000e+01 1.300000000000000000e+01 1.700000000000000000e+01 1.700000000000000000e+01\n",
+        ),
+        ("", "   42   13   17   17\n"),
+        (
+            "id,meta,note,tiles\n",
+            "\"a\"\"\",\"{\"\"by\"\": 1}\",\"one\ntwo, three\",\"[42, 13, 17, 17]\"\n",
+        ),
+        ("", "{\"id\":1,\"tiles\":[\"42\",\"13\",\"17\",\"17\",null]}\n"),
+        ("", "{\"tiles\": \"42,13,17,17\"}\n"),
+        (
+            "",
+            "{\n  \"id\": 1,\n  \"tiles\": [\n    42.0,\n    13.0,\n    17.0,\n    17.0\n  ]\n}\n",
+        ),
+    ] {
+        assert_eq!(slow_records(header, record, &ScoreOptions::default()), 0, "{record}");
+    }
+}
+
+#[test]
+fn flags_keep_records_on_the_fast_path() {
+    for padding in ["0", "-1", "999", "4294967295"] {
+        let mut options = ScoreOptions::default();
+        options.read.pad = Some(padding.into());
+        let record = format!("[42, 13, 17, 17{}]\n", format!(", {padding}").repeat(30));
+        assert_eq!(slow_records("", &record, &options), 0, "{record}");
+    }
+    let mut options = ScoreOptions::default();
+    options.read.columns = Some(["id", "tiles", "expected"].map(String::from).into());
+    assert_eq!(slow_records("", "a,42,13,17,17,139\n", &options), 0);
+}
+
+#[test]
+fn one_record_teaches_the_fast_path_that_lists_wrap() {
+    assert_eq!(
+        slow_records("id,tiles\n", "a,\"[ 42  13\n  17  17]\"\n", &ScoreOptions::default()),
+        1
+    );
+}
+
+#[test]
+fn the_first_slow_record_is_found_by_its_line() {
+    let (probe, _) =
+        run("[7]\n[7]\n{\"tiles\": 7}\n[7]\n{\"tiles\": 7}\n", &ScoreOptions::default());
+    assert_eq!((probe.slow_records, probe.first_slow.unwrap().line), (2, Some(3)));
+}
