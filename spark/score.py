@@ -6,6 +6,7 @@ because record numbers would restart in each partition. A bad record fails the j
 
 import argparse
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -21,6 +22,13 @@ QUERY = f"""
     AS (result STRING) ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\u0001'
     FROM sets
 """
+
+# Spark may notice that the filter has stopped reading before it reads the filter's message.
+WHERE_TO_LOOK = (
+    "The job failed. If a record was bad, the message from bounce starts with 'error: <stdin>'. "
+    "If Spark reports only 'Broken pipe', look for that message in the executor's stderr log, "
+    "or run 'bounce score --require-ids' on the same folder to get the file and the line."
+)
 
 
 def main() -> None:
@@ -42,7 +50,11 @@ def main() -> None:
     ):
         spark.sparkContext.addFile(str(shutil.copy(args.bounce, Path(folder, SHIPPED))))
         spark.read.text(args.sets).createTempView("sets")
-        spark.sql(QUERY).write.text(args.results)
+        try:
+            spark.sql(QUERY).write.text(args.results)
+        except Exception:
+            print(WHERE_TO_LOOK, file=sys.stderr)
+            raise
 
 
 if __name__ == "__main__":

@@ -134,6 +134,7 @@ impl Run {
             ..ScoreOptions::default()
         };
         options.read.pad = is_set(5).then(|| if is_set(2) { "0" } else { "2" }.to_owned());
+        options.read.single_line = is_set(3) && is_set(2);
         options.read.max_record_size = is_set(6).then_some(120);
         options.read.columns =
             is_set(7).then(|| ["id", "tiles", "expected"].map(String::from).into());

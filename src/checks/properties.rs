@@ -86,10 +86,17 @@ fn spelt_tiles(random: &mut Random, longest: u32, spelling: &mut u32) -> Vec<Str
 
 fn csv_file(random: &mut Random) -> String {
     let spelling = &mut random.between(0, 20);
-    let delimiter = random.pick(&[",", ",", ",", ";", "\t", "|", " "]);
+    let delimiter = random.pick(&[",", ",", ",", ";", "\t", "|", " ", "\x01"]);
     let separator = random.pick(&[",", ",", ", ", " ", "  ", ";", ",\n ", "\n", " , "]);
-    let (opener, closer) =
-        random.pick(&[("", ""), ("[", "]"), ("[ ", "]"), ("{", "}"), ("c(", ")")]);
+    let (opener, closer) = random.pick(&[
+        ("", ""),
+        ("[", "]"),
+        ("[ ", "]"),
+        ("{", "}"),
+        ("c(", ")"),
+        ("Int32[", "]"),
+        (" array([", "])"),
+    ]);
     let header = random.pick(&[
         "id,tiles",
         "id,tiles,expected,note",
@@ -102,7 +109,8 @@ fn csv_file(random: &mut Random) -> String {
     ]);
     let (runs_on, quotes_lists) =
         (header.contains("tiles") && random.chance(0.5), random.chance(0.8));
-    let quoted = |text: &str| format!("\"{}\"", text.replace('"', "\"\""));
+    let escaped_quote = random.pick(&["\"\"", "\"\"", "\"\"", "\\\""]);
+    let quoted = |text: &str| format!("\"{}\"", text.replace('"', escaped_quote));
     let mut rows = vec![header.replace(',', delimiter); usize::from(random.chance(0.8))];
     for _ in 0..random.between(1, 12) {
         let mut tiles =

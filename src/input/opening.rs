@@ -2,11 +2,14 @@
 
 use super::settings::Settings;
 use crate::error::{Error, Remark};
-use crate::layout::{self, At, Guess, Layout, Opening};
+use crate::layout::{self, At, Guess, Layout, OPENING_ROWS, Opening};
 use crate::parse::missing_key;
 use crate::record::Fault;
 use crate::source::{Block, Hold, Source, Stop};
+use crate::syntax::framing::Framing;
 use crate::syntax::lines::{count_line_ends, is_line_end, line_end, next_line};
+
+type Outcome = Result<Guess<Layout>, At<String>>;
 
 /// Why there is no layout yet.
 pub(super) enum Halt {
@@ -29,9 +32,50 @@ pub(super) struct OpeningReader<'o, 'a> {
 impl OpeningReader<'_, '_> {
     pub fn guess(&mut self) -> Result<Guess<Layout>, Halt> {
         self.skip_lines()?;
-        self.read_up_to(self.settings.opening_size)?;
-        let mut outcome = self.guess_now();
+        let read = self.read_up_to(self.settings.opening_size);
+        let outcome = match self.guess_from_first_rows() {
+            Some(outcome) => outcome,
+            None => read.and_then(|()| self.guess_from_all())?,
+        };
+        outcome.or_else(|At { offset, what }| {
+            self.report_failure()?;
+            let cause = layout::likelier_cause(self.text(), &self.settings.hints, *self.skipped);
+            Err(self.refuse(offset, cause.unwrap_or(what)))
+        })
+    }
 
+    /// CSV is guessed from as few lines as hold enough rows. A pipe then need not send a megabyte,
+    /// and how much more has come makes no difference.
+    fn guess_from_first_rows(&self) -> Option<Outcome> {
+        let text = &self.text()[..self.text().len().min(self.settings.opening_size)];
+        let (mut end, mut lines) = (0, 0);
+        for extra in (0..).map(|doublings| 1 << doublings) {
+            while lines < OPENING_ROWS + extra {
+                end += Framing::Lines.first_boundary(&text[end..])?;
+                lines += 1;
+            }
+            if let outcome @ Some(_) = layout::rests_on_enough(
+                &text[..end],
+                &self.settings.hints,
+                &self.settings.rules.wanted,
+            ) {
+                return outcome;
+            }
+        }
+        None
+    }
+
+    fn guess_from_all(&mut self) -> Result<Outcome, Halt> {
+        let outcome = self.guess_now();
+        let limit = self.settings.rules.max_record_size;
+        if self.stop != Stop::Full {
+            return Ok(outcome);
+        }
+        if outcome.is_err() && self.settings.hints.records.is_some() {
+            // Anything up to the size of a record may stand before the array.
+            self.read_up_to(limit)?;
+            return Ok(self.guess_now());
+        }
         // A line can be longer than the opening, and no columns are counted in part of one.
         let last_line =
             self.text().iter().rposition(|&byte| is_line_end(byte)).map_or(0, |at| at + 1);
@@ -42,15 +86,16 @@ impl OpeningReader<'_, '_> {
             }
             Err(refusal) => refusal.offset >= last_line,
         };
-        if rests_on_last_line && self.stop == Stop::Full {
-            let next = self.finish_line(last_line)?;
-            self.read_up_to(next + self.settings.opening_size)?;
-            outcome = self.guess_now();
+        if !rests_on_last_line {
+            return Ok(outcome);
         }
-        outcome.map_err(|At { offset, what }| {
-            let cause = layout::likelier_cause(self.text(), &self.settings.hints, *self.skipped);
-            self.refuse(offset, cause.unwrap_or(what))
-        })
+        let next = self.finish_line(last_line)?;
+        self.read_up_to(next + self.settings.opening_size)?;
+        Ok(self.guess_now())
+    }
+
+    fn report_failure(&mut self) -> Result<(), Halt> {
+        self.source.take_failure().map_err(Halt::Failed)
     }
 
     /// The lines of the input before an offset into the opening.
@@ -62,7 +107,7 @@ impl OpeningReader<'_, '_> {
         self.block.text()
     }
 
-    fn guess_now(&self) -> Result<Guess<Layout>, At<String>> {
+    fn guess_now(&self) -> Outcome {
         let Settings { hints, rules, .. } = self.settings;
         let opening = Opening { text: self.text(), is_whole: self.stop == Stop::End };
         let guess = layout::guess(&opening, hints, &rules.wanted)?;
@@ -79,11 +124,8 @@ impl OpeningReader<'_, '_> {
             self.stop =
                 self.block.read_more(self.source, (length - have).min(3 * have + (64 << 10)));
         }
-        match self.stop {
-            Stop::Paused => Err(Halt::Paused),
-            Stop::Failed => self.source.take_failure().map_err(Halt::Failed),
-            Stop::Full | Stop::End => Ok(()),
-        }
+        // The records before a failure are still read, and it is reported after them.
+        if self.stop == Stop::Paused { Err(Halt::Paused) } else { Ok(()) }
     }
 
     /// Reads on to the end of the line that starts at `start`, and returns where the next starts.
@@ -92,17 +134,17 @@ impl OpeningReader<'_, '_> {
         loop {
             end = line_end(self.text(), end);
             if end - start > limit {
-                return Err(self.refuse(start, Fault::TooLong { limit, in_quote: false }));
+                return Err(self.refuse(start, Fault::TooLong { limit, hint: String::new() }));
             }
             // One byte past a CR tells whether it is half of a CRLF.
             let is_sure = end + 1 < self.text().len() || self.text().get(end) == Some(&b'\n');
-            if is_sure || self.stop == Stop::End {
+            if is_sure || matches!(self.stop, Stop::End | Stop::Failed) {
                 return Ok(next_line(self.text(), end));
             }
             let length = self.text().len();
             (self.hold)(length + self.settings.opening_size);
             if let Err(halt) = self.read_up_to(length + self.settings.opening_size)
-                && (self.text().len() == length || matches!(halt, Halt::Failed(_)))
+                && self.text().len() == length
             {
                 return Err(halt);
             }

@@ -13,6 +13,12 @@ pub struct ReadOptions {
     pub format: Option<Format>,
     /// The CSV delimiter. A space stands for runs of spaces.
     pub delimiter: Option<u8>,
+    /// Reads each line of CSV as one record, whatever its quotes.
+    pub single_line: bool,
+    /// What escapes a quote inside quotes: a backslash, or another quote. It implies `single_line`.
+    pub escape: Option<u8>,
+    /// The dotted path to the JSON array that holds the records.
+    pub records: Option<String>,
     /// Column names for CSV that has no header.
     pub columns: Option<Vec<String>>,
     /// Physical lines to drop first.

@@ -5,10 +5,11 @@ use encoding_rs::Encoding;
 use super::options::{DEFAULT_MAX_RECORD_SIZE, ReadOptions};
 use crate::error::Error;
 use crate::format::Format;
-use crate::kernel::Kernel;
+use crate::kernel::{self, Kernel};
 use crate::layout::{Hints, can_delimit};
 use crate::parse::Rules;
 use crate::syntax::names::{Name, Wanted, normalise};
+use crate::syntax::quotes::Quoting;
 use crate::syntax::tile::Padding;
 use crate::text::printable;
 
@@ -40,7 +41,13 @@ impl Settings {
             skip_lines: options.skip_lines,
             opening_size: OPENING_SIZE,
             block_size: BLOCK_SIZE,
-            hints: Hints { format, delimiter, columns },
+            hints: Hints {
+                format,
+                delimiter,
+                columns,
+                quoting: quoting(options)?,
+                records: records(options)?,
+            },
             rules: Rules {
                 wanted: wanted(options)?,
                 kernel: Some(Kernel::chosen()),
@@ -55,14 +62,25 @@ impl Settings {
     }
 }
 
-/// The name of the vector code that this process uses, such as `avx2` or `portable`.
+/// The name of the vector code that this process uses, such as `avx2` or `portable`. It is wrong
+/// usage if the environment variable `BOUNCE_KERNEL` names one that does not exist.
 ///
 /// ```
 /// assert!(!ellys_bounce::kernel_name()?.is_empty());
 /// # Ok::<(), ellys_bounce::Error>(())
 /// ```
 pub fn kernel_name() -> Result<&'static str, Error> {
-    Ok(Kernel::chosen().name())
+    match std::env::var_os(kernel::VARIABLE).filter(|name| !name.is_empty()) {
+        Some(name) if !kernel::NAMES.iter().any(|&known| name == known) => {
+            Err(Error::Usage(format!(
+                "{} is `{}`, which is not one of {}",
+                kernel::VARIABLE,
+                printable(&name.to_string_lossy()),
+                kernel::NAMES.join(", ")
+            )))
+        }
+        _ => Ok(Kernel::chosen().name()),
+    }
 }
 
 fn wanted(options: &ReadOptions) -> Result<Wanted, Error> {
@@ -75,12 +93,30 @@ fn wanted(options: &ReadOptions) -> Result<Wanted, Error> {
     Ok(Wanted { tiles, id, expected, ..Wanted::default() })
 }
 
+fn quoting(options: &ReadOptions) -> Result<Quoting, Error> {
+    match options.escape {
+        Some(b'\\') if options.delimiter != Some(b'\\') => Ok(Quoting::Backslash),
+        Some(b'"') => Ok(Quoting::SingleLine),
+        Some(_) => Err(Error::Usage(
+            "--escape must be a backslash or a quote, and differ from the delimiter".into(),
+        )),
+        None => Ok(if options.single_line { Quoting::SingleLine } else { Quoting::Standard }),
+    }
+}
+
+fn records(options: &ReadOptions) -> Result<Option<String>, Error> {
+    if options.records.is_some() && options.format.is_some_and(|format| format != Format::Jsonl) {
+        return Err(Error::Usage("--records is for JSON, so drop it or --from".into()));
+    }
+    Ok(options.records.as_ref().map(normalise))
+}
+
 fn format_and_delimiter(options: &ReadOptions) -> Result<(Option<Format>, Option<u8>), Error> {
     let usage = |message: &str| Err(Error::Usage(message.into()));
     match (options.format, options.delimiter) {
-        (_, Some(delimiter)) if !can_delimit(delimiter) => {
-            usage("the delimiter must be a tab, a space or ASCII punctuation other than a quote")
-        }
+        (_, Some(delimiter)) if !can_delimit(delimiter) => usage(
+            "the delimiter must be a tab, a space, 0x01 or ASCII punctuation other than a quote",
+        ),
         (Some(Format::Jsonl), delimiter) if delimiter.is_some() || options.columns.is_some() => {
             usage("--delimiter and --columns are for CSV, not --from jsonl")
         }

@@ -50,7 +50,8 @@ impl<'a> Reader<'a> for Unopened<'a> {
             doubts.into_iter().map(|at| (opening.lines_above(at.offset) + 1, at.what)).collect();
         visit.batch.lines = opening.lines_above(body);
         let stop = opening.stop;
-        visit.news.opened = Some(opened(&layout, &self.source, doubts));
+        let is_empty = stop == Stop::End && visit.block.text().trim_ascii().is_empty();
+        visit.news.opened = (!is_empty).then(|| opened(&layout, &self.source, doubts));
 
         visit.block.drop_first(body);
         let block_size = block_size(visit.block.text()).min(settings.block_size);

@@ -23,6 +23,10 @@ pub(crate) use limits::{LARGEST_TILE, LINE_SLACK};
 pub(crate) use spelling::{Blanks, ExponentForm, Numbers, Spelling};
 pub(crate) use template::Template;
 
+/// The environment variable that can ask for a kernel by one of these names.
+pub(crate) const VARIABLE: &str = "BOUNCE_KERNEL";
+pub(crate) const NAMES: [&str; 4] = ["portable", "avx2", "avx512", "neon"];
+
 /// A set of hot loops that this processor can run.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Kernel {
@@ -59,7 +63,7 @@ impl Kernel {
     /// The kernel that `BOUNCE_KERNEL` names if it runs here, and otherwise the fastest.
     pub fn chosen() -> Self {
         static CHOSEN: std::sync::LazyLock<Kernel> = std::sync::LazyLock::new(|| {
-            let wanted = std::env::var("BOUNCE_KERNEL").unwrap_or_default();
+            let wanted = std::env::var(VARIABLE).unwrap_or_default();
             let kernels = Kernel::available().into_iter();
             kernels.max_by_key(|kernel| kernel.name() == wanted).unwrap_or(Kernel::Portable)
         });
@@ -134,4 +138,10 @@ impl Kernel {
             Self::Neon(_) => portable::lay_out(tiles, centres, positions),
         }
     }
+}
+
+#[cfg(all(test, target_arch = "aarch64", target_endian = "little"))]
+#[test]
+fn arm_has_a_vector_kernel() {
+    assert_eq!(Kernel::available().last().map(|kernel| kernel.name()), Some("neon"));
 }

@@ -3,12 +3,14 @@
 use std::fmt;
 
 use super::csv::{self, CsvLayout};
+use super::foreign;
 use super::json::{self, JsonLayout};
 use super::opening::{At, Guess, Hints, Opening};
 use crate::format::Format;
 use crate::syntax::framing::Framing;
 use crate::syntax::lines::{count_line_ends, line_end, next_line};
 use crate::syntax::names::Wanted;
+use crate::syntax::quotes::{Quoting, Style};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Layout {
@@ -22,23 +24,65 @@ pub(crate) fn guess(
     hints: &Hints,
     wanted: &Wanted,
 ) -> Result<Guess<Layout>, At<String>> {
-    let is_json = match hints.format {
-        Some(format) => format == Format::Jsonl,
-        None => json::starts_like_json(opening.text),
-    };
-    if is_json {
-        let (layout, body) = json::guess(opening);
-        return Ok(Guess { layout: Layout::Json(layout), body, doubts: Vec::new() });
+    if foreign::looks_binary(opening.text)
+        && let Some(what) = foreign::describe(opening.text)
+    {
+        return Err(At { offset: 0, what });
     }
-    let Guess { layout, body, doubts } = csv::guess(opening, hints, wanted)?;
-    Ok(Guess { layout: Layout::Csv(layout), body, doubts })
+    let (layout, body) = match &hints.records {
+        Some(path) if !opening.is_blank() => {
+            json::records_under(opening.text, path).map_err(|what| At { offset: 0, what })?
+        }
+        _ if is_json(opening.text, hints) => json::guess(opening),
+        _ => {
+            let Guess { layout, body, doubts } = csv::guess(opening, hints, wanted)?;
+            return Ok(Guess { layout: Layout::Csv(layout), body, doubts });
+        }
+    };
+    Ok(Guess { layout: Layout::Json(layout), body, doubts: Vec::new() })
+}
+
+fn is_json(text: &[u8], hints: &Hints) -> bool {
+    hints.records.is_some()
+        || hints
+            .format
+            .map_or_else(|| json::starts_like_json(text), |format| format == Format::Jsonl)
+}
+
+/// The outcome of a guess from these whole lines, if they are CSV and hold all the rows that a
+/// guess looks at.
+pub(crate) fn rests_on_enough(
+    text: &[u8],
+    hints: &Hints,
+    wanted: &Wanted,
+) -> Option<Result<Guess<Layout>, At<String>>> {
+    let outcome = (!is_json(text, hints))
+        .then(|| guess(&Opening { text, is_whole: false }, hints, wanted))?;
+    let (start, style) = match &outcome {
+        Ok(Guess { layout: Layout::Csv(layout), body, .. }) => (*body, layout.style),
+        Ok(_) => return None,
+        // The header that was refused is not one of the rows.
+        Err(At { offset, .. }) => (
+            next_line(text, line_end(text, *offset)),
+            Style { delimiter: b',', quoting: hints.quoting },
+        ),
+    };
+    csv::has_enough_rows(&text[start..], style).then_some(outcome)
+}
+
+/// How much of these whole lines is JSONL whatever follows them.
+#[expect(dead_code)]
+pub(crate) fn certain_lines(text: &[u8], hints: &Hints) -> usize {
+    if is_json(text, hints) && hints.records.is_none() { json::certain_lines(text) } else { 0 }
 }
 
 /// Why text that has no layout as CSV may not be CSV at all. Some lines above it were `skipped`.
 pub(crate) fn likelier_cause(text: &[u8], hints: &Hints, skipped: u64) -> Option<String> {
+    if let Some(other) = foreign::describe(text) {
+        return Some(other);
+    }
     if text.contains(&0) {
-        let advice = "export a spreadsheet or a Parquet file as CSV, or name an encoding";
-        return Some(format!("this is not UTF-8 text; {advice}, as in --encoding utf-16le"));
+        return Some("this is not UTF-8 text; export the sets as CSV, or name an encoding, as in --encoding utf-16le".into());
     }
     let next = |&start: &usize| Some(next_line(text, line_end(text, start)));
     let mut starts = std::iter::successors(Some(0), next).take(10);
@@ -60,8 +104,10 @@ impl Layout {
 
     pub fn framing(&self) -> Framing {
         match self {
-            Self::Csv(layout) => Framing::Rows { delimiter: layout.delimiter },
-            Self::Json(JsonLayout::Lines) => Framing::Lines,
+            Self::Csv(CsvLayout {
+                style: Style { delimiter, quoting: Quoting::Standard }, ..
+            }) => Framing::Rows { delimiter: *delimiter },
+            Self::Csv(_) | Self::Json(JsonLayout::Lines) => Framing::Lines,
             Self::Json(_) => Framing::JsonValues,
         }
     }
@@ -72,7 +118,7 @@ impl fmt::Display for Layout {
         match self {
             Self::Csv(layout) => layout.fmt(f),
             Self::Json(JsonLayout::Lines) => f.write_str("JSONL"),
-            Self::Json(JsonLayout::Array) => f.write_str("a JSON array of records"),
+            Self::Json(JsonLayout::Array { .. }) => f.write_str("a JSON array of records"),
             Self::Json(JsonLayout::Pretty) => f.write_str("a stream of JSON records"),
         }
     }
@@ -108,6 +154,13 @@ mod tests {
                 "CSV with commas, no header, a list in column 3, ids in column 2: 5,x,[1,2]",
             ),
             ("[1]\n[2]", "JSONL: [1]"),
+            ("[1]\n[2,\n{}", "JSONL: [1]"),
+            ("[1]\n[2,\n3]", "a stream of JSON records: [1]"),
+            (
+                "{\"tiles\":[1],\"a\":{}\n}\n[2]",
+                "a stream of JSON records: {\"tiles\":[1],\"a\":{}",
+            ),
+            ("[1, 2];3", "CSV with semicolons, no header, a list in column 1: [1, 2];3"),
             ("[[1],\n[2]]", "a JSON array of records: [1],"),
             ("{\n\"tiles\":7}", "a stream of JSON records: {"),
         ] {

@@ -1,13 +1,15 @@
 //! All the guessing, and nothing else: from an input's opening to a small [`Layout`].
 
 mod csv;
+mod foreign;
 mod guess;
 mod json;
 mod opening;
 
 pub(crate) use csv::{
-    CsvLayout, Header, TileColumns, can_delimit, is_later_header, is_unknown_header,
+    CsvLayout, Header, MOST_COLUMNS, TileColumns, WideColumns, can_delimit, is_later_header,
+    is_unknown_header,
 };
-pub(crate) use guess::{Layout, guess, likelier_cause};
+pub(crate) use guess::{Layout, guess, likelier_cause, rests_on_enough};
 pub(crate) use json::JsonLayout;
 pub(crate) use opening::{At, Guess, Hints, OPENING_ROWS, Opening};

@@ -2,6 +2,7 @@
 
 use crate::format::Format;
 use crate::record::Doubt;
+use crate::syntax::quotes::Quoting;
 
 /// A guess looks at no more than this many rows below the header.
 pub(crate) const OPENING_ROWS: usize = 100;
@@ -13,11 +14,20 @@ pub(crate) struct Opening<'a> {
     pub is_whole: bool,
 }
 
+impl Opening<'_> {
+    pub fn is_blank(&self) -> bool {
+        self.is_whole && self.text.trim_ascii().is_empty()
+    }
+}
+
 /// What the user has said, so that it need not be guessed.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Hints {
     pub format: Option<Format>,
     pub delimiter: Option<u8>,
+    pub quoting: Quoting,
+    /// The path to a JSON array of records, normalised.
+    pub records: Option<String>,
     /// Normalised.
     pub columns: Option<Vec<String>>,
 }

@@ -150,11 +150,18 @@ impl RowWriter {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn could_be_formula(text: &[u8]) -> bool {
-    let is_plain_number = || {
-        let is_numeric = text.iter().all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(byte));
-        is_numeric && str::from_utf8(text).is_ok_and(|text| text.parse::<f64>().is_ok())
-    };
-    matches!(text.first(), Some(b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r')) && !is_plain_number()
+    text.first().is_some_and(|first| !first.is_ascii_alphanumeric()) && starts_like_formula(text)
+}
+
+/// Spreadsheets skip white space before a sign, and some take a full-width sign for a plain one.
+fn starts_like_formula(text: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(text);
+    let signed = text.trim_start();
+    let is_plain_number =
+        signed.bytes().all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(&byte))
+            && signed.parse::<f64>().is_ok();
+    text.starts_with(['\t', '\r', '\n'])
+        || signed.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && !is_plain_number
 }

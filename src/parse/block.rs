@@ -35,7 +35,7 @@ pub(crate) fn fill(batch: &mut Batch, block: &Block, dialect: &Dialect, rules: &
 
 /// A refusal, if no record of a JSON opening has a key that a flag names.
 pub(crate) fn missing_key(body: &[u8], layout: &Layout, rules: &Rules) -> Option<String> {
-    let keep: Vec<_> = rules.wanted.required().map(|(name, _)| name.to_owned()).collect();
+    let keep: Vec<_> = rules.wanted.chosen().map(|(name, _)| name.to_owned()).collect();
     if keep.is_empty() || matches!(layout, Layout::Csv(_)) {
         return None;
     }
@@ -50,6 +50,6 @@ pub(crate) fn missing_key(body: &[u8], layout: &Layout, rules: &Rules) -> Option
         !batch.records.is_empty() && fields.all(|field| matches!(field, Field::Missing))
     };
     let (_, (name, flag)) =
-        rules.wanted.required().enumerate().find(|(index, _)| is_lacking(*index))?;
+        rules.wanted.chosen().enumerate().find(|(index, _)| is_lacking(*index))?;
     Some(format!("{flag} names `{name}`, but the first records have no such key"))
 }

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::rules::Rules;
+use crate::digits::push_list;
 use crate::game::CONTEST_TILES;
 use crate::record::{BadRecord, Batch, Doubt, Fault, Field, Record, Value};
 use crate::source::Hold;
@@ -51,6 +52,10 @@ impl<'a> Draft<'a> {
     pub fn set_id(&mut self, id: Value) -> Result<(), Fault> {
         self.id = match id {
             Value::Text([]) | Value::Json(b"null") => Field::Missing,
+            Value::Text(bytes) | Value::Json(bytes) if is_plain(bytes) => self.batch.store(id),
+            id if id.text().is_some_and(|text| text.contains(&0)) => {
+                return Err(Fault::NulInId(excerpt(id.text().unwrap_or_default())));
+            }
             id => self.store(id)?,
         };
         Ok(())
@@ -58,7 +63,8 @@ impl<'a> Draft<'a> {
 
     #[inline(always)]
     pub fn check_id(&self) -> Result<(), Fault> {
-        let is_lacking = self.rules.require_ids && matches!(self.id, Field::Missing);
+        let is_lacking = self.rules.require_ids
+            && matches!(self.batch.value(self.id), Value::Missing | Value::Json(b"\"\""));
         if is_lacking { Err(Fault::NoId) } else { Ok(()) }
     }
 
@@ -80,6 +86,14 @@ impl<'a> Draft<'a> {
         let field = self.store(value)?;
         self.batch.kept.push(field);
         Ok(())
+    }
+
+    /// Keeps the tiles as one field.
+    pub fn keep_tiles(&mut self) {
+        let Batch { text, tiles, kept, .. } = &mut *self.batch;
+        let start = text.len();
+        push_list(&tiles[self.first_tile..], text);
+        kept.push(Field::Text(start, text.len()));
     }
 
     #[inline(always)]
@@ -115,13 +129,14 @@ impl<'a> Draft<'a> {
 
     /// Puts the tile at each index of `order` in turn. It gives up on a short set, and on one with a
     /// doubt, since the first doubt would be about another tile.
-    pub fn reorder_tiles(&mut self, order: &[usize]) -> Option<()> {
-        (self.tiles().len() == order.len() && self.doubts.is_empty()).then_some(())?;
+    pub fn reorder_tiles(&mut self, order: impl ExactSizeIterator<Item = usize>) -> Option<()> {
+        let length = order.len();
+        (self.tiles().len() == length && self.doubts.is_empty()).then_some(())?;
         let (tiles, first) = (&mut self.batch.tiles, self.first_tile);
         tiles.extend_from_within(first..);
-        let (ordered, read) = tiles[first..].split_at_mut(order.len());
-        ordered.iter_mut().zip(order).for_each(|(tile, &index)| *tile = read[index]);
-        tiles.truncate(first + order.len());
+        let (ordered, read) = tiles[first..].split_at_mut(length);
+        ordered.iter_mut().zip(order).for_each(|(tile, index)| *tile = read[index]);
+        tiles.truncate(first + length);
         Some(())
     }
 
@@ -166,7 +181,8 @@ impl<'a> Draft<'a> {
         let most =
             if matches!(fault, Fault::TooLong { .. }) { OVERLONG_EXCERPT } else { usize::MAX };
         let ends_run = !self.rules.skip_bad || fault.spoils_the_rest();
-        let (ordinal, line, id) = (self.batch.count(), self.batch.lines, self.id);
+        let (ordinal, line, id) =
+            (self.batch.count(), self.batch.lines + fault.lines_down(), self.id);
         let text = self.batch.store(Value::Text(&text[..text.len().min(most)]));
         self.batch.bad.push(BadRecord { ordinal, line, id, text, fault, ends_run });
         self.discard();
@@ -202,6 +218,12 @@ impl<'a> Draft<'a> {
         str::from_utf8(bytes)
             .is_ok_and(|text| !(self.is_transcoded && text.contains(char::REPLACEMENT_CHARACTER)))
     }
+}
+
+/// Whether an id is ASCII with no NUL, and no escape that could stand for one.
+#[inline(always)]
+fn is_plain(id: &[u8]) -> bool {
+    id.iter().all(|&byte| matches!(byte, 1..0x80) && byte != b'\\')
 }
 
 /// One list on its own, in any spelling that a file may use.

@@ -24,8 +24,11 @@ pub(super) trait RowParser {
     /// Whether the record that the fast path has just read may hold line ends.
     fn may_span_lines(&self) -> bool;
 
-    /// Where the row that starts `text` ends, and whether that is inside a quote.
-    fn row_end(&self, text: &[u8]) -> (usize, bool);
+    /// Where the row that starts `text` ends.
+    fn row_end(&self, text: &[u8]) -> usize;
+
+    /// What the `start` of a record over the size limit shows about the cause, if anything.
+    fn why_too_long(&self, start: &[u8]) -> String;
 
     /// The general path, which defines what is right.
     fn read(&mut self, row: &[u8], draft: &mut Draft) -> Result<Row, Fault>;
@@ -74,10 +77,10 @@ fn read_general(
 ) -> ControlFlow<(), usize> {
     draft.discard();
     let limit = draft.rules.max_record_size;
-    let (length, in_quote) = parser.row_end(&text[..text.len().min(limit.saturating_add(1))]);
+    let length = parser.row_end(&text[..text.len().min(limit.saturating_add(1))]);
     let row = &text[..length];
     let outcome = if length > limit {
-        Err(Fault::TooLong { limit, in_quote })
+        Err(Fault::TooLong { limit, hint: parser.why_too_long(row) })
     } else {
         parser.read(without_byte_order_mark(row), draft)
     };

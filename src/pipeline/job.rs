@@ -7,6 +7,7 @@ use super::probe::Stage;
 use super::summary::Summary;
 use crate::game::{Play, Solver};
 use crate::input::{Lane, News, Settings, Visit};
+use crate::layout::OPENING_ROWS;
 use crate::ordered::{Job, Turn, Worked};
 use crate::output::{Compression, Encoder, Packet, ResultColumns, Scored, encode_rejects};
 use crate::record::{Batch, Field, Placed, Position};
@@ -40,6 +41,8 @@ pub(super) struct Piece {
     pub news: News,
     pub batch: Batch,
     pub plays: Vec<Play>,
+    /// The first tile of each of the first sets, since the batch does not keep its tiles.
+    pub first_tiles: Vec<u32>,
     pub summary: Summary,
     pub results: Packet,
     pub rejects: Packet,
@@ -99,7 +102,7 @@ impl<'a> Job for ScoreJob<'_, 'a> {
         piece: &mut Piece,
         turn: &dyn Turn<Lane<'a>>,
     ) -> Worked<Total> {
-        let Piece { news, batch, plays, .. } = piece;
+        let Piece { news, batch, plays, first_tiles, .. } = piece;
         let borrows_tiles = self.plan.encoder.is_some();
         if borrows_tiles {
             swap(&mut batch.tiles, &mut desk.tiles);
@@ -111,6 +114,9 @@ impl<'a> Job for ScoreJob<'_, 'a> {
         if let Err(error) = lane.read(visit) {
             news.cut.failure = Some(error);
         }
+        first_tiles.clear();
+        first_tiles
+            .extend(batch.records.iter().take(OPENING_ROWS).map(|record| batch.tiles(record)[0]));
         plays.clear();
         if self.plan.last_stage >= Stage::Solve {
             plays.extend(
@@ -128,7 +134,7 @@ impl<'a> Job for ScoreJob<'_, 'a> {
     }
 
     fn finish(&self, piece: &mut Piece, before: Total) {
-        let Piece { news, batch, plays, summary, results, rejects } = piece;
+        let Piece { news, batch, plays, summary, results, rejects, .. } = piece;
         let scored =
             Scored { placed: Placed { batch, file: &news.file, before: before.position }, plays };
         *summary = Summary::of(scored);

@@ -9,13 +9,14 @@ use super::options::ScoreOptions;
 use super::probe::{Probe, Stage};
 use super::summary::Summary;
 use super::tally::{NOTHING_TO_CHECK, Tally};
-use super::watch::Watch;
+use super::watch::{KeptSeen, Watch};
 use crate::error::{Error, Remark};
 use crate::game::Play;
 use crate::input::Input;
 use crate::ordered::Threads;
 use crate::output::{Callback, Compression, Encoder, Guard, Output, PacketWriter, Scored};
 use crate::record::Set;
+use crate::text::excerpt;
 
 /// Scores one stream of CSV or JSON records, which may be compressed, and writes the results in
 /// order. For several inputs, warnings or progress, use [`Scoring`].
@@ -107,6 +108,9 @@ impl<'a> Scoring<'a> {
                 must_check_each: false,
                 total: Total::default(),
                 watch: Watch::default(),
+                check: options.check,
+                keep: options.keep.clone(),
+                kept: KeptSeen::default(),
             },
             is_stopped: false,
         })
@@ -146,16 +150,21 @@ impl<'a> Scoring<'a> {
         self.finish()
     }
 
-    /// Completes the output. It is bad input if there were records and all were bad, or if the run
-    /// was to check scores and no record had one.
+    /// Completes the output. It is bad input if there were records and all were bad, or if no
+    /// record had an expected score to check or a field that was to be kept.
     pub fn finish(&mut self) -> Result<(), Error> {
         self.tally.output.finish()?;
         self.tally.finish_rejects()?;
         let message = match self.summary() {
             _ if self.is_stopped => return Ok(()),
-            Summary { scored: 0, rejected: 1.., .. } => "every record is bad",
-            Summary { checked: 0, .. } if self.plan.columns.check => NOTHING_TO_CHECK,
-            _ => return Ok(()),
+            Summary { scored: 0, rejected: 1.., .. } => "every record is bad".into(),
+            Summary { checked: 0, .. } if self.plan.columns.check => NOTHING_TO_CHECK.into(),
+            _ => match self.tally.kept.lacking(&self.tally.keep) {
+                Some(name) => {
+                    format!("--keep names `{}`, but no record has such a key", excerpt(name))
+                }
+                None => return Ok(()),
+            },
         };
         Err(Error::Input(Remark::new("", None, message)))
     }

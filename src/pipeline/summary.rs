@@ -109,7 +109,7 @@ impl Summary {
 impl Serialize for Summary {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let max_id = self.max_score.map(|_| serde_json::from_slice::<&RawValue>(&self.max_id_json));
-        let mut out = out.serialize_struct("Summary", 10)?;
+        let mut out = out.serialize_struct("Summary", 11)?;
         out.serialize_field("read", &self.read())?;
         out.serialize_field("scored", &self.scored)?;
         out.serialize_field("rejected", &self.rejected)?;
@@ -120,6 +120,7 @@ impl Serialize for Summary {
         out.serialize_field("mean_score", &self.mean_score())?;
         out.serialize_field("max_score", &self.max_score)?;
         out.serialize_field("max_id", &max_id.transpose().map_err(S::Error::custom)?)?;
+        out.serialize_field("checked", &self.checked)?;
         out.end()
     }
 }

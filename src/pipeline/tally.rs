@@ -7,7 +7,7 @@ use super::event::Event;
 use super::job::{Piece, Total};
 use super::probe::Probe;
 use super::summary::Summary;
-use super::watch::Watch;
+use super::watch::{KeptSeen, Watch};
 use crate::error::{Error, Remark};
 use crate::output::{Output, PacketWriter, Scored};
 use crate::record::{Doubt, Placed};
@@ -26,6 +26,10 @@ pub(super) struct Tally<'a> {
     pub must_check_each: bool,
     pub total: Total,
     pub watch: Watch,
+    pub check: bool,
+    /// The names of the kept fields, and which of them have been seen.
+    pub keep: Vec<String>,
+    pub kept: KeptSeen,
 }
 
 impl Tally<'_> {
@@ -54,7 +58,11 @@ impl Tally<'_> {
         {
             return Err(error);
         }
+        self.watch.checked += piece.summary.checked;
         if piece.news.cut.is_last {
+            if self.check && !self.must_check_each && self.watch.is_unchecked() {
+                voice(&Doubt::Unchecked, &piece.news.file, None, on_event);
+            }
             for (line, doubt) in std::mem::take(&mut self.watch).close() {
                 voice(&doubt, &piece.news.file, line, on_event);
             }
@@ -81,8 +89,12 @@ impl Tally<'_> {
         let is_last = news.cut.is_last
             || news.cut.failure.is_some()
             || piece.batch.bad.last().is_some_and(|bad| bad.ends_run);
-        for (line, doubt) in self.watch.see(placed, is_last) {
-            voice(&doubt, &news.file, Some(line), on_event);
+        self.watch.see(placed, &piece.first_tiles);
+        self.kept.see(&piece.batch, usize::MAX);
+        if is_last || self.watch.has_all_first_records() {
+            for (line, doubt) in self.watch.judge(&self.keep) {
+                voice(&doubt, &news.file, Some(line), on_event);
+            }
         }
     }
 
@@ -104,7 +116,7 @@ impl Tally<'_> {
     }
 
     fn write(&mut self, piece: &mut Piece) -> Result<ControlFlow<()>, Error> {
-        let Piece { news, batch, plays, summary, results, rejects } = piece;
+        let Piece { news, batch, plays, summary, results, rejects, .. } = piece;
         let (file, before) = (&*news.file, self.total.position);
         (summary.bytes, summary.guarded) = (news.cut.raw_bytes, results.guarded);
         let taken =

@@ -3,53 +3,80 @@
 use std::time::Duration;
 
 use crate::layout::OPENING_ROWS;
-use crate::record::{Doubt, Placed};
+use crate::record::{Batch, Doubt, Field, Placed};
+use crate::text::excerpt;
 
 #[derive(Default)]
 pub(super) struct Watch {
     pub reading: Duration,
-    /// The topics of the doubts that have been voiced.
-    voiced: Vec<&'static str>,
-    /// The first good records, until they have been judged.
-    first: Vec<Glance>,
-    pub is_judged: bool,
+    pub checked: u64,
     /// The layout has no place for an expected score.
     pub lacks_expected: bool,
+    /// The first records have all been seen.
+    pub is_judged: bool,
+    /// The topics of the doubts that have been voiced.
+    voiced: Vec<&'static str>,
+    /// The first good records.
+    first: Vec<Glance>,
+    /// The kept fields that they have.
+    kept: KeptSeen,
     read: u64,
     scored: u64,
     has_longer_set: bool,
+    /// The line of the last record so far, if its id says that it adds up the others.
+    total_line: Option<u64>,
 }
 
 struct Glance {
     line: u64,
+    first_tile: usize,
     length: usize,
     looks_grouped: bool,
 }
 
 impl Watch {
-    /// Counts the batch. Once the first records are all there, it returns any doubts about them.
-    pub fn see(&mut self, placed: Placed, is_last: bool) -> Vec<(u64, Doubt)> {
+    /// Counts the batch, whose first sets start with `first_tiles`.
+    pub fn see(&mut self, placed: Placed, first_tiles: &[u32]) {
         let batch = placed.batch;
         self.read += batch.count();
         self.scored += batch.records.len() as u64;
         self.has_longer_set =
             self.has_longer_set || batch.records.iter().any(|record| record.tiles.len() > 1);
-
-        let mut doubts = Vec::new();
-        if !self.is_judged {
-            let glances =
-                batch.records.iter().take(OPENING_ROWS - self.first.len()).map(|record| Glance {
-                    line: placed.line(record.line),
-                    length: record.tiles.len(),
-                    looks_grouped: record.looks_grouped,
-                });
-            self.first.extend(glances);
-            self.is_judged = is_last || self.first.len() == OPENING_ROWS;
-            if self.is_judged {
-                doubts.extend(self.judge_first().map(|doubt| (self.first[0].line, doubt)));
-            }
+        if let Some(last) = placed.sets().next_back() {
+            self.total_line = last.id().trim().eq_ignore_ascii_case("total").then(|| last.line());
         }
-        doubts
+        let wanted = OPENING_ROWS - self.first.len();
+        self.kept.see(batch, wanted);
+        let glances =
+            batch.records.iter().zip(first_tiles).take(wanted).map(|(record, &tile)| Glance {
+                line: placed.line(record.line),
+                first_tile: tile as usize,
+                length: record.tiles.len(),
+                looks_grouped: record.looks_grouped,
+            });
+        self.first.extend(glances);
+    }
+
+    pub fn has_all_first_records(&self) -> bool {
+        self.first.len() == OPENING_ROWS
+    }
+
+    /// The doubts about the first records, once only, given the names of the kept fields.
+    pub fn judge(&mut self, keep: &[String]) -> Vec<(u64, Doubt)> {
+        let was_judged = std::mem::replace(&mut self.is_judged, true);
+        let Some(top) = self.first.first().filter(|_| !was_judged) else { return Vec::new() };
+        let mut lists = self.first.iter().filter(|glance| glance.length > 1).peekable();
+        let are_grouped = lists.peek().is_some() && lists.all(|glance| glance.looks_grouped);
+        // A line above all the sets may count the sets themselves.
+        let are_counted =
+            has_counts(&self.first) || top.length == 1 && has_counts(&self.first[1..]);
+        let lacking = self.kept.lacking(keep).map(|name| Doubt::LateKey(excerpt(name)));
+        let doubts = [
+            are_grouped.then_some(Doubt::GroupedLists),
+            are_counted.then_some(Doubt::Counts),
+            lacking,
+        ];
+        doubts.into_iter().flatten().map(|doubt| (top.line, doubt)).collect()
     }
 
     /// The batch's doubts of kinds that have not been voiced yet, each with its line.
@@ -64,20 +91,56 @@ impl Watch {
         doubts
     }
 
-    fn judge_first(&self) -> Option<Doubt> {
-        let mut lists = self.first.iter().filter(|glance| glance.length > 1).peekable();
-        (lists.peek().is_some() && lists.all(|glance| glance.looks_grouped))
-            .then_some(Doubt::GroupedLists)
+    pub fn is_unchecked(&self) -> bool {
+        self.scored > 0 && self.checked == 0
     }
 
     /// What can be said only once the whole input is read.
     pub fn close(&self) -> Vec<(Option<u64>, Doubt)> {
-        let mut doubts = Vec::new();
-        if self.read == 0 {
-            doubts.push((None, Doubt::NoRecords));
-        } else if self.scored >= 2 && !self.has_longer_set {
-            doubts.push((None, Doubt::SingleTiles));
+        let doubts = [
+            (self.read == 0).then_some((None, Doubt::NoRecords)),
+            (self.scored >= 2 && !self.has_longer_set).then_some((None, Doubt::SingleTiles)),
+            self.total_line.map(|line| (Some(line), Doubt::Total)),
+        ];
+        doubts.into_iter().flatten().collect()
+    }
+}
+
+/// Whether every set starts with the number of its other tiles, or follows a line with its length.
+fn has_counts(sets: &[Glance]) -> bool {
+    let in_row =
+        sets.iter().map(|set| (set.first_tile + 1 == set.length).then_some(set.first_tile));
+    let on_line_before = sets.as_chunks().0.iter().map(|[count, set]| {
+        (count.length == 1 && count.first_tile == set.length).then_some(set.length)
+    });
+    // One small count, or counts that are all 1, may well be chance.
+    let is_telling = |counts: Option<Vec<usize>>| {
+        counts.is_some_and(|counts| {
+            counts.iter().map(|count| count - 1).sum::<usize>()
+                >= if counts.len() == 1 { 3 } else { 1 }
+        })
+    };
+    is_telling(in_row.collect()) || is_telling(on_line_before.collect())
+}
+
+/// Which of the kept fields some record has had.
+#[derive(Default)]
+pub(super) struct KeptSeen(Vec<bool>);
+
+impl KeptSeen {
+    /// Looks at up to `most` records.
+    pub fn see(&mut self, batch: &Batch, most: usize) {
+        let Some(first) = batch.records.first() else { return };
+        self.0.resize(first.kept.len(), false);
+        for (index, is_seen) in self.0.iter_mut().enumerate() {
+            let mut fields =
+                batch.records.iter().take(most).map(|record| batch.kept[record.kept.start + index]);
+            *is_seen = *is_seen || fields.any(|field| !matches!(field, Field::Missing));
         }
-        doubts
+    }
+
+    /// The first of `names` that no record has had, if there were records.
+    pub fn lacking<'n>(&self, names: &'n [String]) -> Option<&'n String> {
+        names.iter().zip(&self.0).find_map(|(name, &is_seen)| (!is_seen).then_some(name))
     }
 }

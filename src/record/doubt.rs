@@ -46,6 +46,29 @@ pub(crate) enum Doubt {
          put a whole set in one row"
     )]
     SingleTiles,
+    #[error(
+        "a quoted cell spans lines and holds as many delimiters as a row, so stray quotes may hide \
+         records; pass --single-line if each line is one record"
+    )]
+    SwallowedRows,
+    #[error(
+        "most rows hold two numbers and a few hold a list, so the first cells are read as ids; \
+         pass --columns id,tiles to confirm that, or --columns tiles if they are tiles"
+    )]
+    FewLists,
+    #[error(
+        "each of the first sets comes after a count of its tiles, but that count is read as a \
+         tile; remove it, or if it starts the row, pass --columns count,tiles"
+    )]
+    Counts,
+    #[error(
+        "the last id is `Total`, so this row may be a total of the others, but it is scored as a set"
+    )]
+    Total,
+    #[error("--keep names `{0}`, but the first records have no such key")]
+    LateKey(String),
+    #[error("no record of this file has an expected score, so none of its scores is checked")]
+    Unchecked,
 }
 
 impl Doubt {
@@ -62,6 +85,12 @@ impl Doubt {
             Self::RisingFirstCells => "rising first cells",
             Self::NoRecords => "no records",
             Self::SingleTiles => "single tiles",
+            Self::SwallowedRows => "swallowed rows",
+            Self::FewLists => "few lists",
+            Self::Counts => "counts",
+            Self::Total => "total",
+            Self::LateKey(_) => "late key",
+            Self::Unchecked => "unchecked",
         }
     }
 

@@ -21,8 +21,17 @@ pub(crate) enum Fault {
     Encoding(String),
     #[error("a quote is never closed in `{0}`; close it")]
     UnclosedQuote(String),
-    #[error("text follows a closing quote in `{0}`; write a quote inside quotes twice")]
-    TextAfterQuote(String),
+    #[error("text follows a closing quote in `{text}`; write a quote inside quotes twice{}", escape_hint(*has_backslash))]
+    TextAfterQuote { text: String, has_backslash: bool },
+    #[error(
+        "the quote in `{text}` runs over several lines in a row whose quoting is broken, so it may \
+         hide other records; mend it, or pass --single-line if each line is one record{}", escape_hint(*has_backslash)
+    )]
+    QuoteOverLines { text: String, lines_above: u64, has_backslash: bool },
+    #[error(
+        "the id `{0}` holds a NUL byte, so the file may be damaged, or UTF-16 that needs --encoding"
+    )]
+    NulInId(String),
     #[error(
         "cell {number} holds `{text}`, past the last column; quote a list that is one cell, \
          or name the columns with --columns"
@@ -41,11 +50,10 @@ pub(crate) enum Fault {
     )]
     OtherHeader(String),
     #[error(
-        "the record is longer than the limit of {limit} bytes{}; if it is meant to be, \
-         raise --max-record-size",
-        if *in_quote { ", inside a quote that may never have been closed" } else { "" }
+        "the record is longer than the limit of {limit} bytes{hint}; if it is meant to be, \
+         raise --max-record-size"
     )]
-    TooLong { limit: usize, in_quote: bool },
+    TooLong { limit: usize, hint: String },
     #[error("invalid JSON: {what}{}{hint}", if near.is_empty() { String::new() } else { format!(", at `{near}`") })]
     Syntax { what: String, near: String, hint: &'static str },
     /// Invalid JSON where records span lines, so that there is no telling where the next starts.
@@ -53,8 +61,8 @@ pub(crate) enum Fault {
     BrokenStream(Box<Fault>),
     #[error("`{0}` is not a record; write an object with `tiles`, or an array of tiles")]
     NotARecord(String),
-    #[error("the record has no `{wanted}` key{found}; name the key of the tiles with --tiles")]
-    NoTilesKey { wanted: String, found: String },
+    #[error("the record has no `{wanted}` key{found}; {advice}")]
+    NoTilesKey { wanted: String, found: String, advice: String },
     #[error(
         "the tiles hold `{0}`, so they are not a flat list; save one record for each set, \
          as with orient=\"records\" in pandas"
@@ -87,7 +95,16 @@ pub(crate) enum TileProblem {
     Gap,
 }
 
+fn escape_hint(has_backslash: bool) -> &'static str {
+    if has_backslash { r", or pass --escape '\' if a backslash escapes a quote" } else { "" }
+}
+
 impl Fault {
+    /// How many lines below its record's first the fault is.
+    pub fn lines_down(&self) -> u64 {
+        if let Self::QuoteOverLines { lines_above, .. } = self { *lines_above } else { 0 }
+    }
+
     pub fn code(&self) -> Code {
         match self {
             Self::Tile { problem, .. } => match problem {
@@ -104,8 +121,10 @@ impl Fault {
             Self::TooManyTiles(_) => Code::TooManyTiles,
             Self::NoId => Code::NoId,
             Self::Expected(_) => Code::BadExpected,
-            Self::Encoding(_) => Code::InvalidText,
-            Self::UnclosedQuote(_) | Self::TextAfterQuote(_) => Code::BrokenQuotes,
+            Self::Encoding(_) | Self::NulInId(_) => Code::InvalidText,
+            Self::UnclosedQuote(_) | Self::TextAfterQuote { .. } | Self::QuoteOverLines { .. } => {
+                Code::BrokenQuotes
+            }
             Self::ExtraCell { .. } | Self::ShortRow { .. } | Self::UnclearLastCell => {
                 Code::WrongCells
             }
@@ -121,6 +140,12 @@ impl Fault {
 
     /// Whether it ends even a run that skips bad records, because what follows cannot be trusted.
     pub fn spoils_the_rest(&self) -> bool {
-        matches!(self, Self::TooLong { .. } | Self::OtherHeader(_) | Self::BrokenStream(_))
+        matches!(
+            self,
+            Self::TooLong { .. }
+                | Self::OtherHeader(_)
+                | Self::BrokenStream(_)
+                | Self::QuoteOverLines { .. }
+        )
     }
 }

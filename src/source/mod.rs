@@ -3,6 +3,7 @@
 mod block;
 mod blocks;
 mod claims;
+mod gzip;
 mod raw;
 mod stream;
 mod text;

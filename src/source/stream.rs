@@ -1,16 +1,20 @@
 //! One place that turns a stream of bytes into UTF-8: decompression, then decoding.
 
-use std::io::{self, Cursor, ErrorKind, Read};
+use std::io::{self, BufReader, Cursor, ErrorKind, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::gzip::Members;
 use super::raw::Raw;
 use crate::error::{Error, Remark};
 
 type Reader<'a> = Box<dyn Read + Send + 'a>;
+
+/// A decoder that meets damage loses what it has unpacked in the same call, so calls are short.
+const SIP: usize = 64 << 10;
 
 /// Why reading stopped.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,7 +86,9 @@ impl<'a> Stream<'a> {
 
     /// `None` is a pause.
     pub fn read(&mut self, name: &str, buffer: &mut [u8]) -> Result<Option<usize>, Error> {
-        match self.reader.read(buffer) {
+        let most =
+            if self.wrapping.compression.is_some() { SIP.min(buffer.len()) } else { buffer.len() };
+        match self.reader.read(&mut buffer[..most]) {
             Err(cause) if self.meter.is_pause(&cause) => Ok(None),
             read => read
                 .map(Some)
@@ -104,8 +110,13 @@ impl<'a> Stream<'a> {
 fn unpacked<'a>(raw: Reader<'a>, compression: Option<&str>) -> io::Result<Reader<'a>> {
     Ok(match compression {
         None => raw,
-        Some("gzip") => Box::new(flate2::read::MultiGzDecoder::new(raw)),
-        Some(_) => Box::new(zstd::Decoder::new(raw)?),
+        Some("gzip") => Box::new(Members::new(BufReader::with_capacity(SIP, raw))),
+        Some(_) => {
+            let mut decoder = zstd::Decoder::new(raw)?;
+            // The largest that `zstd --long` writes. Memory is taken only as the window fills.
+            decoder.window_log_max(if cfg!(target_pointer_width = "64") { 31 } else { 30 })?;
+            Box::new(decoder)
+        }
     })
 }
 

@@ -3,55 +3,110 @@
 use std::io::{Cursor, SeekFrom};
 
 use csv::{ByteRecord, Position, ReaderBuilder};
+use memchr::{memchr, memchr_iter, memchr2};
 
-use super::lines::{is_line_end, skip_while};
-use super::list::after_opener;
+use super::line_quotes::{LineCell, line_cells, unescape};
+use super::lines::{count_line_ends, is_line_end};
+use super::list::{after_opener, is_bracketed_list};
 use super::number::trimmed;
-use super::quotes::{Piece, pieces};
+use super::quotes::{Piece, Quoting, Style, pieces};
 use crate::record::Fault;
 use crate::text::excerpt;
 
+/// A row longer than this gets buffers of its own size, which are not kept for the next.
+pub(crate) const LONG_ROW: usize = 1 << 20;
+
 pub(crate) struct Splitter {
-    /// Building a reader is slow, so one is rewound for every row.
-    reader: csv::Reader<Cursor<Vec<u8>>>,
-    delimiter: u8,
+    /// Building a reader is slow, so it is built when first needed and rewound for every row.
+    reader: Option<csv::Reader<Cursor<Vec<u8>>>>,
+    style: Style,
 }
 
 impl Splitter {
-    pub fn new(delimiter: u8) -> Self {
-        let mut builder = ReaderBuilder::new();
-        builder.has_headers(false).flexible(true).delimiter(delimiter);
-        Self { reader: builder.from_reader(Cursor::default()), delimiter }
+    pub fn new(style: Style) -> Self {
+        Self { reader: None, style }
     }
 
-    /// Fills `cells` even when it finds a fault, which the csv crate itself would let pass.
-    pub fn split(&mut self, row: &[u8], cells: &mut ByteRecord) -> Result<(), Fault> {
-        let delimiter = self.delimiter;
+    /// Fills `cells` whether or not the row has a [`broken_quote`].
+    pub fn split(&mut self, row: &[u8], cells: &mut ByteRecord) {
+        let Style { delimiter, quoting } = self.style;
         let row = if delimiter == b' ' { row.trim_ascii() } else { row };
-        let text = self.reader.get_mut().get_mut();
-        text.clear();
-        let mut result = Ok(());
-        for Piece { bare, quoted, is_unclosed } in pieces(row, 0, delimiter) {
-            if delimiter == b' ' {
-                let is_second_space = |&at: &usize| row[at] == b' ' && row[at - 1] == b' ';
-                text.extend(bare.filter(|at| !is_second_space(at)).map(|at| row[at]));
-            } else {
-                text.extend_from_slice(&row[bare]);
-            }
-            text.extend_from_slice(&row[quoted.clone()]);
-            let after =
-                skip_while(row, quoted.end, |byte| byte != delimiter && byte.is_ascii_whitespace());
-            if is_unclosed {
-                result = result.and(Err(Fault::UnclosedQuote(excerpt(&row[quoted]))));
-            } else if row.get(after).is_some_and(|&byte| byte != delimiter) {
-                result = result.and(Err(Fault::TextAfterQuote(excerpt(&row[quoted.start..]))));
-            }
+        if row.len() > LONG_ROW {
+            *cells =
+                ByteRecord::with_capacity(row.len() + 1, memchr_iter(delimiter, row).count() + 2);
         }
-        (self.reader.seek_raw(SeekFrom::Start(0), Position::new()))
-            .and_then(|()| self.reader.read_byte_record(cells))
-            .expect("a flexible reader of bytes in memory cannot fail");
-        result
+        if quoting == Quoting::Standard && memchr(b'"', row).is_some() {
+            return self.split_quoted(row, cells);
+        }
+        cells.clear();
+        let mut unescaped = Vec::new();
+        for LineCell { quoted, plain } in line_cells(row, self.style) {
+            let Some(contents) = quoted else {
+                cells.push_field(plain);
+                continue;
+            };
+            unescaped.clear();
+            unescape(contents, quoting, &mut unescaped);
+            unescaped.extend_from_slice(plain);
+            cells.push_field(&unescaped);
+        }
     }
+
+    fn split_quoted(&mut self, row: &[u8], cells: &mut ByteRecord) {
+        let delimiter = self.style.delimiter;
+        let reader = self.reader.get_or_insert_with(|| {
+            ReaderBuilder::new()
+                .has_headers(false)
+                .flexible(true)
+                .delimiter(delimiter)
+                .from_reader(Cursor::default())
+        });
+        let text = reader.get_mut().get_mut();
+        text.clear();
+        if delimiter == b' ' {
+            for Piece { bare, quoted, .. } in pieces(row, 0, delimiter) {
+                let is_second_space = |&at: &usize| row[at] == b' ' && row[at - 1] == b' ';
+                text.extend(bare.filter(|at| !is_second_space(at)).chain(quoted).map(|at| row[at]));
+            }
+        } else {
+            text.extend_from_slice(row);
+        }
+        (reader.seek_raw(SeekFrom::Start(0), Position::new()))
+            .and_then(|()| reader.read_byte_record(cells))
+            .expect("a flexible reader of bytes in memory cannot fail");
+        self.reader.take_if(|_| row.len() > LONG_ROW);
+    }
+}
+
+/// A fault that the csv crate itself would let pass, and where in the row its quote opens.
+pub(crate) fn broken_quote(row: &[u8], delimiter: u8) -> Option<(usize, Fault)> {
+    let all = || pieces(row, 0, delimiter);
+    let is_broken = |piece: &Piece| piece.is_broken(row, delimiter);
+    let broken = all().find(is_broken)?;
+    let spanning = || {
+        all().filter(|piece| {
+            row[piece.quoted.clone()].trim_ascii_end().iter().any(|&byte| is_line_end(byte))
+        })
+    };
+    let (start, has_backslash) =
+        (broken.quoted.start, memchr::memmem::find(row, b"\\\"").is_some());
+    Some(match spanning().find(is_broken).or_else(|| spanning().next()) {
+        Some(Piece { quoted, .. }) => {
+            let (text, lines_above) =
+                (excerpt(&row[quoted.start..]), count_line_ends(&row[..quoted.start]));
+            (quoted.start, Fault::QuoteOverLines { text, lines_above, has_backslash })
+        }
+        None if broken.is_unclosed => (start, Fault::UnclosedQuote(excerpt(&row[broken.quoted]))),
+        None => (start, Fault::TextAfterQuote { text: excerpt(&row[start..]), has_backslash }),
+    })
+}
+
+/// Whether a cell spans lines and holds as many delimiters as a row of `width` cells does. A list
+/// in brackets is what it seems.
+pub(crate) fn swallows_rows(cell: &[u8], delimiter: u8, width: usize) -> bool {
+    memchr2(b'\n', b'\r', cell).is_some()
+        && memchr_iter(delimiter, cell).count() + 1 >= width
+        && !is_bracketed_list(cell)
 }
 
 pub(crate) fn is_blank(cell: &[u8]) -> bool {
@@ -89,7 +144,7 @@ pub(crate) fn may_be_rejoined(cell: &[u8]) -> bool {
 fn closer_for(cell: &[u8]) -> Option<u8> {
     match cell.trim_ascii_start() {
         opened @ [b'"', ..] if opened.len() < cell.len() => Some(b'"'),
-        opened => after_opener(opened).map(|(_, closer)| closer),
+        opened => after_opener(opened).map(|(_, closer)| closer[0]),
     }
 }
 

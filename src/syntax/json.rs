@@ -22,16 +22,17 @@ pub(crate) fn value_end(text: &[u8], start: usize) -> Option<usize> {
     match text.get(start)? {
         b'"' => string_end(text, start),
         b'[' | b'{' => nested_end(text, start),
-        _ => Some(skip_while(text, start + 1, |byte| !is_between_values(byte)))
+        _ => Some(skip_while(text, start + 1, |byte| !is_between_values(byte) && byte != b'}'))
             .filter(|&end| end < text.len()),
     }
 }
 
-/// The end of each whole value in a run of them.
+/// The end of each whole value in a run of them, up to the `]` of an array that holds them.
 pub(crate) fn value_ends(text: &[u8]) -> impl Iterator<Item = usize> {
     let mut end = 0;
     std::iter::from_fn(move || {
-        end = value_end(text, skip_while(text, end, is_between_values))?;
+        let start = skip_while(text, end, |byte| is_space(byte) || byte == b',');
+        end = value_end(text, start).filter(|_| text[start] != b']')?;
         Some(end)
     })
 }

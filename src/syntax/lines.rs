@@ -27,6 +27,12 @@ pub(crate) fn next_line(text: &[u8], end: usize) -> usize {
     if text[end..].starts_with(b"\r\n") { end + 2 } else { text.len().min(end + 1) }
 }
 
+/// Each line, without its ending.
+pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = std::ops::Range<usize>> {
+    let line_at = |start: usize| (start < text.len()).then(|| start..line_end(text, start));
+    std::iter::successors(line_at(0), move |line| line_at(next_line(text, line.end)))
+}
+
 pub(crate) fn count_line_ends(text: &[u8]) -> u64 {
     let lone_returns = memchr_iter(b'\r', text).filter(|&at| text.get(at + 1) != Some(&b'\n'));
     (memchr_iter(b'\n', text).count() + lone_returns.count()) as u64

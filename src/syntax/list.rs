@@ -5,6 +5,9 @@ use super::tile::{Padding, to_tile};
 use crate::record::{Doubt, Fault, TileProblem};
 use crate::text::excerpt;
 
+/// What Hive writes between the items of an array.
+const HIVE_SEPARATOR: u8 = 0x02;
+
 /// Gathers one set, item by item, at the end of `tiles`.
 pub(crate) struct SetReader<'a> {
     padding: &'a Padding,
@@ -89,7 +92,7 @@ fn why_not_a_number(text: &[u8]) -> TileProblem {
 }
 
 pub(crate) fn is_separator(byte: u8) -> bool {
-    matches!(byte, b',' | b';' | b'|')
+    matches!(byte, b',' | b';' | b'|' | HIVE_SEPARATOR)
 }
 
 /// The first separator in `list`, or a space for white space alone.
@@ -103,20 +106,33 @@ fn items(list: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> {
         .filter(move |item| !(spaced && item.is_empty()))
 }
 
-/// If `text` opens a list: what follows the opener, and the bracket that would close it.
+/// If `text` opens a list: what follows the opener, and what would close it. A name may stand
+/// before a `[`, and a call may stand round the whole of `[...]`.
 #[inline(always)]
-pub(crate) fn after_opener(text: &[u8]) -> Option<(&[u8], u8)> {
-    match text {
-        [b'[', rest @ ..] => Some((rest, b']')),
-        [b'{', rest @ ..] => Some((rest, b'}')),
-        [b'(', rest @ ..] | [b'c', b'(', rest @ ..] => Some((rest, b')')),
+pub(crate) fn after_opener(text: &[u8]) -> Option<(&[u8], &'static [u8])> {
+    let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"._".contains(byte);
+    let name_length = if text.first()?.is_ascii_alphabetic() {
+        text.iter().take_while(is_in_name).count()
+    } else {
+        0
+    };
+    match text.split_at(name_length) {
+        (_, [b'[', rest @ ..]) => Some((rest, b"]")),
+        ([_, ..], [b'(', b'[', rest @ ..]) => Some((rest, b"])")),
+        (b"" | b"c", [b'(', rest @ ..]) => Some((rest, b")")),
+        (b"", [b'{', rest @ ..]) => Some((rest, b"}")),
         _ => None,
     }
 }
 
 fn within_brackets(text: &[u8]) -> Option<&[u8]> {
     let (rest, closer) = after_opener(trimmed(text))?;
-    rest.strip_suffix(&[closer])
+    rest.strip_suffix(closer)
+}
+
+pub(crate) fn is_bracketed_list(text: &[u8]) -> bool {
+    within_brackets(text)
+        .is_some_and(|inner| items(inner, list_separator(inner)).next().is_some_and(is_number))
 }
 
 /// Whether `text` starts as a list does, and is not just one number. The rest may be bad or cut.
@@ -125,8 +141,10 @@ pub(crate) fn looks_like_list(text: &[u8]) -> bool {
     let opened = within_brackets(text).or(after_opener(text).map(|(rest, _)| rest));
     let separator = list_separator(text);
     let mut items = items(opened.unwrap_or(text), separator);
+    // `tiles[1]` is a column's name, so a name before brackets needs a second item too.
+    let is_indexed = |(_, closer): (_, &[u8])| closer == b"]" && text[0] != b'[';
     items.next().is_some_and(is_number)
-        && (opened.is_some()
+        && (after_opener(text).is_some_and(|opener| !is_indexed(opener))
             || items
                 .next()
                 .is_some_and(|next| is_number(next) || separator != b' ' && !next.is_empty()))
@@ -162,7 +180,16 @@ mod tests {
 
     #[test]
     fn a_list_has_any_one_separator_and_any_brackets() {
-        for list in ["42,13", " [42; 13;] ", "{42|13|NA}", "c(42 \n 13)", "('42', 13.0)"] {
+        for list in [
+            "42,13",
+            " [42; 13;] ",
+            "{42|13|NA}",
+            "c(42 \n 13)",
+            "('42', 13.0)",
+            "Int32[42, 13]",
+            "np.array([42 13])",
+            "42\x0213",
+        ] {
             assert_eq!(read(list), Ok(vec![42, 13]), "{list}");
         }
     }
@@ -180,7 +207,7 @@ mod tests {
     fn a_cell_looks_like_a_list_by_its_start() {
         let looks = |cell: &str| looks_like_list(cell.as_bytes());
         assert!(["[7]", "1,2", "1 2", "[1, 2, 3", "1,x"].into_iter().all(looks));
-        assert!(!["7", "7 up", "a,1", "[]", ""].into_iter().any(looks));
+        assert!(!["7", "7 up", "a,1", "tiles[1]", "[]", ""].into_iter().any(looks));
         assert!(looks_grouped(b"12,050") && !looks_grouped(b"12,50"));
     }
 }

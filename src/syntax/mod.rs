@@ -3,9 +3,11 @@
 pub(crate) mod cells;
 pub(crate) mod framing;
 pub(crate) mod json;
+pub(crate) mod line_quotes;
 pub(crate) mod lines;
 pub(crate) mod list;
 pub(crate) mod names;
 pub(crate) mod number;
+pub(crate) mod paths;
 pub(crate) mod quotes;
 pub(crate) mod tile;

@@ -33,13 +33,18 @@ impl Default for Wanted {
 }
 
 impl Wanted {
-    /// Each name that an input must have, with the flag that asks for it.
+    /// Each name that a header must have, with the flag that asks for it.
     pub fn required(&self) -> impl Iterator<Item = (&str, &'static str)> {
+        self.chosen().chain(self.keep.iter().map(|name| (name.as_str(), "--keep")))
+    }
+
+    /// Those of them that some record of a JSON opening must have too.
+    pub fn chosen(&self) -> impl Iterator<Item = (&str, &'static str)> {
         let id = self.id.chosen.then_some((&self.id.text, "--id"));
         let checks_chosen = self.check && self.expected.chosen;
         let expected = checks_chosen.then_some((&self.expected.text, "--expected"));
-        let kept = self.keep.iter().map(|name| (name, "--keep"));
-        id.into_iter().chain(expected).chain(kept).map(|(name, flag)| (name.as_str(), flag))
+
+        id.into_iter().chain(expected).map(|(name, flag)| (name.as_str(), flag))
     }
 }
 

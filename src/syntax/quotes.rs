@@ -5,7 +5,43 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr3, memrchr, memrchr2};
 
-use super::lines::is_line_end;
+use super::lines::{is_line_end, line_end, skip_while};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Quoting {
+    /// A quoted cell may span lines.
+    #[default]
+    Standard,
+    /// Each line is one record, and a cell that is not properly quoted on it is plain text.
+    SingleLine,
+    /// As `SingleLine`, and a backslash escapes a quote or another backslash.
+    Backslash,
+}
+
+impl Quoting {
+    /// Whether two bytes inside quotes stand for the second alone.
+    #[inline]
+    pub fn is_escape(self, first: u8, second: u8) -> bool {
+        matches!((first, second, self), (b'"', b'"', _) | (b'\\', b'"' | b'\\', Self::Backslash))
+    }
+}
+
+/// How rows are cut into cells.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Style {
+    pub delimiter: u8,
+    pub quoting: Quoting,
+}
+
+impl Style {
+    /// Where the row that starts `text` ends, and whether the text ran out inside a quote.
+    pub fn row_end(self, text: &[u8]) -> (usize, bool) {
+        match self.quoting {
+            Quoting::Standard => row_end(text, self.delimiter),
+            _ => (line_end(text, 0), false),
+        }
+    }
+}
 
 fn starts_field(text: &[u8], at: usize, delimiter: u8) -> bool {
     at == 0 || text[at - 1] == delimiter || is_line_end(text[at - 1])
@@ -29,6 +65,17 @@ pub(crate) struct Piece {
     /// With its quotes. Empty if the text ends first.
     pub quoted: Range<usize>,
     pub is_unclosed: bool,
+}
+
+impl Piece {
+    /// Whether its quote is never closed, or text follows it in the same cell.
+    pub fn is_broken(&self, text: &[u8], delimiter: u8) -> bool {
+        let ends_cell = |byte: u8| byte == delimiter || is_line_end(byte);
+        let after = skip_while(text, self.quoted.end, |byte| {
+            !ends_cell(byte) && byte.is_ascii_whitespace()
+        });
+        self.is_unclosed || text.get(after).is_some_and(|&byte| !ends_cell(byte))
+    }
 }
 
 /// Walks `text` from a place outside quotes to its end.

@@ -1,4 +1,4 @@
-//! Files as real tools export them. `tests/inputs/cases.tsv` says what each must give:
+//! Files as real tools export them, and awkward ones. Each folder's `cases.tsv` says what each must give:
 //! `read` (these scores), `refuse` (an error that holds `says`) or `warn` (a warning or an error
 //! that holds it). `139*3` is 139 three times.
 //! `BOUNCE_RUNNER` may name an emulator.
@@ -12,10 +12,20 @@ fn expanded(words: &str) -> Vec<&str> {
 
 #[test]
 fn every_export_gives_its_outcome() {
-    let (folder, inputs) = (Folder::new(), repository().join("tests/inputs"));
+    assert!(run_cases("tests/inputs") > 100);
+}
+
+#[test]
+fn every_awkward_file_gives_its_outcome() {
+    assert!(run_cases("tests/faults") > 20);
+}
+
+/// Returns the number of cases.
+fn run_cases(path: &str) -> usize {
+    let (folder, inputs) = (Folder::new(), repository().join(path));
     std::os::unix::fs::symlink(&inputs, folder.path("inputs")).unwrap();
     let cases = std::fs::read_to_string(inputs.join("cases.tsv")).unwrap();
-    assert!(cases.lines().count() > 100);
+
     for case in cases.lines().skip(1) {
         let fields: Vec<_> = case.split('\t').collect();
         let [file, flags, outcome, ids, scores, says, _writer] = fields[..] else {
@@ -31,4 +41,5 @@ fn every_export_gives_its_outcome() {
             assert!(ids.is_empty() || run.column("id") == expanded(ids), "{file}: {}", run.out);
         }
     }
+    cases.lines().count()
 }

@@ -3,11 +3,13 @@
 
 mod bench;
 mod docs;
+mod doubts;
 mod explain;
 mod exports;
 mod files;
 mod generate;
 mod input;
 mod limits;
+mod quotes;
 mod score;
 mod support;

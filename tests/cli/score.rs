@@ -123,7 +123,7 @@ fn rejects_and_the_summary_account_for_every_record() {
 
     let mut summary = folder.json("summary.json");
     assert!(summary["seconds"].take().as_f64().unwrap() > 0.0);
-    let counts = json!({"read": 11, "scored": 2, "rejected": 9, "mismatched": 0, "tiles": 3, "bytes": 104,
+    let counts = json!({"read": 11, "scored": 2, "rejected": 9, "mismatched": 0, "checked": 0, "tiles": 3, "bytes": 104,
         "seconds": null, "min_score": 7, "mean_score": 52.0, "max_score": 97, "max_id": "a"});
     assert_eq!(summary, counts);
 }

@@ -68,20 +68,15 @@ pub(super) fn refuse_clashes(
 /// An output that takes effect, if it is a file, only when it is committed.
 pub(super) struct Destination {
     path: PathBuf,
-    file: Option<OutputFile>,
+    file: OutputFile,
     is_terminal: bool,
 }
 
 impl Destination {
     pub fn create(path: &Path) -> Result<Self, Exit> {
-        let file = (!is_standard(path)).then(|| OutputFile::create(path)).transpose();
+        let file = if is_standard(path) { standard_output() } else { OutputFile::create(path) };
         let file = file.map_err(|cause| Exit::file("write", path, &cause))?;
-        let is_terminal = match &file {
-            None => io::stdout().is_terminal(),
-            Some(OutputFile::InPlace(file)) => file.is_terminal(),
-            Some(OutputFile::Whole(_)) => false,
-        };
-        Ok(Self { path: path.to_owned(), file, is_terminal })
+        Ok(Self { path: path.to_owned(), is_terminal: file.file.is_terminal(), file })
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -97,14 +92,16 @@ impl Destination {
     }
 
     pub fn commit(self) -> Result<(), Exit> {
-        let committed = self.file.map_or(Ok(()), OutputFile::commit);
+        let committed = self.file.commit();
         committed.map_err(|cause| Exit::file("write", &self.path, &cause))
     }
 
     /// Puts this file's name to an error in writing it.
     pub fn failure(&self, error: Error) -> Exit {
         match error {
-            Error::Write(cause) if self.file.is_some() && cause.kind() != ErrorKind::BrokenPipe => {
+            Error::Write(cause)
+                if !is_standard(&self.path) && cause.kind() != ErrorKind::BrokenPipe =>
+            {
                 Exit::file("write", &self.path, &cause)
             }
             error => error.into(),
@@ -116,16 +113,21 @@ impl Write for Destination {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let inert = self.is_terminal.then(|| without_controls(bytes));
         let shown = inert.as_ref().map_or(bytes, String::as_bytes);
-        match &mut self.file {
-            Some(file) => file.write_all(shown),
-            None => io::stdout().write_all(shown),
-        }
-        .map(|()| bytes.len())
+        self.file.write_all(shown).map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.file.as_mut().map_or_else(|| io::stdout().flush(), Write::flush)
+        self.file.flush()
     }
+}
+
+/// `io::stdout` would report success if the descriptor is not open for writing.
+fn standard_output() -> io::Result<OutputFile> {
+    #[cfg(unix)]
+    let copy = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned();
+    #[cfg(windows)]
+    let copy = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned();
+    Ok(OutputFile::in_place(copy?.into()))
 }
 
 /// Rows for a terminal, which would obey an escape sequence in an id. The escapes are valid JSON.

@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use crate::exit::Exit;
 use crate::units::parse_size;
 use ellys_bounce::{Compression, Format, ReadOptions};
 
@@ -14,8 +15,17 @@ pub(super) struct InputFlags {
     #[arg(long, value_name = "FORMAT", ignore_case = true, hide_possible_values = true)]
     from: Option<Format>,
     /// The CSV delimiter: one character, `tab` or `space`
-    #[arg(short, long, value_name = "CHAR", value_parser = parse_delimiter)]
+    #[arg(short, long, value_name = "CHAR", value_parser = parse_character)]
     delimiter: Option<u8>,
+    /// Read each line of CSV as one record, even if a quote is left open
+    #[arg(long)]
+    single_line: bool,
+    /// Read \" inside quotes as a quote, with --escape '\'; implies --single-line
+    #[arg(long, value_name = "CHAR", value_parser = parse_character)]
+    escape: Option<u8>,
+    /// The key of the JSON array that holds the records, such as data
+    #[arg(long, value_name = "PATH")]
+    records: Option<String>,
     /// Names for the columns of a CSV file that has no header
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     columns: Option<Vec<String>>,
@@ -47,6 +57,9 @@ impl From<InputFlags> for ReadOptions {
         let mut options = Self::default();
         options.format = flags.from;
         options.delimiter = flags.delimiter;
+        options.single_line = flags.single_line;
+        options.escape = flags.escape;
+        options.records = flags.records;
         options.columns = flags.columns;
         options.skip_lines = flags.skip_lines.unwrap_or(0);
         options.tiles = flags.tiles;
@@ -60,10 +73,11 @@ impl From<InputFlags> for ReadOptions {
     }
 }
 
-fn parse_delimiter(text: &str) -> Result<u8, &'static str> {
+fn parse_character(text: &str) -> Result<u8, &'static str> {
     match text.to_lowercase().as_bytes() {
         b"tab" | b"\\t" => Ok(b'\t'),
         b"space" => Ok(b' '),
+        b"\\x01" | b"\\001" | b"0x01" => Ok(0x01),
         &[byte] => Ok(byte),
         _ => Err("expected one ASCII character, `tab` or `space`"),
     }
@@ -92,16 +106,34 @@ impl OutputFlags {
         self.output.as_deref().unwrap_or(Path::new("-"))
     }
 
-    pub fn format(&self) -> Format {
+    pub fn format(&self) -> Result<Format, Exit> {
         let path = self.path();
         let is_compressed = compression(path) != Compression::None;
         let plain = if is_compressed { path.with_extension("") } else { path.to_owned() };
-        self.to.unwrap_or(match ending(&plain).as_str() {
-            "tsv" | "tab" => Format::Tsv,
-            "jsonl" | "ndjson" | "json" => Format::Jsonl,
-            _ => Format::Csv,
-        })
+        match (self.to, ending(&plain).as_str()) {
+            (Some(format), _) => Ok(format),
+            (None, "tsv" | "tab") => Ok(Format::Tsv),
+            (None, "jsonl" | "ndjson" | "json") => Ok(Format::Jsonl),
+            (None, other) if is_foreign(other) => Err(Exit::Usage(format!(
+                "bounce does not write .{other} files; choose an ending such as .csv, .jsonl or \
+                 .csv.zst, or name the format with --to"
+            ))),
+            (None, _) => Ok(Format::Csv),
+        }
     }
+}
+
+/// Whether an ending promises a format that is not ours.
+fn is_foreign(ending: &str) -> bool {
+    const PACKED: &str =
+        "xz lzma lz lz4 lzo bz2 br sz snappy z zstd gzip zip 7z rar tar tgz txz tbz2 tzst";
+    const TABLES: &str = "xlsx xlsm xlsb xls ods numbers parquet pq arrow arrows feather ipc avro orc db sqlite sqlite3 duckdb";
+    const OTHERS: &str =
+        "h5 hdf5 npy npz pkl pickle rds rdata mat dta sav xml html yaml yml toml pdf docx";
+    [PACKED, TABLES, OTHERS]
+        .iter()
+        .flat_map(|endings| endings.split(' '))
+        .any(|known| known == ending)
 }
 
 pub(super) fn compression(path: &Path) -> Compression {

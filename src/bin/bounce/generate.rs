@@ -62,7 +62,7 @@ pub(super) fn run(args: Args) -> Result<(), Exit> {
     options.amount = args.size.map_or(Amount::Sets(args.sets), Amount::Bytes);
     options.first = args.first;
     options.with_expected = args.with_expected;
-    options.format = args.output.format();
+    options.format = args.output.format()?;
     options.compression = compression(path);
     options.threads = args.output.threads;
 

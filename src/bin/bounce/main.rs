@@ -16,6 +16,10 @@ mod whole_file;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use ellys_bounce::kernel_name;
+use ellys_bounce::text::printable;
+
+use exit::Exit;
 
 /// Score tile sets for TopCoder's EllysBounceGame, exactly and in bulk.
 #[derive(Parser)]
@@ -43,12 +47,21 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let result = match Cli::parse().command {
+    let cli = Cli::try_parse().unwrap_or_else(|error| {
+        // clap repeats a wrong argument as it is, so it words its error for printable ones.
+        let printable = std::env::args_os().map(|word| printable(&word.to_string_lossy()));
+        Cli::try_parse_from(printable).err().unwrap_or(error).exit()
+    });
+    run(cli).map_or_else(Exit::report, |()| ExitCode::SUCCESS)
+}
+
+fn run(cli: Cli) -> Result<(), Exit> {
+    kernel_name()?;
+    match cli.command {
         Command::Score(args) => score::run(args),
         Command::Generate(args) => generate::run(args),
         Command::Bench(args) => bench::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Completions(args) => completions::run(args, Cli::command()),
-    };
-    result.map_or_else(exit::Exit::report, |()| ExitCode::SUCCESS)
+    }
 }

@@ -1,56 +1,140 @@
 //! Output files that appear whole or not at all.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
+use tempfile::{Builder, NamedTempFile, TempPath};
 
 /// Dropping one without [`Self::commit`] leaves an earlier file untouched.
-pub(crate) enum OutputFile {
-    Whole(AtomicWriteFile),
-    /// A pipe, a device or an open descriptor, which cannot be replaced.
-    InPlace(File),
+pub(crate) struct OutputFile {
+    pub file: File,
+    /// `None` for a pipe, a device or an open descriptor, which cannot be replaced.
+    replacement: Option<Replacement>,
+}
+
+struct Replacement {
+    target: PathBuf,
+    /// Removed when it is dropped. Where the system allows, the file has no name until it is
+    /// whole, so that even a killed run leaves nothing behind.
+    hidden_name: Option<TempPath>,
 }
 
 impl OutputFile {
+    pub fn in_place(file: File) -> Self {
+        Self { file, replacement: None }
+    }
+
     pub fn create(path: &Path) -> io::Result<Self> {
         let target = follow_links(path)?;
-        match fs::metadata(&target) {
+        let earlier = match fs::metadata(&target) {
             Ok(metadata) => {
                 // Renaming would get round a file's protection, so ask for it to be written first.
                 let file = File::options().append(true).open(&target)?;
                 if !metadata.is_file() || is_descriptor(&target) {
-                    return Ok(Self::InPlace(file));
+                    return Ok(Self::in_place(file));
                 }
+                Some(metadata)
             }
             Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
             Err(_) if path.to_string_lossy().ends_with(std::path::is_separator) => {
                 return Err(ErrorKind::IsADirectory.into());
             }
-            Err(_) => {}
-        }
-        AtomicWriteFile::open(target).map(Self::Whole)
+            Err(_) => None,
+        };
+        let (file, hidden_name) = match unnamed::create(folder_of(&target)) {
+            Ok(file) => (file, None),
+            Err(_) => {
+                let (file, name) = hidden(&target, |name| File::create_new(name))?.into_parts();
+                (file, Some(name))
+            }
+        };
+        earlier.map_or(Ok(()), |earlier| copy_access(&earlier, &file))?;
+        Ok(Self { file, replacement: Some(Replacement { target, hidden_name }) })
     }
 
     pub fn commit(self) -> io::Result<()> {
-        match self {
-            Self::Whole(file) => file.commit(),
-            Self::InPlace(_) => Ok(()),
-        }
+        let Some(Replacement { target, hidden_name }) = self.replacement else { return Ok(()) };
+        self.file.sync_all()?;
+        let hidden_name = match hidden_name {
+            Some(name) => name,
+            None => hidden(&target, |name| unnamed::link(&self.file, name))?.into_temp_path(),
+        };
+        hidden_name.persist(&target).map_err(|failure| failure.error)
     }
 }
 
 impl Write for OutputFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match self {
-            Self::Whole(file) => file.write(bytes),
-            Self::InPlace(file) => file.write(bytes),
-        }
+        self.file.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+fn folder_of(target: &Path) -> &Path {
+    target.parent().unwrap_or(target)
+}
+
+/// Makes a file beside `target`, under a short name that is free.
+fn hidden<F>(
+    target: &Path,
+    make: impl FnMut(&Path) -> io::Result<F>,
+) -> io::Result<NamedTempFile<F>> {
+    Builder::new().prefix(".bounce-").make_in(folder_of(target), make)
+}
+
+#[cfg(unix)]
+fn copy_access(earlier: &Metadata, file: &File) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+    // Only root can give a file away, and only a member can give it to a group.
+    _ = fchown(file, Some(earlier.uid()), None);
+    let keeps_group = fchown(file, None, Some(earlier.gid())).is_ok();
+    // Another group gets no more than everyone had.
+    let mode = earlier.mode();
+    let mode = if keeps_group { mode } else { mode & (!0o070 | (mode & 0o007) << 3) };
+    file.set_permissions(fs::Permissions::from_mode(mode))
+}
+
+#[cfg(not(unix))]
+fn copy_access(earlier: &Metadata, file: &File) -> io::Result<()> {
+    file.set_permissions(earlier.permissions())
+}
+
+#[cfg(target_os = "linux")]
+mod unnamed {
+    use std::os::fd::AsRawFd;
+
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags};
+
+    use super::{File, Path, fs, io};
+
+    const DESCRIPTORS: &str = "/proc/self/fd";
+
+    pub fn create(folder: &Path) -> io::Result<File> {
+        fs::metadata(DESCRIPTORS)?;
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        Ok(rustix::fs::open(folder, flags, Mode::from(0o666))?.into())
+    }
+
+    pub fn link(file: &File, name: &Path) -> io::Result<()> {
+        let descriptor = format!("{DESCRIPTORS}/{}", file.as_raw_fd());
+        Ok(rustix::fs::linkat(CWD, descriptor, CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod unnamed {
+    use super::{ErrorKind, File, Path, io};
+
+    pub fn create(_: &Path) -> io::Result<File> {
+        Err(ErrorKind::Unsupported.into())
+    }
+
+    pub fn link(_: &File, _: &Path) -> io::Result<()> {
+        Err(ErrorKind::Unsupported.into())
     }
 }
 

@@ -4,11 +4,12 @@ use std::fmt;
 use std::ops::Range;
 
 use super::delimiter;
+use crate::syntax::quotes::{Quoting, Style};
 use crate::text::counted;
 
 #[derive(Clone, Debug)]
 pub(crate) struct CsvLayout {
-    pub delimiter: u8,
+    pub style: Style,
     /// The normalised names, from a header or `--columns`, without unnamed ones at the end.
     pub names: Option<Vec<String>>,
     pub tiles: TileColumns,
@@ -27,12 +28,34 @@ pub(crate) struct CsvLayout {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum TileColumns {
     /// The separator is that of the first list, and is only a hint to the fast path.
-    List { column: usize, separator: u8 },
+    List {
+        column: usize,
+        separator: u8,
+    },
     /// The columns after `first` take the row's last cells. In a file whose rows may have been
     /// padded to one width, an empty last cell leaves it unclear which those are.
-    Ragged { first: usize, may_be_padded: bool },
+    Ragged {
+        first: usize,
+        may_be_padded: bool,
+    },
+    Wide(WideColumns),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct WideColumns {
     /// In the order of the tiles.
-    Wide(Vec<usize>),
+    pub columns: Vec<usize>,
+    /// Each column with its tile's position, from left to right.
+    pub by_column: Vec<(usize, usize)>,
+    pub is_in_order: bool,
+}
+
+impl WideColumns {
+    pub(super) fn new(columns: Vec<usize>) -> Self {
+        let mut by_column: Vec<_> = columns.iter().copied().zip(0..).collect();
+        by_column.sort_unstable();
+        Self { is_in_order: columns.is_sorted(), columns, by_column }
+    }
 }
 
 impl CsvLayout {
@@ -50,9 +73,9 @@ impl CsvLayout {
             TileColumns::List { column, .. } | TileColumns::Ragged { first: column, .. } => {
                 Some(column..column + 1)
             }
-            TileColumns::Wide(ref columns) => {
-                let run = *columns.iter().min()?..columns.iter().max()? + 1;
-                (run.len() == columns.len()).then_some(run)
+            TileColumns::Wide(WideColumns { ref by_column, .. }) => {
+                let run = by_column.first()?.0..by_column.last()?.0 + 1;
+                (run.len() == by_column.len()).then_some(run)
             }
         }
     }
@@ -60,14 +83,17 @@ impl CsvLayout {
 
 impl fmt::Display for CsvLayout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "CSV with {}, ", delimiter::name(self.delimiter))?;
+        write!(f, "CSV with {}, ", delimiter::name(self.style.delimiter))?;
+        if self.style.quoting == Quoting::Backslash {
+            f.write_str("backslash escapes, ")?;
+        }
         if self.names.is_none() {
             f.write_str("no header, ")?;
         }
         match &self.tiles {
             TileColumns::List { column, .. } => write!(f, "a list in column {}", column + 1),
             TileColumns::Ragged { first, .. } => write!(f, "tiles from column {} on", first + 1),
-            TileColumns::Wide(columns) => {
+            TileColumns::Wide(WideColumns { columns, .. }) => {
                 write!(f, "tiles in {}", counted(columns.len() as u64, "column"))
             }
         }?;

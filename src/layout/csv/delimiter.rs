@@ -2,13 +2,16 @@
 
 use super::rows::Rows;
 use crate::layout::opening::{At, OPENING_ROWS};
+use crate::syntax::line_quotes::quoted_contents;
 use crate::syntax::lines::{is_line_end, line_end, next_line};
+use crate::syntax::quotes::Quoting;
 
 /// Strongest first. Runs of spaces come after all of these.
-pub(super) const DELIMITERS: [u8; 4] = *b"\t;|,";
+pub(in crate::layout) const DELIMITERS: [u8; 5] = [HIVE_DELIMITER, b'\t', b';', b'|', b','];
+const HIVE_DELIMITER: u8 = 0x01;
 
 pub(crate) fn can_delimit(byte: u8) -> bool {
-    matches!(byte, b'\t' | b' ') || byte.is_ascii_punctuation() && byte != b'"'
+    matches!(byte, b'\t' | b' ' | HIVE_DELIMITER) || byte.is_ascii_punctuation() && byte != b'"'
 }
 
 pub(super) fn name(delimiter: u8) -> String {
@@ -17,6 +20,7 @@ pub(super) fn name(delimiter: u8) -> String {
         b';' => "semicolons".into(),
         b'\t' => "tabs".into(),
         b' ' => "spaces".into(),
+        HIVE_DELIMITER => "0x01 bytes".into(),
         other => format!("`{}`", char::from(other)),
     }
 }
@@ -34,7 +38,7 @@ pub(super) fn declared(text: &[u8]) -> Option<(u8, usize)> {
 
 /// The strongest of `candidates` that stands outside quotes and brackets, if any does.
 pub(super) fn strongest(rows: Rows, candidates: &[u8]) -> Result<Option<u8>, At<String>> {
-    let bare = BareBytes::of(&rows.text[rows.start..]);
+    let bare = BareBytes::of(&rows.text[rows.start..], rows.style.quoting);
     let seen: Vec<u8> = candidates.iter().copied().filter(|&byte| bare.count(byte) > 0).collect();
     match seen[..] {
         [first @ (b';' | b'|'), second @ (b'|' | b','), ..] => Err(At {
@@ -63,16 +67,23 @@ pub(super) struct BareBytes {
 }
 
 impl BareBytes {
-    pub fn of(text: &[u8]) -> Self {
+    pub fn of(text: &[u8], quoting: Quoting) -> Self {
         let mut bare = Self { counts: [0; 256], rows: 0, open_brackets: 0, last: b'\n', gap: None };
-        let mut bytes = text.iter().copied();
-        while let Some(byte) = bytes.next().filter(|_| bare.rows < OPENING_ROWS) {
+        let mut at = 0;
+        while let Some(&byte) = text.get(at).filter(|_| bare.rows < OPENING_ROWS) {
+            at += 1;
             if byte == b' ' || byte == b'\t' {
                 bare.gap = if bare.gap == Some(b'\t') { bare.gap } else { Some(byte) };
                 continue;
             }
             if byte == b'"' && bare.quote_would_open() {
-                bytes.find(|&later| later == b'"');
+                at = match quoting {
+                    Quoting::Standard => {
+                        memchr::memchr(b'"', &text[at..]).map_or(text.len(), |found| at + found + 1)
+                    }
+                    _ => quoted_contents(text, at - 1, quoting)
+                        .map_or(at, |contents| contents.end + 1),
+                };
             }
             bare.tally(byte);
             (bare.last, bare.gap) = (byte, None);

@@ -21,7 +21,7 @@ pub(super) fn find_header(
 ) -> Result<Option<Found>, At<String>> {
     let found = match settled {
         Some(delimiter) => candidates(top, &[delimiter], wanted),
-        None => match candidates(top, &DELIMITERS, wanted) {
+        None => match candidates(top, &worth_trying(top), wanted) {
             none if none.is_empty() && !holds_tile(top) => candidates(top, b" ", wanted),
             found => found,
         },
@@ -29,8 +29,18 @@ pub(super) fn find_header(
     choose(found, top)
 }
 
+/// The delimiters that the text lacks all split it alike, so only the weakest of them is tried.
+fn worth_trying(top: Rows) -> Vec<u8> {
+    let is_present = |delimiter: &u8| memchr::memchr(*delimiter, top.text).is_some();
+    let absent = DELIMITERS.into_iter().rfind(|delimiter| !is_present(delimiter));
+    DELIMITERS
+        .into_iter()
+        .filter(|delimiter| Some(*delimiter) == absent || is_present(delimiter))
+        .collect()
+}
+
 fn holds_tile(top: Rows) -> bool {
-    let mut rows = DELIMITERS.iter().flat_map(|&delimiter| top.under(delimiter).iter());
+    let mut rows = worth_trying(top).into_iter().flat_map(|delimiter| top.under(delimiter).iter());
     rows.any(|row| !row.is_comment && row.cells.iter().any(is_number))
 }
 

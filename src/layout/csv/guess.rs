@@ -4,12 +4,16 @@ use super::columns::CsvLayout;
 use super::delimiter::{self, DELIMITERS};
 use super::find_header::{Found, find_header};
 use super::header::{Counting, Header, is_header};
-use super::rows::{OpeningRow, Rows};
+use super::quoting::{check_top, needs_backslashes};
+use super::rows::{MOST_COLUMNS, OpeningRow, Rows};
 use super::{headerless, named};
-use crate::layout::opening::{At, Guess, Hints, Opening};
+use crate::layout::opening::{At, Guess, Hints, OPENING_ROWS, Opening};
 use crate::record::Doubt;
+use crate::syntax::framing::Framing;
+use crate::syntax::lines::next_line;
 use crate::syntax::names::Wanted;
-use crate::text::excerpt;
+use crate::syntax::quotes::{Quoting, Style};
+use crate::text::{excerpt, grouped};
 
 /// How an opening divides into titles, a header and records.
 struct Parts<'a> {
@@ -24,13 +28,31 @@ pub(in crate::layout) fn guess(
     wanted: &Wanted,
 ) -> Result<Guess<CsvLayout>, At<String>> {
     let text = whole_cells(opening);
+    if hints.quoting != Quoting::Backslash
+        && memchr::memmem::find(text, b"\\\"").is_some()
+        && let Ok(escaped) =
+            guess(opening, &Hints { quoting: Quoting::Backslash, ..hints.clone() }, wanted)
+        && needs_backslashes(whole_lines(opening), escaped.layout.style.delimiter)
+    {
+        return Ok(escaped);
+    }
     let declared = delimiter::declared(text);
     let settled = hints.delimiter.or(declared.map(|(delimiter, _)| delimiter));
     let start = declared.map_or(0, |(_, next_line)| next_line);
-    let top = Rows { text, start, delimiter: settled.unwrap_or(b',') };
+    let top = Rows {
+        text,
+        start,
+        style: Style { delimiter: settled.unwrap_or(b','), quoting: hints.quoting },
+    };
 
     let Parts { titles_end, header, records } = divide(top, settled, hints, wanted)?;
+    let above = Rows { text: &text[..records.start], ..records.from(start) };
+    let swallowed = check_top(above, header.as_ref().map_or(1, |header| header.names.len()))?;
     let outcome = match header {
+        Some(header) if header.is_too_wide => Err(format!(
+            "the header has more than the limit of {} columns; write each set as one list",
+            grouped(MOST_COLUMNS)
+        )),
         Some(header) => named::layout(header, records, wanted).map(|layout| (layout, None)),
         None if !opening.is_whole && records.iter().next().is_none() => {
             Err("the opening holds only comments or empty lines; drop them with --skip-lines"
@@ -42,8 +64,29 @@ pub(in crate::layout) fn guess(
 
     let titles = Rows { text: &text[..titles_end], ..records.from(start) };
     let doubt = doubt.map(|what| At { offset: records.start, what });
-    let doubts = report_titles(titles).into_iter().chain(doubt).collect();
+    let doubts = report_titles(titles).into_iter().chain(swallowed).chain(doubt).collect();
     Ok(Guess { layout, body: records.start, doubts })
+}
+
+/// Whether the whole lines of `body` hold as many rows as a guess looks at.
+pub(in crate::layout) fn has_enough_rows(body: &[u8], style: Style) -> bool {
+    let (mut at, mut count) = (0, 0);
+    while at < body.len() && count < OPENING_ROWS {
+        let (length, in_quote) = style.row_end(&body[at..]);
+        let is_filler = |byte: &u8| {
+            DELIMITERS.contains(byte) || b" \"".contains(byte) || *byte == style.delimiter
+        };
+        let row = &body[at..at + length];
+        let is_comment = count == 0 && row.iter().find(|byte| !is_filler(byte)) == Some(&b'#');
+        count += usize::from(!in_quote && !is_comment && !row.iter().all(is_filler));
+        at = next_line(body, at + length);
+    }
+    count == OPENING_ROWS
+}
+
+fn whole_lines<'a>(opening: &Opening<'a>) -> &'a [u8] {
+    let end = Framing::Lines.last_boundary(opening.text).filter(|_| !opening.is_whole);
+    &opening.text[..end.unwrap_or(opening.text.len())]
 }
 
 /// The opening without a cell that it cuts in two, which would be false evidence.
@@ -76,7 +119,7 @@ fn divide<'a>(
     let mut records = below_comments(top, hints);
     if settled.is_none() {
         let candidates = [&DELIMITERS[..], b" "].concat();
-        records.delimiter = delimiter::strongest(records, &candidates)?.unwrap_or(b',');
+        records.style.delimiter = delimiter::strongest(records, &candidates)?.unwrap_or(b',');
     }
     let header = hints.columns.clone().map(Header::supplied);
     if header.is_none()

@@ -2,6 +2,7 @@
 
 use csv::ByteRecord;
 
+use super::rows::MOST_COLUMNS;
 use super::stems::{self, Stem};
 use crate::syntax::cells::is_blank;
 use crate::syntax::list::looks_like_list;
@@ -49,22 +50,26 @@ pub(crate) struct Header {
     pub is_spaced: bool,
     /// The names come from `--columns`.
     pub is_supplied: bool,
+    /// It has more cells than the limit, and those past it are dropped.
+    pub is_too_wide: bool,
 }
 
 impl Header {
     pub fn new(cells: &ByteRecord) -> Self {
         let is_spaced = cells.iter().any(|cell| cell.trim_ascii() != cell);
+        let names = cells.iter().take(MOST_COLUMNS).map(normalise).collect();
         Self {
             is_spaced,
             is_supplied: false,
-            ..Self::supplied(cells.iter().map(normalise).collect())
+            is_too_wide: cells.len() > MOST_COLUMNS,
+            ..Self::supplied(names)
         }
     }
 
     pub fn supplied(mut names: Vec<String>) -> Self {
         names.iter_mut().filter(|name| is_placeholder(name)).for_each(String::clear);
         while names.pop_if(|name| name.is_empty()).is_some() {}
-        Self { names, is_spaced: true, is_supplied: true }
+        Self { names, is_spaced: true, is_supplied: true, is_too_wide: false }
     }
 
     /// Whether it names the tiles. One numbered column does not count: titles look like that.

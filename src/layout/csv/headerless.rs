@@ -7,28 +7,30 @@ use crate::record::Doubt;
 use crate::syntax::list::{after_opener, list_separator, looks_like_list};
 use crate::syntax::names::Wanted;
 use crate::syntax::number::{Decimal, is_number, trimmed};
+use crate::syntax::quotes::Style;
 use crate::syntax::tile::{is_missing, parse_tile};
 use crate::text::excerpt;
 
 /// The layout and any doubt about it, or what is unclear about the rows.
 pub(super) fn layout(rows: Rows, wanted: &Wanted) -> Result<(CsvLayout, Option<Doubt>), String> {
-    let (delimiter, rows) = (rows.delimiter, rows.iter().collect::<Vec<_>>());
+    let (style, rows) = (rows.style, rows.iter().collect::<Vec<_>>());
     if !rows.is_empty() {
         refuse_names(wanted)?;
     }
     if let Some(column) = list_column(&rows)? {
-        return Ok((list_layout(&rows, column, delimiter), None));
+        let layout = list_layout(&rows, column, style);
+        return weigh_minority(&rows, column, layout.id).map(|doubt| (layout, doubt));
     }
     let id = first_cells_are_ids(&rows)?.then_some(0);
     let first = usize::from(id.is_some());
     let tiles = TileColumns::Ragged { first, may_be_padded: false };
-    let layout = CsvLayout { id, width: first + 1, ..unnamed(delimiter, tiles) };
+    let layout = CsvLayout { id, width: first + 1, ..unnamed(style, tiles) };
     Ok((layout, stray_column(&rows, first)))
 }
 
-fn unnamed(delimiter: u8, tiles: TileColumns) -> CsvLayout {
+fn unnamed(style: Style, tiles: TileColumns) -> CsvLayout {
     CsvLayout {
-        delimiter,
+        style,
         tiles,
         names: None,
         id: None,
@@ -48,7 +50,7 @@ fn refuse_names(wanted: &Wanted) -> Result<(), String> {
     Err(format!("{flag} names `{name}`, but there is no header; supply one with --columns"))
 }
 
-fn list_layout(rows: &[OpeningRow], column: usize, delimiter: u8) -> CsvLayout {
+fn list_layout(rows: &[OpeningRow], column: usize, style: Style) -> CsvLayout {
     let lists: Vec<_> = rows.iter().filter(|row| looks_like_list(row.cell(column))).collect();
     let separator = list_separator(lists[0].cell(column));
     // Beside an index or a count, the id is the column that holds text.
@@ -57,7 +59,7 @@ fn list_layout(rows: &[OpeningRow], column: usize, delimiter: u8) -> CsvLayout {
         id: (0..column).find(holds_text).or((column > 0).then_some(0)),
         width: lists.iter().map(|row| row.filled_width()).max().unwrap_or_default(),
         required: column + 1,
-        ..unnamed(delimiter, TileColumns::List { column, separator })
+        ..unnamed(style, TileColumns::List { column, separator })
     }
 }
 
@@ -94,6 +96,39 @@ fn list_column(rows: &[OpeningRow]) -> Result<Option<usize>, String> {
     Ok(Some(column))
 }
 
+/// A few lists must not decide that the numbers in all the other rows are not tiles.
+fn weigh_minority(
+    rows: &[OpeningRow],
+    column: usize,
+    id: Option<usize>,
+) -> Result<Option<Doubt>, String> {
+    let (lists, others): (Vec<_>, Vec<_>) =
+        rows.iter().partition(|row| looks_like_list(row.cell(column)));
+    if lists.len() >= others.len() {
+        return Ok(None);
+    }
+    let ignores_number = |row: &&OpeningRow| {
+        row.cells
+            .iter()
+            .enumerate()
+            .any(|(at, cell)| at != column && Some(at) != id && is_number(cell))
+    };
+    if others.iter().any(ignores_number) {
+        return Err(format!(
+            "there is no header, and only a few rows hold a list such as `{}`, beside numbers that \
+             would then be ignored; mend those rows, or name the columns with --columns",
+            excerpt(lists[0].cell(column))
+        ));
+    }
+    let ids_are_numbers = id.is_some_and(|id| others.iter().all(|row| is_number(row.cell(id))));
+    Ok((ids_are_numbers && !first_cells_rise(rows)).then_some(Doubt::FewLists))
+}
+
+fn first_cells_rise(rows: &[OpeningRow]) -> bool {
+    let starts = rows.iter().map(|row| whole_number(row.cell(0)));
+    starts.is_sorted_by(|earlier, later| earlier.is_some() && earlier < later)
+}
+
 fn first_cells_are_ids(rows: &[OpeningRow]) -> Result<bool, String> {
     let first_that =
         |test: fn(&[u8]) -> bool| rows.iter().map(|row| row.cell(0)).find(|cell| test(cell));
@@ -121,9 +156,8 @@ fn stray_column(rows: &[OpeningRow], first: usize) -> Option<Doubt> {
     if sets().all(|mut cells| is_score_of(cells.next(), cells)) {
         return Some(Doubt::ScoreFirst);
     }
-    let starts = rows.iter().map(|row| whole_number(row.cell(0)));
-    let rise = starts.is_sorted_by(|earlier, later| earlier.is_some() && earlier < later);
-    (first == 0 && rows.len() >= 5 && rise).then_some(Doubt::RisingFirstCells)
+
+    (first == 0 && rows.len() >= 5 && first_cells_rise(rows)).then_some(Doubt::RisingFirstCells)
 }
 
 fn is_score_of<'a>(cell: Option<&[u8]>, others: impl Iterator<Item = &'a [u8]>) -> bool {

@@ -7,11 +7,14 @@ mod guess;
 mod header;
 mod headerless;
 mod named;
+mod quoting;
 mod rows;
 mod stems;
 mod tile_columns;
 
-pub(crate) use columns::{CsvLayout, TileColumns};
+pub(crate) use columns::{CsvLayout, TileColumns, WideColumns};
+pub(super) use delimiter::DELIMITERS;
 pub(crate) use delimiter::can_delimit;
-pub(super) use guess::guess;
+pub(super) use guess::{guess, has_enough_rows};
 pub(crate) use header::{Header, is_later_header, is_unknown_header};
+pub(crate) use rows::MOST_COLUMNS;

@@ -1,6 +1,6 @@
 //! The layout of rows whose columns have names.
 
-use super::columns::{CsvLayout, TileColumns};
+use super::columns::{CsvLayout, TileColumns, WideColumns};
 use super::header::Header;
 use super::rows::Rows;
 use crate::syntax::names::Wanted;
@@ -19,7 +19,7 @@ pub(super) fn layout(header: Header, rows: Rows, wanted: &Wanted) -> Result<CsvL
         }
     }
     Ok(CsvLayout {
-        delimiter: rows.delimiter,
+        style: rows.style,
         id,
         expected,
         kept: wanted.keep.iter().filter_map(|name| header.columns_named(name).next()).collect(),
@@ -33,7 +33,7 @@ pub(super) fn layout(header: Header, rows: Rows, wanted: &Wanted) -> Result<CsvL
 
 /// A row must reach the last named column, unless that is one of several that hold tiles.
 fn required_width(names: &[String], tiles: &TileColumns) -> usize {
-    let TileColumns::Wide(columns) = tiles else { return names.len() };
+    let TileColumns::Wide(WideColumns { columns, .. }) = tiles else { return names.len() };
     let mut is_required: Vec<_> = names.iter().map(|name| !name.is_empty()).collect();
     columns.iter().for_each(|&column| is_required[column] = false);
     is_required.iter().rposition(|&required| required).map_or(0, |last| last + 1)

@@ -7,7 +7,10 @@ use crate::syntax::cells::{Splitter, is_blank, rejoined};
 use crate::syntax::lines::{is_line_end, line_end, next_line, skip_while, without_byte_order_mark};
 use crate::syntax::list::looks_like_list;
 use crate::syntax::number::is_number;
-use crate::syntax::quotes::row_end;
+use crate::syntax::quotes::{Style, pieces};
+
+/// The most columns that a header may have.
+pub(crate) const MOST_COLUMNS: usize = 1_000_000;
 
 /// A row that is not empty, with unquoted lists rejoined.
 pub(super) struct OpeningRow {
@@ -39,7 +42,7 @@ impl OpeningRow {
 pub(super) struct Rows<'a> {
     pub text: &'a [u8],
     pub start: usize,
-    pub delimiter: u8,
+    pub style: Style,
 }
 
 impl<'a> Rows<'a> {
@@ -48,25 +51,26 @@ impl<'a> Rows<'a> {
     }
 
     pub fn under(self, delimiter: u8) -> Self {
-        Self { delimiter, ..self }
+        Self { style: Style { delimiter, ..self.style }, ..self }
     }
 
     /// Any comments, and then up to [`OPENING_ROWS`] rows.
     pub fn iter(self) -> impl Iterator<Item = OpeningRow> + use<'a> {
-        let Self { text, start: mut at, delimiter } = self;
-        let (mut splitter, mut count) = (Splitter::new(delimiter), 0);
+        let Self { text, start: mut at, style: style @ Style { delimiter, .. } } = self;
+        let (mut splitter, mut count) = (Splitter::new(style), 0);
         std::iter::from_fn(move || {
             while count < OPENING_ROWS {
                 let start = skip_while(text, at, is_line_end);
                 let rest = Some(&text[start..]).filter(|rest| !rest.is_empty())?;
                 let row = &rest[..line_end(rest, 0)];
                 let comment = row.trim_ascii_start().strip_prefix(b"#").filter(|_| count == 0);
-                let end = if comment.is_some() { row.len() } else { row_end(rest, delimiter).0 };
+                let end = if comment.is_some() { row.len() } else { style.row_end(rest).0 };
                 at = next_line(text, start + end);
                 let mut cells = ByteRecord::new();
                 // A faulty row is still evidence, and is refused when its turn comes.
                 let contents = comment.filter(|_| delimiter == b' ').unwrap_or(&rest[..end]);
-                _ = splitter.split(without_byte_order_mark(contents), &mut cells);
+                splitter
+                    .split(first_columns(without_byte_order_mark(contents), delimiter), &mut cells);
                 let is_comment = comment.is_some() || count == 0 && is_quoted_comment(rest);
                 if is_comment || !cells.iter().all(is_blank) {
                     count += usize::from(!is_comment);
@@ -77,6 +81,19 @@ impl<'a> Rows<'a> {
             None
         })
     }
+}
+
+/// A row up to one cell past the limit, which is all the evidence that a guess needs.
+fn first_columns(row: &[u8], delimiter: u8) -> &[u8] {
+    if row.len() <= MOST_COLUMNS {
+        return row;
+    }
+    let is_delimiter = |&at: &usize| {
+        row[at] == delimiter && !(delimiter == b' ' && row.get(at + 1) == Some(&b' '))
+    };
+    let mut delimiters =
+        pieces(row, 0, delimiter).flat_map(|piece| piece.bare).filter(is_delimiter);
+    &row[..delimiters.nth(MOST_COLUMNS).unwrap_or(row.len())]
 }
 
 /// A spreadsheet quotes a comment that holds a comma.

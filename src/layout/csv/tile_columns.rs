@@ -1,11 +1,12 @@
 //! Which of a header's columns hold the tiles.
 
-use super::columns::TileColumns;
+use super::columns::{TileColumns, WideColumns};
 use super::header::{Header, has_other_use};
 use super::rows::{OpeningRow, Rows};
 use super::stems::Stem;
 use crate::syntax::list::{list_separator, looks_like_list};
 use crate::syntax::names::Wanted;
+use crate::syntax::paths::shell_word;
 use crate::text::{excerpt, some_of};
 
 impl Header {
@@ -82,7 +83,7 @@ impl Header {
                 flag_for(&self.names[column])
             ));
         }
-        Ok(TileColumns::Wide(stem.columns.clone()))
+        Ok(TileColumns::Wide(WideColumns::new(stem.columns.clone())))
     }
 
     /// A named column that holds a list and is not the id, or one of several that share the stem.
@@ -106,12 +107,7 @@ impl Header {
 }
 
 fn flag_for(name: &str) -> String {
-    let is_one_word = !name.is_empty() && name.chars().all(char::is_alphanumeric);
-    if is_one_word {
-        format!("--tiles {}", excerpt(name))
-    } else {
-        format!("--tiles '{}'", excerpt(name))
-    }
+    format!("--tiles {}", shell_word(name))
 }
 
 /// Whether the rows all have one width, as a spreadsheet saves them, or all end in an empty cell.

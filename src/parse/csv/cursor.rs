@@ -2,25 +2,28 @@
 
 use std::ops::Range;
 
-use memchr::memchr3;
+use memchr::{memchr2, memchr3};
 
 use crate::kernel::Blanks;
+use crate::syntax::line_quotes::{quoted_contents, unescape};
 use crate::syntax::lines::{is_line_end, skip_while};
+use crate::syntax::quotes::{Quoting, Style};
 
 pub(super) struct Cursor<'a> {
     pub text: &'a [u8],
     pub at: usize,
     pub delimiter: u8,
+    pub quoting: Quoting,
     /// What the quoted cells so far have held.
-    pub has_doubled_quotes: bool,
+    pub has_escapes: bool,
     pub has_line_ends: bool,
 }
 
 impl<'a> Cursor<'a> {
     #[inline(always)]
-    pub fn new(text: &'a [u8], start: usize, delimiter: u8) -> Self {
+    pub fn new(text: &'a [u8], start: usize, Style { delimiter, quoting }: Style) -> Self {
         let mut cursor =
-            Self { text, at: start, delimiter, has_doubled_quotes: false, has_line_ends: false };
+            Self { text, at: start, delimiter, quoting, has_escapes: false, has_line_ends: false };
         cursor.skip_extra_spaces();
         cursor
     }
@@ -43,7 +46,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Steps over a cell, and returns its contents, in which quotes are still doubled.
+    /// Steps over a cell, and returns its contents, with any escapes still in them.
     #[inline(always)]
     pub fn cell(&mut self) -> Option<Cell> {
         if self.eat(b'"').is_some() {
@@ -58,12 +61,18 @@ impl<'a> Cursor<'a> {
 
     fn rest_of_quoted_cell(&mut self) -> Option<Cell> {
         let start = self.at;
+        if self.quoting != Quoting::Standard {
+            let contents = quoted_contents(self.text, start - 1, self.quoting)?;
+            self.has_escapes |= memchr2(b'"', b'\\', &self.text[contents.clone()]).is_some();
+            self.at = contents.end + 1;
+            return Some(Cell { contents, is_quoted: true });
+        }
         loop {
             self.at += memchr3(b'"', b'\n', b'\r', &self.text[self.at..])? + 1;
             if self.text[self.at - 1] != b'"' {
                 self.has_line_ends = true;
             } else if self.eat(b'"').is_some() {
-                self.has_doubled_quotes = true;
+                self.has_escapes = true;
             } else {
                 return Some(Cell { contents: start..self.at - 1, is_quoted: true });
             }
@@ -78,14 +87,13 @@ pub(super) struct Cell {
 }
 
 impl Cell {
-    /// Copies the cell from `text` to the end of `copies`, with single quotes, and then points there.
-    pub fn move_to(&mut self, text: &[u8], copies: &mut Vec<u8>) {
-        let (start, mut bytes) = (copies.len(), text[self.contents.clone()].iter());
-        while let Some(&byte) = bytes.next() {
-            copies.push(byte);
-            if byte == b'"' && self.is_quoted {
-                bytes.next();
-            }
+    /// Copies the cell from `text` to the end of `copies`, without escapes, and then points there.
+    pub fn move_to(&mut self, text: &[u8], quoting: Quoting, copies: &mut Vec<u8>) {
+        let (start, contents) = (copies.len(), &text[self.contents.clone()]);
+        if self.is_quoted {
+            unescape(contents, quoting, copies)
+        } else {
+            copies.extend_from_slice(contents)
         }
         self.contents = start..copies.len();
     }

@@ -10,26 +10,28 @@ use crate::kernel::{Blanks, Kernel};
 use crate::layout::{CsvLayout, TileColumns};
 use crate::parse::draft::Draft;
 use crate::parse::list::{ListReader, Place, Within};
-use crate::syntax::cells::{is_blank, may_be_rejoined};
+use crate::record::Doubt;
+use crate::syntax::cells::{is_blank, may_be_rejoined, swallows_rows};
 use crate::syntax::lines::{BYTE_ORDER_MARK, line_end};
 use crate::syntax::list::{after_opener, list_separator};
 use crate::syntax::number::is_number;
+use crate::syntax::quotes::Quoting;
 
 pub(super) struct FastPath<'a> {
     layout: &'a CsvLayout,
     /// The columns of the tiles.
     run: Range<usize>,
-    /// Each tile's place in the run, if they are not in order.
-    order: Option<Vec<usize>>,
+    /// Each tile's column, if they are not in order.
+    order: Option<&'a [usize]>,
     keeps_tiles: bool,
     /// That of the last list that was seen.
     separator: u8,
     list: ListReader,
     /// Only spaces, until a list is seen to wrap.
     quoted_blanks: Blanks,
-    /// The row's cells, by column. Those of the tiles are filled in only if one is kept.
+    /// The row's cells, by column. Those of the tiles are left out unless one is kept.
     cells: Vec<Cell>,
-    /// The cells of a row with doubled quotes.
+    /// The cells of a row with escapes.
     copies: Vec<u8>,
     /// Some row so far has held a line end.
     pub has_line_ends: bool,
@@ -41,14 +43,14 @@ impl<'a> FastPath<'a> {
         let run = layout.tile_run()?;
         let (separator, order) = match &layout.tiles {
             TileColumns::List { separator, .. } => (*separator, None),
-            TileColumns::Wide(columns) if !columns.is_sorted() => {
-                (layout.delimiter, Some(columns.iter().map(|column| column - run.start).collect()))
+            TileColumns::Wide(wide) if !wide.is_in_order => {
+                (layout.style.delimiter, Some(&wide.columns[..]))
             }
-            _ => (layout.delimiter, None),
+            _ => (layout.style.delimiter, None),
         };
         let place = Place {
             within: Within::Cells,
-            separator: layout.delimiter,
+            separator: layout.style.delimiter,
             blanks: Blanks::Spaces,
             enders: [b'\n'; 2],
         };
@@ -60,7 +62,7 @@ impl<'a> FastPath<'a> {
             separator,
             list: ListReader::new(place),
             quoted_blanks: Blanks::Spaces,
-            cells: vec![Cell::default(); layout.width],
+            cells: Vec::new(),
             copies: Vec::new(),
             has_line_ends: false,
         })
@@ -78,9 +80,10 @@ impl<'a> FastPath<'a> {
         if text[start..].starts_with(BYTE_ORDER_MARK) {
             return None;
         }
-        let mut cursor = Cursor::new(text, start, layout.delimiter);
-        for cell in &mut self.cells[..run.start] {
-            *cell = cursor.cell()?;
+        let mut cursor = Cursor::new(text, start, layout.style);
+        self.cells.clear();
+        for _ in 0..run.start {
+            self.cells.push(cursor.cell()?);
             cursor.eat_delimiter()?;
         }
         let (tiles_start, mut within) = (cursor.at, Within::Cells);
@@ -100,19 +103,19 @@ impl<'a> FastPath<'a> {
                 cursor.at = self.list.read(kernel, text, cursor.at, run.len(), draft)?
             }
         }
-        if let Some(order) = &self.order {
-            draft.reorder_tiles(order)?;
+        if let Some(columns) = self.order {
+            draft.reorder_tiles(columns.iter().map(|column| column - run.start))?;
         }
         if self.keeps_tiles {
             self.split_tiles(&mut cursor, tiles_start)?;
         }
-        for cell in &mut self.cells[run.end..] {
+        for _ in run.end..layout.width {
             cursor.eat_delimiter()?;
-            *cell = cursor.cell()?;
+            self.cells.push(cursor.cell()?);
         }
-        while cursor.eat(layout.delimiter).is_some() {}
-        if within == Within::RejoinedCells
-            && self.others().any(|cell| may_be_rejoined(&text[cell.contents.clone()]))
+        while cursor.eat(layout.style.delimiter).is_some() {}
+        if (within == Within::RejoinedCells || cursor.has_line_ends)
+            && self.has_unclear_cell(text, within, draft)
         {
             return None;
         }
@@ -121,25 +124,35 @@ impl<'a> FastPath<'a> {
         Some(cursor.at)
     }
 
-    /// The cells that are not tiles.
-    fn others(&self) -> impl Iterator<Item = &Cell> {
-        self.cells[..self.run.start].iter().chain(&self.cells[self.run.end..])
+    /// Whether the general path might join some cells, or has a doubt to raise about one.
+    fn has_unclear_cell(&self, text: &[u8], within: Within, draft: &Draft) -> bool {
+        let CsvLayout { style, width, .. } = *self.layout;
+        let is_doubted = draft.has_doubt(Doubt::SwallowedRows.topic());
+        self.cells.iter().map(|cell| &text[cell.contents.clone()]).any(|cell| {
+            within == Within::RejoinedCells && may_be_rejoined(cell)
+                || !is_doubted && swallows_rows(cell, style.delimiter, width)
+        })
     }
 
     #[inline(always)]
     fn store(&mut self, cursor: &Cursor, draft: &mut Draft) -> Option<()> {
         let mut text = cursor.text;
-        if cursor.has_doubled_quotes {
+        if cursor.has_escapes {
             self.copies.clear();
-            let tiles = if self.keeps_tiles { 0..0 } else { self.run.clone() };
-            for column in (0..tiles.start).chain(tiles.end..self.cells.len()) {
-                self.cells[column].move_to(text, &mut self.copies);
-            }
+            self.cells
+                .iter_mut()
+                .for_each(|cell| cell.move_to(text, cursor.quoting, &mut self.copies));
             text = &self.copies;
         }
-        let cell = |column: usize| &text[self.cells[column].contents.clone()];
+        let (cells, run, left_out) =
+            (&self.cells, &self.run, if self.keeps_tiles { 0 } else { self.run.len() });
+        let cell = |column: usize| {
+            &text[cells[if column < run.start { column } else { column - left_out }]
+                .contents
+                .clone()]
+        };
         draft.check_length().ok()?;
-        (!may_be_header(cell(0), draft)).then_some(())?;
+        (run.start == 0 || !may_be_header(cell(0), draft)).then_some(())?;
         store_fields(self.layout, cell, draft).ok()
     }
 
@@ -154,13 +167,16 @@ impl<'a> FastPath<'a> {
         let (text, delimiter, is_quoted) =
             (cursor.text, cursor.delimiter, cursor.eat(b'"').is_some());
         let start = cursor.at;
-        let (items, closer) = after_opener(&text[start..])
-            .map_or((start, None), |(rest, closer)| (text.len() - rest.len(), Some(closer)));
+        let opener = if delimiter == b' ' { start } else { Blanks::Spaces.skip(text, start) };
+        let (items, closer) = after_opener(&text[opener..])
+            .map_or((start, &[][..]), |(rest, closer)| (text.len() - rest.len(), closer));
         let is_split = self.separator == delimiter && !is_quoted;
-        let (within, blanks, ender) = match closer {
+        let (within, blanks, ender) = match closer.first() {
+            // Without brackets, line ends may be those of records that stray quotes have swallowed.
+            None if is_quoted => (Within::QuotedCell, Blanks::Spaces, b'"'),
             _ if is_quoted => (Within::QuotedCell, self.quoted_blanks, b'"'),
             _ if delimiter == b' ' => (Within::BareCell, Blanks::None, delimiter),
-            Some(closer) if is_split => (Within::RejoinedCells, Blanks::Spaces, closer),
+            Some(&closer) if is_split => (Within::RejoinedCells, Blanks::Spaces, closer),
             _ => (Within::BareCell, Blanks::Spaces, delimiter),
         };
         let most = if is_split && within == Within::BareCell { 1 } else { usize::MAX };
@@ -168,10 +184,10 @@ impl<'a> FastPath<'a> {
             within,
             separator: self.separator,
             blanks,
-            enders: [ender, closer.unwrap_or(ender)],
+            enders: [ender, *closer.first().unwrap_or(&ender)],
         });
         cursor.at = self.list.read(kernel, text, items, most, draft)?;
-        closer.map_or(Some(()), |closer| cursor.eat(closer))?;
+        closer.iter().try_for_each(|&byte| cursor.eat(byte))?;
         draft.note_list(&text[start..cursor.at]);
         if is_quoted {
             cursor.eat(b'"')?;
@@ -184,7 +200,7 @@ impl<'a> FastPath<'a> {
         if !is_number(list) {
             self.separator = list_separator(list);
         }
-        if list.iter().any(|&byte| byte < b' ') {
+        if self.layout.style.quoting == Quoting::Standard && list.iter().any(|&byte| byte < b' ') {
             (self.quoted_blanks, self.has_line_ends) = (Blanks::All, true);
         }
     }
@@ -192,7 +208,7 @@ impl<'a> FastPath<'a> {
     /// Where a ragged run ends, if the named cells after it are plain.
     fn ragged_end(&self, cursor: &Cursor, may_be_padded: bool) -> Option<usize> {
         let rest = &cursor.text[cursor.at..line_end(cursor.text, cursor.at)];
-        let end = memrchr_iter(cursor.delimiter, rest).nth(self.cells.len() - self.run.end - 1)?;
+        let end = memrchr_iter(cursor.delimiter, rest).nth(self.layout.width - self.run.end - 1)?;
         let last = rest.rsplit(|&byte| byte == cursor.delimiter).next()?;
         (memchr(b'"', &rest[end..]).is_none() && !(may_be_padded && is_blank(last)))
             .then_some(cursor.at + end)
@@ -200,15 +216,13 @@ impl<'a> FastPath<'a> {
 
     /// Goes over the tiles again, from `start` up to the cursor, to find their cells.
     fn split_tiles(&mut self, cursor: &mut Cursor, start: usize) -> Option<()> {
-        let mut again = Cursor::new(&cursor.text[..cursor.at], start, cursor.delimiter);
-        for (index, cell) in self.cells[self.run.clone()].iter_mut().enumerate() {
-            *cell = if index == 0 || again.eat_delimiter().is_some() {
-                again.cell()?
-            } else {
-                Cell::default()
-            };
+        let mut again = Cursor::new(&cursor.text[..cursor.at], start, self.layout.style);
+        for index in 0..self.run.len() {
+            let is_there = index == 0 || again.eat_delimiter().is_some();
+            self.cells.push(if is_there { again.cell()? } else { Cell::default() });
         }
-        cursor.has_doubled_quotes |= again.has_doubled_quotes;
-        (again.at == cursor.at).then_some(())
+        cursor.has_escapes |= again.has_escapes;
+        (again.at == cursor.at || matches!(self.layout.tiles, TileColumns::Ragged { .. }))
+            .then_some(())
     }
 }

@@ -1,8 +1,9 @@
 //! The cells other than the tiles, which both paths treat alike.
 
-use crate::layout::CsvLayout;
+use crate::layout::{CsvLayout, TileColumns};
 use crate::parse::draft::Draft;
 use crate::record::{Fault, Value};
+use crate::syntax::list::looks_like_list;
 use crate::syntax::names;
 use crate::syntax::number::trimmed;
 
@@ -20,7 +21,15 @@ pub(super) fn store_fields<'c>(
     if let Some(column) = layout.expected {
         draft.set_expected(cell(column))?;
     }
-    layout.kept.iter().try_for_each(|&column| draft.push_kept(text(layout, cell(column))))
+    layout.kept.iter().try_for_each(|&column| match layout.tiles {
+        TileColumns::Ragged { first, .. }
+            if column == first && draft.tiles().len() > 1 && !looks_like_list(cell(first)) =>
+        {
+            draft.keep_tiles();
+            Ok(())
+        }
+        _ => draft.push_kept(text(layout, cell(column))),
+    })
 }
 
 /// A header such as `id,1,2,3` fits a layout as well as a record does.

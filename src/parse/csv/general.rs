@@ -3,41 +3,71 @@
 use csv::ByteRecord;
 
 use super::fields::{self, may_be_header, store_fields};
-use crate::layout::{CsvLayout, Header, TileColumns, is_later_header, is_unknown_header};
+use crate::layout::{
+    CsvLayout, Header, MOST_COLUMNS, TileColumns, WideColumns, is_later_header, is_unknown_header,
+};
 use crate::parse::draft::Draft;
 use crate::parse::rows::Row;
-use crate::record::{Fault, TileProblem};
-use crate::syntax::cells::{Splitter, is_blank, rejoined};
+use crate::record::{Doubt, Fault, TileProblem};
+use crate::syntax::cells::{LONG_ROW, Splitter, broken_quote, is_blank, rejoined, swallows_rows};
+use crate::syntax::quotes::{Quoting, Style};
 use crate::text::excerpt;
 
 pub(super) struct GeneralPath<'a> {
     layout: &'a CsvLayout,
     splitter: Splitter,
     cells: ByteRecord,
+    /// The position and column of each tile that a wide row reaches.
+    reached: Vec<(usize, usize)>,
 }
 
 impl<'a> GeneralPath<'a> {
     pub fn new(layout: &'a CsvLayout) -> Self {
-        Self { layout, splitter: Splitter::new(layout.delimiter), cells: ByteRecord::new() }
+        Self {
+            layout,
+            splitter: Splitter::new(layout.style),
+            cells: ByteRecord::new(),
+            reached: Vec::new(),
+        }
     }
 
     pub fn read(&mut self, row: &[u8], draft: &mut Draft) -> Result<Row, Fault> {
-        if let Err(fault) = self.splitter.split(row, &mut self.cells) {
+        self.splitter.split(row, &mut self.cells);
+        let outcome = self.read_cells(row, draft);
+        if row.len() > LONG_ROW {
+            self.cells = ByteRecord::new();
+        }
+        outcome
+    }
+
+    fn read_cells(&mut self, row: &[u8], draft: &mut Draft) -> Result<Row, Fault> {
+        let Style { delimiter, quoting } = self.layout.style;
+        if quoting == Quoting::Standard
+            && let Some((_, fault)) = broken_quote(row, delimiter)
+        {
             self.name_bad_row(&self.cells, draft);
             return Err(fault);
         }
         if self.cells.iter().all(is_blank) {
             return Ok(Row::Empty);
         }
+        if memchr::memchr2(b'\n', b'\r', row).is_some()
+            && self.cells.iter().any(|cell| swallows_rows(cell, delimiter, self.layout.width))
+        {
+            draft.batch.doubt(Doubt::SwallowedRows);
+        }
+        self.find_reached();
         let mut result = self.fit(&self.cells, draft);
         if result.is_err()
-            && let Some(cells) = rejoined(&self.cells, self.layout.delimiter)
+            && let Some(cells) = rejoined(&self.cells, delimiter)
         {
             draft.discard();
             result = self.fit(&cells, draft);
             self.cells = cells;
         }
-        if result.is_err() || may_be_header(&self.cells[0], draft) {
+        if (result.is_err() || may_be_header(&self.cells[0], draft))
+            && self.cells.len() <= MOST_COLUMNS
+        {
             let header = Header::new(&self.cells);
             if self.layout.names.as_ref() == Some(&header.names) {
                 return Ok(Row::Skipped);
@@ -57,6 +87,16 @@ impl<'a> GeneralPath<'a> {
     pub fn list(&self) -> Option<&[u8]> {
         let TileColumns::List { column, .. } = self.layout.tiles else { return None };
         self.cells.get(column)
+    }
+
+    /// Only the columns that a row reaches are looked at, so a short row is cheap under any header.
+    fn find_reached(&mut self) {
+        if let TileColumns::Wide(WideColumns { by_column, .. }) = &self.layout.tiles {
+            let reached = by_column.iter().take_while(|(column, _)| *column < self.cells.len());
+            self.reached.clear();
+            self.reached.extend(reached.map(|&(column, position)| (position, column)));
+            self.reached.sort_unstable();
+        }
     }
 
     fn fit(&self, cells: &ByteRecord, draft: &mut Draft) -> Result<(), Fault> {
@@ -79,9 +119,15 @@ impl<'a> GeneralPath<'a> {
                 }
                 self.read_ragged(cells, first, draft)?;
             }
-            TileColumns::Wide(ref columns) => {
+            TileColumns::Wide(_) => {
                 let mut set = draft.set_reader();
-                columns.iter().try_for_each(|&column| set.item(cell(column)))?;
+                for (index, &(position, column)) in self.reached.iter().enumerate() {
+                    if position > index {
+                        // An earlier tile's column is past the row's end, which counts as an empty cell.
+                        set.item(b"")?;
+                    }
+                    set.item(cell(column))?;
+                }
             }
         }
         draft.check_length()?;

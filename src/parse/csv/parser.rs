@@ -7,7 +7,6 @@ use crate::layout::CsvLayout;
 use crate::parse::draft::Draft;
 use crate::parse::rows::{Row, RowParser};
 use crate::record::Fault;
-use crate::syntax::quotes::row_end;
 
 pub(in crate::parse) struct CsvParser<'a> {
     layout: &'a CsvLayout,
@@ -40,8 +39,14 @@ impl RowParser for CsvParser<'_> {
         self.fast.as_ref().is_some_and(|fast| fast.has_line_ends)
     }
 
-    fn row_end(&self, text: &[u8]) -> (usize, bool) {
-        row_end(text, self.layout.delimiter)
+    fn row_end(&self, text: &[u8]) -> usize {
+        self.layout.style.row_end(text).0
+    }
+
+    fn why_too_long(&self, start: &[u8]) -> String {
+        let (_, in_quote) = self.layout.style.row_end(start);
+        let hint = ", inside a quote that may never have been closed (--single-line reads each line as one record)";
+        if in_quote { hint.into() } else { String::new() }
     }
 
     fn read(&mut self, row: &[u8], draft: &mut Draft) -> Result<Row, Fault> {

@@ -45,6 +45,14 @@ impl FastPath {
         cursor.skip_spaces();
         if text.get(cursor.at) == Some(&b'{') {
             self.read_members(kernel, keys, &mut cursor, draft)?;
+            keys.follow_paths(text, start).ok()?;
+            if draft.tiles().is_empty() {
+                self.read_nested_tiles(
+                    kernel,
+                    Cursor { at: keys.values[TILES].as_ref()?.start, ..cursor },
+                    draft,
+                )?;
+            }
         } else {
             self.read_array(kernel, &mut cursor, draft)?;
         }
@@ -75,12 +83,10 @@ impl FastPath {
             };
             cursor.skip_spaces();
             let start = cursor.at;
-            match key {
-                Some(TILES) if cursor.text.get(start) == Some(&b'"') => {
-                    self.read_string(kernel, cursor, draft)?
-                }
-                Some(TILES) => self.read_array(kernel, cursor, draft)?,
-                _ => cursor.value()?,
+            if key == Some(TILES) {
+                self.read_tiles(kernel, cursor, draft)?
+            } else {
+                cursor.value()?
             }
             if key.is_some_and(|key| keys.values[key].replace(start..cursor.at).is_some()) {
                 return None;
@@ -89,6 +95,25 @@ impl FastPath {
                 return Some(());
             }
             member += 1;
+        }
+    }
+
+    #[inline(never)]
+    fn read_nested_tiles(
+        &mut self,
+        kernel: Kernel,
+        mut cursor: Cursor,
+        draft: &mut Draft,
+    ) -> Option<()> {
+        self.read_tiles(kernel, &mut cursor, draft)
+    }
+
+    #[inline(always)]
+    fn read_tiles(&mut self, kernel: Kernel, cursor: &mut Cursor, draft: &mut Draft) -> Option<()> {
+        if cursor.text.get(cursor.at) == Some(&b'"') {
+            self.read_string(kernel, cursor, draft)
+        } else {
+            self.read_array(kernel, cursor, draft)
         }
     }
 
@@ -110,12 +135,12 @@ impl FastPath {
         let end = start + memchr::memchr(b'"', &text[start..])?;
         let opened =
             after_opener(&text[start..end]).map(|(rest, closer)| (end - rest.len(), closer));
-        let (items, closer) = opened.unwrap_or((start, b'"'));
+        let (items, closer) = opened.unwrap_or((start, b""));
         let place = Place {
             within: Within::JsonString,
             separator: self.separator,
             blanks: Blanks::Spaces,
-            enders: [b'"', closer],
+            enders: [b'"', *closer.first().unwrap_or(&b'"')],
         };
         self.string.move_to(place);
         let Some(last) = self.string.read(kernel, text, items, usize::MAX, draft) else {
@@ -124,7 +149,7 @@ impl FastPath {
         };
         draft.note_list(&text[start..end]);
         cursor.at = end + 1;
-        (last + usize::from(opened.is_some()) == end && text[last] == closer).then_some(())
+        (text[last..end] == *closer).then_some(())
     }
 
     /// Steps up to a member's value, and remembers the way for the next record.

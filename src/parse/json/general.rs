@@ -24,6 +24,7 @@ pub(super) fn read_record(keys: &mut Keys, record: &[u8], draft: &mut Draft) -> 
     .and_then(|()| json.end())
     .map_err(|error| syntax_fault(record, &error))?;
 
+    keys.follow_paths(record, 0)?;
     keys.store_fields(record, draft)?;
     if let Some(key) = remarks.repeated {
         return Err(Fault::RepeatedKey(key));
@@ -31,7 +32,7 @@ pub(super) fn read_record(keys: &mut Keys, record: &[u8], draft: &mut Draft) -> 
     let tiles = match (record[0], &keys.values[TILES]) {
         (b'[', _) => record,
         (_, Some(span)) => &record[span.clone()],
-        (b'{', None) => return Err(keys.no_tiles(&remarks.others)),
+        (b'{', None) => return Err(keys.no_tiles(record, &remarks.others)),
         _ => return Err(Fault::NotARecord(excerpt(record))),
     };
     if tiles[0] == b'[' {

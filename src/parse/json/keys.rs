@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use crate::parse::draft::Draft;
 use crate::record::{Fault, Value, json_string};
-use crate::syntax::json::{is_space, string_end};
+use crate::syntax::json::{is_space, string_end, value_end};
 use crate::syntax::names::{self, Wanted};
+use crate::syntax::paths::{self, Found};
 use crate::text::{excerpt, some_of};
 
 pub(super) const TILES: usize = 0;
@@ -18,6 +19,8 @@ pub(super) struct Keys<'a> {
     /// Where `expected`, if it is checked, and each kept name stand in `names`.
     expected: Option<usize>,
     kept: Vec<usize>,
+    /// The names that have dots, and so may be paths.
+    paths: Vec<usize>,
     /// For each name, where its value stands in the record being read.
     pub values: Vec<Option<Range<usize>>>,
 }
@@ -33,7 +36,30 @@ impl<'a> Keys<'a> {
         };
         let expected = wanted.check.then(|| place(&wanted.expected.text));
         let kept = wanted.keep.iter().map(place).collect();
-        Self { values: vec![None; names.len()], names, expected, kept }
+        let paths = (0..names.len()).filter(|&key| names[key].contains('.')).collect();
+        Self { paths, values: vec![None; names.len()], names, expected, kept }
+    }
+
+    /// Finds the values that paths name in the sound record at `start`.
+    #[inline(always)]
+    pub fn follow_paths(&mut self, text: &[u8], start: usize) -> Result<(), Fault> {
+        for &key in &self.paths {
+            if self.values[key].is_none() {
+                self.values[key] = match paths::find(text, start, self.names[key])[..] {
+                    [] => None,
+                    [Found { start, .. }] => value_end(text, start).map(|end| start..end),
+                    _ => return Err(Fault::RepeatedKey(excerpt(self.names[key]))),
+                };
+            }
+        }
+        Ok(())
+    }
+
+    /// The flag that would find the tiles further inside `record`.
+    pub fn advice(&self, record: &[u8]) -> Option<String> {
+        paths::find(record, 0, self.names[TILES])
+            .is_empty()
+            .then(|| paths::advice(record, self.names[TILES]))?
     }
 
     /// Drafts all but the tiles, from the values that either path has found in `text`.
@@ -59,13 +85,15 @@ impl<'a> Keys<'a> {
         self.names.iter().position(|key| names::matches(name, key))
     }
 
-    pub fn no_tiles(&self, others: &[String]) -> Fault {
+    pub fn no_tiles(&self, record: &[u8], others: &[String]) -> Fault {
         let found = if others.is_empty() {
             String::new()
         } else {
             format!(" (it has {})", some_of(others))
         };
-        Fault::NoTilesKey { wanted: excerpt(self.names[TILES]), found }
+        let advice =
+            self.advice(record).unwrap_or_else(|| "name the key of the tiles with --tiles".into());
+        Fault::NoTilesKey { wanted: excerpt(self.names[TILES]), found, advice }
     }
 }
 

@@ -44,8 +44,12 @@ impl RowParser for JsonParser<'_> {
         false
     }
 
-    fn row_end(&self, text: &[u8]) -> (usize, bool) {
-        (line_end(text, 0), false)
+    fn row_end(&self, text: &[u8]) -> usize {
+        line_end(text, 0)
+    }
+
+    fn why_too_long(&self, start: &[u8]) -> String {
+        self.keys.advice(start).map(|advice| format!(" ({advice})")).unwrap_or_default()
     }
 
     fn read(&mut self, row: &[u8], draft: &mut Draft) -> Result<Row, Fault> {

@@ -69,7 +69,7 @@ fn read_either_way(
         return Ok(start..end);
     }
     draft.discard();
-    let span = record_at(text, start, limit)?;
+    let span = record_at(parser, text, start, limit)?;
     parser.read_general(&text[span.clone()], draft).map_err(|fault| (span.clone(), fault))?;
     draft.batch.note_slow(count_line_ends(&text[..start]));
     Ok(span)
@@ -82,7 +82,7 @@ fn next_start(
     is_first: bool,
     limit: usize,
 ) -> Result<Option<usize>, Broken> {
-    let too_long = Fault::TooLong { limit, in_quote: false };
+    let too_long = Fault::TooLong { limit, hint: String::new() };
     let is_cut = text.len() > limit;
     let broken = |at: usize, what: &str| match text.get(at) {
         None if is_cut => (at..at, too_long.clone()),
@@ -95,17 +95,25 @@ fn next_start(
     };
     let mut at = skip_space(text, 0);
     match (layout, text.get(at)) {
-        (JsonLayout::Array, Some(b']')) => {
+        (JsonLayout::Array { depth: depth @ 1.. }, Some(b']')) if !is_cut => {
+            // What is left must close the objects that the array is in.
+            let whole = [&b"{\"\":".repeat(depth)[..], b"[", &text[at..]].concat();
+            let closed = serde_json::from_slice::<IgnoredAny>(&whole);
+            return closed
+                .map(|_| None)
+                .map_err(|error| (at..at + 1, syntax_fault(&whole, &error)));
+        }
+        (JsonLayout::Array { .. }, Some(b']')) => {
             at = skip_space(text, at + 1);
             let is_end = at == text.len() && !is_cut;
             return if is_end { Ok(None) } else { Err(broken(at, "text after the array")) };
         }
-        (JsonLayout::Array, None) => {
+        (JsonLayout::Array { .. }, None) => {
             return Err(broken(at, "the array is truncated before its `]`"));
         }
-        (JsonLayout::Array, Some(_)) if is_first => {}
-        (JsonLayout::Array, Some(b',')) => at = skip_space(text, at + 1),
-        (JsonLayout::Array, Some(_)) => {
+        (JsonLayout::Array { .. }, Some(_)) if is_first => {}
+        (JsonLayout::Array { .. }, Some(b',')) => at = skip_space(text, at + 1),
+        (JsonLayout::Array { .. }, Some(_)) => {
             return Err(broken(at, "expected `,` or `]` after a record"));
         }
         (_, None) if !is_cut => return Ok(None),
@@ -117,7 +125,12 @@ fn next_start(
     Ok(Some(at))
 }
 
-fn record_at(text: &[u8], at: usize, limit: usize) -> Result<Range<usize>, Broken> {
+fn record_at(
+    parser: &JsonParser,
+    text: &[u8],
+    at: usize,
+    limit: usize,
+) -> Result<Range<usize>, Broken> {
     match value_end(text, at) {
         Some(end) if end <= limit => Ok(at..end),
         None if text.len() <= limit => Ok(at..text.len()),
@@ -128,7 +141,7 @@ fn record_at(text: &[u8], at: usize, limit: usize) -> Result<Range<usize>, Broke
                 Err(error) if !error.is_eof() => {
                     Err((span.clone(), syntax_fault(&text[span], &error)))
                 }
-                _ => Err((span, Fault::TooLong { limit, in_quote: false })),
+                _ => Err((span, Fault::TooLong { limit, hint: parser.why_too_long(&text[at..]) })),
             }
         }
     }

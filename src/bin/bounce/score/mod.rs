@@ -66,7 +66,7 @@ pub(super) fn run(args: Args) -> Result<(), Exit> {
     let (path, quiet) = (args.output.path(), args.output.quiet);
     let mut options = ScoreOptions::default();
     options.read = args.input.into();
-    options.format = args.output.format();
+    options.format = args.output.format()?;
     options.compression = compression(path);
     options.threads = args.output.threads;
     options.check = args.check;
@@ -115,7 +115,7 @@ pub(super) fn run(args: Args) -> Result<(), Exit> {
     }
     rejects.map_or(Ok(()), Destination::commit)?;
     let outcome = outcome.and_then(|()| results.commit());
-    report.close(&summary, seconds, args.rejects.as_deref());
+    report.close(&summary, seconds, args.rejects.as_deref(), &outcome);
     outcome.and_then(|()| verdict(&summary))
 }
 

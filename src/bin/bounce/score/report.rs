@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::console::Console;
-use crate::exit::shown;
+use crate::exit::{Exit, shown};
 use crate::units::{rate, size};
 use ellys_bounce::text::{counted, excerpt, grouped, printable};
 use ellys_bounce::{Compression, Error, Event, Summary};
@@ -44,7 +44,14 @@ impl Report {
         }
     }
 
-    pub fn close(self, summary: &Summary, seconds: f64, rejects: Option<&Path>) {
+    pub fn close(
+        self,
+        summary: &Summary,
+        seconds: f64,
+        rejects: Option<&Path>,
+        outcome: &Result<(), Exit>,
+    ) {
+        let is_complete = outcome.is_ok();
         let console = &self.console;
         console.clear_bar();
         if self.skipped > 0 {
@@ -78,7 +85,7 @@ impl Report {
         if let Some(more @ 1..) = (self.layouts.len() as u64).checked_sub(MOST_SHOWN) {
             console.note(format_args!("and other files in {}", counted(more, "more layout")));
         }
-        if !self.layouts.is_empty() {
+        if !self.layouts.is_empty() || is_complete {
             as_text(summary, seconds).iter().for_each(|line| console.note(line));
         }
     }

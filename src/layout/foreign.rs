@@ -1,0 +1,31 @@
+//! Names the files that are not CSV or JSON at all.
+
+use file_format::{FileFormat, Kind};
+
+/// Whether the start of `text` holds bytes that no text file does.
+pub(super) fn looks_binary(text: &[u8]) -> bool {
+    text.iter().take(4096).any(|byte| matches!(byte, 0 | 3..=8 | 14..=25))
+}
+
+/// What kind of file starts with `text`, and what to do with it.
+pub(super) fn describe(text: &[u8]) -> Option<String> {
+    let format = FileFormat::from_bytes(text);
+    let (noun, advice) = match (format, format.kind()) {
+        (FileFormat::ArbitraryBinaryData | FileFormat::Empty, _) => return None,
+        (FileFormat::ApacheParquet, _) => (
+            "file",
+            "its index is at its end, so save it as a file that is not compressed again, and name that file",
+        ),
+        (FileFormat::Zip, _) => {
+            ("archive", "unpack it first, or if it is a spreadsheet, export it as CSV")
+        }
+        (_, Kind::Archive) => ("archive", "unpack it, and score the files inside"),
+        (_, Kind::Compressed) => ("file", "unpack it with its own tool, and pipe that in"),
+        _ => ("file", "export the sets as CSV or JSONL"),
+    };
+    Some(format!(
+        "this is a .{} {noun} ({}), not CSV or JSON; {advice}",
+        format.extension(),
+        format.name()
+    ))
+}

@@ -1,0 +1,63 @@
+//! Quotes in a file where every line is one record.
+
+use std::ops::Range;
+
+use super::quotes::{Quoting, Style};
+
+/// The contents of the cell at `start`, if it opens a quote and closes it on the same line.
+pub(crate) fn quoted_contents(text: &[u8], start: usize, quoting: Quoting) -> Option<Range<usize>> {
+    (text.get(start) == Some(&b'"')).then_some(())?;
+    let mut at = start + 1;
+    loop {
+        match text[at..] {
+            [] | [b'\n' | b'\r', ..] => return None,
+            [first, second, ..] if quoting.is_escape(first, second) => at += 2,
+            [b'"', ..] => return Some(start + 1..at),
+            _ => at += 1,
+        }
+    }
+}
+
+/// Appends a quoted cell's `contents` without their escapes.
+pub(crate) fn unescape(contents: &[u8], quoting: Quoting, out: &mut Vec<u8>) {
+    let mut bytes = contents.iter().copied().peekable();
+    while let Some(byte) = bytes.next() {
+        out.push(bytes.next_if(|&next| quoting.is_escape(byte, next)).unwrap_or(byte));
+    }
+}
+
+/// One cell of a line.
+pub(crate) struct LineCell<'a> {
+    /// What stands between its quotes, if it is properly quoted.
+    pub quoted: Option<&'a [u8]>,
+    /// The white space after those quotes, or else the whole cell.
+    pub plain: &'a [u8],
+}
+
+/// A line's cells. One that is not properly quoted is plain text.
+pub(crate) fn line_cells(
+    line: &[u8],
+    Style { delimiter, quoting }: Style,
+) -> impl Iterator<Item = LineCell<'_>> {
+    let cell_end = move |from: usize| {
+        from + line[from..].iter().take_while(|&&byte| byte != delimiter).count()
+    };
+    let mut next = Some(0);
+    std::iter::from_fn(move || {
+        let start = next?;
+        let is_last_in_cell = |contents: &Range<usize>| {
+            let mut after = line[contents.end + 1..].iter().take_while(|&&byte| byte != delimiter);
+            after.all(u8::is_ascii_whitespace)
+        };
+        let contents = quoted_contents(line, start, quoting).filter(is_last_in_cell);
+        let plain = contents.as_ref().map_or(start, |contents| contents.end + 1);
+        let end = cell_end(plain);
+        let extra_spaces =
+            line[end..].iter().skip(1).take_while(|&&byte| byte == b' ' && delimiter == b' ');
+        next = (end < line.len()).then(|| end + 1 + extra_spaces.count());
+        Some(LineCell {
+            quoted: contents.map(|contents| &line[contents]),
+            plain: &line[plain..end],
+        })
+    })
+}
