@@ -64,6 +64,11 @@ pub struct Remark {
 }
 
 impl Remark {
+    /// What warnings or notes of one kind share, so that repeats can be counted. It is not stable.
+    pub fn topic(&self) -> &str {
+        self.topic
+    }
+
     pub(crate) fn new(file: &str, line: Option<u64>, message: impl fmt::Display) -> Self {
         let (file, message) = (file.to_owned(), message.to_string());
         Self { file, line, id: None, message, code: None, topic: "" }

@@ -63,6 +63,16 @@ fn flags_keep_records_on_the_fast_path() {
         let record = format!("[42, 13, 17, 17{}]\n", format!(", {padding}").repeat(30));
         assert_eq!(slow_records("", &record, &options), 0, "{record}");
     }
+    let mut keeps_all = ScoreOptions::default();
+    keeps_all.keep_all = true;
+    for (header, record) in [
+        ("id,tiles\n", "a,42,13,17,17\n"),
+        ("t1,t2,t3,t4,t5\n", "42,13,17,17\n"),
+        ("tiles,note\n", "\"42,13,17,17\",x\n"),
+        ("", "{\"tiles\":[42,13,17,17],\"a\":{}}\n"),
+    ] {
+        assert_eq!(slow_records(header, record, &keeps_all), 0, "{record}");
+    }
     let mut options = ScoreOptions::default();
     options.read.columns = Some(["id", "tiles", "expected"].map(String::from).into());
     assert_eq!(slow_records("", "a,42,13,17,17,139\n", &options), 0);

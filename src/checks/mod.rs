@@ -91,7 +91,7 @@ fn reads_agree(input: &[u8], flags: u8, opening_size: usize, chunk_size: usize) 
     let whole = Run::new(input, flags, 1, |_| {});
     let chunked = Input::reader("input", Chunked(input, chunk_size));
     for source in [chunked, Input::open_file("input", file.reopen().unwrap())] {
-        let cut = Run::of(source, flags, 3, |scoring| {
+        let cut = Run::of(vec![source], flags, 3, |scoring| {
             let settings = scoring.settings();
             (settings.opening_size, settings.block_size) = (opening_size, 7 * chunk_size);
         });
@@ -116,11 +116,16 @@ struct Run {
 
 impl Run {
     fn new(input: &[u8], flags: u8, threads: usize, adjust: impl FnOnce(&mut Scoring)) -> Self {
-        Self::of(Input::reader("input", input), flags, threads, adjust)
+        Self::of(vec![Input::reader("input", input)], flags, threads, adjust)
     }
 
     /// Each bit of `flags` sets an option.
-    fn of(input: Input, flags: u8, threads: usize, adjust: impl FnOnce(&mut Scoring)) -> Self {
+    fn of(
+        inputs: Vec<Input>,
+        flags: u8,
+        threads: usize,
+        adjust: impl FnOnce(&mut Scoring),
+    ) -> Self {
         let is_set = |bit: u8| flags >> bit & 1 == 1;
         let mut options = ScoreOptions {
             threads: NonZeroUsize::new(threads),
@@ -134,6 +139,7 @@ impl Run {
             ..ScoreOptions::default()
         };
         options.read.pad = is_set(5).then(|| if is_set(2) { "0" } else { "2" }.to_owned());
+        options.keep_all = is_set(1) != is_set(2) && !is_set(4);
         options.read.single_line = is_set(3) && is_set(2);
         options.read.max_record_size = is_set(6).then_some(120);
         options.read.columns =
@@ -145,7 +151,7 @@ impl Run {
             scoring.write_rejects(&mut rejects, Compression::None);
         }
         adjust(&mut scoring);
-        let outcome = scoring.score_all([input], |event| {
+        let outcome = scoring.score_all(inputs, |event| {
             messages.extend((!matches!(event, Event::Progress(_))).then(|| format!("{event:?}")));
         });
         messages.extend(outcome.err().map(|error| error.to_string()));

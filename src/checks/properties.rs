@@ -270,3 +270,50 @@ fn the_end_of_the_opening_and_the_size_of_reads_change_nothing() {
         );
     }
 }
+
+#[test]
+fn a_data_set_gives_one_outcome_however_it_is_split_and_on_any_threads() {
+    let mut random = Random::new(8, 0);
+    for _ in 0..25 {
+        let bad_chance = random.pick(&[0.0, 0.003, 0.05]);
+        let mut list = |_| {
+            let tiles: Vec<_> = random_board(&mut random, 9).iter().map(u32::to_string).collect();
+            format!("[{}]", if random.chance(bad_chance) { "0".into() } else { tiles.join(",") })
+        };
+        let lists: Vec<_> = (0..600).map(&mut list).collect();
+        let (folder, mut paths, mut rest) = (tempfile::tempdir().unwrap(), Vec::new(), &lists[..]);
+        while !rest.is_empty() {
+            let longest = random.pick(&[3, 40, 300]).min(rest.len());
+            let part = rest.split_off(..random.between(0, longest as u32) as usize).unwrap();
+            let (header, form) = random.pick(&[
+                ("", "@\n"),
+                ("", "{\"tiles\":@}\r\n"),
+                ("tiles,x\n", "\"@\",x\n"),
+                ("x\ttiles\n", "x\t@\n"),
+            ]);
+            let text: String = [header.to_owned()]
+                .into_iter()
+                .chain(part.iter().map(|list| form.replace('@', list)))
+                .collect();
+            let compression =
+                random.pick(&[Compression::None, Compression::Gzip, Compression::Zstd]);
+            paths.push(folder.path().join(paths.len().to_string()));
+            std::fs::write(&paths[paths.len() - 1], compression.compress(text.as_bytes()).unwrap())
+                .unwrap();
+        }
+        let skips_bad = u8::from(random.chance(0.7));
+        let run = |flags, threads| {
+            Run::of(paths.iter().map(Input::file).collect(), flags, threads, |scoring| {
+                scoring.settings().block_size = 300
+            })
+        };
+        assert_eq!(
+            run(skips_bad, 2).results,
+            Run::new(lists.join("\n").as_bytes(), skips_bad, 1, |_| {}).results
+        );
+        let with_sources = skips_bad | 0b100;
+        for threads in [2, 16] {
+            assert_eq!(run(with_sources, threads), run(with_sources, 1));
+        }
+    }
+}

@@ -14,7 +14,7 @@ pub(super) struct Line {
 }
 
 impl Line {
-    #[inline]
+    #[inline(always)]
     pub fn lay_out(&mut self, tiles: &[u32]) {
         let room = tiles.len() + LINE_SLACK;
         if self.centres.len() < room {

@@ -1,5 +1,6 @@
 //! Inputs. Whatever can fill a batch is a [`Reader`]. `docs/input.md` states the rules.
 
+mod label;
 mod opening;
 mod options;
 mod origin;
@@ -9,6 +10,6 @@ mod text;
 
 pub use options::{DEFAULT_MAX_RECORD_SIZE, ReadOptions};
 pub use origin::Input;
-pub(crate) use reader::{Lane, News, Visit};
+pub(crate) use reader::{Lane, News, Opened, Visit};
 pub(crate) use settings::Settings;
 pub use settings::kernel_name;

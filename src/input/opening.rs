@@ -8,6 +8,7 @@ use crate::record::Fault;
 use crate::source::{Block, Hold, Source, Stop};
 use crate::syntax::framing::Framing;
 use crate::syntax::lines::{count_line_ends, is_line_end, line_end, next_line};
+use crate::syntax::names::Wanted;
 
 type Outcome = Result<Guess<Layout>, At<String>>;
 
@@ -25,6 +26,7 @@ pub(super) struct OpeningReader<'o, 'a> {
     /// Lines dropped from before it.
     pub skipped: &'o mut u64,
     pub settings: &'o Settings,
+    pub wanted: &'o Wanted,
     pub hold: Hold<'o>,
     pub stop: Stop,
 }
@@ -54,11 +56,9 @@ impl OpeningReader<'_, '_> {
                 end += Framing::Lines.first_boundary(&text[end..])?;
                 lines += 1;
             }
-            if let outcome @ Some(_) = layout::rests_on_enough(
-                &text[..end],
-                &self.settings.hints,
-                &self.settings.rules.wanted,
-            ) {
+            if let outcome @ Some(_) =
+                layout::rests_on_enough(&text[..end], &self.settings.hints, self.wanted)
+            {
                 return outcome;
             }
         }
@@ -110,7 +110,7 @@ impl OpeningReader<'_, '_> {
     fn guess_now(&self) -> Outcome {
         let Settings { hints, rules, .. } = self.settings;
         let opening = Opening { text: self.text(), is_whole: self.stop == Stop::End };
-        let guess = layout::guess(&opening, hints, &rules.wanted)?;
+        let guess = layout::guess(&opening, hints, self.wanted)?;
         match missing_key(&self.text()[guess.body..], &guess.layout, rules) {
             Some(what) => Err(At { offset: 0, what }),
             None => Ok(guess),

@@ -5,10 +5,12 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::label::Label;
 use super::reader::{Lane, Reader, Visit};
 use super::text::Unopened;
 use crate::error::Error;
 use crate::ordered::Start;
+use crate::record::Heading;
 use crate::source::{Raw, Source};
 
 /// One input of a run. Its format and compression are told from its content.
@@ -23,7 +25,7 @@ use crate::source::{Raw, Source};
 /// # Ok::<(), ellys_bounce::Error>(())
 /// ```
 pub struct Input<'a> {
-    name: Arc<str>,
+    label: Label,
     origin: Origin<'a>,
     start: Start,
 }
@@ -69,11 +71,33 @@ impl<'a> Input<'a> {
 
     /// What messages and the `file` column call it.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.label.name
+    }
+
+    /// Adds a field that every record has unless it has its own, such as a partition's key, so that
+    /// the run can keep it. `None` is null.
+    ///
+    /// ```
+    /// use ellys_bounce::{Input, ScoreOptions, Scoring};
+    ///
+    /// let mut options = ScoreOptions::default();
+    /// options.keep = vec!["split".into()];
+    /// let input = Input::reader("sets", &b"[7]"[..]).with_field("split", Some("train"));
+    /// let mut results = Vec::new();
+    /// Scoring::new(&mut results, &options)?.score_all([input], |_| {})?;
+    /// assert_eq!(results, b"id,score,start,direction,split\n1,7,0,right,train\n");
+    /// # Ok::<(), ellys_bounce::Error>(())
+    /// ```
+    pub fn with_field(mut self, name: &str, value: Option<&str>) -> Self {
+        let heading = Heading::new(name);
+        let others =
+            self.label.fields.iter().filter(|(other, _)| other.name != heading.name).cloned();
+        self.label.fields = others.chain([(heading.clone(), value.map(str::to_owned))]).collect();
+        self
     }
 
     fn new(name: &str, origin: Origin<'a>, start: Start) -> Self {
-        Self { name: name.into(), origin, start }
+        Self { label: Label { name: name.into(), ..Label::default() }, origin, start }
     }
 
     pub(crate) fn into_lane(self) -> (Lane<'a>, Start) {
@@ -84,19 +108,21 @@ impl<'a> Input<'a> {
 
 impl<'a> Reader<'a> for Input<'a> {
     fn read(self: Box<Self>, visit: &mut Visit<'_, 'a>) -> Result<(), Error> {
-        let Self { name, origin, .. } = *self;
+        let Self { label, origin, .. } = *self;
+        let name = Arc::clone(&label.name);
         let raw = match origin {
             Origin::Path(path) => Raw::open(&path),
             Origin::Open(file) => file.and_then(Raw::resume),
             Origin::Reader(reader) => Ok(Raw::Reader(reader)),
         };
         let raw = raw.map_err(|cause| Error::Read { file: name.to_string(), cause })?;
-        Box::new(Unopened::new(Source::new(name, raw, visit.settings.encoding)?)).read(visit)
+        visit.news.is_first = true;
+        Box::new(Unopened::new(label, Source::new(name, raw, visit.settings.encoding)?)).read(visit)
     }
 }
 
 impl std::fmt::Debug for Input<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Input").field("name", &self.name).finish_non_exhaustive()
+        f.debug_struct("Input").field("name", &self.name()).finish_non_exhaustive()
     }
 }

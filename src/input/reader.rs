@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use super::label::Label;
 use super::settings::Settings;
 use crate::error::Error;
 use crate::ordered::Turn;
-use crate::record::{Batch, Doubt};
+use crate::record::{Batch, Doubt, Heading};
 use crate::source::{Block, Cut};
 
 /// The part of an input that has yet to be read.
@@ -30,7 +31,10 @@ pub(crate) struct Visit<'v, 'a> {
 /// What a visit learns about the input, apart from its records.
 #[derive(Default)]
 pub(crate) struct News {
-    pub file: Arc<str>,
+    pub label: Label,
+    pub is_first: bool,
+    /// A pipe has paused for a while in its opening.
+    pub is_awaited: bool,
     pub opened: Option<Opened>,
     pub cut: Cut,
 }
@@ -42,4 +46,6 @@ pub(crate) struct Opened {
     pub may_have_expected: bool,
     /// Each with its line, counted from 1.
     pub doubts: Vec<(u64, Doubt)>,
+    /// The fields of its first records, if the output has yet to learn its columns.
+    pub headings: Option<Arc<Vec<Heading>>>,
 }

@@ -1,5 +1,7 @@
 //! The caller's options once they are validated, shared out among the steps that use them.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use encoding_rs::Encoding;
 
 use super::options::{DEFAULT_MAX_RECORD_SIZE, ReadOptions};
@@ -29,12 +31,14 @@ pub(crate) struct Settings {
     pub rules: Rules,
     /// Only a benchmark's pass leaves the blocks unparsed.
     pub parses: bool,
+    /// The output has yet to learn its columns from an opening.
+    pub lacks_headings: AtomicBool,
 }
 
 impl Settings {
     pub fn new(options: &ReadOptions) -> Result<Self, Error> {
         let (format, delimiter) = format_and_delimiter(options)?;
-        let columns = options.columns.as_ref().map(|names| names.iter().map(normalise).collect());
+        let columns = options.columns.clone();
 
         Ok(Self {
             encoding: options.encoding.as_deref().map(encoding).transpose()?,
@@ -58,7 +62,12 @@ impl Settings {
                 skip_bad: false,
             },
             parses: true,
+            lacks_headings: AtomicBool::new(false),
         })
+    }
+
+    pub fn wants_headings(&self) -> bool {
+        self.lacks_headings.load(Relaxed)
     }
 }
 

@@ -1,31 +1,97 @@
 //! Reads CSV and JSON: first the opening, and then one block after another.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
+use super::label::Label;
 use super::opening::{Halt, OpeningReader};
 use super::reader::{Opened, Reader, Visit};
+use super::settings::Settings;
 use crate::error::Error;
-use crate::layout::{Guess, Layout};
-use crate::parse::{self, Dialect};
-use crate::source::{Blocks, Claims, Limits, Source, Stop};
-use crate::syntax::lines::count_line_ends;
+use crate::layout::{Guess, JsonLayout, Layout, OPENING_ROWS, certain_lines};
+use crate::parse::{self, Dialect, missing_key, opening_headings};
+use crate::record::Doubt;
+use crate::source::{Block, Blocks, Claims, Limits, Source, Stop};
+use crate::syntax::framing::Framing;
+use crate::syntax::lines::{count_line_ends, lines};
+
+/// How long a pipe may pause in its opening before the user is told why nothing comes.
+const QUIET_WAIT: Duration = Duration::from_millis(500);
 
 /// A text whose layout is not known yet.
 pub(super) struct Unopened<'a> {
+    label: Label,
     source: Source<'a>,
+    /// Lines dropped from before the opening.
     skipped: u64,
+    /// The bytes of the opening that were read as JSONL while a pipe paused.
+    served: usize,
+    /// When to say that the opening is awaited, unless that has been said.
+    note_at: Option<Instant>,
 }
 
 impl<'a> Unopened<'a> {
-    pub fn new(source: Source<'a>) -> Self {
-        Self { source, skipped: 0 }
+    pub fn new(label: Label, source: Source<'a>) -> Self {
+        Self { label, source, skipped: 0, served: 0, note_at: Some(Instant::now() + QUIET_WAIT) }
     }
 
-    /// Hands back what a pipe has sent so far, to try again when it has sent more.
+    /// Reads the lines of a paused pipe that can only be JSONL, and hands back all that it has
+    /// sent, to try again when it has sent more.
     fn wait(mut self: Box<Self>, visit: &mut Visit<'_, 'a>) {
+        let (text, layout) = (visit.block.text(), Layout::Json(JsonLayout::Lines));
+        let ready = &text[..self.ready_length(text, visit.settings)];
+        if ready.len() > self.served {
+            if self.served == 0 {
+                visit.news.opened = Some(self.opened(&layout, ready, Vec::new(), visit.settings));
+                visit.batch.lines = self.skipped;
+            }
+            let block = Block::whole(&ready[std::mem::replace(&mut self.served, ready.len())..]);
+            parse::fill(visit.batch, &block, &self.dialect(layout), &visit.settings.rules, &|_| {
+                true
+            });
+        } else if self.served == 0 && !text.is_empty() {
+            visit.news.is_awaited = self.note_at.take_if(|at| *at < Instant::now()).is_some();
+        }
         visit.block.keep(0, &mut self.source);
         visit.news.cut.is_paused = true;
         visit.turn.pass_on(self);
+    }
+
+    /// How much of the `text` so far will be read in the same way whatever follows it.
+    fn ready_length(&self, text: &[u8], settings: &Settings) -> usize {
+        let whole_lines = &text[..Framing::Lines.last_boundary(text).unwrap_or(0)];
+        let ready = &text[..certain_lines(whole_lines, &settings.hints)];
+        let must_wait = self.served == 0
+            && (self.skipped < settings.skip_lines
+                || settings.wants_headings() && lines(ready).count() < OPENING_ROWS
+                || missing_key(ready, &Layout::Json(JsonLayout::Lines), &settings.rules).is_some());
+        if must_wait { 0 } else { ready.len() }
+    }
+
+    fn dialect(&self, layout: Layout) -> Dialect {
+        Dialect { layout, is_transcoded: self.source.wrapping().encoding.is_some() }
+    }
+
+    fn opened(
+        &self,
+        layout: &Layout,
+        body: &[u8],
+        doubts: Vec<(u64, Doubt)>,
+        settings: &Settings,
+    ) -> Opened {
+        let wrapping = self.source.wrapping();
+        let wrappers = [wrapping.encoding.map(|encoding| encoding.name()), wrapping.compression];
+        Opened {
+            description: wrappers
+                .iter()
+                .flatten()
+                .fold(layout.to_string(), |so_far, name| so_far + ", " + name),
+            may_have_expected: layout.may_have_expected(),
+            doubts,
+            headings: settings
+                .wants_headings()
+                .then(|| opening_headings(body, layout, &settings.rules)),
+        }
     }
 }
 
@@ -33,11 +99,19 @@ impl<'a> Reader<'a> for Unopened<'a> {
     fn read(mut self: Box<Self>, visit: &mut Visit<'_, 'a>) -> Result<(), Error> {
         let (settings, turn) = (visit.settings, visit.turn);
         let hold = &|bytes| turn.hold(bytes);
-        visit.news.file = Arc::clone(&self.source.name);
+        visit.news.label = self.label.clone();
         visit.block.clear();
-        let Self { source, skipped } = &mut *self;
-        let mut opening =
-            OpeningReader { source, skipped, block: visit.block, settings, hold, stop: Stop::Full };
+        let wanted = &self.label.wanted(&settings.rules.wanted);
+        let Self { source, skipped, served, .. } = &mut *self;
+        let mut opening = OpeningReader {
+            source,
+            skipped,
+            block: visit.block,
+            settings,
+            wanted,
+            hold,
+            stop: Stop::Full,
+        };
         let Guess { layout, body, doubts } = match opening.guess() {
             Ok(guess) => guess,
             Err(Halt::Failed(error)) => return Err(error),
@@ -48,20 +122,26 @@ impl<'a> Reader<'a> for Unopened<'a> {
         };
         let doubts =
             doubts.into_iter().map(|at| (opening.lines_above(at.offset) + 1, at.what)).collect();
-        visit.batch.lines = opening.lines_above(body);
-        let stop = opening.stop;
-        let is_empty = stop == Stop::End && visit.block.text().trim_ascii().is_empty();
-        visit.news.opened = (!is_empty).then(|| opened(&layout, &self.source, doubts));
+        if *served == 0 {
+            visit.batch.lines = opening.lines_above(body);
+        }
+        let (stop, text) = (opening.stop, visit.block.text());
+        if self.served == 0 && !(stop == Stop::End && text.trim_ascii().is_empty()) {
+            visit.news.opened = Some(self.opened(&layout, &text[body..], doubts, settings));
+        }
 
-        visit.block.drop_first(body);
+        visit.block.drop_first(body.max(self.served));
         let block_size = block_size(visit.block.text()).min(settings.block_size);
         let limits = Limits { block_size, max_record_size: settings.rules.max_record_size };
-        let dialect = Arc::new(dialect(layout, &self.source));
+        let dialect = Arc::new(self.dialect(layout));
         let mut blocks = Blocks::new(self.source, dialect.layout.framing(), limits);
         visit.news.cut = blocks.first(visit.block, stop, hold);
         if !visit.news.cut.is_last {
-            let (name, dialect) = (Arc::clone(&visit.news.file), Arc::clone(&dialect));
-            turn.pass_on(Box::new(Body { name, dialect, claims: Claims::new(blocks) }));
+            turn.pass_on(Box::new(Body {
+                label: self.label,
+                dialect: Arc::clone(&dialect),
+                claims: Claims::new(blocks),
+            }));
         }
         parse_block(&dialect, visit);
         Ok(())
@@ -70,7 +150,7 @@ impl<'a> Reader<'a> for Unopened<'a> {
 
 /// The rest of a text whose layout is known.
 struct Body<'a> {
-    name: Arc<str>,
+    label: Label,
     dialect: Arc<Dialect>,
     claims: Claims<'a>,
 }
@@ -78,7 +158,7 @@ struct Body<'a> {
 impl<'a> Reader<'a> for Body<'a> {
     fn read(mut self: Box<Self>, visit: &mut Visit<'_, 'a>) -> Result<(), Error> {
         let (dialect, claim, turn) = (Arc::clone(&self.dialect), self.claims.next(), visit.turn);
-        visit.news.file = Arc::clone(&self.name);
+        visit.news.label = self.label.clone();
         let mut rest = Some(self);
         if let Some(rest) = rest.take_if(|_| claim.is_in_mid_file()) {
             turn.pass_on(rest);
@@ -99,18 +179,6 @@ fn parse_block(dialect: &Dialect, visit: &mut Visit) {
             visit.turn.hold(bytes)
         });
     }
-}
-
-fn dialect(layout: Layout, source: &Source) -> Dialect {
-    Dialect { layout, is_transcoded: source.wrapping().encoding.is_some() }
-}
-
-fn opened(layout: &Layout, source: &Source, doubts: Vec<(u64, crate::record::Doubt)>) -> Opened {
-    let wrapping = source.wrapping();
-    let wrappers = [wrapping.encoding.map(|encoding| encoding.name()), wrapping.compression];
-    let description =
-        wrappers.iter().flatten().fold(layout.to_string(), |so_far, name| so_far + ", " + name);
-    Opened { description, may_have_expected: layout.may_have_expected(), doubts }
 }
 
 /// Memory goes with the records in a block as well as its bytes, so short lines get small blocks.

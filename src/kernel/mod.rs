@@ -121,7 +121,7 @@ impl Kernel {
 
     /// Lays valid tiles along a line, each as wide as its number rounded up to even, and writes the
     /// centre and position of each odd one. Returns their count, and the line's length.
-    #[inline]
+    #[inline(always)]
     pub fn lay_out(
         self,
         tiles: &[u32],

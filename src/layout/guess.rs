@@ -71,7 +71,6 @@ pub(crate) fn rests_on_enough(
 }
 
 /// How much of these whole lines is JSONL whatever follows them.
-#[expect(dead_code)]
 pub(crate) fn certain_lines(text: &[u8], hints: &Hints) -> usize {
     if is_json(text, hints) && hints.records.is_none() { json::certain_lines(text) } else { 0 }
 }

@@ -103,7 +103,11 @@ enum Spanning {
 /// Looks at the first line of the opening that is not in brackets of its own.
 fn first_spanning_value(text: &[u8]) -> Spanning {
     let mut previous = 0;
-    for line in filled_lines(text).take(OPENING_ROWS) {
+    // A last line that is left open may only be cut short, and shows nothing.
+    let may_be_cut = |line: &std::ops::Range<usize>| {
+        line.end == text.len() && matches!(text[line.start], b'{' | b'[')
+    };
+    for line in filled_lines(text).take(OPENING_ROWS).filter(|line| !may_be_cut(line)) {
         let trimmed = without_byte_order_mark(&text[line.clone()]).trim_ascii();
         if !matches!(trimmed, [b'{', .., b'}'] | [b'[', .., b']']) {
             // A line that opens no value may go on with the one above it.
@@ -113,7 +117,7 @@ fn first_spanning_value(text: &[u8]) -> Spanning {
             while last_end <= start {
                 match values.next() {
                     Some(Ok(_)) => last_end = values.byte_offset(),
-                    Some(Err(error)) if error.is_eof() && line.end < text.len() => {
+                    Some(Err(error)) if error.is_eof() => {
                         return Spanning::CutAt(start);
                     }
                     _ => return Spanning::Nothing,

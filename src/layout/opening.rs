@@ -28,7 +28,6 @@ pub(crate) struct Hints {
     pub quoting: Quoting,
     /// The path to a JSON array of records, normalised.
     pub records: Option<String>,
-    /// Normalised.
     pub columns: Option<Vec<String>>,
 }
 

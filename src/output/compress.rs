@@ -77,15 +77,14 @@ impl Packet {
 pub(crate) struct PacketWriter<'a> {
     out: Box<dyn Write + Send + 'a>,
     compression: Compression,
-    /// Text that has yet to be written: a header, or too little for a member.
+    /// Text that has yet to be written, because it is too little for a member.
     gathered: Vec<u8>,
     is_empty: bool,
 }
 
 impl<'a> PacketWriter<'a> {
-    /// The header waits for the first packet, so a run that fails at once writes nothing.
-    pub fn new(out: impl Write + Send + 'a, compression: Compression, header: Vec<u8>) -> Self {
-        Self { out: Box::new(out), compression, gathered: header, is_empty: true }
+    pub fn new(out: impl Write + Send + 'a, compression: Compression) -> Self {
+        Self { out: Box::new(out), compression, gathered: Vec::new(), is_empty: true }
     }
 
     /// Writes a sealed packet, and leaves it empty.

@@ -42,12 +42,13 @@ impl Encoder {
         packet.seal(self.compression);
     }
 
-    pub fn header(&self) -> &Packet {
-        &self.rows.header
+    /// Starts `packet` with what a file of this table starts with.
+    pub fn encode_header<Row>(&self, table: &impl Table<Row>, packet: &mut Packet) {
+        self.rows.write_header(table, packet);
     }
 
     pub fn writer<'a>(&self, out: impl Write + Send + 'a) -> FileWriter<'a> {
-        FileWriter(PacketWriter::new(out, self.compression, self.header().bytes.clone()))
+        FileWriter(PacketWriter::new(out, self.compression))
     }
 }
 

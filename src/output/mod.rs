@@ -1,5 +1,6 @@
 //! Outputs. Whatever can take a scored batch is an [`Output`].
 
+mod carried;
 mod compress;
 mod encoder;
 mod rejects;
@@ -8,6 +9,7 @@ mod rows;
 mod sink;
 mod table;
 
+pub(crate) use carried::CarriedColumns;
 pub use compress::Compression;
 pub(crate) use compress::{Packet, PacketWriter};
 pub(crate) use encoder::Encoder;

@@ -3,6 +3,7 @@
 use super::compress::{Compression, Packet};
 use super::rows::{Guard, RowWriter};
 use super::table::{Cell, Columns, Kind, Table};
+use crate::code::Code;
 use crate::format::Format;
 use crate::record::{BadSet, Placed, Value};
 
@@ -10,6 +11,7 @@ struct Reject<'a> {
     bad: BadSet,
     id: Value<'a>,
     text: String,
+    header: Option<&'a str>,
 }
 
 struct RejectColumns;
@@ -24,6 +26,12 @@ impl<'a> Table<Reject<'a>> for RejectColumns {
         columns.add("id", Kind::Id, |reject| Cell::Value(reject.id));
         columns.add("reason", Kind::Text, |reject| text(&reject.bad.remark.message));
         columns.add("text", Kind::Text, |reject| text(&reject.text));
+        columns.add("code", Kind::Text, |reject| {
+            Cell::Word(reject.bad.remark.code.map_or("", Code::as_str))
+        });
+        columns.add("header", Kind::Text, |reject| {
+            reject.header.map_or(Cell::Value(Value::Missing), text)
+        });
     }
 }
 
@@ -40,7 +48,12 @@ pub(crate) fn encode_rejects(placed: Placed, compression: Compression, packet: &
     let writer = RowWriter::new(Format::Jsonl, &RejectColumns, Guard::Verbatim);
     for bad in &batch.bad {
         let text = batch.value(bad.text).to_text().unwrap_or_default().into_owned();
-        let reject = Reject { bad: placed.bad_set(bad), id: batch.value(bad.id), text };
+        let reject = Reject {
+            bad: placed.bad_set(bad),
+            id: batch.value(bad.id),
+            text,
+            header: batch.header.as_deref(),
+        };
         writer.write(&RejectColumns, &reject, &mut packet.bytes);
     }
     packet.seal(compression);

@@ -1,5 +1,6 @@
 //! The columns of the results.
 
+use super::carried::write_members;
 use super::table::{Cell, Columns, Kind, Table, names};
 use crate::error::Error;
 use crate::game::Play;
@@ -28,6 +29,8 @@ pub(crate) struct ResultColumns {
     pub check: bool,
     pub source: bool,
     pub kept: Vec<String>,
+    /// If each row goes on with its record's own fields, the names that those may not take.
+    pub taken: Option<Vec<String>>,
 }
 
 impl<'a> Table<ResultRow<'a>> for ResultColumns {
@@ -59,6 +62,13 @@ impl<'a> Table<ResultRow<'a>> for ResultColumns {
             columns.add(name, Kind::Kept(index), |(set, _)| Cell::Value(set.kept_value(index)));
         }
     }
+
+    #[inline(always)]
+    fn write_members(&self, (set, _): &ResultRow<'a>, out: &mut Vec<u8>) {
+        if let Some(taken) = &self.taken {
+            write_members(set, taken, out);
+        }
+    }
 }
 
 fn json(spelt: Option<&[u8]>) -> Cell<'_> {
@@ -66,6 +76,15 @@ fn json(spelt: Option<&[u8]>) -> Cell<'_> {
 }
 
 impl ResultColumns {
+    pub fn names(&self) -> Vec<String> {
+        names(self)
+    }
+
+    /// Makes each row go on with its record's own fields, which only JSON allows.
+    pub fn add_own_fields(&mut self) {
+        self.taken = Some(self.names());
+    }
+
     /// Adds a column for an input field.
     pub fn keep(&mut self, name: &str) -> Result<(), Error> {
         if normalise(name).is_empty() {

@@ -5,6 +5,7 @@ use super::table::{Cell, Columns, Kind, Table, names};
 use crate::digits::{push_list, push_number};
 use crate::format::Format;
 use crate::record::Value;
+use crate::syntax::words::is_ascii_from;
 
 /// What happens to text that a spreadsheet would run as a formula.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,30 +20,28 @@ pub(super) struct RowWriter {
     guard: Guard,
     /// For JSONL, what precedes each value: `{"id":`, `,"score":` and so on.
     keys: Vec<Vec<u8>>,
-    pub header: Packet,
 }
 
 impl RowWriter {
     pub fn new<Row>(format: Format, table: &impl Table<Row>, guard: Guard) -> Self {
-        let mut writer = Self { format, guard, keys: Vec::new(), header: Packet::default() };
-        let names = names(table);
-        let names = names.iter().map(|name| Value::Text(name.as_bytes()));
-        if format == Format::Jsonl {
-            for name in names {
-                let mut key = vec![if writer.keys.is_empty() { b'{' } else { b',' }];
-                name.write_json(&mut key);
-                key.push(b':');
-                writer.keys.push(key);
-            }
-        } else {
-            let mut header = Packet::default();
+        let key = |(column, name): (usize, &String)| {
+            let mut key = vec![if column == 0 { b'{' } else { b',' }];
+            Value::Text(name.as_bytes()).write_json(&mut key);
+            key.push(b':');
+            key
+        };
+        Self { format, guard, keys: names(table).iter().enumerate().map(key).collect() }
+    }
+
+    pub fn write_header<Row>(&self, table: &impl Table<Row>, packet: &mut Packet) {
+        if self.format != Format::Jsonl {
             let mut line =
-                Line { writer: &writer, row: &(), out: &mut header.bytes, column: 0, guarded: 0 };
-            names.for_each(|name| line.put(Cell::Value(name)));
-            header.guarded = line.end();
-            writer.header = header;
+                Line { writer: self, row: &(), out: &mut packet.bytes, column: 0, guarded: 0 };
+            names(table)
+                .iter()
+                .for_each(|name| line.put(Cell::Value(Value::Text(name.as_bytes()))));
+            packet.guarded += line.end();
         }
-        writer
     }
 
     /// Appends one row, and returns how many of its fields were guarded.
@@ -50,6 +49,7 @@ impl RowWriter {
     pub fn write<Row>(&self, table: &impl Table<Row>, row: &Row, out: &mut Vec<u8>) -> u64 {
         let mut line = Line { writer: self, row, out, column: 0, guarded: 0 };
         table.describe(&mut line);
+        table.write_members(row, line.out);
         line.end()
     }
 }
@@ -124,7 +124,7 @@ impl RowWriter {
     #[inline(always)]
     fn push_cell(&self, text: &[u8], out: &mut Vec<u8>) -> bool {
         // Every byte that needs quotes sorts at or below the comma.
-        if text.iter().all(|&byte| byte > b',') && !could_be_formula(text) {
+        if is_ascii_from(text, b',' + 1, b',') && !could_be_formula(text) {
             out.extend_from_slice(text);
             return false;
         }

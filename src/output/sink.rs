@@ -9,6 +9,11 @@ use crate::error::Error;
 
 /// Takes batches in order, on one thread at a time.
 pub(crate) trait Output: Send {
+    /// Takes the header, if the output has an encoder.
+    fn start(&mut self, _header: &mut Packet) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// `packet` holds the batch's rows if the output has an encoder. A break stops the run, and
     /// says how many of the batch's records were taken.
     fn take(&mut self, scored: Scored, packet: &mut Packet) -> Result<ControlFlow<usize>, Error>;
@@ -24,6 +29,10 @@ pub(crate) trait Output: Send {
 }
 
 impl Output for FileWriter<'_> {
+    fn start(&mut self, header: &mut Packet) -> Result<(), Error> {
+        self.write(header)
+    }
+
     fn take(&mut self, _: Scored, packet: &mut Packet) -> Result<ControlFlow<usize>, Error> {
         self.write(packet).map(ControlFlow::Continue)
     }

@@ -29,6 +29,9 @@ pub(crate) enum Cell<'a> {
 pub(crate) trait Table<Row> {
     /// Names each column to `columns`, in order.
     fn describe(&self, columns: &mut impl Columns<Row>);
+
+    /// Appends what a row has beyond the columns, as members of a JSON object.
+    fn write_members(&self, _row: &Row, _out: &mut Vec<u8>) {}
 }
 
 /// Takes a table's columns: to write its header, one row, or one column of many rows.

@@ -10,6 +10,7 @@ use crate::source::Hold;
 use crate::syntax::list::{SetReader, looks_grouped};
 use crate::syntax::number::Decimal;
 use crate::syntax::tile::is_missing;
+use crate::syntax::words::is_ascii_from;
 use crate::text::excerpt;
 
 /// A batch reports its weight each time that it has taken this many more records.
@@ -52,7 +53,10 @@ impl<'a> Draft<'a> {
     pub fn set_id(&mut self, id: Value) -> Result<(), Fault> {
         self.id = match id {
             Value::Text([]) | Value::Json(b"null") => Field::Missing,
-            Value::Text(bytes) | Value::Json(bytes) if is_plain(bytes) => self.batch.store(id),
+            // Most ids hold no NUL, no escape that could stand for one, and nothing to validate.
+            Value::Text(bytes) | Value::Json(bytes) if is_ascii_from(bytes, 1, b'\\') => {
+                self.batch.store(id)
+            }
             id if id.text().is_some_and(|text| text.contains(&0)) => {
                 return Err(Fault::NulInId(excerpt(id.text().unwrap_or_default())));
             }
@@ -160,15 +164,19 @@ impl<'a> Draft<'a> {
     #[inline(always)]
     pub fn accept(&mut self) {
         let batch = &mut *self.batch;
-        batch.records.push(Record {
-            ordinal: batch.count(),
-            line: batch.lines,
-            tiles: self.first_tile..batch.tiles.len(),
-            kept: self.first_kept..batch.kept.len(),
-            id: std::mem::take(&mut self.id),
-            expected: std::mem::take(&mut self.expected),
-            looks_grouped: std::mem::take(&mut self.looks_grouped),
+        let (ordinal, line, tiles, kept) =
+            (batch.count(), batch.lines, batch.tiles.len(), batch.kept.len());
+        // Unlike `push`, this builds the record in its place, with no copy that would stall the stores.
+        batch.records.resize_with(batch.records.len() + 1, || Record {
+            ordinal,
+            line,
+            tiles: self.first_tile..tiles,
+            kept: self.first_kept..kept,
+            id: self.id,
+            expected: self.expected,
+            looks_grouped: self.looks_grouped,
         });
+        (self.id, self.expected, self.looks_grouped) = Default::default();
         (self.first_tile, self.first_kept) = (batch.tiles.len(), batch.kept.len());
         while let Some(doubt) = self.doubts.pop() {
             batch.doubt(doubt);
@@ -193,6 +201,7 @@ impl<'a> Draft<'a> {
     pub fn discard(&mut self) {
         self.batch.tiles.truncate(self.first_tile);
         self.batch.kept.truncate(self.first_kept);
+        self.batch.kept_headings.truncate(self.first_kept);
         self.doubts.clear();
         (self.id, self.expected, self.looks_grouped) = Default::default();
     }
@@ -218,12 +227,6 @@ impl<'a> Draft<'a> {
         str::from_utf8(bytes)
             .is_ok_and(|text| !(self.is_transcoded && text.contains(char::REPLACEMENT_CHARACTER)))
     }
-}
-
-/// Whether an id is ASCII with no NUL, and no escape that could stand for one.
-#[inline(always)]
-fn is_plain(id: &[u8]) -> bool {
-    id.iter().all(|&byte| matches!(byte, 1..0x80) && byte != b'\\')
 }
 
 /// One list on its own, in any spelling that a file may use.

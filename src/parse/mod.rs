@@ -8,7 +8,9 @@ mod json;
 mod list;
 mod rows;
 mod rules;
+mod trial;
 
-pub(crate) use block::{Dialect, fill, missing_key};
+pub(crate) use block::{Dialect, fill};
 pub(crate) use draft::read_list;
 pub(crate) use rules::Rules;
+pub(crate) use trial::{missing_key, opening_headings};

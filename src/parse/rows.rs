@@ -41,6 +41,7 @@ pub(super) enum Row {
     Skipped,
 }
 
+#[inline(never)]
 pub(super) fn parse_rows(parser: &mut impl RowParser, block: &Block, draft: &mut Draft) {
     let (text, limit) = (block.text(), draft.rules.max_record_size);
     let kernel = draft.rules.kernel.filter(|_| block.ending != Ending::Overlong);

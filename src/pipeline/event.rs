@@ -15,6 +15,8 @@ pub enum Event<'a> {
     Warning(&'a Remark),
     /// A bad record was skipped.
     Skipped(&'a Remark),
+    /// A score differs from the expected one. Only the first five of a run are told.
+    Mismatch(&'a Remark),
     /// More results are out. These are the totals so far.
     Progress(&'a Summary),
 }

@@ -2,26 +2,18 @@
 
 use std::marker::PhantomData;
 use std::mem::swap;
+use std::sync::Arc;
 
+use super::plan::{Learnt, Plan};
 use super::probe::Stage;
 use super::summary::Summary;
 use crate::game::{Play, Solver};
-use crate::input::{Lane, News, Settings, Visit};
+use crate::input::{Lane, News, Visit};
 use crate::layout::OPENING_ROWS;
 use crate::ordered::{Job, Turn, Worked};
-use crate::output::{Compression, Encoder, Packet, ResultColumns, Scored, encode_rejects};
+use crate::output::{Packet, Scored, encode_rejects};
 use crate::record::{Batch, Field, Placed, Position};
 use crate::source::Block;
-
-/// What is the same for every piece of a run.
-pub(super) struct Plan {
-    pub settings: Settings,
-    pub columns: ResultColumns,
-    /// Without one, the output takes the records themselves.
-    pub encoder: Option<Encoder>,
-    pub rejects: Option<Compression>,
-    pub last_stage: Stage,
-}
 
 pub(super) struct ScoreJob<'p, 'a> {
     plan: &'p Plan,
@@ -39,6 +31,8 @@ pub(super) struct Desk {
 #[derive(Default)]
 pub(super) struct Piece {
     pub news: News,
+    /// The columns that its opening suggests.
+    learnt: Option<Arc<Learnt>>,
     pub batch: Batch,
     pub plays: Vec<Play>,
     /// The first tile of each of the first sets, since the batch does not keep its tiles.
@@ -51,14 +45,14 @@ pub(super) struct Piece {
 impl Piece {
     pub fn scored(&self, before: Position) -> Scored<'_> {
         Scored {
-            placed: Placed { batch: &self.batch, file: &self.news.file, before },
+            placed: Placed { batch: &self.batch, file: &self.news.label.name, before },
             plays: &self.plays,
         }
     }
 
     pub fn share(&self) -> Total {
         let position = Position { records: self.batch.count(), lines: self.batch.lines };
-        Total { position, ends_input: self.news.cut.is_last }
+        Total { position, ends_input: self.news.cut.is_last, learnt: self.learnt.clone() }
     }
 }
 
@@ -66,10 +60,13 @@ impl Piece {
 pub(super) struct Total {
     pub position: Position,
     ends_input: bool,
+    /// The columns that the first opening gave.
+    pub learnt: Option<Arc<Learnt>>,
 }
 
 impl Total {
     pub fn add(&mut self, share: Self) {
+        self.learnt = self.learnt.take().or(share.learnt);
         let Position { records, lines } = &mut self.position;
         *records += share.position.records;
         *lines = if share.ends_input { 0 } else { *lines + share.position.lines };
@@ -102,7 +99,7 @@ impl<'a> Job for ScoreJob<'_, 'a> {
         piece: &mut Piece,
         turn: &dyn Turn<Lane<'a>>,
     ) -> Worked<Total> {
-        let Piece { news, batch, plays, first_tiles, .. } = piece;
+        let Piece { news, batch, plays, first_tiles, learnt, .. } = piece;
         let borrows_tiles = self.plan.encoder.is_some();
         if borrows_tiles {
             swap(&mut batch.tiles, &mut desk.tiles);
@@ -114,6 +111,8 @@ impl<'a> Job for ScoreJob<'_, 'a> {
         if let Err(error) = lane.read(visit) {
             news.cut.failure = Some(error);
         }
+        news.label.supply(batch, &self.plan.settings.rules.wanted);
+        *learnt = self.plan.learn(news);
         first_tiles.clear();
         first_tiles
             .extend(batch.records.iter().take(OPENING_ROWS).map(|record| batch.tiles(record)[0]));
@@ -126,7 +125,10 @@ impl<'a> Job for ScoreJob<'_, 'a> {
         if borrows_tiles {
             swap(&mut batch.tiles, &mut desk.tiles);
         }
-        Worked { share: piece.share(), needs_total: self.shows_position(&piece.batch) }
+        Worked {
+            share: piece.share(),
+            needs_total: self.plan.learns_columns || self.shows_position(&piece.batch),
+        }
     }
 
     fn add(total: &mut Total, share: Total) {
@@ -134,14 +136,21 @@ impl<'a> Job for ScoreJob<'_, 'a> {
     }
 
     fn finish(&self, piece: &mut Piece, before: Total) {
-        let Piece { news, batch, plays, summary, results, rejects, .. } = piece;
-        let scored =
-            Scored { placed: Placed { batch, file: &news.file, before: before.position }, plays };
+        let Piece { news, batch, plays, summary, results, rejects, learnt, .. } = piece;
+        let learnt = before.learnt.as_ref().or(learnt.as_ref());
+        if let Some(carried) = learnt.and_then(|learnt| learnt.carried.as_ref()) {
+            carried.arrange(batch);
+        }
+        let columns = learnt.map_or(&self.plan.columns, |learnt| &learnt.columns);
+        let scored = Scored {
+            placed: Placed { batch, file: &news.label.name, before: before.position },
+            plays,
+        };
         *summary = Summary::of(scored);
         if let Some(encoder) =
             self.plan.encoder.as_ref().filter(|_| self.plan.last_stage == Stage::Write)
         {
-            encoder.encode(&self.plan.columns, scored.rows(), results, |_| {});
+            encoder.encode(columns, scored.rows(), results, |_| {});
             encoder.seal(results);
         }
         if let Some(compression) = self.plan.rejects {

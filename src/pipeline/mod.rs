@@ -3,6 +3,7 @@
 mod event;
 mod job;
 mod options;
+mod plan;
 mod probe;
 mod scoring;
 mod summary;

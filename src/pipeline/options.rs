@@ -27,6 +27,8 @@ pub struct ScoreOptions {
     pub source: bool,
     /// Input fields to carry into the results, after the other columns.
     pub keep: Vec<String>,
+    /// Carries every input field but the id into the results, in place of `keep`.
+    pub keep_all: bool,
     /// Makes a set of more than [`crate::CONTEST_TILES`] tiles a bad record.
     pub strict: bool,
     /// Makes a record with no id of its own a bad record, instead of numbering it.
@@ -42,6 +44,12 @@ impl ScoreOptions {
         let mut columns =
             ResultColumns { check: self.check, source: self.source, ..ResultColumns::default() };
         self.keep.iter().try_for_each(|name| columns.keep(name))?;
+        if self.keep_all && !self.keep.is_empty() {
+            return Err(Error::Usage("--keep-all keeps every field, so drop --keep".into()));
+        }
+        if self.keep_all && self.format == Format::Jsonl {
+            columns.add_own_fields();
+        }
         Ok(columns)
     }
 
@@ -49,7 +57,7 @@ impl ScoreOptions {
         let mut settings = Settings::new(&self.read)?;
         let rules = &mut settings.rules;
         rules.wanted.keep = self.keep.iter().map(normalise).collect();
-        rules.wanted.check = self.check;
+        (rules.wanted.check, rules.wanted.keep_all) = (self.check, self.keep_all);
         (rules.strict, rules.require_ids, rules.skip_bad) =
             (self.strict, self.require_ids, self.skip_bad);
         Ok(settings)

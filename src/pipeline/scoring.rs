@@ -2,15 +2,18 @@
 
 use std::io::{Read, Write};
 use std::ops::ControlFlow;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::event::Event;
-use super::job::{Plan, ScoreJob, Total};
+use super::job::{ScoreJob, Total};
 use super::options::ScoreOptions;
+use super::plan::Plan;
 use super::probe::{Probe, Stage};
 use super::summary::Summary;
 use super::tally::{NOTHING_TO_CHECK, Tally};
 use super::watch::{KeptSeen, Watch};
 use crate::error::{Error, Remark};
+use crate::format::Format;
 use crate::game::Play;
 use crate::input::Input;
 use crate::ordered::Threads;
@@ -95,21 +98,29 @@ impl<'a> Scoring<'a> {
         encoder: Option<Encoder>,
         options: &ScoreOptions,
     ) -> Result<Self, Error> {
-        let guarded = encoder.as_ref().map_or(0, |encoder| encoder.header().guarded);
         let (columns, settings) = (options.columns()?, options.settings()?);
+        let learns_columns =
+            encoder.is_some() && options.keep_all && options.format != Format::Jsonl;
+        settings.lacks_headings.store(learns_columns, Relaxed);
         Ok(Self {
-            plan: Plan { settings, columns, encoder, rejects: None, last_stage: Stage::Write },
+            plan: Plan {
+                settings,
+                columns,
+                encoder,
+                learns_columns,
+                rejects: None,
+                last_stage: Stage::Write,
+            },
             threads: Threads::new(options.threads)?,
             tally: Tally {
                 output,
                 rejects: None,
-                summary: Summary { guarded, ..Summary::default() },
+                summary: Summary::default(),
                 probe: Probe::default(),
                 must_check_each: false,
                 total: Total::default(),
                 watch: Watch::default(),
-                check: options.check,
-                keep: options.keep.clone(),
+                has_header: false,
                 kept: KeptSeen::default(),
             },
             is_stopped: false,
@@ -120,7 +131,7 @@ impl<'a> Scoring<'a> {
     pub fn write_rejects(&mut self, rejects: impl Write + Send + 'a, compression: Compression) {
         self.plan.settings.rules.skip_bad = true;
         self.plan.rejects = Some(compression);
-        self.tally.rejects = Some(PacketWriter::new(rejects, compression, Vec::new()));
+        self.tally.rejects = Some(PacketWriter::new(rejects, compression));
     }
 
     /// Scores one input, which messages call `name`. If its data is bad, all results before the
@@ -153,13 +164,14 @@ impl<'a> Scoring<'a> {
     /// Completes the output. It is bad input if there were records and all were bad, or if no
     /// record had an expected score to check or a field that was to be kept.
     pub fn finish(&mut self) -> Result<(), Error> {
+        self.tally.write_header(&self.plan, None)?;
         self.tally.output.finish()?;
         self.tally.finish_rejects()?;
         let message = match self.summary() {
             _ if self.is_stopped => return Ok(()),
             Summary { scored: 0, rejected: 1.., .. } => "every record is bad".into(),
             Summary { checked: 0, .. } if self.plan.columns.check => NOTHING_TO_CHECK.into(),
-            _ => match self.tally.kept.lacking(&self.tally.keep) {
+            _ => match self.tally.kept.lacking(&self.plan.columns.kept) {
                 Some(name) => {
                     format!("--keep names `{}`, but no record has such a key", excerpt(name))
                 }
@@ -186,7 +198,7 @@ impl<'a> Scoring<'a> {
         (tally.total.position.lines, tally.watch) = (0, Watch::default());
         let (job, lanes) = (ScoreJob::new(&self.plan), inputs.into_iter().map(Input::into_lane));
         let flow = self.threads.map_in_order(&job, lanes, tally.total.clone(), |piece| match tally
-            .emit(piece, &mut on_event)
+            .emit(&self.plan, piece, &mut on_event)
         {
             Ok(flow) => flow.map_break(Ok),
             Err(error) => ControlFlow::Break(Err(error)),
@@ -197,6 +209,7 @@ impl<'a> Scoring<'a> {
             Some(Err(error)) => {
                 let has_results = tally.summary.scored > 0 && matches!(error, Error::Read { .. });
                 if has_results || matches!(error, Error::Input(_)) {
+                    tally.write_header(&self.plan, None)?;
                     tally.output.flush()?;
                     tally.finish_rejects()?;
                 }

@@ -1,8 +1,11 @@
 //! The counts of a run, or of one piece of it.
 
+use std::collections::BTreeMap;
+
 use serde::ser::{Error as _, Serialize, SerializeStruct, Serializer};
 use serde_json::value::RawValue;
 
+use crate::code::Code;
 use crate::digits::push_number;
 use crate::output::Scored;
 use crate::record::Value;
@@ -35,6 +38,10 @@ pub struct Summary {
     pub empty_rows: u64,
     /// Text fields that were given a leading `'` to keep a spreadsheet from running them.
     pub guarded: u64,
+    /// Inputs that have been started.
+    pub files: u64,
+    /// The number of bad records of each kind.
+    pub reasons: BTreeMap<Code, u64>,
     /// The lowest score.
     pub min_score: Option<u128>,
     /// The highest score.
@@ -73,6 +80,9 @@ impl Summary {
             total_score: scores.sum(),
             ..Self::default()
         };
+        for bad in &batch.bad {
+            *summary.reasons.entry(bad.fault.code()).or_default() += 1;
+        }
         for matches in scored.rows().filter_map(|(set, play)| set.matches(play.score)) {
             summary.checked += 1;
             summary.mismatched += u64::from(!matches);
@@ -90,6 +100,9 @@ impl Summary {
         self.tiles += later.tiles;
         self.empty_rows += later.empty_rows;
         self.guarded += later.guarded;
+        for (&code, count) in &later.reasons {
+            *self.reasons.entry(code).or_default() += count;
+        }
         self.total_score += later.total_score;
         self.min_score = self.min_score.into_iter().chain(later.min_score).min();
         if later.max_score > self.max_score
@@ -109,7 +122,7 @@ impl Summary {
 impl Serialize for Summary {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let max_id = self.max_score.map(|_| serde_json::from_slice::<&RawValue>(&self.max_id_json));
-        let mut out = out.serialize_struct("Summary", 11)?;
+        let mut out = out.serialize_struct("Summary", 13)?;
         out.serialize_field("read", &self.read())?;
         out.serialize_field("scored", &self.scored)?;
         out.serialize_field("rejected", &self.rejected)?;
@@ -121,6 +134,8 @@ impl Serialize for Summary {
         out.serialize_field("max_score", &self.max_score)?;
         out.serialize_field("max_id", &max_id.transpose().map_err(S::Error::custom)?)?;
         out.serialize_field("checked", &self.checked)?;
+        out.serialize_field("files", &self.files)?;
+        out.serialize_field("reasons", &self.reasons)?;
         out.end()
     }
 }

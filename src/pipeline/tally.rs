@@ -1,19 +1,24 @@
 //! The ordered end of a run: it counts each piece, tells the caller about it, and writes it out.
 
 use std::ops::ControlFlow;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use super::event::Event;
 use super::job::{Piece, Total};
+use super::plan::{Learnt, Plan};
 use super::probe::Probe;
 use super::summary::Summary;
 use super::watch::{KeptSeen, Watch};
 use crate::error::{Error, Remark};
 use crate::output::{Output, PacketWriter, Scored};
 use crate::record::{Doubt, Placed};
+use crate::text::excerpt;
 
 pub(super) const NOTHING_TO_CHECK: &str = "no record has an expected score, so there is nothing to check; \
                                 name its column with --expected, or supply a header with --columns";
+
+const MISMATCHES_TOLD: u64 = 5;
 
 pub(super) type OnEvent<'e> = &'e mut (dyn FnMut(Event) + Send);
 
@@ -26,24 +31,33 @@ pub(super) struct Tally<'a> {
     pub must_check_each: bool,
     pub total: Total,
     pub watch: Watch,
-    pub check: bool,
-    /// The names of the kept fields, and which of them have been seen.
-    pub keep: Vec<String>,
+    pub has_header: bool,
     pub kept: KeptSeen,
 }
 
 impl Tally<'_> {
     /// It breaks if the output wants no more.
-    pub fn emit(&mut self, piece: &mut Piece, on_event: OnEvent) -> Result<ControlFlow<()>, Error> {
+    pub fn emit(
+        &mut self,
+        plan: &Plan,
+        piece: &mut Piece,
+        on_event: OnEvent,
+    ) -> Result<ControlFlow<()>, Error> {
         let started = Instant::now();
-        self.tell_opening(piece, on_event);
+        self.tell_opening(plan, piece, on_event);
         if self.must_check_each && self.watch.lacks_expected {
             // The refusal waits for any doubts about the first records, which may explain it.
             self.total.add(piece.share());
-            let refusal = Error::Input(Remark::new(&piece.news.file, None, NOTHING_TO_CHECK));
+            let refusal = Error::Input(Remark::new(&piece.news.label.name, None, NOTHING_TO_CHECK));
             return if self.watch.is_judged { Err(refusal) } else { Ok(ControlFlow::Continue(())) };
         }
         self.tell_records(piece, on_event);
+        if let Some(learnt) = piece.share().learnt {
+            plan.settings.lacks_headings.store(false, Relaxed);
+            self.write_header(plan, Some(&learnt))?;
+        } else if !plan.learns_columns {
+            self.write_header(plan, None)?;
+        }
         let flow = self.write(piece)?;
         on_event(Event::Progress(&self.summary));
         let placed = piece.scored(self.total.position).placed;
@@ -60,15 +74,25 @@ impl Tally<'_> {
         }
         self.watch.checked += piece.summary.checked;
         if piece.news.cut.is_last {
-            if self.check && !self.must_check_each && self.watch.is_unchecked() {
-                voice(&Doubt::Unchecked, &piece.news.file, None, on_event);
+            if plan.columns.check && !self.must_check_each && self.watch.is_unchecked() {
+                voice(&Doubt::Unchecked, &piece.news.label.name, None, on_event);
             }
             for (line, doubt) in std::mem::take(&mut self.watch).close() {
-                voice(&doubt, &piece.news.file, line, on_event);
+                voice(&doubt, &piece.news.label.name, line, on_event);
             }
         }
         self.probe.emitting += started.elapsed();
         Ok(flow)
+    }
+
+    /// Starts the output, unless that has been done.
+    pub fn write_header(&mut self, plan: &Plan, learnt: Option<&Learnt>) -> Result<(), Error> {
+        if std::mem::replace(&mut self.has_header, true) {
+            return Ok(());
+        }
+        let mut header = plan.header(learnt);
+        self.summary.guarded += header.guarded;
+        self.output.start(&mut header)
     }
 
     pub fn finish_rejects(&mut self) -> Result<(), Error> {
@@ -76,24 +100,30 @@ impl Tally<'_> {
     }
 
     /// Passes on an input's layout, and the doubts about it and about its first records.
-    fn tell_opening(&mut self, piece: &Piece, on_event: OnEvent) {
+    fn tell_opening(&mut self, plan: &Plan, piece: &Piece, on_event: OnEvent) {
         let (news, placed) = (&piece.news, piece.scored(self.total.position).placed);
+        self.summary.files += u64::from(news.is_first);
+        if news.is_awaited {
+            voice(&Doubt::Awaited, &news.label.name, None, on_event);
+        }
         if let Some(opened) = &news.opened {
             self.watch.lacks_expected = !opened.may_have_expected;
-            on_event(Event::Opened(&Remark::new(&news.file, None, &opened.description)));
+            on_event(Event::Opened(&Remark::new(&news.label.name, None, &opened.description)));
             opened
                 .doubts
                 .iter()
-                .for_each(|(line, doubt)| voice(doubt, &news.file, Some(*line), on_event));
+                .for_each(|(line, doubt)| voice(doubt, &news.label.name, Some(*line), on_event));
         }
         let is_last = news.cut.is_last
             || news.cut.failure.is_some()
             || piece.batch.bad.last().is_some_and(|bad| bad.ends_run);
         self.watch.see(placed, &piece.first_tiles);
-        self.kept.see(&piece.batch, usize::MAX);
+        if !plan.columns.kept.is_empty() {
+            self.kept.see(&piece.batch, usize::MAX);
+        }
         if is_last || self.watch.has_all_first_records() {
-            for (line, doubt) in self.watch.judge(&self.keep) {
-                voice(&doubt, &news.file, Some(line), on_event);
+            for (line, doubt) in self.watch.judge(&plan.columns.kept) {
+                voice(&doubt, &news.label.name, Some(line), on_event);
             }
         }
     }
@@ -102,22 +132,43 @@ impl Tally<'_> {
     fn tell_records(&mut self, piece: &Piece, on_event: OnEvent) {
         let (news, placed) = (&piece.news, piece.scored(self.total.position).placed);
         for (line, doubt) in self.watch.new_doubts(placed) {
-            voice(&doubt, &news.file, Some(line), on_event);
+            voice(&doubt, &news.label.name, Some(line), on_event);
         }
         for bad in piece.batch.bad.iter().filter(|bad| !bad.ends_run) {
             on_event(Event::Skipped(&placed.bad_set(bad).remark));
         }
+        self.tell_mismatches(piece, on_event);
         self.watch.reading += news.cut.time;
         self.probe.reading = self.probe.reading.max(self.watch.reading);
         self.probe.slow_records += piece.batch.slow_records;
         if let (None, Some(line)) = (&self.probe.first_slow, piece.batch.first_slow_line) {
-            self.probe.first_slow = Some(Remark::new(&news.file, Some(placed.line(line)), ""));
+            self.probe.first_slow =
+                Some(Remark::new(&news.label.name, Some(placed.line(line)), ""));
+        }
+    }
+
+    fn tell_mismatches(&self, piece: &Piece, on_event: OnEvent) {
+        let wanted =
+            MISMATCHES_TOLD.saturating_sub(self.summary.mismatched).min(piece.summary.mismatched);
+        let rows = piece.scored(self.total.position).rows();
+        for (set, play) in
+            rows.filter(|(set, play)| set.matches(play.score) == Some(false)).take(wanted as usize)
+        {
+            let message = format!(
+                "the score is {}, but {} was expected",
+                play.score,
+                excerpt(&*set.expected().unwrap_or_default())
+            );
+            on_event(Event::Mismatch(&Remark {
+                id: Some(set.id().into_owned()),
+                ..Remark::new(set.file(), Some(set.line()), message)
+            }));
         }
     }
 
     fn write(&mut self, piece: &mut Piece) -> Result<ControlFlow<()>, Error> {
         let Piece { news, batch, plays, summary, results, rejects, .. } = piece;
-        let (file, before) = (&*news.file, self.total.position);
+        let (file, before) = (&*news.label.name, self.total.position);
         (summary.bytes, summary.guarded) = (news.cut.raw_bytes, results.guarded);
         let taken =
             self.output.take(Scored { placed: Placed { batch, file, before }, plays }, results);

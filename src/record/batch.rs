@@ -1,7 +1,10 @@
 //! The records of one piece of an input, in buffers that are reused.
 
+use std::sync::Arc;
+
 use super::doubt::Doubt;
 use super::fault::Fault;
+use super::heading::Heading;
 use super::value::Value;
 
 /// Lines and ordinals count from 0 within the batch; only the pipeline knows what came before it.
@@ -22,6 +25,14 @@ pub(crate) struct Batch {
     pub tiles: Vec<u32>,
     /// Every record's kept fields, in the same way.
     pub kept: Vec<Field>,
+    /// The names of the fields, if all are kept.
+    pub headings: Arc<Vec<Heading>>,
+    /// The heading of each kept field. It is empty if every record has all headings in order.
+    pub kept_headings: Vec<usize>,
+    /// Fields that all the records share, if all are kept.
+    pub common: Vec<(Heading, Field)>,
+    /// The CSV header that the records stand under, as it was written.
+    pub header: Option<Arc<str>>,
     /// The bytes of every [`Field`].
     pub text: Vec<u8>,
 }
@@ -69,6 +80,12 @@ impl Batch {
         self.tiles.clear();
         self.kept.clear();
         self.text.clear();
+        self.kept_headings.clear();
+        self.common.clear();
+        self.header = None;
+        if !self.headings.is_empty() {
+            self.headings = Arc::default();
+        }
         (self.lines, self.empty_rows, self.slow_records, self.first_slow_line) = (0, 0, 0, None);
     }
 
@@ -99,12 +116,20 @@ impl Batch {
             + self.bad.capacity() * (size_of::<BadRecord>() + EXCERPT)
             + self.tiles.capacity() * size_of::<u32>()
             + self.kept.capacity() * size_of::<Field>()
+            + self.kept_headings.capacity() * size_of::<usize>()
             + self.text.capacity()
     }
 
     #[inline]
     pub fn tiles(&self, record: &Record) -> &[u32] {
         &self.tiles[record.tiles.clone()]
+    }
+
+    /// Each field of a record with the index of its heading, if all are kept.
+    pub fn own_fields(&self, record: &Record) -> impl Iterator<Item = (usize, Field)> + Clone {
+        let heading =
+            |at: usize| self.kept_headings.get(at).copied().unwrap_or(at - record.kept.start);
+        record.kept.clone().map(move |at| (heading(at), self.kept[at]))
     }
 
     #[inline]

@@ -69,6 +69,12 @@ pub(crate) enum Doubt {
     LateKey(String),
     #[error("no record of this file has an expected score, so none of its scores is checked")]
     Unchecked,
+    #[error(
+        "the field `{0}` is left out, because the first records did not have it and a table's columns are fixed; pass --to jsonl to keep every field"
+    )]
+    LateField(String),
+    #[error("waiting for the first 100 rows, or the end of the input, to tell how to read it")]
+    Awaited,
 }
 
 impl Doubt {
@@ -91,12 +97,14 @@ impl Doubt {
             Self::Total => "total",
             Self::LateKey(_) => "late key",
             Self::Unchecked => "unchecked",
+            Self::LateField(_) => "late field",
+            Self::Awaited => "awaited",
         }
     }
 
     /// Whether it earns only a note, and not a warning.
     pub fn is_harmless(&self) -> bool {
-        matches!(self, Self::Titles { .. })
+        matches!(self, Self::Titles { .. } | Self::Awaited)
     }
 
     pub fn remark(&self, file: &str, line: Option<u64>) -> Remark {

@@ -3,12 +3,14 @@
 mod batch;
 mod doubt;
 mod fault;
+mod heading;
 mod set;
 mod value;
 
 pub(crate) use batch::{BadRecord, Batch, Field, Record};
 pub(crate) use doubt::Doubt;
 pub(crate) use fault::{Fault, TileProblem};
+pub(crate) use heading::{Heading, RENAMED, normalise};
 pub use set::{BadSet, Set};
 pub(crate) use set::{Placed, Position};
 pub(crate) use value::{Value, json_string};

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::batch::{BadRecord, Batch, Record};
+use super::heading::Heading;
 use super::value::Value;
 use crate::error::Remark;
 
@@ -106,6 +107,26 @@ impl<'a> Set<'a> {
     pub fn kept(&self) -> impl Iterator<Item = Option<Cow<'a, str>>> + use<'a> {
         let set = *self;
         (0..set.record.kept.len()).map(move |index| set.kept_value(index).to_text())
+    }
+
+    /// Each field's name and text, if the run keeps all fields.
+    pub fn fields(&self) -> impl Iterator<Item = (&'a str, Option<Cow<'a, str>>)> + use<'a> {
+        self.carried().map(|(heading, value)| (heading.spelt.as_str(), value.to_text()))
+    }
+
+    /// The record's own fields, and then the common ones that it lacks.
+    pub(crate) fn carried(&self) -> impl Iterator<Item = (&'a Heading, Value<'a>)> + use<'a> {
+        let batch = self.place.batch;
+        let own = batch
+            .own_fields(self.record)
+            .filter_map(|(heading, field)| Some((batch.headings.get(heading)?, field)));
+        let others = own.clone();
+        let common = batch
+            .common
+            .iter()
+            .filter(move |(heading, _)| !others.clone().any(|(own, _)| own.name == heading.name));
+        own.chain(common.map(|(heading, field)| (heading, *field)))
+            .map(|(heading, field)| (heading, batch.value(field)))
     }
 
     #[inline]

@@ -22,7 +22,7 @@ impl<'a> Value<'a> {
     }
 
     /// The value as a cell would hold it; `None` if it is missing or null.
-    #[inline]
+    #[inline(always)]
     pub fn text(self) -> Option<Cow<'a, [u8]>> {
         match self {
             Self::Missing | Self::Json(b"null") => None,

@@ -11,3 +11,4 @@ pub(crate) mod number;
 pub(crate) mod paths;
 pub(crate) mod quotes;
 pub(crate) mod tile;
+pub(crate) mod words;

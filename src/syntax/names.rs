@@ -1,5 +1,7 @@
 //! The names that a run looks for, and how column names and JSON keys are compared with them.
 
+pub(crate) use crate::record::normalise;
+
 /// The normalised names of the fields that a run reads.
 #[derive(Clone, Debug)]
 pub(crate) struct Wanted {
@@ -9,6 +11,9 @@ pub(crate) struct Wanted {
     /// The expected score is read only if this is set.
     pub check: bool,
     pub keep: Vec<String>,
+    pub keep_all: bool,
+    /// Kept fields that the input need not have, because they come from elsewhere.
+    pub supplied: Vec<String>,
 }
 
 /// The name of a column or key that has a meaning.
@@ -28,14 +33,27 @@ impl Name {
 impl Default for Wanted {
     fn default() -> Self {
         let [tiles, id, expected] = ["tiles", "id", "expected"].map(|usual| Name::new(None, usual));
-        Self { tiles, id, expected, check: false, keep: Vec::new() }
+        Self {
+            tiles,
+            id,
+            expected,
+            check: false,
+            keep: Vec::new(),
+            keep_all: false,
+            supplied: Vec::new(),
+        }
     }
 }
 
 impl Wanted {
     /// Each name that a header must have, with the flag that asks for it.
     pub fn required(&self) -> impl Iterator<Item = (&str, &'static str)> {
-        self.chosen().chain(self.keep.iter().map(|name| (name.as_str(), "--keep")))
+        self.chosen().chain(
+            self.keep
+                .iter()
+                .filter(|name| !self.supplied.contains(name))
+                .map(|name| (name.as_str(), "--keep")),
+        )
     }
 
     /// Those of them that some record of a JSON opening must have too.
@@ -46,13 +64,6 @@ impl Wanted {
 
         id.into_iter().chain(expected).map(|(name, flag)| (name.as_str(), flag))
     }
-}
-
-/// A name without its letter case, surrounding spaces or leading `#`.
-pub(crate) fn normalise(name: impl AsRef<[u8]>) -> String {
-    let name = String::from_utf8_lossy(name.as_ref());
-    let name = name.trim();
-    name.strip_prefix('#').unwrap_or(name).trim_start().to_lowercase()
 }
 
 /// Whether lowering ASCII letters is all that [`normalise`] would do to `name`.

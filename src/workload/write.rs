@@ -96,7 +96,10 @@ impl Workload {
         let columns = SetColumns { with_expected: options.with_expected };
         let encoder = Encoder::new(&columns, options.format, options.compression, Guard::Verbatim);
         let mut output = encoder.writer(output);
-        let mut written = Written { sets: 0, bytes: encoder.header().bytes.len() as u64 };
+        let mut header = Packet::default();
+        encoder.encode_header(&columns, &mut header);
+        let mut written = Written { sets: 0, bytes: header.bytes.len() as u64 };
+        output.write(&mut header)?;
         // There is always room for a first set, however long the header is.
         let before_first = written.bytes.min(most_sets.saturating_sub(1));
 

@@ -117,13 +117,13 @@ fn rejects_and_the_summary_account_for_every_record() {
     let rejects = folder.read("bad.jsonl");
     let reason = "tile 1 is `x`, not a number; a tile is a whole number from 1 to 1000000000";
     let second = format!(
-        r#"{{"file":"in","line":5,"record":3,"id":"b","reason":"{reason}","text":"b,\"1,\nx\""}}"#
+        r#"{{"file":"in","line":5,"record":3,"id":"b","reason":"{reason}","text":"b,\"1,\nx\"","code":"not_a_number","header":"id,tiles"}}"#
     );
     assert_eq!((rejects.lines().count(), rejects.lines().nth(1)), (9, Some(&*second)));
 
     let mut summary = folder.json("summary.json");
     assert!(summary["seconds"].take().as_f64().unwrap() > 0.0);
-    let counts = json!({"read": 11, "scored": 2, "rejected": 9, "mismatched": 0, "checked": 0, "tiles": 3, "bytes": 104,
+    let counts = json!({"read": 11, "scored": 2, "rejected": 9, "mismatched": 0, "checked": 0, "files": 1, "reasons": {"not_a_number": 9}, "tiles": 3, "bytes": 104,
         "seconds": null, "min_score": 7, "mean_score": 52.0, "max_score": 97, "max_id": "a"});
     assert_eq!(summary, counts);
 }

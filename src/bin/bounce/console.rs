@@ -1,5 +1,6 @@
 //! Standard error: the progress bar, and messages that must not collide with it.
 
+use ellys_bounce::text::grouped;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -17,6 +18,10 @@ pub(super) fn say(line: impl Display) {
 
 pub(super) fn warn(message: impl Display) {
     say(format_args!("warning: {message}"));
+}
+
+pub(super) fn note(message: impl Display) {
+    say(format_args!("note: {message}"));
 }
 
 /// How a run's progress is measured.
@@ -40,12 +45,12 @@ impl Console {
         let (length, template) = match goal {
             Goal::Bytes(bytes) => (
                 bytes,
-                "{wide_bar} {decimal_bytes}/{decimal_total_bytes}, {sets_per_second}, {eta} left",
+                "{wide_bar} {decimal_bytes}/{decimal_total_bytes}, {msg}{sets_per_second}, {eta} left",
             ),
             Goal::Sets(sets) => {
                 (sets, "{wide_bar} {human_pos}/{human_len}, {sets_per_second}, {eta} left")
             }
-            Goal::Unknown => (0, "{spinner} {decimal_bytes}, {sets_per_second}, {elapsed}"),
+            Goal::Unknown => (0, "{spinner} {decimal_bytes}, {msg}{sets_per_second}, {elapsed}"),
         };
         let sets = Arc::<AtomicU64>::default();
         let counted = sets.clone();
@@ -75,13 +80,19 @@ impl Console {
         self.bar.set_position(if let Goal::Sets(_) = self.goal { sets } else { bytes });
     }
 
+    pub fn count_files(&self, started: u64, all: usize) {
+        if all > 1 && !self.bar.is_hidden() {
+            self.bar.set_message(format!("file {} of {}, ", grouped(started), grouped(all)));
+        }
+    }
+
     pub fn warning(&self, message: impl Display) {
         self.bar.suspend(|| warn(message));
     }
 
     pub fn note(&self, message: impl Display) {
         if !self.quiet {
-            self.bar.suspend(|| say(format_args!("note: {message}")));
+            self.bar.suspend(|| note(message));
         }
     }
 

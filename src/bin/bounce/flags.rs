@@ -3,9 +3,10 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use crate::endings::output_format;
 use crate::exit::Exit;
 use crate::units::parse_size;
-use ellys_bounce::{Compression, Format, ReadOptions};
+use ellys_bounce::{Format, ReadOptions};
 
 /// Overrides for what is otherwise told from a file's content.
 #[derive(clap::Args)]
@@ -107,43 +108,6 @@ impl OutputFlags {
     }
 
     pub fn format(&self) -> Result<Format, Exit> {
-        let path = self.path();
-        let is_compressed = compression(path) != Compression::None;
-        let plain = if is_compressed { path.with_extension("") } else { path.to_owned() };
-        match (self.to, ending(&plain).as_str()) {
-            (Some(format), _) => Ok(format),
-            (None, "tsv" | "tab") => Ok(Format::Tsv),
-            (None, "jsonl" | "ndjson" | "json") => Ok(Format::Jsonl),
-            (None, other) if is_foreign(other) => Err(Exit::Usage(format!(
-                "bounce does not write .{other} files; choose an ending such as .csv, .jsonl or \
-                 .csv.zst, or name the format with --to"
-            ))),
-            (None, _) => Ok(Format::Csv),
-        }
+        self.to.map_or_else(|| output_format(self.path()), Ok)
     }
-}
-
-/// Whether an ending promises a format that is not ours.
-fn is_foreign(ending: &str) -> bool {
-    const PACKED: &str =
-        "xz lzma lz lz4 lzo bz2 br sz snappy z zstd gzip zip 7z rar tar tgz txz tbz2 tzst";
-    const TABLES: &str = "xlsx xlsm xlsb xls ods numbers parquet pq arrow arrows feather ipc avro orc db sqlite sqlite3 duckdb";
-    const OTHERS: &str =
-        "h5 hdf5 npy npz pkl pickle rds rdata mat dta sav xml html yaml yml toml pdf docx";
-    [PACKED, TABLES, OTHERS]
-        .iter()
-        .flat_map(|endings| endings.split(' '))
-        .any(|known| known == ending)
-}
-
-pub(super) fn compression(path: &Path) -> Compression {
-    match ending(path).as_str() {
-        "gz" => Compression::Gzip,
-        "zst" => Compression::Zstd,
-        _ => Compression::None,
-    }
-}
-
-fn ending(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

@@ -4,9 +4,10 @@ use std::ops::RangeInclusive;
 use std::time::Instant;
 
 use crate::console::{Console, Goal};
+use crate::endings::compression;
 use crate::exit::Exit;
 use crate::files::Destination;
-use crate::flags::{OutputFlags, compression};
+use crate::flags::OutputFlags;
 use crate::units::{parse_size, plain_digits, rate, size};
 use ellys_bounce::text::counted;
 use ellys_bounce::{Amount, Pattern, Shape, Workload, WriteOptions};

@@ -4,6 +4,8 @@ mod bench;
 mod clash;
 mod completions;
 mod console;
+mod data_set;
+mod endings;
 mod exit;
 mod explain;
 mod files;

@@ -2,8 +2,10 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::delimiter;
+use crate::record::Heading;
 use crate::syntax::quotes::{Quoting, Style};
 use crate::text::counted;
 
@@ -16,7 +18,12 @@ pub(crate) struct CsvLayout {
     pub id: Option<usize>,
     /// Only under `--check`.
     pub expected: Option<usize>,
-    pub kept: Vec<usize>,
+    /// `None` is a field that comes from elsewhere.
+    pub kept: Vec<Option<usize>>,
+    /// Their names, if all columns are kept.
+    pub headings: Arc<Vec<Heading>>,
+    /// The header as it was written.
+    pub header: Option<Arc<str>>,
     /// The columns that a row may fill, counting a ragged run as one.
     pub width: usize,
     /// The columns that a row must have.

@@ -1,5 +1,6 @@
 //! From an opening to a CSV layout: the delimiter, the header, and the titles above it.
 
+use super::carried::keep_all;
 use super::columns::CsvLayout;
 use super::delimiter::{self, DELIMITERS};
 use super::find_header::{Found, find_header};
@@ -48,6 +49,11 @@ pub(in crate::layout) fn guess(
     let Parts { titles_end, header, records } = divide(top, settled, hints, wanted)?;
     let above = Rows { text: &text[..records.start], ..records.from(start) };
     let swallowed = check_top(above, header.as_ref().map_or(1, |header| header.names.len()))?;
+    let spelt = header
+        .as_ref()
+        .filter(|_| wanted.keep_all)
+        .map(|header| header.spelt.clone())
+        .unwrap_or_default();
     let outcome = match header {
         Some(header) if header.is_too_wide => Err(format!(
             "the header has more than the limit of {} columns; write each set as one list",
@@ -60,7 +66,16 @@ pub(in crate::layout) fn guess(
         }
         None => headerless::layout(records, wanted),
     };
-    let (layout, doubt) = outcome.map_err(|what| At { offset: titles_end, what })?;
+    let (mut layout, doubt) = outcome.map_err(|what| At { offset: titles_end, what })?;
+    let header_line = text[titles_end..records.start]
+        .strip_suffix(b"\n")
+        .unwrap_or(&text[titles_end..records.start]);
+    let header_line = header_line.strip_suffix(b"\r").unwrap_or(header_line);
+    layout.header = (!header_line.is_empty()).then(|| String::from_utf8_lossy(header_line).into());
+    layout.kept.resize(wanted.keep.len(), None);
+    if wanted.keep_all {
+        keep_all(&mut layout, &spelt);
+    }
 
     let titles = Rows { text: &text[..titles_end], ..records.from(start) };
     let doubt = doubt.map(|what| At { offset: records.start, what });
@@ -125,7 +140,7 @@ fn divide<'a>(
     if header.is_none()
         && let Some(first) = records.iter().next().filter(|row| is_other_header(row, wanted))
     {
-        return Ok(Parts { titles_end: records.start, ..below(first, records) });
+        return Ok(below(first, records));
     }
     Ok(Parts { titles_end: records.start, header, records })
 }

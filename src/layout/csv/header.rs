@@ -47,6 +47,8 @@ pub(crate) fn is_unknown_header(cells: &ByteRecord, wanted: &Wanted) -> bool {
 pub(crate) struct Header {
     /// Normalised, and empty for no name. The last is not empty.
     pub names: Vec<String>,
+    /// The names as they were written, without surrounding spaces.
+    pub spelt: Vec<String>,
     pub is_spaced: bool,
     /// The names come from `--columns`.
     pub is_supplied: bool,
@@ -57,7 +59,11 @@ pub(crate) struct Header {
 impl Header {
     pub fn new(cells: &ByteRecord) -> Self {
         let is_spaced = cells.iter().any(|cell| cell.trim_ascii() != cell);
-        let names = cells.iter().take(MOST_COLUMNS).map(normalise).collect();
+        let names = cells
+            .iter()
+            .take(MOST_COLUMNS)
+            .map(|cell| String::from_utf8_lossy(cell).into_owned())
+            .collect();
         Self {
             is_spaced,
             is_supplied: false,
@@ -66,10 +72,15 @@ impl Header {
         }
     }
 
-    pub fn supplied(mut names: Vec<String>) -> Self {
+    pub fn supplied(mut spelt: Vec<String>) -> Self {
+        spelt
+            .iter_mut()
+            .filter(|name| name.trim() != *name)
+            .for_each(|name| *name = name.trim().to_owned());
+        let mut names: Vec<_> = spelt.iter().map(normalise).collect();
         names.iter_mut().filter(|name| is_placeholder(name)).for_each(String::clear);
         while names.pop_if(|name| name.is_empty()).is_some() {}
-        Self { names, is_spaced: true, is_supplied: true, is_too_wide: false }
+        Self { names, spelt, is_spaced: true, is_supplied: true, is_too_wide: false }
     }
 
     /// Whether it names the tiles. One numbered column does not count: titles look like that.

@@ -36,6 +36,8 @@ fn unnamed(style: Style, tiles: TileColumns) -> CsvLayout {
         id: None,
         expected: None,
         kept: Vec::new(),
+        headings: Default::default(),
+        header: None,
         width: 0,
         required: 0,
         is_spaced: true,

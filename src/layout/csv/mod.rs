@@ -1,5 +1,6 @@
 //! The layouts of delimited rows: List, Ragged, Wide and No header.
 
+mod carried;
 mod columns;
 mod delimiter;
 mod find_header;

@@ -6,8 +6,8 @@ use memchr::{memchr2, memchr3};
 
 use crate::kernel::Blanks;
 use crate::syntax::line_quotes::{quoted_contents, unescape};
-use crate::syntax::lines::{is_line_end, skip_while};
 use crate::syntax::quotes::{Quoting, Style};
+use crate::syntax::words::find_near;
 
 pub(super) struct Cursor<'a> {
     pub text: &'a [u8],
@@ -48,24 +48,24 @@ impl<'a> Cursor<'a> {
 
     /// Steps over a cell, and returns its contents, with any escapes still in them.
     #[inline(always)]
-    pub fn cell(&mut self) -> Option<Cell> {
+    pub fn cell(&mut self) -> Option<Range<usize>> {
         if self.eat(b'"').is_some() {
             return self.rest_of_quoted_cell();
         }
         let (start, delimiter) = (self.at, self.delimiter);
-        self.at = skip_while(self.text, start, |byte| byte != delimiter && !is_line_end(byte));
+        self.at = find_near(self.text, start, [delimiter, b'\n', b'\r']);
         let cell = &self.text[start..self.at];
         let is_plain = delimiter != b' ' || !cell.is_empty() && cell.trim_ascii() == cell;
-        is_plain.then_some(Cell { contents: start..self.at, is_quoted: false })
+        is_plain.then_some(start..self.at)
     }
 
-    fn rest_of_quoted_cell(&mut self) -> Option<Cell> {
+    fn rest_of_quoted_cell(&mut self) -> Option<Range<usize>> {
         let start = self.at;
         if self.quoting != Quoting::Standard {
             let contents = quoted_contents(self.text, start - 1, self.quoting)?;
             self.has_escapes |= memchr2(b'"', b'\\', &self.text[contents.clone()]).is_some();
             self.at = contents.end + 1;
-            return Some(Cell { contents, is_quoted: true });
+            return Some(contents);
         }
         loop {
             self.at += memchr3(b'"', b'\n', b'\r', &self.text[self.at..])? + 1;
@@ -74,27 +74,24 @@ impl<'a> Cursor<'a> {
             } else if self.eat(b'"').is_some() {
                 self.has_escapes = true;
             } else {
-                return Some(Cell { contents: start..self.at - 1, is_quoted: true });
+                return Some(start..self.at - 1);
             }
         }
     }
 }
 
-#[derive(Clone, Default)]
-pub(super) struct Cell {
-    pub contents: Range<usize>,
-    is_quoted: bool,
-}
-
-impl Cell {
-    /// Copies the cell from `text` to the end of `copies`, without escapes, and then points there.
-    pub fn move_to(&mut self, text: &[u8], quoting: Quoting, copies: &mut Vec<u8>) {
-        let (start, contents) = (copies.len(), &text[self.contents.clone()]);
-        if self.is_quoted {
-            unescape(contents, quoting, copies)
-        } else {
-            copies.extend_from_slice(contents)
-        }
-        self.contents = start..copies.len();
+/// Copies a `cell` of `text` to the end of `copies`, without escapes, and says where it is there.
+pub(super) fn copy_cell(
+    cell: Range<usize>,
+    text: &[u8],
+    quoting: Quoting,
+    copies: &mut Vec<u8>,
+) -> Range<usize> {
+    let start = copies.len();
+    if text[..cell.start].ends_with(b"\"") {
+        unescape(&text[cell], quoting, copies)
+    } else {
+        copies.extend_from_slice(&text[cell])
     }
+    start..copies.len()
 }

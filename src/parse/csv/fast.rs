@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memchr::{memchr, memrchr_iter};
 
-use super::cursor::{Cell, Cursor};
+use super::cursor::{Cursor, copy_cell};
 use super::fields::{may_be_header, store_fields};
 use crate::kernel::{Blanks, Kernel};
 use crate::layout::{CsvLayout, TileColumns};
@@ -30,7 +30,7 @@ pub(super) struct FastPath<'a> {
     /// Only spaces, until a list is seen to wrap.
     quoted_blanks: Blanks,
     /// The row's cells, by column. Those of the tiles are left out unless one is kept.
-    cells: Vec<Cell>,
+    cells: Vec<Range<usize>>,
     /// The cells of a row with escapes.
     copies: Vec<u8>,
     /// Some row so far has held a line end.
@@ -55,7 +55,7 @@ impl<'a> FastPath<'a> {
             enders: [b'\n'; 2],
         };
         Some(Self {
-            keeps_tiles: layout.kept.iter().any(|column| run.contains(column)),
+            keeps_tiles: layout.kept.iter().flatten().any(|column| run.contains(column)),
             layout,
             run,
             order,
@@ -128,7 +128,7 @@ impl<'a> FastPath<'a> {
     fn has_unclear_cell(&self, text: &[u8], within: Within, draft: &Draft) -> bool {
         let CsvLayout { style, width, .. } = *self.layout;
         let is_doubted = draft.has_doubt(Doubt::SwallowedRows.topic());
-        self.cells.iter().map(|cell| &text[cell.contents.clone()]).any(|cell| {
+        self.cells.iter().map(|cell| &text[cell.clone()]).any(|cell| {
             within == Within::RejoinedCells && may_be_rejoined(cell)
                 || !is_doubted && swallows_rows(cell, style.delimiter, width)
         })
@@ -139,20 +139,20 @@ impl<'a> FastPath<'a> {
         let mut text = cursor.text;
         if cursor.has_escapes {
             self.copies.clear();
-            self.cells
-                .iter_mut()
-                .for_each(|cell| cell.move_to(text, cursor.quoting, &mut self.copies));
+            self.cells.iter_mut().for_each(|cell| {
+                *cell = copy_cell(cell.clone(), text, cursor.quoting, &mut self.copies)
+            });
             text = &self.copies;
         }
-        let (cells, run, left_out) =
-            (&self.cells, &self.run, if self.keeps_tiles { 0 } else { self.run.len() });
-        let cell = |column: usize| {
-            &text[cells[if column < run.start { column } else { column - left_out }]
-                .contents
-                .clone()]
+        let (cells, first_tile, left_out) =
+            (&self.cells[..], self.run.start, if self.keeps_tiles { 0 } else { self.run.len() });
+        let cell = move |column: usize| {
+            &text[cells[if column < first_tile { column } else { column - left_out }].clone()]
         };
         draft.check_length().ok()?;
-        (run.start == 0 || !may_be_header(cell(0), draft)).then_some(())?;
+        if first_tile > 0 && may_be_header(&text[cells[0].clone()], draft) {
+            return None;
+        }
         store_fields(self.layout, cell, draft).ok()
     }
 
@@ -219,7 +219,7 @@ impl<'a> FastPath<'a> {
         let mut again = Cursor::new(&cursor.text[..cursor.at], start, self.layout.style);
         for index in 0..self.run.len() {
             let is_there = index == 0 || again.eat_delimiter().is_some();
-            self.cells.push(if is_there { again.cell()? } else { Cell::default() });
+            self.cells.push(if is_there { again.cell()? } else { 0..0 });
         }
         cursor.has_escapes |= again.has_escapes;
         (again.at == cursor.at || matches!(self.layout.tiles, TileColumns::Ragged { .. }))

@@ -21,24 +21,27 @@ pub(super) fn store_fields<'c>(
     if let Some(column) = layout.expected {
         draft.set_expected(cell(column))?;
     }
-    layout.kept.iter().try_for_each(|&column| match layout.tiles {
-        TileColumns::Ragged { first, .. }
-            if column == first && draft.tiles().len() > 1 && !looks_like_list(cell(first)) =>
-        {
-            draft.keep_tiles();
-            Ok(())
+    for &column in &layout.kept {
+        match (column, &layout.tiles) {
+            (None, _) => draft.push_kept(Value::Missing)?,
+            (Some(column), &TileColumns::Ragged { first, .. })
+                if column == first && draft.tiles().len() > 1 && !looks_like_list(cell(first)) =>
+            {
+                draft.keep_tiles()
+            }
+            (Some(column), _) => draft.push_kept(text(layout, cell(column)))?,
         }
-        _ => draft.push_kept(text(layout, cell(column))),
-    })
+    }
+    Ok(())
 }
 
 /// A header such as `id,1,2,3` fits a layout as well as a record does.
-#[inline]
+#[inline(always)]
 pub(super) fn may_be_header(first_cell: &[u8], draft: &Draft) -> bool {
     draft.tiles()[0] == 1 && names::matches(first_cell, &draft.rules.wanted.id.text)
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn text<'c>(layout: &CsvLayout, cell: &'c [u8]) -> Value<'c> {
     if !layout.is_spaced {
         return Value::Text(cell);

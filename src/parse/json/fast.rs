@@ -43,7 +43,8 @@ impl FastPath {
         keys.values.fill(None);
         let mut cursor = Cursor { text, at: start, blanks: self.blanks, line_end: None };
         cursor.skip_spaces();
-        if text.get(cursor.at) == Some(&b'{') {
+        let start = cursor.at;
+        if text.get(start) == Some(&b'{') {
             self.read_members(kernel, keys, &mut cursor, draft)?;
             keys.follow_paths(text, start).ok()?;
             if draft.tiles().is_empty() {
@@ -59,7 +60,7 @@ impl FastPath {
         if self.blanks != Blanks::All {
             cursor.skip_spaces();
         }
-        keys.store_fields(text, draft).ok()?;
+        keys.store_fields(text, start..cursor.at, draft).ok()?;
         draft.check_length().ok()?;
         Some(cursor.at)
     }
@@ -125,6 +126,7 @@ impl FastPath {
     }
 
     /// Reads a list that is written inside a string.
+    #[inline(never)]
     fn read_string(
         &mut self,
         kernel: Kernel,

@@ -25,7 +25,7 @@ pub(super) fn read_record(keys: &mut Keys, record: &[u8], draft: &mut Draft) -> 
     .map_err(|error| syntax_fault(record, &error))?;
 
     keys.follow_paths(record, 0)?;
-    keys.store_fields(record, draft)?;
+    keys.store_fields(record, 0..record.len(), draft)?;
     if let Some(key) = remarks.repeated {
         return Err(Fault::RepeatedKey(key));
     }

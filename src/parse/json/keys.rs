@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::members::Headings;
 use crate::parse::draft::Draft;
 use crate::record::{Fault, Value, json_string};
 use crate::syntax::json::{is_space, string_end, value_end};
@@ -21,6 +22,7 @@ pub(super) struct Keys<'a> {
     kept: Vec<usize>,
     /// The names that have dots, and so may be paths.
     paths: Vec<usize>,
+    headings: Headings,
     /// For each name, where its value stands in the record being read.
     pub values: Vec<Option<Range<usize>>>,
 }
@@ -37,12 +39,24 @@ impl<'a> Keys<'a> {
         let expected = wanted.check.then(|| place(&wanted.expected.text));
         let kept = wanted.keep.iter().map(place).collect();
         let paths = (0..names.len()).filter(|&key| names[key].contains('.')).collect();
-        Self { paths, values: vec![None; names.len()], names, expected, kept }
+        Self {
+            paths,
+            headings: Headings::default(),
+            values: vec![None; names.len()],
+            names,
+            expected,
+            kept,
+        }
     }
 
     /// Finds the values that paths name in the sound record at `start`.
     #[inline(always)]
     pub fn follow_paths(&mut self, text: &[u8], start: usize) -> Result<(), Fault> {
+        if self.paths.is_empty() { Ok(()) } else { self.find_by_paths(text, start) }
+    }
+
+    #[inline(never)]
+    fn find_by_paths(&mut self, text: &[u8], start: usize) -> Result<(), Fault> {
         for &key in &self.paths {
             if self.values[key].is_none() {
                 self.values[key] = match paths::find(text, start, self.names[key])[..] {
@@ -63,8 +77,14 @@ impl<'a> Keys<'a> {
     }
 
     /// Drafts all but the tiles, from the values that either path has found in `text`.
+    /// The record stands there at `record`.
     #[inline(always)]
-    pub fn store_fields(&self, text: &[u8], draft: &mut Draft) -> Result<(), Fault> {
+    pub fn store_fields(
+        &mut self,
+        text: &[u8],
+        record: Range<usize>,
+        draft: &mut Draft,
+    ) -> Result<(), Fault> {
         let value = |key: usize| self.values[key].clone().map(|span| &text[span]);
         if let Some(id) = value(ID) {
             draft.set_id(Value::Json(&for_output(id)?))?;
@@ -73,10 +93,40 @@ impl<'a> Keys<'a> {
         if let Some(expected) = self.expected.and_then(value) {
             draft.set_expected(&contents(expected))?;
         }
-        self.kept.iter().try_for_each(|&key| match value(key) {
-            Some(json) => draft.push_kept(Value::Json(&for_output(json)?)),
-            None => draft.push_kept(Value::Missing),
-        })
+        if draft.rules.wanted.keep_all {
+            return self.keep_all(text, record, draft);
+        }
+        for &key in &self.kept {
+            match value(key) {
+                Some(json) => draft.push_kept(Value::Json(&for_output(json)?))?,
+                None => draft.push_kept(Value::Missing)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Keeps every member but the id and the expected score. A bare array is the tiles.
+    #[inline(never)]
+    fn keep_all(
+        &mut self,
+        text: &[u8],
+        record: Range<usize>,
+        draft: &mut Draft,
+    ) -> Result<(), Fault> {
+        let bare = (text[record.start] == b'[').then(|| (Cow::from(&b"tiles"[..]), record.start));
+        let results_have =
+            [Some(ID), self.expected].map(|key| Some(self.values[key?].as_ref()?.start));
+        let members = paths::members(text, record.start).chain(bare);
+        for (key, start) in members.filter(|(_, start)| !results_have.contains(&Some(*start))) {
+            let known = self.values[TILES]
+                .as_ref()
+                .filter(|tiles| tiles.start == start)
+                .map(|tiles| tiles.end);
+            let end = known.or_else(|| value_end(text, start)).unwrap_or(record.end);
+            self.headings.name_next(&key, draft);
+            draft.push_kept(Value::Json(&for_output(&text[start..end])?))?;
+        }
+        Ok(())
     }
 
     /// Which of `names` a key in a record is, if any.
@@ -107,7 +157,7 @@ pub(super) fn contents(json: &[u8]) -> Cow<'_, [u8]> {
 fn for_output(json: &[u8]) -> Result<Cow<'_, [u8]>, Fault> {
     match json[0] {
         b'"' if json_string(json).is_none() => Err(Fault::Encoding(excerpt(json))),
-        b'[' | b'{' if json.contains(&b'\n') || json.contains(&b'\r') => Ok(compact(json).into()),
+        b'[' | b'{' if memchr::memchr2(b'\n', b'\r', json).is_some() => Ok(compact(json).into()),
         _ => Ok(json.into()),
     }
 }

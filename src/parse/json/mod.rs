@@ -3,6 +3,7 @@
 mod fast;
 mod general;
 mod keys;
+mod members;
 mod parser;
 mod stream;
 

@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use crate::console::{Console, Goal};
+use crate::data_set::DataSet;
+use crate::endings::compression;
 use crate::exit::Exit;
-use crate::files::{self, Destination};
-use crate::flags::{InputFlags, OutputFlags, compression};
+use crate::files::Destination;
+use crate::flags::{InputFlags, OutputFlags};
 use ellys_bounce::text::grouped;
 use ellys_bounce::{ScoreOptions, Scoring, Summary};
 use report::Report;
@@ -18,7 +20,7 @@ use report::Report;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// Files to read, in order; none, or -, is standard input
+    /// Files or folders to read, in order [default: standard input, which is also -]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -29,6 +31,9 @@ pub(super) struct Args {
     /// Carry these input fields into the output
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     keep: Vec<String>,
+    /// Carry every input field into the output
+    #[arg(long, conflicts_with = "keep")]
+    keep_all: bool,
     /// Add the columns file and line
     #[arg(long)]
     source: bool,
@@ -72,33 +77,35 @@ pub(super) fn run(args: Args) -> Result<(), Exit> {
     options.check = args.check;
     options.source = args.source;
     options.keep = args.keep;
+    options.keep_all = args.keep_all;
     options.strict = args.strict;
     options.require_ids = args.require_ids;
     options.skip_bad = args.skip_bad;
     options.verbatim = args.verbatim;
-    let inputs = inputs(&args.files)?;
-    let sizes = inputs.iter().map(|path| files::input_size(path)).collect::<Result<Vec<_>, _>>()?;
+    let data = DataSet::of(&inputs(&args.files)?)?;
     let outputs = [
         ("-o", Some(path)),
         ("--rejects", args.rejects.as_deref()),
         ("--summary", args.summary.as_deref()),
     ];
-    files::refuse_clashes(&inputs, &outputs)?;
+    data.refuse_clashes(&outputs)?;
+    data.report_skipped(quiet);
 
     let mut results = Destination::create(path)?;
     let mut rejects = args.rejects.as_deref().map(Destination::create).transpose()?;
     let summary_file = args.summary.as_deref().map(Destination::create).transpose()?;
-    let goal = sizes.iter().copied().sum::<Option<u64>>().map_or(Goal::Unknown, Goal::Bytes);
-    let mut report = Report::new(Console::new(goal, quiet, results.is_terminal()));
+    let goal = data.size().map_or(Goal::Unknown, Goal::Bytes);
+    let mut report = Report::new(Console::new(goal, quiet, results.is_terminal()), &data);
 
     let (outcome, summary) = {
         let mut scoring = Scoring::new(&mut results, &options)?;
         if let Some((file, path)) = rejects.as_mut().zip(args.rejects.as_deref()) {
             scoring.write_rejects(file, compression(path));
         }
-        let inputs = inputs.iter().zip(sizes).map(|(path, size)| files::input(path, size));
-        (scoring.score_all(inputs, |event| report.show(event)), scoring.summary().clone())
+
+        (scoring.score_all(data.inputs(), |event| report.show(event)), scoring.summary().clone())
     };
+    report.show_repeats();
     let outcome = outcome.map_err(|error| results.failure(error));
     match outcome {
         Ok(()) | Err(Exit::Input(_)) => {}

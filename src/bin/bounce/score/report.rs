@@ -1,12 +1,14 @@
 //! What `score` tells the user: messages as it goes, and a summary at the end.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use crate::console::Console;
+use crate::data_set::DataSet;
 use crate::exit::{Exit, shown};
 use crate::units::{rate, size};
 use ellys_bounce::text::{counted, excerpt, grouped, printable};
-use ellys_bounce::{Compression, Error, Event, Summary};
+use ellys_bounce::{Compression, Error, Event, Remark, Summary};
 
 /// Bad records and layouts beyond this many are only counted.
 const MOST_SHOWN: u64 = 5;
@@ -14,32 +16,76 @@ const MOST_SHOWN: u64 = 5;
 pub(super) struct Report {
     console: Console,
     skipped: u64,
-    /// Each way in which inputs were read, with the first such input and the number of others.
-    layouts: Vec<(String, String, u64)>,
+    files: usize,
+    /// Whether warnings and notes wait for the end of the run, to be said once for all files.
+    gathers: bool,
+    layouts: Repeats,
+    warnings: Repeats,
+    notes: Repeats,
+}
+
+/// The first remark of each kind, with the number of others.
+#[derive(Default)]
+struct Repeats {
+    places: HashMap<String, usize>,
+    kinds: Vec<(Remark, u64)>,
+}
+
+impl Repeats {
+    fn add(&mut self, kind: &str, remark: &Remark) {
+        match self.places.get(kind) {
+            Some(&place) => self.kinds[place].1 += 1,
+            None => {
+                self.places.insert(kind.to_owned(), self.kinds.len());
+                self.kinds.push((remark.clone(), 0));
+            }
+        }
+    }
+
+    fn lines(&self) -> impl Iterator<Item = String> {
+        self.kinds.iter().map(|(first, others)| match others {
+            0 => first.to_string(),
+            _ => format!("{first} (and the same in {})", counted(*others, "other file")),
+        })
+    }
 }
 
 impl Report {
-    pub fn new(console: Console) -> Self {
-        Self { console, skipped: 0, layouts: Vec::new() }
+    pub fn new(console: Console, data: &DataSet) -> Self {
+        let (files, [layouts, warnings, notes]) = (data.file_count(), Default::default());
+        Self {
+            console,
+            skipped: 0,
+            files,
+            gathers: files > 1 && data.size().is_some(),
+            layouts,
+            warnings,
+            notes,
+        }
+    }
+
+    pub fn show_repeats(&self) {
+        self.notes.lines().for_each(|line| self.console.note(line));
+        self.warnings.lines().for_each(|line| self.console.warning(line));
     }
 
     pub fn show(&mut self, event: Event) {
         match event {
-            Event::Opened(remark) => {
-                match self.layouts.iter_mut().find(|(layout, ..)| *layout == remark.message) {
-                    Some((.., others)) => *others += 1,
-                    None => self.layouts.push((remark.message.clone(), printable(&remark.file), 0)),
-                }
-            }
+            Event::Opened(remark) => self.layouts.add(&remark.message, remark),
+            Event::Note(remark) if self.gathers => self.notes.add(remark.topic(), remark),
+            Event::Warning(remark) if self.gathers => self.warnings.add(remark.topic(), remark),
             Event::Note(remark) => self.console.note(remark),
-            Event::Warning(remark) => self.console.warning(remark),
+            Event::Warning(remark) | Event::Mismatch(remark) => self.console.warning(remark),
             Event::Skipped(remark) => {
                 self.skipped += 1;
                 if self.skipped <= MOST_SHOWN {
                     self.console.warning(remark);
                 }
             }
-            Event::Progress(summary) => self.console.advance(summary.bytes, summary.read()),
+            Event::Progress(summary) => {
+                self.console.count_files(summary.files, self.files);
+                self.console.advance(summary.bytes, summary.read());
+            }
             _ => {}
         }
     }
@@ -74,18 +120,20 @@ impl Report {
                 counted(summary.guarded, "text field")
             ));
         }
-        for (layout, file, others) in self.layouts.iter().take(MOST_SHOWN as usize) {
+        for (Remark { file, message: layout, .. }, others) in
+            self.layouts.kinds.iter().take(MOST_SHOWN as usize)
+        {
             let others = if *others > 0 {
                 format!(" and {}", counted(*others, "other file"))
             } else {
                 String::new()
             };
-            console.note(format_args!("read {file}{others} as {layout}"));
+            console.note(format_args!("read {}{others} as {layout}", printable(file)));
         }
-        if let Some(more @ 1..) = (self.layouts.len() as u64).checked_sub(MOST_SHOWN) {
+        if let Some(more @ 1..) = (self.layouts.kinds.len() as u64).checked_sub(MOST_SHOWN) {
             console.note(format_args!("and other files in {}", counted(more, "more layout")));
         }
-        if !self.layouts.is_empty() || is_complete {
+        if !self.layouts.kinds.is_empty() || is_complete {
             as_text(summary, seconds).iter().for_each(|line| console.note(line));
         }
     }

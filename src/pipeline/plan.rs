@@ -1,0 +1,50 @@
+//! What is the same for every piece of a run.
+
+use std::sync::Arc;
+
+use super::probe::Stage;
+use crate::input::{News, Opened, Settings};
+use crate::output::{CarriedColumns, Compression, Encoder, Packet, ResultColumns};
+
+pub(super) struct Plan {
+    pub settings: Settings,
+    pub columns: ResultColumns,
+    /// Without one, the output takes the records themselves.
+    pub encoder: Option<Encoder>,
+    /// The columns above are completed by the first opening.
+    pub learns_columns: bool,
+    pub rejects: Option<Compression>,
+    pub last_stage: Stage,
+}
+
+/// The columns of a run that learns them from its first opening.
+pub(super) struct Learnt {
+    pub columns: ResultColumns,
+    pub carried: Option<CarriedColumns>,
+}
+
+impl Plan {
+    /// The columns that this input would give the output, if it were the first.
+    pub fn learn(&self, news: &News) -> Option<Arc<Learnt>> {
+        let Opened { headings, .. } = news.opened.as_ref()?;
+        let mut headings = headings.as_deref()?.clone();
+        for (heading, _) in &*news.label.fields {
+            if !headings.iter().any(|own| own.name == heading.name) {
+                headings.push(heading.clone());
+            }
+        }
+        let mut columns = self.columns.clone();
+        let carried = CarriedColumns::new(&headings, &columns.names());
+        columns.kept.clone_from(&carried.names);
+        Some(Arc::new(Learnt { columns, carried: Some(carried) }))
+    }
+
+    pub fn header(&self, learnt: Option<&Learnt>) -> Packet {
+        let mut header = Packet::default();
+        if let Some(encoder) = &self.encoder {
+            encoder
+                .encode_header(learnt.map_or(&self.columns, |learnt| &learnt.columns), &mut header);
+        }
+        header
+    }
+}

@@ -1,0 +1,120 @@
+//! Whole data sets.
+
+use crate::support::{Folder, run};
+
+fn with_files(files: &[(&str, &str)]) -> Folder {
+    let folder = Folder::new();
+    for (name, contents) in files {
+        std::fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
+        folder.write(name, contents);
+    }
+    folder
+}
+
+#[test]
+fn a_folder_is_read_in_byte_order_of_its_paths() {
+    let folder = with_files(&[
+        ("d/a/z.csv", "c,2,2"),
+        ("d/a.b/x.jsonl", "[4,4]"),
+        ("d/B", "a,6,6"),
+        ("d/_SUCCESS", ""),
+        ("d/.git/x.csv", "oops"),
+        ("d/README.md", "oops"),
+        ("d/x.tar.gz", "oops"),
+    ]);
+    let run = folder.run("bounce score d --summary s");
+    run.scores("a=12 2=8 c=4")
+        .says("note: skipped 2 names")
+        .says("warning: skipped 2 files")
+        .says("d/README.md");
+    assert_eq!(folder.json("s")["files"], 3);
+}
+
+#[test]
+fn a_folder_that_cannot_be_used_is_refused() {
+    let folder = with_files(&[("d/x.csv", "2,2"), ("empty/_SUCCESS", "")]);
+    folder.run("bounce score empty").fails(3, "no file to read");
+    folder
+        .run("ln -s d link; bounce score link -o d/../d/out.md")
+        .fails(2, "inside the input folder");
+    folder.run("bounce score d > d/out.log").fails(2, "inside the input folder");
+    folder.run("ln -s . d/again; bounce score d").fails(4, "loop");
+}
+
+#[test]
+fn folder_names_are_fields() {
+    let folder = with_files(&[
+        ("d/k=a%2Fb/x.csv", "2,2"),
+        ("d/k=b/x.jsonl", "{\"tiles\":[2],\"k\":\"own\"}\n[2,2]"),
+        ("d/k=c/k=__HIVE_DEFAULT_PARTITION__/x.csv", "id,tiles\nz,7"),
+    ]);
+    for flag in ["--keep k", "--keep-all"] {
+        assert_eq!(
+            folder.run(&format!("bounce score d {flag}")).exits(0).column("k"),
+            ["a/b", "own", "b", ""]
+        );
+    }
+}
+
+#[test]
+fn many_files_need_few_handles_and_give_few_lines() {
+    let run = run(
+        "mkdir d; for n in {1..600}; do echo 1e3,2 > d/$n.csv; done; ulimit -n 64; bounce score d -j 8",
+    );
+    assert_eq!(run.exits(0).column("score").len(), 600);
+    run.says("(and the same in 599 other files)").says("d/1.csv and 599 other files");
+    assert!(run.err.lines().count() <= 5, "{}", run.err);
+}
+
+#[test]
+fn keep_all_carries_every_field_once() {
+    let folder = Folder::with("in", "id,Score,expected,,tiles\na,\"x\"\"\",6,y,2,4\n");
+    folder.run("bounce score in --keep-all --check").prints(
+        "id,score,start,direction,expected,match,input_Score,column_4,tiles\na,6,0,right,6,true,\"x\"\"\",y,\"2,4\"\n",
+    );
+    folder.write(
+        "in",
+        "{\"N\": 1.50,\"id\":7,\"score\":1,\"input_score\":[2],\"tiles\":[2, 4]}\n[8]\n",
+    );
+    folder.run("bounce score in --keep-all --to jsonl").prints(concat!(
+        r#"{"id":7,"score":6,"start":0,"direction":"right","N":1.50,"input_input_score":1,"input_score":[2],"tiles":[2, 4]}"#,
+        "\n",
+        r#"{"id":2,"score":8,"start":0,"direction":"right","tiles":[8]}"#,
+        "\n"
+    ));
+}
+
+#[test]
+fn a_table_takes_its_columns_from_the_first_opening() {
+    let folder = with_files(&[
+        ("d/0", ""),
+        ("d/1", "[2]\n{\"a\":1,\"tiles\":[4]}"),
+        ("d/2", "A,b,tiles\n5,6,8"),
+    ]);
+    let run = folder.run("bounce score d --keep-all");
+    run.prints(
+        "id,score,start,direction,tiles,a\n1,2,0,right,[2],\n2,4,0,right,[4],1\n3,8,0,right,8,5\n",
+    );
+    run.says("d/2:2: the field `b` is left out").says("--to jsonl");
+    folder.run("bounce score d/0 --keep-all").prints("id,score,start,direction\n");
+}
+
+#[test]
+fn the_first_five_mismatches_are_shown() {
+    let run = Folder::with("in", "id,tiles,expected\n".to_owned() + &"a,2 4,7\n".repeat(9))
+        .run("bounce score in --check");
+    run.exits(1)
+        .says("in:2: id \"a\": the score is 6, but 7 was expected")
+        .says("in:6:")
+        .says_no("in:7:");
+}
+
+#[test]
+fn a_reject_has_its_code_and_header() {
+    let folder = Folder::with("in", "Title\r\nID;tiles\r\na;0\r\nb;7\r\n");
+    folder.run("bounce score in --rejects bad").exits(0);
+    assert_eq!(
+        [&folder.json("bad")["code"], &folder.json("bad")["header"]],
+        ["out_of_range", "ID;tiles"]
+    );
+}

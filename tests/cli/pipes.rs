@@ -1,0 +1,74 @@
+//! A pipe that pauses. Each test waits for an answer before it sends more, so none is timed.
+
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use crate::support::{BOUNCE, score};
+
+struct Live {
+    child: Child,
+    lines: Lines<BufReader<ChildStdout>>,
+}
+
+impl Live {
+    /// Messages are mixed with the results. A run that hangs is ended, which fails the test.
+    fn start(flags: &str) -> Self {
+        let script = format!("exec timeout 60 {BOUNCE:?} score {flags} 2>&1");
+        let mut child = Command::new("bash")
+            .args(["-c", &script])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        Self { lines: BufReader::new(child.stdout.take().unwrap()).lines(), child }
+    }
+
+    fn send(&mut self, text: &str) {
+        self.child.stdin.as_mut().unwrap().write_all(text.as_bytes()).unwrap();
+    }
+
+    fn next_line(&mut self) -> String {
+        self.lines.next().unwrap().unwrap()
+    }
+
+    fn close(mut self) -> Vec<String> {
+        self.child.stdin.take();
+        let rest = self.lines.map(Result::unwrap).collect();
+        assert!(self.child.wait().unwrap().success());
+        rest
+    }
+}
+
+#[test]
+fn each_line_of_jsonl_is_answered_and_an_error_ends_a_stalled_run() {
+    let mut live = Live::start("-q --source");
+    live.send("[2,4]\n[8");
+    assert_eq!([live.next_line(), live.next_line()][1], "1,6,0,right,<stdin>,1");
+    live.send("]\n\n");
+    assert_eq!(live.next_line(), "2,8,0,right,<stdin>,2");
+    live.send("[oops]\n");
+    assert!(live.next_line().starts_with("error: <stdin>:4:"));
+    let _still_open = live.child.stdin.take();
+    assert_eq!(live.child.wait().unwrap().code(), Some(3));
+}
+
+#[test]
+fn csv_is_answered_once_its_first_rows_have_come() {
+    let mut live = Live::start("--to jsonl");
+    live.send("id,tiles\na,2,4\n");
+    assert!(live.next_line().starts_with("note: <stdin>: waiting for the first 100 rows"));
+    live.send(&"b,8,8\n".repeat(99));
+    assert!(live.next_line().starts_with(r#"{"id":"a","score":6"#));
+    assert_eq!(live.close().iter().filter(|line| line.contains(r#""score":16"#)).count(), 99);
+}
+
+#[test]
+fn lines_that_were_answered_early_change_no_later_result() {
+    let (first, rest) = ("[2,4]\n{\"tiles\":\n", "[8]\n}\n[6]\n");
+    let mut live = Live::start("-q --to jsonl");
+    live.send(first);
+    let mut lines = vec![live.next_line()];
+    live.send(rest);
+    lines.extend(live.close());
+    score(first.to_owned() + rest, "--to jsonl").prints(&(lines.join("\n") + "\n"));
+}
