@@ -15,9 +15,15 @@ pub enum Format {
     /// JSON, one record per line.
     #[cfg_attr(feature = "cli", value(alias = "json", alias = "ndjson"))]
     Jsonl,
+    /// Apache Parquet, which needs the crate's `parquet` feature.
+    Parquet,
 }
 
-named!(Format { Csv = "csv", Tsv = "tsv", Jsonl = "jsonl" | "json" | "ndjson" });
+#[cfg(not(feature = "parquet"))]
+pub(crate) const NO_PARQUET: &str = "this build has no Parquet support; in a clone of the project, install one that has with \
+    `cargo install --locked --features parquet --path .`";
+
+named!(Format { Csv = "csv", Tsv = "tsv", Jsonl = "jsonl" | "json" | "ndjson", Parquet = "parquet" });
 
 impl Format {
     /// What separates the fields of a row that is written in this format.

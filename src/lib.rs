@@ -33,7 +33,7 @@
 //! [`Scoring`] takes many inputs, and [`Workload::write`] writes random sets.
 //!
 //! The library never prints or exits. The `cli` feature, on by default, adds the `bounce` binary
-//! and its dependencies.
+//! and its dependencies. The `parquet` feature, off by default, reads and writes Parquet.
 
 #[doc(hidden)]
 pub mod bench_support;

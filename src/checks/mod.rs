@@ -1,6 +1,8 @@
 //! Properties that must hold for any bytes at all. The property tests and the fuzz targets share
 //! them; each panics if its property fails.
 
+#[cfg(all(test, feature = "parquet"))]
+mod parquet;
 #[cfg(test)]
 mod properties;
 

@@ -4,6 +4,8 @@ mod label;
 mod opening;
 mod options;
 mod origin;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod reader;
 mod settings;
 mod text;

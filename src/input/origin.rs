@@ -9,9 +9,10 @@ use super::label::Label;
 use super::reader::{Lane, Reader, Visit};
 use super::text::Unopened;
 use crate::error::Error;
+use crate::format::Format;
 use crate::ordered::Start;
 use crate::record::Heading;
-use crate::source::{Raw, Source};
+use crate::source::{Raw, Source, Stored};
 
 /// One input of a run. Its format and compression are told from its content.
 ///
@@ -117,8 +118,32 @@ impl<'a> Reader<'a> for Input<'a> {
         };
         let raw = raw.map_err(|cause| Error::Read { file: name.to_string(), cause })?;
         visit.news.is_first = true;
+        let may_be_parquet =
+            visit.settings.hints.format.is_none_or(|format| format == Format::Parquet);
+        if let Raw::Stored(stored) = &raw
+            && may_be_parquet
+            && is_parquet(stored)
+        {
+            #[cfg(feature = "parquet")]
+            return super::parquet::open(label, stored.clone(), visit);
+            #[cfg(not(feature = "parquet"))]
+            return Err(Error::Input(crate::error::Remark::new(
+                &name,
+                None,
+                crate::format::NO_PARQUET,
+            )));
+        }
         Box::new(Unopened::new(label, Source::new(name, raw, visit.settings.encoding)?)).read(visit)
     }
+}
+
+/// A header may start with `PAR1` too, but no control character follows it there.
+fn is_parquet(file: &Stored) -> bool {
+    let mut next = [0];
+    file.start() == b"PAR1"
+        && file.from(file.at + 4).read(&mut next).is_ok()
+        && next[0] < b' '
+        && !next[0].is_ascii_whitespace()
 }
 
 impl std::fmt::Debug for Input<'_> {

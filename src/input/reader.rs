@@ -6,7 +6,7 @@ use super::label::Label;
 use super::settings::Settings;
 use crate::error::Error;
 use crate::ordered::Turn;
-use crate::record::{Batch, Doubt, Heading};
+use crate::record::{Batch, Doubt, Heading, Typed};
 use crate::source::{Block, Cut};
 
 /// The part of an input that has yet to be read.
@@ -48,4 +48,6 @@ pub(crate) struct Opened {
     pub doubts: Vec<(u64, Doubt)>,
     /// The fields of its first records, if the output has yet to learn its columns.
     pub headings: Option<Arc<Vec<Heading>>>,
+    /// Empty columns of the types that its fields have.
+    pub types: Typed,
 }

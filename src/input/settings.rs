@@ -31,6 +31,8 @@ pub(crate) struct Settings {
     pub rules: Rules,
     /// Only a benchmark's pass leaves the blocks unparsed.
     pub parses: bool,
+    /// Typed values are spelt for this format.
+    pub output: Format,
     /// The output has yet to learn its columns from an opening.
     pub lacks_headings: AtomicBool,
 }
@@ -62,6 +64,7 @@ impl Settings {
                 skip_bad: false,
             },
             parses: true,
+            output: Format::Csv,
             lacks_headings: AtomicBool::new(false),
         })
     }

@@ -86,6 +86,7 @@ impl<'a> Unopened<'a> {
                 .iter()
                 .flatten()
                 .fold(layout.to_string(), |so_far, name| so_far + ", " + name),
+            types: Default::default(),
             may_have_expected: layout.may_have_expected(),
             doubts,
             headings: settings

@@ -2,6 +2,12 @@
 
 use file_format::{FileFormat, Kind};
 
+#[cfg(feature = "parquet")]
+const PARQUET_AS_STREAM: &str = "this is Parquet, whose index is at its end, so it cannot be read from a pipe, from inside \
+    gzip or zstd, or as another format; name the file itself";
+#[cfg(not(feature = "parquet"))]
+const PARQUET_AS_STREAM: &str = crate::format::NO_PARQUET;
+
 /// Whether the start of `text` holds bytes that no text file does.
 pub(super) fn looks_binary(text: &[u8]) -> bool {
     text.iter().take(4096).any(|byte| matches!(byte, 0 | 3..=8 | 14..=25))
@@ -12,10 +18,7 @@ pub(super) fn describe(text: &[u8]) -> Option<String> {
     let format = FileFormat::from_bytes(text);
     let (noun, advice) = match (format, format.kind()) {
         (FileFormat::ArbitraryBinaryData | FileFormat::Empty, _) => return None,
-        (FileFormat::ApacheParquet, _) => (
-            "file",
-            "its index is at its end, so save it as a file that is not compressed again, and name that file",
-        ),
+        (FileFormat::ApacheParquet, _) => return Some(PARQUET_AS_STREAM.into()),
         (FileFormat::Zip, _) => {
             ("archive", "unpack it first, or if it is a spreadsheet, export it as CSV")
         }

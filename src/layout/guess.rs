@@ -29,6 +29,9 @@ pub(crate) fn guess(
     {
         return Err(At { offset: 0, what });
     }
+    if hints.format == Some(Format::Parquet) {
+        return Err(At { offset: 0, what: "this is not Parquet, so drop --from parquet".into() });
+    }
     let (layout, body) = match &hints.records {
         Some(path) if !opening.is_blank() => {
             json::records_under(opening.text, path).map_err(|what| At { offset: 0, what })?

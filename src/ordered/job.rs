@@ -49,7 +49,7 @@ pub(crate) trait Turn<Lane> {
     fn pass_on(&self, rest: Lane);
 
     /// Adds a lane whose pieces follow all of this one's. A lane may do so once.
-    #[cfg_attr(not(test), expect(dead_code))]
+    #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
     fn start_beside(&self, lane: Lane);
 
     /// Waits until the piece may hold this many bytes. It returns `false` if the map has stopped.

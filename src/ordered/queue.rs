@@ -117,7 +117,14 @@ impl<'a, J: Job> Queue<'a, J> {
     fn may_start(&self) -> bool {
         let Some((&key, (_, start))) = self.idle_lanes.first_key_value() else { return false };
         let is_crowded = key.piece == 0 && self.idle_lanes.len() > MOST_IDLE_LANES;
-        let has_room = self.held < BUDGET && self.starts_left != Some(0) && !is_crowded;
+        // Later lanes leave some room, so that the oldest can still be shared among threads.
+        let is_oldest_lane = self
+            .slots
+            .keys()
+            .next()
+            .is_some_and(|oldest| (oldest.input, oldest.lane) == (key.input, key.lane));
+        let budget = if is_oldest_lane { BUDGET } else { BUDGET / 4 * 3 };
+        let has_room = self.held < budget && self.starts_left != Some(0) && !is_crowded;
         self.is_oldest(key) || *start == Start::Early && has_room
     }
 

@@ -64,6 +64,7 @@ impl CarriedColumns {
             record.kept = row * blank_row.len()..(row + 1) * blank_row.len();
         }
         batch.kept = arranged;
+        batch.typed.arrange(&places, blank_row.len());
     }
 }
 

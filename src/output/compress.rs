@@ -62,11 +62,6 @@ impl Packet {
         self.bytes.capacity() + self.member.iter().flatten().map(Vec::capacity).sum::<usize>()
     }
 
-    /// Keeps the first `_rows` rows, which take `size` bytes.
-    pub fn truncate(&mut self, _rows: usize, size: usize) {
-        self.bytes.truncate(size);
-    }
-
     /// Does the compressing here, on the worker's thread, if there is enough for a member.
     pub fn seal(&mut self, compression: Compression) {
         let is_worth_it = compression != Compression::None && self.bytes.len() >= SMALLEST_MEMBER;

@@ -3,6 +3,8 @@
 mod carried;
 mod compress;
 mod encoder;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod rejects;
 mod results;
 mod rows;
@@ -12,9 +14,9 @@ mod table;
 pub(crate) use carried::CarriedColumns;
 pub use compress::Compression;
 pub(crate) use compress::{Packet, PacketWriter};
-pub(crate) use encoder::Encoder;
+pub(crate) use encoder::{Encoded, Encoder, FileKind};
 pub(crate) use rejects::encode_rejects;
 pub(crate) use results::{ResultColumns, Scored};
 pub(crate) use rows::Guard;
 pub(crate) use sink::{Callback, Output};
-pub(crate) use table::{Cell, Columns, Kind, Table};
+pub(crate) use table::{Cell, Columns, Kind, ScoreType, Table};

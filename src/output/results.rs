@@ -4,7 +4,7 @@ use super::carried::write_members;
 use super::table::{Cell, Columns, Kind, Table, names};
 use crate::error::Error;
 use crate::game::Play;
-use crate::record::{Placed, Set, Value};
+use crate::record::{Placed, Set, Typed, Value};
 use crate::syntax::names::normalise;
 use crate::text::printable;
 
@@ -29,6 +29,8 @@ pub(crate) struct ResultColumns {
     pub check: bool,
     pub source: bool,
     pub kept: Vec<String>,
+    #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
+    pub types: Typed,
     /// If each row goes on with its record's own fields, the names that those may not take.
     pub taken: Option<Vec<String>>,
 }
@@ -61,6 +63,11 @@ impl<'a> Table<ResultRow<'a>> for ResultColumns {
         for (index, name) in self.kept.iter().enumerate() {
             columns.add(name, Kind::Kept(index), |(set, _)| Cell::Value(set.kept_value(index)));
         }
+    }
+
+    #[cfg(feature = "parquet")]
+    fn types(&self) -> Option<&Typed> {
+        Some(&self.types)
     }
 
     #[inline(always)]

@@ -15,7 +15,7 @@ pub(crate) enum Guard {
     Verbatim,
 }
 
-pub(super) struct RowWriter {
+pub(crate) struct RowWriter {
     format: Format,
     guard: Guard,
     /// For JSONL, what precedes each value: `{"id":`, `,"score":` and so on.

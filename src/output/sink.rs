@@ -2,21 +2,20 @@
 
 use std::ops::ControlFlow;
 
-use super::compress::Packet;
-use super::encoder::FileWriter;
+use super::encoder::{Encoded, FileWriter};
 use super::results::Scored;
 use crate::error::Error;
 
 /// Takes batches in order, on one thread at a time.
 pub(crate) trait Output: Send {
     /// Takes the header, if the output has an encoder.
-    fn start(&mut self, _header: &mut Packet) -> Result<(), Error> {
+    fn start(&mut self, _header: &mut Encoded) -> Result<(), Error> {
         Ok(())
     }
 
-    /// `packet` holds the batch's rows if the output has an encoder. A break stops the run, and
+    /// `encoded` holds the batch's rows if the output has an encoder. A break stops the run, and
     /// says how many of the batch's records were taken.
-    fn take(&mut self, scored: Scored, packet: &mut Packet) -> Result<ControlFlow<usize>, Error>;
+    fn take(&mut self, scored: Scored, encoded: &mut Encoded) -> Result<ControlFlow<usize>, Error>;
 
     /// Delivers all that has been taken.
     fn flush(&mut self) -> Result<(), Error> {
@@ -29,12 +28,12 @@ pub(crate) trait Output: Send {
 }
 
 impl Output for FileWriter<'_> {
-    fn start(&mut self, header: &mut Packet) -> Result<(), Error> {
+    fn start(&mut self, header: &mut Encoded) -> Result<(), Error> {
         self.write(header)
     }
 
-    fn take(&mut self, _: Scored, packet: &mut Packet) -> Result<ControlFlow<usize>, Error> {
-        self.write(packet).map(ControlFlow::Continue)
+    fn take(&mut self, _: Scored, encoded: &mut Encoded) -> Result<ControlFlow<usize>, Error> {
+        self.write(encoded).map(ControlFlow::Continue)
     }
 
     fn flush(&mut self) -> Result<(), Error> {
@@ -50,7 +49,7 @@ impl Output for FileWriter<'_> {
 pub(crate) struct Callback<F>(pub F);
 
 impl<F: FnMut(Scored) -> ControlFlow<usize> + Send> Output for Callback<F> {
-    fn take(&mut self, scored: Scored, _: &mut Packet) -> Result<ControlFlow<usize>, Error> {
+    fn take(&mut self, scored: Scored, _: &mut Encoded) -> Result<ControlFlow<usize>, Error> {
         Ok(self.0(scored))
     }
 }

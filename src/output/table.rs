@@ -10,11 +10,19 @@ pub(crate) enum Kind {
     Score,
     Boolean,
     Text,
+    Tile,
     Tiles,
     /// An input's id, whose type it keeps.
     Id,
     /// The input field at this place among those kept, whose type it keeps.
     Kept(usize),
+}
+
+/// The type of a score, for the formats that have types.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum ScoreType {
+    Integer,
+    Decimal,
 }
 
 #[derive(Clone, Copy)]
@@ -29,6 +37,12 @@ pub(crate) enum Cell<'a> {
 pub(crate) trait Table<Row> {
     /// Names each column to `columns`, in order.
     fn describe(&self, columns: &mut impl Columns<Row>);
+
+    /// The types of the input's fields, if they have any.
+    #[cfg(feature = "parquet")]
+    fn types(&self) -> Option<&crate::record::Typed> {
+        None
+    }
 
     /// Appends what a row has beyond the columns, as members of a JSON object.
     fn write_members(&self, _row: &Row, _out: &mut Vec<u8>) {}

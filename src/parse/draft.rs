@@ -198,8 +198,20 @@ impl<'a> Draft<'a> {
         if ends_run { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
-    pub fn discard(&mut self) {
+    pub fn discard_tiles(&mut self) {
         self.batch.tiles.truncate(self.first_tile);
+    }
+
+    /// Holds a record that is not text to the size limit.
+    #[cfg(feature = "parquet")]
+    #[inline(always)]
+    pub fn check_size(&self, bytes: usize) -> Result<(), Fault> {
+        let limit = self.rules.max_record_size;
+        if bytes > limit { Err(Fault::TooLong { limit, hint: String::new() }) } else { Ok(()) }
+    }
+
+    pub fn discard(&mut self) {
+        self.discard_tiles();
         self.batch.kept.truncate(self.first_kept);
         self.batch.kept_headings.truncate(self.first_kept);
         self.doubts.clear();

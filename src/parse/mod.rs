@@ -6,6 +6,8 @@ mod csv;
 mod draft;
 mod json;
 mod list;
+#[cfg(feature = "parquet")]
+pub(crate) mod parquet;
 mod rows;
 mod rules;
 mod trial;

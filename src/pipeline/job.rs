@@ -11,7 +11,7 @@ use crate::game::{Play, Solver};
 use crate::input::{Lane, News, Visit};
 use crate::layout::OPENING_ROWS;
 use crate::ordered::{Job, Turn, Worked};
-use crate::output::{Packet, Scored, encode_rejects};
+use crate::output::{Encoded, Packet, Scored, encode_rejects};
 use crate::record::{Batch, Field, Placed, Position};
 use crate::source::Block;
 
@@ -38,7 +38,7 @@ pub(super) struct Piece {
     /// The first tile of each of the first sets, since the batch does not keep its tiles.
     pub first_tiles: Vec<u32>,
     pub summary: Summary,
-    pub results: Packet,
+    pub results: Encoded,
     pub rejects: Packet,
 }
 
@@ -147,10 +147,13 @@ impl<'a> Job for ScoreJob<'_, 'a> {
             plays,
         };
         *summary = Summary::of(scored);
-        if let Some(encoder) =
-            self.plan.encoder.as_ref().filter(|_| self.plan.last_stage == Stage::Write)
+        if let Some(encoder) = self
+            .plan
+            .encoder
+            .as_ref()
+            .filter(|_| self.plan.last_stage == Stage::Write && !plays.is_empty())
         {
-            encoder.encode(columns, scored.rows(), results, |_| {});
+            encoder.encode(columns, scored.rows(), Some(scored.placed), results, |_| {});
             encoder.seal(results);
         }
         if let Some(compression) = self.plan.rejects {

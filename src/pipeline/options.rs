@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use crate::error::Error;
 use crate::format::Format;
 use crate::input::{ReadOptions, Settings};
-use crate::output::{Compression, ResultColumns};
+use crate::output::{Compression, FileKind, Guard, ResultColumns, ScoreType};
 use crate::syntax::names::normalise;
 
 /// The settings of a scoring run. Start from the default, and set the fields that you need.
@@ -37,9 +37,20 @@ pub struct ScoreOptions {
     pub skip_bad: bool,
     /// Leaves text as it is even where a spreadsheet would run it as a formula.
     pub verbatim: bool,
+    /// Gives Parquet scores the type `DECIMAL(38, 0)`, which holds any, instead of 64 bits.
+    pub decimal_scores: bool,
 }
 
 impl ScoreOptions {
+    pub(super) fn file_kind(&self) -> FileKind {
+        FileKind {
+            format: self.format,
+            compression: self.compression,
+            guard: if self.verbatim { Guard::Verbatim } else { Guard::Quote },
+            scores: if self.decimal_scores { ScoreType::Decimal } else { ScoreType::Integer },
+        }
+    }
+
     pub(super) fn columns(&self) -> Result<ResultColumns, Error> {
         let mut columns =
             ResultColumns { check: self.check, source: self.source, ..ResultColumns::default() };
@@ -55,6 +66,7 @@ impl ScoreOptions {
 
     pub(super) fn settings(&self) -> Result<Settings, Error> {
         let mut settings = Settings::new(&self.read)?;
+        settings.output = self.format;
         let rules = &mut settings.rules;
         rules.wanted.keep = self.keep.iter().map(normalise).collect();
         (rules.wanted.check, rules.wanted.keep_all) = (self.check, self.keep_all);

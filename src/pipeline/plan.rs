@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::probe::Stage;
 use crate::input::{News, Opened, Settings};
-use crate::output::{CarriedColumns, Compression, Encoder, Packet, ResultColumns};
+use crate::output::{CarriedColumns, Compression, Encoded, Encoder, ResultColumns};
 
 pub(super) struct Plan {
     pub settings: Settings,
@@ -26,25 +26,26 @@ pub(super) struct Learnt {
 impl Plan {
     /// The columns that this input would give the output, if it were the first.
     pub fn learn(&self, news: &News) -> Option<Arc<Learnt>> {
-        let Opened { headings, .. } = news.opened.as_ref()?;
+        let Opened { headings, types, .. } =
+            news.opened.as_ref().filter(|_| self.learns_columns)?;
+        let mut columns = ResultColumns { types: types.clone(), ..self.columns.clone() };
+        if !self.settings.rules.wanted.keep_all {
+            return Some(Arc::new(Learnt { columns, carried: None }));
+        }
         let mut headings = headings.as_deref()?.clone();
         for (heading, _) in &*news.label.fields {
             if !headings.iter().any(|own| own.name == heading.name) {
                 headings.push(heading.clone());
             }
         }
-        let mut columns = self.columns.clone();
+
         let carried = CarriedColumns::new(&headings, &columns.names());
         columns.kept.clone_from(&carried.names);
         Some(Arc::new(Learnt { columns, carried: Some(carried) }))
     }
 
-    pub fn header(&self, learnt: Option<&Learnt>) -> Packet {
-        let mut header = Packet::default();
-        if let Some(encoder) = &self.encoder {
-            encoder
-                .encode_header(learnt.map_or(&self.columns, |learnt| &learnt.columns), &mut header);
-        }
-        header
+    pub fn header(&self, learnt: Option<&Learnt>) -> Encoded {
+        let columns = learnt.map_or(&self.columns, |learnt| &learnt.columns);
+        self.encoder.as_ref().map(|encoder| encoder.header(columns)).unwrap_or_default()
     }
 }

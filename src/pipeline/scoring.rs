@@ -17,7 +17,7 @@ use crate::format::Format;
 use crate::game::Play;
 use crate::input::Input;
 use crate::ordered::Threads;
-use crate::output::{Callback, Compression, Encoder, Guard, Output, PacketWriter, Scored};
+use crate::output::{Callback, Compression, Encoder, Output, PacketWriter, Scored};
 use crate::record::Set;
 use crate::text::excerpt;
 
@@ -75,8 +75,7 @@ pub struct Scoring<'a> {
 impl<'a> Scoring<'a> {
     /// Validates the options. Nothing is written until there is an input.
     pub fn new(output: impl Write + Send + 'a, options: &ScoreOptions) -> Result<Self, Error> {
-        let guard = if options.verbatim { Guard::Verbatim } else { Guard::Quote };
-        let encoder = Encoder::new(&options.columns()?, options.format, options.compression, guard);
+        let encoder = Encoder::new(&options.columns()?, options.file_kind())?;
         Self::with_output(Box::new(encoder.writer(output)), Some(encoder), options)
     }
 
@@ -99,9 +98,11 @@ impl<'a> Scoring<'a> {
         options: &ScoreOptions,
     ) -> Result<Self, Error> {
         let (columns, settings) = (options.columns()?, options.settings()?);
-        let learns_columns =
+        let lacks_headings =
             encoder.is_some() && options.keep_all && options.format != Format::Jsonl;
-        settings.lacks_headings.store(learns_columns, Relaxed);
+        let learns_columns =
+            lacks_headings || encoder.is_some() && options.format == Format::Parquet;
+        settings.lacks_headings.store(lacks_headings, Relaxed);
         Ok(Self {
             plan: Plan {
                 settings,

@@ -91,7 +91,7 @@ impl Tally<'_> {
             return Ok(());
         }
         let mut header = plan.header(learnt);
-        self.summary.guarded += header.guarded;
+        self.summary.guarded += header.text.guarded;
         self.output.start(&mut header)
     }
 
@@ -169,7 +169,7 @@ impl Tally<'_> {
     fn write(&mut self, piece: &mut Piece) -> Result<ControlFlow<()>, Error> {
         let Piece { news, batch, plays, summary, results, rejects, .. } = piece;
         let (file, before) = (&*news.label.name, self.total.position);
-        (summary.bytes, summary.guarded) = (news.cut.raw_bytes, results.guarded);
+        (summary.bytes, summary.guarded) = (news.cut.raw_bytes, results.text.guarded);
         let taken =
             self.output.take(Scored { placed: Placed { batch, file, before }, plays }, results);
         if let Ok(ControlFlow::Break(count)) = taken {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::doubt::Doubt;
 use super::fault::Fault;
 use super::heading::Heading;
+use super::typed::Typed;
 use super::value::Value;
 
 /// Lines and ordinals count from 0 within the batch; only the pipeline knows what came before it.
@@ -31,6 +32,7 @@ pub(crate) struct Batch {
     pub kept_headings: Vec<usize>,
     /// Fields that all the records share, if all are kept.
     pub common: Vec<(Heading, Field)>,
+    pub typed: Typed,
     /// The CSV header that the records stand under, as it was written.
     pub header: Option<Arc<str>>,
     /// The bytes of every [`Field`].
@@ -82,7 +84,7 @@ impl Batch {
         self.text.clear();
         self.kept_headings.clear();
         self.common.clear();
-        self.header = None;
+        (self.header, self.typed) = Default::default();
         if !self.headings.is_empty() {
             self.headings = Arc::default();
         }
@@ -117,6 +119,7 @@ impl Batch {
             + self.tiles.capacity() * size_of::<u32>()
             + self.kept.capacity() * size_of::<Field>()
             + self.kept_headings.capacity() * size_of::<usize>()
+            + self.typed.weight()
             + self.text.capacity()
     }
 

@@ -11,6 +11,6 @@ mod text;
 pub(crate) use block::{Block, Ending};
 pub(crate) use blocks::{Blocks, Cut, Hold, Limits};
 pub(crate) use claims::Claims;
-pub(crate) use raw::Raw;
+pub(crate) use raw::{Raw, Stored};
 pub(crate) use stream::Stop;
 pub(crate) use text::Source;

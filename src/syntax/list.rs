@@ -57,7 +57,16 @@ impl<'a> SetReader<'a> {
         Ok(())
     }
 
-    fn doubt(&mut self, kind: fn(String) -> Doubt, tile: &[u8]) {
+    /// Adds a valid tile, unless it is padding or follows some.
+    #[cfg(feature = "parquet")]
+    #[inline(always)]
+    pub fn takes(&mut self, tile: u32) -> bool {
+        let is_plain = self.first_padding.is_none() && self.padding.tile != Some(tile);
+        self.tiles.extend(is_plain.then_some(tile));
+        is_plain
+    }
+
+    pub fn doubt(&mut self, kind: fn(String) -> Doubt, tile: &[u8]) {
         let topic = kind(String::new()).topic();
         if !self.doubts.iter().any(|known| known.topic() == topic) {
             self.doubts.push(kind(excerpt(trimmed(tile))));

@@ -1,5 +1,6 @@
 //! Seeded random sets, and how they are written.
 
+mod columns;
 mod patterns;
 mod sets;
 mod write;

@@ -72,6 +72,10 @@ impl Workload {
         pattern.fill(self.values(), *odd_ratio, &mut random, &mut tiles[start..]);
     }
 
+    pub(super) fn longest(&self) -> usize {
+        *self.shape.length.end() as usize
+    }
+
     /// About how many bytes a set takes in a file.
     pub(super) fn mean_set_size(&self) -> usize {
         let length = &self.shape.length;

@@ -4,12 +4,15 @@ use std::io::Write;
 use std::num::NonZeroUsize;
 use std::ops::{ControlFlow, Range};
 
+use super::columns::{MadeSet, SetColumns};
 use super::sets::Workload;
 use crate::error::Error;
 use crate::format::Format;
 use crate::game::Solver;
+use crate::layout::MOST_COLUMNS;
 use crate::ordered::{Job, Start, Threads, Turn, Worked};
-use crate::output::{Cell, Columns, Compression, Encoder, Guard, Kind, Packet, Table};
+use crate::output::{Compression, Encoded, Encoder, FileKind, Guard, ScoreType};
+use crate::text::grouped;
 
 /// About how many bytes of sets one piece holds.
 const PIECE_SIZE: usize = 256 << 10;
@@ -34,6 +37,10 @@ pub struct WriteOptions {
     pub first: u64,
     /// Adds each set's score as `expected`.
     pub with_expected: bool,
+    /// Gives each tile a column of its own, `t0`, `t1` and so on. JSONL cannot be wide.
+    pub wide: bool,
+    /// Gives Parquet scores the type `DECIMAL(38, 0)`, which holds any, instead of 64 bits.
+    pub decimal_scores: bool,
     /// The format of the file.
     pub format: Format,
     /// Its compression.
@@ -49,6 +56,8 @@ impl Default for WriteOptions {
             amount: Amount::Sets(1000),
             first: 1,
             with_expected: false,
+            wide: false,
+            decimal_scores: false,
             format,
             compression,
             threads: None,
@@ -93,12 +102,17 @@ impl Workload {
         if options.first.checked_add(most_sets.saturating_sub(1)).is_none() {
             return Err(Error::Usage(format!("ids from --first could pass {}", u64::MAX)));
         }
-        let columns = SetColumns { with_expected: options.with_expected };
-        let encoder = Encoder::new(&columns, options.format, options.compression, Guard::Verbatim);
+        let columns =
+            SetColumns { wide: self.wide_names(options)?, with_expected: options.with_expected };
+        let scores = if options.decimal_scores { ScoreType::Decimal } else { ScoreType::Integer };
+        let WriteOptions { format, compression, .. } = *options;
+        let encoder = Encoder::new(
+            &columns,
+            FileKind { format, compression, guard: Guard::Verbatim, scores },
+        )?;
         let mut output = encoder.writer(output);
-        let mut header = Packet::default();
-        encoder.encode_header(&columns, &mut header);
-        let mut written = Written { sets: 0, bytes: header.bytes.len() as u64 };
+        let mut header = encoder.header(&columns);
+        let mut written = Written { sets: 0, bytes: header.text.bytes.len() as u64 };
         output.write(&mut header)?;
         // There is always room for a first set, however long the header is.
         let before_first = written.bytes.min(most_sets.saturating_sub(1));
@@ -122,24 +136,22 @@ impl Workload {
         output.finish()?;
         Ok(written)
     }
-}
 
-struct MadeSet<'a> {
-    id: u64,
-    tiles: &'a [u32],
-    score: u128,
-}
-
-struct SetColumns {
-    with_expected: bool,
-}
-
-impl<'a> Table<MadeSet<'a>> for SetColumns {
-    fn describe(&self, columns: &mut impl Columns<MadeSet<'a>>) {
-        columns.add("id", Kind::Integer, |set| Cell::Number(set.id.into()));
-        columns.add("tiles", Kind::Tiles, |set| Cell::Tiles(set.tiles));
-        if self.with_expected {
-            columns.add("expected", Kind::Score, |set| Cell::Number(set.score));
+    fn wide_names(&self, options: &WriteOptions) -> Result<Vec<String>, Error> {
+        /// Leaves columns for the id and the expected score.
+        const WIDEST: usize = MOST_COLUMNS - 2;
+        match self.longest() {
+            _ if !options.wide => Ok(Vec::new()),
+            _ if options.format == Format::Jsonl => {
+                Err(Error::Usage("--wide is for CSV, TSV and Parquet, not JSONL".into()))
+            }
+            longest @ ..=WIDEST => {
+                Ok((0..longest).map(|position| format!("t{position}")).collect())
+            }
+            _ => Err(Error::Usage(format!(
+                "--wide allows a --length of at most {}",
+                grouped(WIDEST)
+            ))),
         }
     }
 }
@@ -161,7 +173,7 @@ struct Desk {
 
 #[derive(Default)]
 struct Piece {
-    packet: Packet,
+    packet: Encoded,
     /// The packet's size after each set.
     row_ends: Vec<usize>,
 }
@@ -187,7 +199,7 @@ impl Job for WriteJob<'_> {
         piece: &mut Piece,
         turn: &dyn Turn<Range<u64>>,
     ) -> Worked<u64> {
-        let size = self.workload.mean_set_size();
+        let size = self.workload.mean_set_size() + self.columns.wide.len();
         let end = lane.end.min(lane.start.saturating_add(PIECE_SIZE.div_ceil(size) as u64));
         if end < lane.end {
             turn.pass_on(end..lane.end);
@@ -212,7 +224,8 @@ impl Job for WriteJob<'_> {
             score: *score,
         });
         piece.row_ends.clear();
-        self.encoder.encode(&self.columns, rows, &mut piece.packet, |end| piece.row_ends.push(end));
+        self.encoder
+            .encode(&self.columns, rows, None, &mut piece.packet, |end| piece.row_ends.push(end));
         Worked { share: piece.size(), needs_total: matches!(self.options.amount, Amount::Bytes(_)) }
     }
 
@@ -224,7 +237,7 @@ impl Job for WriteJob<'_> {
         if let Amount::Bytes(size) = self.options.amount {
             let short_of_size = piece.row_ends.partition_point(|&end| before + (end as u64) < size);
             piece.row_ends.truncate(short_of_size + 1);
-            piece.packet.truncate(piece.row_ends.len(), piece.size() as usize);
+            piece.packet.truncate(&piece.row_ends);
         }
         self.encoder.seal(&mut piece.packet);
     }

@@ -115,3 +115,29 @@ fn an_impossible_request_is_refused_before_anything_is_written() {
         assert!(folder.names().is_empty());
     }
 }
+
+#[test]
+fn parts_together_hold_the_sets_of_one_file() {
+    for amount in ["-n 1e2", "-n 2", "--size 30k"] {
+        let script = format!(
+            "g='bounce generate -q {amount} --length 9 --first 5'; $g --parts 12 -o 'a/b/{{}}.jsonl.gz' && ls a/b | sed -n '1p;$p' && zcat a/b/* | cmp - <($g --to jsonl)"
+        );
+        run(&script).exits(0).prints("00000.jsonl.gz\n00011.jsonl.gz\n");
+    }
+    run("bounce generate --parts 2 -o sets.csv").fails(2, "{}");
+    run("bounce generate -n 9 --parts 3 -o {}.csv && bounce generate -n 9 --parts 2 -o {}.csv")
+        .says("00002.csv is left");
+}
+
+#[test]
+fn wide_sets_end_in_empty_cells() {
+    let wide = run("bounce generate -n 30 --length 1..3 --values 7 --wide").out;
+    assert!(
+        wide.starts_with("id,t0,t1,t2\n") && wide.contains(",7,,\n") && wide.contains(",7,7,7\n"),
+        "{wide}"
+    );
+    run("bounce generate --wide --with-expected | bounce score --check")
+        .exits(0)
+        .says("1,000 checked");
+    run("bounce generate --wide --to jsonl").fails(2, "--wide");
+}

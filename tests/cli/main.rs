@@ -11,6 +11,7 @@ mod folders;
 mod generate;
 mod input;
 mod limits;
+mod parquet;
 mod pipes;
 mod quotes;
 mod score;

@@ -19,6 +19,7 @@ pub(super) fn output_format(path: &Path) -> Result<Format, Exit> {
     match inner_ending(path).as_str() {
         "tsv" | "tab" => Ok(Format::Tsv),
         "jsonl" | "ndjson" | "json" => Ok(Format::Jsonl),
+        "parquet" | "pq" => Ok(Format::Parquet),
         other if is_foreign(other) => Err(Exit::Usage(format!(
             "bounce does not write .{other} files; choose an ending such as .csv, .jsonl or \
              .csv.zst, or name the format with --to"
@@ -31,7 +32,7 @@ pub(super) fn output_format(path: &Path) -> Result<Format, Exit> {
 pub(super) fn is_readable(path: &Path) -> bool {
     matches!(
         inner_ending(path).as_str(),
-        "" | "csv" | "tsv" | "tab" | "psv" | "txt" | "jsonl" | "ndjson" | "json" | "parquet"
+        "" | "csv" | "tsv" | "tab" | "psv" | "txt" | "jsonl" | "ndjson" | "json" | "parquet" | "pq"
     )
 }
 
@@ -39,8 +40,7 @@ pub(super) fn is_readable(path: &Path) -> bool {
 fn is_foreign(ending: &str) -> bool {
     const PACKED: &str =
         "xz lzma lz lz4 lzo bz2 br sz snappy z zstd gzip zip 7z rar tar tgz txz tbz2";
-    const TABLES: &str =
-        "xlsx xlsm xlsb xls ods parquet pq arrow feather ipc avro orc db sqlite duckdb";
+    const TABLES: &str = "xlsx xlsm xlsb xls ods arrow feather ipc avro orc db sqlite duckdb";
     const OTHERS: &str =
         "h5 hdf5 npy npz pkl pickle rds rdata mat dta sav xml html yaml yml pdf docx";
     [PACKED, TABLES, OTHERS]

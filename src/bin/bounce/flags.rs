@@ -1,10 +1,12 @@
 //! Flags that several commands share.
 
+use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use crate::endings::output_format;
 use crate::exit::Exit;
+use crate::files::is_standard;
 use crate::units::parse_size;
 use ellys_bounce::{Format, ReadOptions};
 
@@ -12,7 +14,7 @@ use ellys_bounce::{Format, ReadOptions};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading (each overrides a guess)")]
 pub(super) struct InputFlags {
-    /// The input's format: csv, tsv or jsonl
+    /// The input's format: csv, tsv, jsonl or parquet
     #[arg(long, value_name = "FORMAT", ignore_case = true, hide_possible_values = true)]
     from: Option<Format>,
     /// The CSV delimiter: one character, `tab` or `space`
@@ -90,9 +92,12 @@ pub(super) struct OutputFlags {
     /// Write here, whole or not at all; a .gz or .zst ending compresses
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// The output's format: csv, tsv or jsonl [default: the ending of -o, else csv]
+    /// The output's format: csv, tsv, jsonl or parquet [default: the ending of -o, else csv]
     #[arg(long, value_name = "FORMAT", ignore_case = true, hide_possible_values = true)]
     to: Option<Format>,
+    /// Write Parquet scores as DECIMAL(38, 0), which holds any score, instead of 64-bit integers
+    #[arg(long)]
+    pub decimal_scores: bool,
     /// The number of threads [default: the cores available]
     #[arg(short = 'j', long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
@@ -108,6 +113,11 @@ impl OutputFlags {
     }
 
     pub fn format(&self) -> Result<Format, Exit> {
-        self.to.map_or_else(|| output_format(self.path()), Ok)
+        match self.to.map_or_else(|| output_format(self.path()), Ok)? {
+            Format::Parquet if is_standard(self.path()) && std::io::stdout().is_terminal() => {
+                Err(Exit::Usage("Parquet is not text, so name a file for it with -o".into()))
+            }
+            format => Ok(format),
+        }
     }
 }

@@ -25,11 +25,17 @@ use exit::Exit;
 
 /// Score tile sets for TopCoder's EllysBounceGame, exactly and in bulk.
 #[derive(Parser)]
-#[command(name = "bounce", version, propagate_version = true, max_term_width = 100, after_help = EXAMPLES)]
+#[command(name = "bounce", version = VERSION, propagate_version = true, max_term_width = 100, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
 }
+
+const VERSION: &str = if cfg!(feature = "parquet") {
+    concat!(env!("CARGO_PKG_VERSION"), " (features: cli, parquet)")
+} else {
+    concat!(env!("CARGO_PKG_VERSION"), " (features: cli)")
+};
 
 const EXAMPLES: &str = "\
 Exit codes: 0 done, 1 a check failed, 2 wrong usage, 3 bad input, 4 a file error.

@@ -16,8 +16,25 @@ pub(super) fn parse_size(text: &str) -> Result<u64, String> {
     .ok_or_else(|| "expected a size of at least one byte, such as 4096, 256MB or 64MiB".into())
 }
 
+/// Reads `1000`, `1_000`, `1e3`, `1k` or `1.5M`, exactly.
+pub(super) fn parse_count(text: &str) -> Result<u64, &'static str> {
+    let text = plain_digits(text).to_lowercase();
+    let prefixed = [('k', 3), ('m', 6), ('g', 9), ('t', 12)]
+        .into_iter()
+        .find_map(|(prefix, zeros)| Some((text.strip_suffix(prefix)?, Some(zeros))));
+    let with_exponent = text.split_once('e').map(|(number, zeros)| (number, zeros.parse().ok()));
+    let (number, zeros) = prefixed.or(with_exponent).unwrap_or((&text, Some(0u32)));
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let fraction = fraction.trim_end_matches('0');
+    let count = || {
+        let scale = 10u64.checked_pow(zeros?.checked_sub(fraction.len().try_into().ok()?)?)?;
+        [whole, fraction].concat().parse::<u64>().ok()?.checked_mul(scale)
+    };
+    count().ok_or("expected a whole number, such as 1000, 1_000_000, 1e6 or 10k")
+}
+
 /// A number without the underscores that may group its digits.
-pub(super) fn plain_digits(text: &str) -> String {
+fn plain_digits(text: &str) -> String {
     text.trim().replace('_', "")
 }
 
@@ -56,6 +73,18 @@ mod tests {
         }
         for text in ["", "0", "-1", "MB", "1 parsec", "inf", "1e30"] {
             assert!(parse_size(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn counts_are_exact_in_every_spelling() {
+        assert_eq!(
+            ["1e6", "10k", "2M", "1_000", "1.5K", "2.50e1"].map(parse_count),
+            [1_000_000, 10_000, 2_000_000, 1000, 1500, 25].map(Ok)
+        );
+        assert_eq!(parse_count("18446744073709551615"), Ok(u64::MAX));
+        for text in ["", "k", "1.5", "1e-1", "-1", "1e20", "1.0001k", "1kk"] {
+            assert!(parse_count(text).is_err(), "{text}");
         }
     }
 

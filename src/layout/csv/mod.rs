@@ -18,4 +18,6 @@ pub(super) use delimiter::DELIMITERS;
 pub(crate) use delimiter::can_delimit;
 pub(super) use guess::{guess, has_enough_rows};
 pub(crate) use header::{Header, is_later_header, is_unknown_header};
+#[cfg(feature = "parquet")]
+pub(super) use named::layout_of_names;
 pub(crate) use rows::MOST_COLUMNS;

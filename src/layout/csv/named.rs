@@ -33,6 +33,26 @@ pub(super) fn layout(header: Header, rows: Rows, wanted: &Wanted) -> Result<CsvL
     })
 }
 
+/// The layout of a table whose columns have these names, and are known to hold lists or not.
+#[cfg(feature = "parquet")]
+pub(in crate::layout) fn layout_of_names(
+    columns: &[(String, bool)],
+    wanted: &Wanted,
+) -> Result<CsvLayout, String> {
+    let names: Vec<_> = columns.iter().map(|(name, _)| name.clone()).collect();
+    let example = columns
+        .iter()
+        .map(|&(_, holds_lists)| if holds_lists { "[1]," } else { "1," })
+        .collect::<String>();
+    let style = crate::syntax::quotes::Style { delimiter: b',', quoting: Default::default() };
+    let header = Header { is_supplied: false, ..Header::supplied(names.clone()) };
+    let mut layout = layout(header, Rows { text: example.as_bytes(), start: 0, style }, wanted)?;
+    if wanted.keep_all {
+        super::carried::keep_all(&mut layout, &names);
+    }
+    Ok(layout)
+}
+
 /// A row must reach the last named column, unless that is one of several that hold tiles.
 fn required_width(names: &[String], tiles: &TileColumns) -> usize {
     let TileColumns::Wide(WideColumns { columns, .. }) = tiles else { return names.len() };

@@ -78,6 +78,7 @@ pub(super) fn run(args: Args) -> Result<(), Exit> {
     options.source = args.source;
     options.keep = args.keep;
     options.keep_all = args.keep_all;
+    options.decimal_scores = args.output.decimal_scores;
     options.strict = args.strict;
     options.require_ids = args.require_ids;
     options.skip_bad = args.skip_bad;

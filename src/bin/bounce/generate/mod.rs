@@ -1,16 +1,21 @@
 //! `bounce generate`.
 
+mod parts;
+
+use std::num::NonZeroU64;
 use std::ops::RangeInclusive;
+use std::path::Path;
 use std::time::Instant;
 
 use crate::console::{Console, Goal};
 use crate::endings::compression;
-use crate::exit::Exit;
+use crate::exit::{Exit, shown};
 use crate::files::Destination;
 use crate::flags::OutputFlags;
-use crate::units::{parse_size, plain_digits, rate, size};
+use crate::units::{parse_count, parse_size, rate, size};
 use ellys_bounce::text::counted;
-use ellys_bounce::{Amount, Pattern, Shape, Workload, WriteOptions};
+use ellys_bounce::{Amount, Pattern, Shape, Workload, WriteOptions, Written};
+use parts::Parts;
 
 /// Write random tile sets. A seed gives the same sets everywhere, in every release.
 #[derive(clap::Args)]
@@ -43,6 +48,12 @@ pub(super) struct Args {
     /// Add each set's score as `expected`
     #[arg(long)]
     with_expected: bool,
+    /// Give each tile its own column: id,t0,t1,...
+    #[arg(long)]
+    wide: bool,
+    /// Split the sets among N files, numbered where -o has {}
+    #[arg(long, value_name = "N", requires = "output", value_parser = parse_parts)]
+    parts: Option<NonZeroU64>,
     #[command(flatten)]
     output: OutputFlags,
 }
@@ -62,23 +73,45 @@ pub(super) fn run(args: Args) -> Result<(), Exit> {
     let mut options = WriteOptions::default();
     options.amount = args.size.map_or(Amount::Sets(args.sets), Amount::Bytes);
     options.first = args.first;
+    options.wide = args.wide;
+    options.decimal_scores = args.output.decimal_scores;
     options.with_expected = args.with_expected;
     options.format = args.output.format()?;
     options.compression = compression(path);
     options.threads = args.output.threads;
 
-    let mut sets = Destination::create(path)?;
+    let parts = args.parts.map(|count| Parts::new(path, count, &workload, &options)).transpose()?;
     let goal = args.size.map_or(Goal::Sets(args.sets), Goal::Bytes);
-    let console = Console::new(goal, args.output.quiet, sets.is_terminal());
-    let written =
-        workload.write(&mut sets, &options, |written| console.advance(written.bytes, written.sets));
-    let written = written.map_err(|error| sets.failure(error))?;
-    sets.commit()?;
-
+    let single = parts.is_none().then(|| Destination::create(path)).transpose()?;
+    let console = Console::new(
+        goal,
+        args.output.quiet,
+        single.as_ref().is_some_and(Destination::is_terminal),
+    );
+    let mut written = Written::default();
+    let mut write = |mut file: Destination, options: &WriteOptions| {
+        let show =
+            |now: Written| console.advance(written.bytes + now.bytes, written.sets + now.sets);
+        let more = workload.write(&mut file, options, show).map_err(|error| file.failure(error))?;
+        (written.sets, written.bytes) = (written.sets + more.sets, written.bytes + more.bytes);
+        file.commit()
+    };
+    single.map_or(Ok(()), |file| write(file, &options))?;
+    for (path, options) in parts.iter().flat_map(Parts::iter) {
+        let folder = path.parent().unwrap_or(Path::new(""));
+        std::fs::create_dir_all(folder).map_err(|cause| Exit::file("create", folder, &cause))?;
+        write(Destination::create(&path)?, &options)?;
+    }
+    if let Some(leftover) = parts.and_then(|parts| parts.leftover()) {
+        console.warning(format_args!(
+            "{} is left from an earlier run, and is not one of these parts",
+            shown(&leftover)
+        ));
+    }
     console.clear_bar();
     let seconds = started.elapsed().as_secs_f64();
     console.note(format_args!(
-        "wrote {}, {} of text, in {seconds:.2} s: {} sets/s",
+        "wrote {}, {} before compression, in {seconds:.2} s: {} sets/s",
         counted(written.sets, "set"),
         size(written.bytes as f64),
         rate(written.sets as f64 / seconds)
@@ -86,8 +119,8 @@ pub(super) fn run(args: Args) -> Result<(), Exit> {
     Ok(())
 }
 
-fn parse_count(text: &str) -> Result<u64, &'static str> {
-    plain_digits(text).parse().map_err(|_| "expected a whole number, such as 1000 or 1_000_000")
+fn parse_parts(text: &str) -> Result<NonZeroU64, &'static str> {
+    NonZeroU64::new(parse_count(text)?).ok_or("expected at least 1")
 }
 
 fn parse_range(text: &str) -> Result<RangeInclusive<u32>, &'static str> {

@@ -1,0 +1,202 @@
+//! Reads a file's row groups side by side, each a few rows at a time.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Instant;
+
+use arrow_array::RecordBatch;
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
+    ParquetRecordBatchReaderBuilder,
+};
+use parquet::errors::ParquetError;
+
+use super::file::ParquetFile;
+use super::panics::contained;
+use crate::error::{Error, Remark};
+use crate::input::label::Label;
+use crate::input::reader::{Opened, Reader, Visit};
+use crate::layout::{ParquetLayout, Path};
+use crate::parse::parquet::{fill, types};
+use crate::source::Stored;
+
+/// About how many decoded bytes a batch holds, and the most rows.
+const BATCH_BYTES: u64 = 512 << 10;
+const BATCH_ROWS: u64 = 4096;
+
+struct Table {
+    label: Label,
+    file: ParquetFile,
+    metadata: ArrowReaderMetadata,
+    layout: ParquetLayout,
+    /// The stored columns that are in use.
+    leaves: Vec<usize>,
+    /// The rows before each group, and lastly all rows.
+    starts: Vec<u64>,
+}
+
+/// Reads the index at the file's end, and passes on the first row group.
+pub(in crate::input) fn open(label: Label, stored: Stored, visit: &mut Visit) -> Result<(), Error> {
+    let (file, settings) = (ParquetFile(stored), visit.settings);
+    visit.news.label = label.clone();
+    let loaded = contained(|| {
+        let metadata = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new())?;
+        row_starts(&metadata).map(|starts| (metadata, starts))
+    });
+    let (metadata, starts) = loaded.map_err(|reason| file.error(&label.name, &reason))?;
+    let layout =
+        ParquetLayout::of(metadata.schema().fields(), &label.wanted(&settings.rules.wanted))
+            .map_err(|refusal| Error::Input(Remark::new(&label.name, None, refusal)))?;
+    visit.news.opened = Some(Opened {
+        description: layout.to_string(),
+        may_have_expected: layout.expected.is_some(),
+        doubts: Vec::new(),
+        headings: Some(Arc::clone(&layout.headings)),
+        types: contained(|| Ok::<_, String>(types(&layout)))
+            .map_err(|reason| file.error(&label.name, &reason))?,
+    });
+    let table = Arc::new(Table {
+        leaves: leaves(&metadata, &layout),
+        label,
+        file,
+        metadata,
+        layout,
+        starts,
+    });
+    match Group::first_from(&table, 0) {
+        Some(group) => visit.turn.pass_on(group),
+        None => (visit.news.cut.is_last, visit.news.cut.raw_bytes) = (true, table.file.0.length),
+    }
+    Ok(())
+}
+
+fn row_starts(metadata: &ArrowReaderMetadata) -> Result<Vec<u64>, ParquetError> {
+    let mut starts = vec![0u64];
+    for group in metadata.metadata().row_groups() {
+        starts.push(starts[starts.len() - 1].saturating_add(group.num_rows().try_into()?));
+    }
+    let agrees = starts.last() == Some(&metadata.metadata().file_metadata().num_rows().try_into()?);
+    agrees
+        .then_some(starts)
+        .ok_or_else(|| ParquetError::General("its counts of rows disagree".into()))
+}
+
+fn leaves(metadata: &ArrowReaderMetadata, layout: &ParquetLayout) -> Vec<usize> {
+    let names = |path: &Path| path.iter().map(|field| field.name().clone()).collect();
+    let in_use: HashSet<Vec<String>> = layout.paths_in_use().map(names).collect();
+    let columns = metadata.parquet_schema().columns();
+    let is_in_use = |&leaf: &usize| {
+        let parts = columns[leaf].path().parts();
+        (1..=parts.len()).any(|depth| in_use.contains(&parts[..depth]))
+    };
+    (0..columns.len()).filter(is_in_use).collect()
+}
+
+impl Table {
+    fn rows(&self) -> u64 {
+        self.starts[self.starts.len() - 1]
+    }
+
+    /// The share of the file's bytes that the rows before `row` stand for.
+    fn bytes_before(&self, row: u64) -> u64 {
+        (u128::from(self.file.0.length) * u128::from(row) / u128::from(self.rows())) as u64
+    }
+
+    fn decoder(&self, index: usize) -> Result<ParquetRecordBatchReader, ParquetError> {
+        let group = self.metadata.metadata().row_group(index);
+        let decoded_size = |&leaf: &usize| {
+            let column = group.column(leaf);
+            let text = column.unencoded_byte_array_data_bytes().unwrap_or(0);
+            column
+                .uncompressed_size()
+                .max(column.num_values().saturating_mul(8))
+                .max(text)
+                .unsigned_abs()
+        };
+        let bytes = self.leaves.iter().map(decoded_size).fold(1, u64::saturating_add);
+        let rows = BATCH_BYTES.saturating_mul(group.num_rows().unsigned_abs()) / bytes;
+        // Each column has a cost for each batch, which a few rows of a wide table would not repay.
+        let fewest = (self.leaves.len() as u64 / 2).clamp(1, 64);
+        ParquetRecordBatchReaderBuilder::new_with_metadata(self.file.clone(), self.metadata.clone())
+            .with_projection(ProjectionMask::leaves(
+                self.metadata.parquet_schema(),
+                self.leaves.iter().copied(),
+            ))
+            .with_row_groups(vec![index])
+            .with_batch_size(rows.clamp(fewest, BATCH_ROWS) as usize)
+            .build()
+    }
+}
+
+/// The rest of one row group.
+struct Group {
+    table: Arc<Table>,
+    index: usize,
+    /// Counted from 0 in the file.
+    next_row: u64,
+    decoder: Option<ParquetRecordBatchReader>,
+}
+
+impl Group {
+    /// The first group from `index` on that has rows.
+    fn first_from(table: &Arc<Table>, index: usize) -> Option<Box<Self>> {
+        let index = (index..table.starts.len() - 1)
+            .find(|&index| table.starts[index] < table.starts[index + 1])?;
+        Some(Box::new(Self {
+            table: Arc::clone(table),
+            index,
+            next_row: table.starts[index],
+            decoder: None,
+        }))
+    }
+
+    fn rows_left(&self) -> u64 {
+        self.table.starts[self.index + 1] - self.next_row
+    }
+
+    fn decode(&mut self) -> Result<RecordBatch, ParquetError> {
+        let left = self.rows_left();
+        let decoder = match &mut self.decoder {
+            Some(decoder) => decoder,
+            None => self.decoder.insert(self.table.decoder(self.index)?),
+        };
+        let rows = decoder.next().transpose()?;
+        let count = rows.as_ref().map_or(0, |rows| rows.num_rows() as u64);
+        let is_right = count < left || count == left && decoder.next().is_none();
+        self.next_row += count.min(left);
+        rows.filter(|_| is_right)
+            .ok_or_else(|| ParquetError::General("a row group has the wrong number of rows".into()))
+    }
+}
+
+impl<'a> Reader<'a> for Group {
+    fn read(mut self: Box<Self>, visit: &mut Visit<'_, 'a>) -> Result<(), Error> {
+        let (table, first, settings) = (Arc::clone(&self.table), self.next_row, visit.settings);
+        let damaged = |reason: String| table.file.error(&table.label.name, &reason);
+        visit.news.label = table.label.clone();
+        if self.decoder.is_none()
+            && let Some(next) = Self::first_from(&table, self.index + 1)
+        {
+            visit.turn.start_beside(next);
+        }
+        let started = Instant::now();
+        let rows = contained(|| self.decode()).map_err(damaged)?;
+        let cut = &mut visit.news.cut;
+        // Only one thread at a time decodes a group, but the groups go side by side.
+        cut.time = started.elapsed() / u32::try_from(table.starts.len() - 1).unwrap_or(u32::MAX);
+        cut.raw_bytes = table.bytes_before(self.next_row) - table.bytes_before(first);
+        cut.is_last = self.next_row == table.rows();
+        if self.rows_left() > 0 {
+            visit.turn.pass_on(self);
+        }
+        let skipped = settings.skip_lines.saturating_sub(first).min(rows.num_rows() as u64);
+        visit.batch.lines = skipped;
+        let rows = rows.slice(skipped as usize, rows.num_rows() - skipped as usize);
+        if settings.parses {
+            contained(|| fill(visit.batch, &rows, &table.layout, &settings.rules, settings.output))
+                .map_err(damaged)?;
+        }
+        Ok(())
+    }
+}

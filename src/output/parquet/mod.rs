@@ -1,0 +1,7 @@
+//! Writes a table as Parquet. Threads build Arrow columns, and one writer encodes them.
+
+mod columns;
+mod writer;
+
+pub(super) use columns::{Rows, build};
+pub(super) use writer::ParquetWriter;
