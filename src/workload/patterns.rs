@@ -11,13 +11,13 @@ pub enum Pattern {
     /// Every value is equally likely.
     #[default]
     Uniform,
-    /// A value is as likely as it is small, so all numbers of digits are common.
+    /// Small values are more likely, so that tiles of every number of digits are common.
     LogUniform,
     /// Odd and even tiles take turns.
     Alternating,
-    /// Large even tiles at one end put the best start far from the middle.
+    /// Large even tiles stand at one end, so the best start is far from the middle.
     HeavyEnd,
-    /// The highest score that the length and the values allow.
+    /// The set has the highest score that its length and the values allow.
     Worst,
 }
 

@@ -47,7 +47,9 @@ fn built_in_workloads_are_saved_compared_and_removed() {
         ["5454fcff9a02df56", "5454fcff9a02df56", "64e4d2b13bb7510b", "790292adbb60804f",]
     );
 
-    let run = folder.run(&format!("{bench} --baseline saved.json"));
+    let run =
+        folder.run("TMPDIR=$PWD bounce bench --runs 2 --baseline saved.json --json again.json");
+    assert_eq!(folder.json("again.json")["workloads"][2]["timings"][1]["threads"], 3);
     assert!(
         run.exits(0).says_no("warning").out.lines().all(|line| line.chars().count() <= 80),
         "{}",
@@ -64,7 +66,7 @@ fn built_in_workloads_are_saved_compared_and_removed() {
     ] {
         assert!(run.out.contains(word), "{word}: {}", run.out);
     }
-    assert_eq!(folder.names(), ["saved.json"]);
+    assert_eq!(folder.names(), ["again.json", "saved.json"]);
 }
 
 #[test]
@@ -77,6 +79,7 @@ fn a_baseline_must_be_of_the_same_workload() {
         .exits(0)
         .says("warning: the baseline is from a different machine");
     compare("data/examples.csv -j 1").fails(2, "different workload");
+    compare("").fails(2, "different workload");
     compare("--size 1kB -j 1").fails(2, "different workload");
     compare("data/sample.csv -j 5").fails(2, "thread counts");
 }
@@ -109,4 +112,77 @@ fn the_share_of_slow_records_comes_with_the_first_ones_line() {
         "{}",
         run.out
     );
+}
+
+#[test]
+fn two_saved_benchmarks_are_compared_as_markdown() {
+    let folder = every_run_took(1.0);
+    folder.write("old.json", every_run_took(2.0).read("baseline.json"));
+    let run = folder.run("bounce bench --load baseline.json --baseline old.json --markdown -");
+    let lines: Vec<_> = run.exits(0).says("peak memory").out.lines().collect();
+    assert!(lines[0].starts_with("| workload | threads |"), "{}", run.out);
+    assert!(lines[3].contains("sample.csv | 2 | 20.0 |"), "{}", run.out);
+    assert!(lines[3].ends_with("| 2.00x ±0% faster |"), "{}", run.out);
+    assert!(run.out.contains("- Measured with bounce 0.1.0 on "), "{}", run.out);
+
+    let slower = "bounce bench --load old.json --baseline - --fail-below 0.9 < baseline.json";
+    folder.run(slower).fails(1, "0.50x");
+    folder.run("bounce bench --load old.json --pad 0").fails(2, "--load");
+    folder.run("bounce bench --load old.json --json - --markdown -").fails(2, "standard output");
+    folder.run("bounce bench --load old.json --markdown old.json").fails(2, "same file");
+    folder.run("bounce bench data/examples.csv --runs 1 --json other.json").exits(0);
+    folder.run("bounce bench --load other.json --baseline old.json").fails(2, "different workload");
+}
+
+#[test]
+fn a_saved_name_stays_text() {
+    let folder = with_baseline(|saved| saved["workloads"][0]["name"] = json!("a|<b>\n\x1b[2J"));
+    let run = folder.run("bounce bench --load baseline.json --markdown -");
+    assert!(
+        run.exits(0).says_no("\x1b").out.contains(r"| a\|\<b\>\\n\\u{1b}\[2J | 1 |"),
+        "{}",
+        run.out
+    );
+}
+
+#[test]
+fn json_on_standard_output_can_be_loaded_as_any_shell_saves_it() {
+    let folder = Folder::new();
+    folder.run(&format!("{BENCH} --json - > saved.json")).exits(0).says("tiles/s");
+    let utf16 = format!("\u{FEFF}{}", folder.read("saved.json"));
+    folder.write("utf16.json", utf16.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    let table = folder.run("bounce bench --load saved.json").out;
+    folder.run("bounce bench --load utf16.json").exits(0).prints(&table);
+}
+
+#[test]
+fn a_closed_pipe_changes_neither_the_files_nor_the_verdict() {
+    let folder = every_run_took(1e-12);
+    let closed = "exec 3> >(true); wait $!;";
+    let gate = format!("{closed} {BENCH} --baseline baseline.json --fail-below 0.9");
+    folder.run(&format!("{gate} --json a.json >&3")).fails(1, "below 0.9");
+    folder.run(&format!("{gate} --json - --markdown b.md >&3 2>&3")).exits(1);
+    assert_eq!(folder.names(), ["a.json", "b.md", "baseline.json"]);
+}
+
+#[test]
+fn an_endless_baseline_is_refused() {
+    for text in ["[1,", r#"{"format_version":1}"#] {
+        Folder::new()
+            .run(&format!("{BENCH} --baseline <(yes '{text}')"))
+            .fails(3, "not a benchmark");
+    }
+}
+
+#[test]
+fn a_folder_with_bad_records_is_measured_as_it_is_scored() {
+    let folder = Folder::new();
+    folder
+        .run("bounce generate -n 600 --length 2000 --parts 2 -o 'in/{}.csv'; echo [0] > in/bad")
+        .exits(0);
+    folder.run("bounce bench in --runs 1").fails(3, "in/bad:1");
+    let run = folder.run("bounce bench in --runs 1 --skip-bad");
+    assert!(run.exits(0).says("skips 1 bad record").says_no("too small").out.contains("600 sets"));
+    folder.run("bounce bench in --json in/saved.json").fails(2, "inside the input folder");
+    folder.run(BENCH).exits(0).says("warning: data/sample.csv is too small to time");
 }

@@ -69,3 +69,24 @@ fn an_id_stays_text() {
     let svg = folder.read("out.svg");
     assert!(svg.contains(r"&lt;script&gt;&amp;\u{1b}[2J\u{ffff}") && !svg.contains("<script"));
 }
+
+#[test]
+fn all_shows_every_leg_with_its_score_grouped() {
+    let board = "999 ".repeat(31);
+    let count_legs = |out: &str| {
+        out.lines().filter(|line| line.ends_with("999*") || line.ends_with('…')).count()
+    };
+    let (outline, all) =
+        (run(&format!("bounce explain {board}")), run(&format!("bounce explain {board} --all")));
+    assert!(
+        outline.out.contains("20 more legs") && !all.out.contains("more legs"),
+        "{}",
+        outline.out
+    );
+    assert_eq!(count_legs(&all.out) - count_legs(&outline.out), 20);
+    assert!(
+        all.out.contains("scores 495,969,") && all.out.contains(" 495,969  1000"),
+        "{}",
+        all.out
+    );
+}

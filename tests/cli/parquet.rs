@@ -46,6 +46,8 @@ mod with_the_feature {
                 .scores("a=139 b=1337 c=14")
                 .says_no("warning");
         }
+        let bench = with_files().run("bounce bench p/polars.parquet --runs 1");
+        assert!(bench.exits(0).out.contains("3 sets"));
         assert!(with_files().run("bounce --version").out.contains("parquet"));
     }
 

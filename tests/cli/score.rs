@@ -189,3 +189,19 @@ fn wrong_usage_exits_2() {
         score("7", flags).fails(2, "").prints("");
     }
 }
+
+#[test]
+fn numbers_are_grouped_for_people_and_never_in_results() {
+    let run = score("[1000]\n[2000001]\n", "");
+    run.scores("1=1000 2=2000001").says("scores from 1,000 to 2,000,001 (id 2), mean 1,000,500.5");
+}
+
+#[test]
+fn labels_are_coloured_only_where_colour_is_wanted() {
+    let script = "echo [0] | bounce score --skip-bad";
+    let with =
+        |variables| Folder::new().run(&format!("unset NO_COLOR; export {variables}; {script}"));
+    with("CLICOLOR_FORCE=1").says("\x1b[31merror:\x1b[0m").says("\x1b[33mwarning:\x1b[0m");
+    with("CLICOLOR_FORCE=1 NO_COLOR=1").says("error: ").says_no("\x1b");
+    with("CLICOLOR=1").says("error: ").says_no("\x1b");
+}

@@ -1,23 +1,34 @@
 //! Standard error: the progress bar, and messages that must not collide with it.
 
-use ellys_bounce::text::grouped;
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::Write;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
+use clap::builder::styling::AnsiColor;
+use ellys_bounce::text::grouped;
 use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 
 use crate::units::rate;
 
 /// Writes a line to standard error. If that is closed there is no one left to tell.
-pub(super) fn say(line: impl Display) {
-    _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+fn say(line: impl Display) {
+    // anstream drops the colours off a terminal, and under `NO_COLOR`.
+    _ = anstream::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+fn say_in(colour: AnsiColor, label: &str, message: impl Display) {
+    let style = colour.on_default().bold();
+    say(format_args!("{style}{label}:{style:#} {message}"));
+}
+
+pub(super) fn error(message: impl Display) {
+    say_in(AnsiColor::Red, "error", message);
 }
 
 pub(super) fn warn(message: impl Display) {
-    say(format_args!("warning: {message}"));
+    say_in(AnsiColor::Yellow, "warning", message);
 }
 
 pub(super) fn note(message: impl Display) {

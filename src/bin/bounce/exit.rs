@@ -33,7 +33,7 @@ impl Exit {
             Self::File(message) => (4, message),
         };
         if !message.is_empty() {
-            console::say(format_args!("error: {message}"));
+            console::error(message);
         }
         ExitCode::from(code)
     }

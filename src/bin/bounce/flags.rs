@@ -12,7 +12,7 @@ use ellys_bounce::{Format, ReadOptions};
 
 /// Overrides for what is otherwise told from a file's content.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Reading (each overrides a guess)")]
+#[command(next_help_heading = "Reading (only needed where bounce cannot tell by itself)")]
 pub(super) struct InputFlags {
     /// The input's format: csv, tsv, jsonl or parquet
     #[arg(long, value_name = "FORMAT", ignore_case = true, hide_possible_values = true)]
@@ -29,13 +29,14 @@ pub(super) struct InputFlags {
     /// The key of the JSON array that holds the records, such as data
     #[arg(long, value_name = "PATH")]
     records: Option<String>,
-    /// Names for the columns of a CSV file that has no header
+    /// Name the columns of a CSV file that has no header
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     columns: Option<Vec<String>>,
     /// Drop this many lines from the top of each file
     #[arg(long, value_name = "N")]
     skip_lines: Option<u64>,
-    /// The column, stem or key of the tiles [default: tiles]
+    /// The column or key of the tiles, or the start of numbered columns, such as t for t1,t2
+    /// [default: tiles]
     #[arg(long, value_name = "NAME")]
     tiles: Option<String>,
     /// The column or key of the id [default: id]
@@ -44,7 +45,7 @@ pub(super) struct InputFlags {
     /// The column or key of the expected score [default: expected]
     #[arg(long, value_name = "NAME")]
     expected: Option<String>,
-    /// A value that pads short sets, such as 0 or -1
+    /// Ignore this value at the end of a set, such as 0 or -1
     #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
     pad: Option<String>,
     /// The text's encoding, such as windows-1252 [default: UTF-8]
@@ -89,10 +90,10 @@ fn parse_character(text: &str) -> Result<u8, &'static str> {
 /// Where a stream of rows goes, and how it is made.
 #[derive(clap::Args)]
 pub(super) struct OutputFlags {
-    /// Write here, whole or not at all; a .gz or .zst ending compresses
+    /// Write to this file, which appears only once it is complete; .gz or .zst compresses it
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// The output's format: csv, tsv, jsonl or parquet [default: the ending of -o, else csv]
+    /// The output's format: csv, tsv, jsonl or parquet [default: from the name of -o, or csv]
     #[arg(long, value_name = "FORMAT", ignore_case = true, hide_possible_values = true)]
     to: Option<Format>,
     /// Write Parquet scores as DECIMAL(38, 0), which holds any score, instead of 64-bit integers

@@ -11,6 +11,7 @@ mod explain;
 mod files;
 mod flags;
 mod generate;
+mod manual;
 mod score;
 mod units;
 mod whole_file;
@@ -38,7 +39,8 @@ const VERSION: &str = if cfg!(feature = "parquet") {
 };
 
 const EXAMPLES: &str = "\
-Exit codes: 0 done, 1 a check failed, 2 wrong usage, 3 bad input, 4 a file error.
+The exit code is 0 for success, 1 if a check failed, 2 for wrong usage,
+3 for bad input, and 4 if a file could not be read or written.
 
 Examples:
   echo 42,13,17,17 | bounce score
@@ -52,6 +54,7 @@ enum Command {
     Bench(bench::Args),
     Explain(explain::Args),
     Completions(completions::Args),
+    Manual(manual::Args),
 }
 
 fn main() -> ExitCode {
@@ -71,5 +74,6 @@ fn run(cli: Cli) -> Result<(), Exit> {
         Command::Bench(args) => bench::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Completions(args) => completions::run(args, Cli::command()),
+        Command::Manual(_) => manual::run(Cli::command()),
     }
 }

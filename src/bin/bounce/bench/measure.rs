@@ -1,16 +1,20 @@
 //! Times whole runs of [`Scoring`], the code that `score` runs.
 
-use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::time::Instant;
 
 use super::saved::{Contents, Measurement, Passes, Timing, Work};
 use super::statistics::Times;
-use super::subjects::Subject;
+use super::subjects::Prepared;
+use crate::console::warn;
 use crate::exit::Exit;
 use ellys_bounce::bench_support::{Probe, Stage, probe, stop_after};
-use ellys_bounce::{Error, ReadOptions, ScoreOptions, Scoring, Summary};
+use ellys_bounce::text::{counted, grouped};
+use ellys_bounce::{Error, ScoreOptions, Scoring, Summary};
+
+/// Fewer tiles take only a millisecond or two, of which starting the threads is a large part.
+const FEWEST_TILES: u64 = 1_000_000;
 
 /// What the timed runs of all workloads may take when their number is not given.
 const SECONDS_IN_ALL: f64 = 12.0;
@@ -19,42 +23,39 @@ pub(super) struct Plan {
     /// In rising order.
     pub threads: Vec<NonZeroUsize>,
     runs: Option<NonZeroUsize>,
-    read: ReadOptions,
+    options: ScoreOptions,
     seconds_each: f64,
-}
-
-struct Input {
-    name: String,
-    file: File,
 }
 
 impl Plan {
     pub fn new(
         threads: Vec<NonZeroUsize>,
         runs: Option<NonZeroUsize>,
-        read: ReadOptions,
+        options: ScoreOptions,
         workloads: usize,
     ) -> Self {
-        Self { threads, runs, read, seconds_each: SECONDS_IN_ALL / workloads as f64 }
+        Self { threads, runs, options, seconds_each: SECONDS_IN_ALL / workloads as f64 }
     }
 
     pub fn measure(
         &self,
-        subject: &Subject,
+        input: &Prepared,
         baseline: Option<&Measurement>,
     ) -> Result<Measurement, Exit> {
-        let input = Input { name: subject.name(), file: subject.open()? };
-        let (contents, work) = self.warm_up(&input)?;
-        if let Some(baseline) = baseline.filter(|baseline| baseline.contents != contents) {
-            return Err(Exit::Usage(format!(
-                "the baseline measured a different workload ({}), and this is {contents}; use the same file or --size",
-                baseline.contents
-            )));
+        let (contents, work) = self.warm_up(input)?;
+        baseline.map_or(Ok(()), |baseline| baseline.check_contents(&contents))?;
+        if matches!(input, Prepared::Given(..)) && contents.tiles < FEWEST_TILES {
+            warn(format_args!(
+                "{} is too small to time, with {}; use at least {} tiles",
+                input.name(),
+                counted(contents.tiles, "tile"),
+                grouped(FEWEST_TILES)
+            ));
         }
         let timings =
             self.threads.iter().map(|&threads| Timing { threads, seconds: Times::default() });
         let mut measurement = Measurement {
-            name: input.name.clone(),
+            name: input.name(),
             contents,
             timings: timings.collect(),
             passes: Passes::default(),
@@ -65,13 +66,13 @@ impl Plan {
         let started = Instant::now();
         for done in 1.. {
             for Timing { threads, seconds } in &mut measurement.timings {
-                seconds.0.push(self.time(&input, *threads, Stage::Write)?);
+                seconds.0.push(self.time(input, *threads, Stage::Write)?);
             }
             let Passes { read, parse, solve } = &mut measurement.passes;
             for (stage, seconds) in
                 [(Stage::Read, read), (Stage::Parse, parse), (Stage::Solve, solve)]
             {
-                seconds.0.push(self.time(&input, self.threads[0], stage)?);
+                seconds.0.push(self.time(input, self.threads[0], stage)?);
             }
             let after_another = started.elapsed().as_secs_f64() * (done + 1) as f64 / done as f64;
             let is_enough = done == 7 || done >= 3 && after_another > self.seconds_each;
@@ -83,7 +84,7 @@ impl Plan {
     }
 
     /// Scores the input once at each thread count, and makes sure that the results are the same.
-    fn warm_up(&self, input: &Input) -> Result<(Contents, Work), Exit> {
+    fn warm_up(&self, input: &Prepared) -> Result<(Contents, Work), Exit> {
         let contents = |threads| {
             let mut checksum = Checksum::new();
             let (Summary { bytes, scored: sets, tiles, .. }, _) =
@@ -97,22 +98,31 @@ impl Plan {
         };
         let first = contents(self.threads[0])?;
         if first.sets == 0 {
-            return Err(Exit::Input(format!("{}: there are no records to measure", input.name)));
+            return Err(Exit::Input(format!("{}: there are no records to measure", input.name())));
         }
         for &threads in &self.threads[1..] {
             if contents(threads)? != first {
                 return Err(Exit::Check(format!(
                     "{}: the results differ at -j {threads}",
-                    input.name
+                    input.name()
                 )));
             }
         }
         let started = Instant::now();
-        let (_, probe) = self.score(input, NonZeroUsize::MIN, Stage::Write, io::sink())?;
-        Ok((first, Work::of(&probe, started.elapsed())))
+        let (summary, probe) = self.score(input, NonZeroUsize::MIN, Stage::Write, io::sink())?;
+        let work = Work::of(&probe, started.elapsed());
+        if summary.rejected > 0 {
+            warn(format_args!("each run skips {}", counted(summary.rejected, "bad record")));
+        }
+        Ok((first, work))
     }
 
-    fn time(&self, input: &Input, threads: NonZeroUsize, last_stage: Stage) -> Result<f64, Error> {
+    fn time(
+        &self,
+        input: &Prepared,
+        threads: NonZeroUsize,
+        last_stage: Stage,
+    ) -> Result<f64, Error> {
         let started = Instant::now();
         self.score(input, threads, last_stage, io::sink())?;
         Ok(started.elapsed().as_secs_f64())
@@ -120,18 +130,16 @@ impl Plan {
 
     fn score(
         &self,
-        input: &Input,
+        input: &Prepared,
         threads: NonZeroUsize,
         last_stage: Stage,
         output: impl Write + Send,
     ) -> Result<(Summary, Probe), Error> {
-        let file = (&input.file).rewind().and_then(|()| input.file.try_clone());
-        let file = file.map_err(|cause| Error::Read { file: input.name.clone(), cause })?;
-        let mut options = ScoreOptions::default();
-        (options.read, options.threads) = (self.read.clone(), Some(threads));
+        let mut options = self.options.clone();
+        options.threads = Some(threads);
         let mut scoring = Scoring::new(output, &options)?;
         stop_after(&mut scoring, last_stage);
-        scoring.score_all([ellys_bounce::Input::open_file(&input.name, file)], |_| {})?;
+        scoring.score_all(input.inputs()?, |_| {})?;
         Ok((scoring.summary().clone(), probe(&scoring)))
     }
 }

@@ -1,19 +1,25 @@
 //! A benchmark's figures, as `--json` saves them. Every later release must open what this writes.
 
+use std::fmt;
+use std::fs::File;
+use std::io::{self, BufReader, Read};
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::Duration;
-use std::{fmt, fs};
 
+use encoding_rs_io::DecodeReaderBytes;
 use serde::{Deserialize, Serialize};
 
 use super::machine::Machine;
-use super::statistics::Times;
+use super::statistics::{Ratio, Times};
 use crate::exit::{Exit, shown};
+use crate::files::is_standard;
 use ellys_bounce::bench_support::Probe;
 use ellys_bounce::text::{counted, excerpt, printable};
 
 const FORMAT_VERSION: u32 = 1;
+/// A file that does not name its version this early is something else, and may be huge.
+const VERSION_WITHIN: u64 = 1 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Saved {
@@ -106,21 +112,41 @@ impl Saved {
         struct Version {
             format_version: u32,
         }
-        let json = fs::read(path).map_err(|cause| Exit::file("read", path, &cause))?;
-        let json = json.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&json);
         let bad = |why: String| Exit::Input(format!("{}: {}", shown(path), printable(&why)));
-        let not_ours = |error| bad(format!("this is not a benchmark saved by --json ({error})"));
-        let Version { format_version } = serde_json::from_slice(json).map_err(not_ours)?;
+        let not_ours = |error: serde_json::Error| match error.is_io() {
+            true => Exit::file("read", path, &error.into()),
+            false => bad(format!("this is not a benchmark saved by --json ({error})")),
+        };
+        let json = read_json(path).map_err(not_ours)?;
+        let Version { format_version } = Version::deserialize(&json).map_err(not_ours)?;
         if format_version != FORMAT_VERSION {
             return Err(bad(format!(
                 "this release reads format version {FORMAT_VERSION}, not {format_version}; upgrade bounce"
             )));
         }
-        let saved: Self = serde_json::from_slice(json).map_err(not_ours)?;
-        if !saved.workloads.iter().all(Measurement::has_times) {
+        let saved = Self::deserialize(&json).map_err(not_ours)?;
+        if saved.workloads.is_empty() || !saved.workloads.iter().all(Measurement::has_times) {
             return Err(bad("a workload's times are missing, or not above zero".into()));
         }
         Ok(saved)
+    }
+
+    /// The release and the machine.
+    pub fn setting(&self) -> String {
+        format!("bounce {} on {}", excerpt(&self.bounce_version), self.machine)
+    }
+
+    pub fn thread_counts(&self) -> Vec<NonZeroUsize> {
+        self.workloads[0].timings.iter().map(|timing| timing.threads).collect()
+    }
+
+    /// Each workload, with the same one of a baseline that is comparable.
+    pub fn beside<'a>(
+        &'a self,
+        baseline: Option<&'a Self>,
+    ) -> impl Iterator<Item = (&'a Measurement, Option<&'a Measurement>)> {
+        let before = move |index| baseline.map(|baseline| &baseline.workloads[index]);
+        self.workloads.iter().enumerate().map(move |(index, now)| (now, before(index)))
     }
 
     /// Refuses, before any measuring, a baseline that could give no ratio.
@@ -132,14 +158,50 @@ impl Saved {
             |workload: &Measurement| threads.iter().any(|&count| workload.times(count).is_some());
         if !self.workloads.iter().all(shares_a_count) {
             return Err(Exit::Usage(
-                "the baseline has none of these thread counts; pass its own with -j".into(),
+                "the baseline has none of these thread counts; measure with the same counts, which is the default without -j".into(),
             ));
         }
         Ok(())
     }
 }
 
+fn read_json(path: &Path) -> serde_json::Result<serde_json::Value> {
+    let file: Box<dyn Read> = match is_standard(path) {
+        true => Box::new(io::stdin()),
+        false => Box::new(File::open(path).map_err(serde_json::Error::io)?),
+    };
+    let (mut text, mut start) = (DecodeReaderBytes::new(file), Vec::new());
+    text.by_ref().take(VERSION_WITHIN).read_to_end(&mut start).map_err(serde_json::Error::io)?;
+    if memchr::memmem::find(&start, b"\"format_version\"").is_none() {
+        return Err(serde::de::Error::missing_field("format_version"));
+    }
+    serde_json::from_reader(BufReader::new(start.as_slice().chain(text)))
+}
+
+impl Timing {
+    /// The ratio to the same thread count of a baseline, if it has that count.
+    pub fn speed_over(&self, baseline: &Measurement) -> Option<Ratio> {
+        baseline.times(self.threads).map(|times| self.seconds.speed_over(times))
+    }
+}
+
 impl Measurement {
+    /// A saved file's name for it could hold anything.
+    pub fn title(&self) -> String {
+        excerpt(&self.name)
+    }
+
+    /// Refuses to be the baseline of another workload.
+    pub fn check_contents(&self, now: &Contents) -> Result<(), Exit> {
+        if self.contents == *now {
+            return Ok(());
+        }
+        Err(Exit::Usage(format!(
+            "the baseline measured a different workload ({}), and this is {now}; use the same file or --size",
+            self.contents
+        )))
+    }
+
     pub fn times(&self, threads: NonZeroUsize) -> Option<&Times> {
         self.timings.iter().find(|timing| timing.threads == threads).map(|timing| &timing.seconds)
     }

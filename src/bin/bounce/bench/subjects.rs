@@ -1,59 +1,93 @@
-//! What a benchmark scores: the user's file, or a built-in workload.
+//! What a benchmark scores: the user's data, or a built-in workload.
 
 use std::fs::File;
+use std::io::Seek;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
+use super::saved::Saved;
+use crate::data_set::DataSet;
 use crate::exit::{Exit, shown};
-use crate::files;
-use ellys_bounce::{Amount, Error, Format, Shape, Workload, WriteOptions};
+use crate::files::is_standard;
+use ellys_bounce::{Amount, Error, Format, Input, Shape, Workload, WriteOptions};
+
+/// Saved benchmarks are compared with these workloads, so they must not change.
+const BUILT_IN: [(&str, RangeInclusive<u32>, Format); 4] = [
+    ("long.csv", 2000..=2000, Format::Csv),
+    ("long.jsonl", 2000..=2000, Format::Jsonl),
+    ("short.csv", 1..=20, Format::Csv),
+    ("short.jsonl", 1..=20, Format::Jsonl),
+];
+const DEFAULT_SIZE: u64 = 128_000_000;
 
 pub(super) enum Subject<'a> {
-    File(&'a Path),
+    Given(&'a Path, &'a DataSet),
     BuiltIn { name: &'static str, length: RangeInclusive<u32>, format: Format, size: u64 },
 }
 
+/// A subject that can be read again and again.
+pub(super) enum Prepared<'a> {
+    Given(&'a Path, &'a DataSet),
+    /// The file has no name, so it goes when the process does, however that ends.
+    BuiltIn(&'static str, File),
+}
+
 impl<'a> Subject<'a> {
-    /// Saved benchmarks are compared with these workloads, so they must not change.
-    pub fn choose(file: Option<&'a Path>, size: u64) -> Result<Vec<Self>, Exit> {
-        let built_in = |name, length, format| Self::BuiltIn { name, length, format, size };
-        match file {
-            None => Ok(vec![
-                built_in("long.csv", 2000..=2000, Format::Csv),
-                built_in("long.jsonl", 2000..=2000, Format::Jsonl),
-                built_in("short.csv", 1..=20, Format::Csv),
-                built_in("short.jsonl", 1..=20, Format::Jsonl),
-            ]),
-            Some(path) if files::is_standard(path) || files::input_size(path)?.is_none() => Err(
-                Exit::Usage("bench reads its input many times, so it needs a regular file".into()),
-            ),
-            Some(path) => Ok(vec![Self::File(path)]),
+    pub fn of(path: &'a Path, data: &'a DataSet) -> Result<Self, Exit> {
+        if is_standard(path) || data.size().is_none() {
+            return Err(Exit::Usage(
+                "bench reads its input many times, so it needs a regular file or a folder".into(),
+            ));
         }
+        data.report_skipped(false);
+        Ok(Self::Given(path, data))
     }
 
+    pub fn built_in(size: Option<u64>, baseline: Option<&Saved>) -> Vec<Self> {
+        // A workload ends with the set that reaches its size, so its own bytes make it again.
+        let saved_size = |index: usize| Some(baseline?.workloads.get(index)?.contents.bytes);
+        let subject = |(index, (name, length, format))| {
+            let size = size.or(saved_size(index)).unwrap_or(DEFAULT_SIZE);
+            Self::BuiltIn { name, length, format, size }
+        };
+        BUILT_IN.into_iter().enumerate().map(subject).collect()
+    }
+
+    pub fn prepare(&self) -> Result<Prepared<'a>, Exit> {
+        let (mut shape, mut options) = (Shape::default(), WriteOptions::default());
+        match *self {
+            Self::Given(path, data) => Ok(Prepared::Given(path, data)),
+            Self::BuiltIn { name, ref length, format, size } => {
+                shape.length = length.clone();
+                (options.amount, options.format) = (Amount::Bytes(size), format);
+                let no_room =
+                    |cause| Exit::file("write a workload in", &std::env::temp_dir(), &cause);
+                let file = tempfile::tempfile().map_err(no_room)?;
+                match Workload::new(0, shape)?.write(&file, &options, |_| {}) {
+                    Err(Error::Write(cause)) => Err(no_room(cause)),
+                    written => Ok(written.map(|_| Prepared::BuiltIn(name, file))?),
+                }
+            }
+        }
+    }
+}
+
+impl Prepared<'_> {
     pub fn name(&self) -> String {
         match self {
-            Self::File(path) => shown(path),
-            Self::BuiltIn { name, .. } => (*name).into(),
+            Self::Given(path, _) => shown(path),
+            Self::BuiltIn(name, _) => (*name).into(),
         }
     }
 
-    /// A built-in workload's file has no name, so it goes when the process does, however that ends.
-    pub fn open(&self) -> Result<File, Exit> {
-        let (length, format, size) = match self {
-            Self::File(path) => {
-                return File::open(path).map_err(|cause| Exit::file("open", path, &cause));
+    pub fn inputs(&self) -> Result<Vec<Input<'static>>, Error> {
+        match self {
+            Self::Given(_, data) => Ok(data.inputs().collect()),
+            Self::BuiltIn(name, file) => {
+                let copy = (&*file).rewind().and_then(|()| file.try_clone());
+                let copy = copy.map_err(|cause| Error::Read { file: self.name(), cause })?;
+                Ok(vec![Input::open_file(name, copy)])
             }
-            Self::BuiltIn { length, format, size, .. } => (length.clone(), *format, *size),
-        };
-        let (mut shape, mut options) = (Shape::default(), WriteOptions::default());
-        shape.length = length;
-        (options.amount, options.format) = (Amount::Bytes(size), format);
-        let no_room = |cause| Exit::file("write a workload in", &std::env::temp_dir(), &cause);
-        let file = tempfile::tempfile().map_err(no_room)?;
-        match Workload::new(0, shape)?.write(&file, &options, |_| {}) {
-            Err(Error::Write(cause)) => Err(no_room(cause)),
-            written => Ok(written.map(|_| file)?),
         }
     }
 }

@@ -7,23 +7,24 @@ use super::saved::{Contents, Measurement, Saved, Timing, Work};
 use crate::units::{rate, size};
 use ellys_bounce::text::{counted, excerpt, grouped};
 
+pub(super) const COLUMNS: [&str; 6] =
+    ["threads", "sets/s", "tiles/s", "MB/s", "spread", "speed-up"];
+pub(super) const OVER_BASELINE: &str = "over the baseline";
+
 pub(super) fn heading(machine: &Machine) -> String {
     format!("{machine}\n")
 }
 
 pub(super) fn workload(now: &Measurement, before: Option<&Measurement>) -> String {
-    let Contents { bytes, sets, checksum, .. } = &now.contents;
-    let runs = counted(now.timings[0].seconds.0.len() as u64, "run");
     let mut lines = vec![
         String::new(),
-        format!("{}: {}, {}", excerpt(&now.name), size(*bytes as f64), counted(*sets, "set")),
-        format!("  checksum {checksum}, median of {runs}"),
-        row(
-            ["threads", "sets/s", "tiles/s", "MB/s", "spread", "speed-up"],
-            before.map_or("", |_| "over the baseline"),
-        ),
+        contents(now),
+        format!("  {}", method(now)),
+        row(COLUMNS.map(String::from), before.map(|_| OVER_BASELINE.into())),
     ];
-    lines.extend(now.timings.iter().map(|timing| timing_row(timing, now, before)));
+    for timing in &now.timings {
+        lines.push(row(figures(timing, now), before.map(|before| comparison(timing, before))));
+    }
 
     let (stages, threads) = (now.stages(), now.timings[0].threads);
     let total: f64 = stages.iter().map(|(_, times)| times.median()).sum();
@@ -43,9 +44,22 @@ pub(super) fn workload(now: &Measurement, before: Option<&Measurement>) -> Strin
         lines.push(format!("                     {}", ratios[2..].join(", ")));
     }
     lines.extend(
-        now.work.iter().flat_map(|work| work_lines(work, *sets)).map(|line| format!("  {line}")),
+        now.work
+            .iter()
+            .flat_map(|work| work_lines(work, now.contents.sets))
+            .map(|line| format!("  {line}")),
     );
     lines.join("\n") + "\n"
+}
+
+pub(super) fn contents(measurement: &Measurement) -> String {
+    let Contents { bytes, sets, .. } = measurement.contents;
+    format!("{}: {}, {}", measurement.title(), size(bytes as f64), counted(sets, "set"))
+}
+
+pub(super) fn method(measurement: &Measurement) -> String {
+    let runs = counted(measurement.timings[0].seconds.0.len() as u64, "run");
+    format!("checksum {}, median of {runs}", excerpt(&measurement.contents.checksum))
 }
 
 fn work_lines(work: &Work, sets: u64) -> [String; 2] {
@@ -69,28 +83,33 @@ fn work_lines(work: &Work, sets: u64) -> [String; 2] {
     ]
 }
 
-fn timing_row(
-    Timing { threads, seconds }: &Timing,
-    now: &Measurement,
-    before: Option<&Measurement>,
-) -> String {
+/// One figure for each of the [`COLUMNS`].
+pub(super) fn figures(Timing { threads, seconds }: &Timing, now: &Measurement) -> [String; 6] {
     let per_second = |count: u64| count as f64 / seconds.median();
     let speed_up =
         now.times(NonZeroUsize::MIN).map(|one| format!("{:.2}x", seconds.speed_over(one).value));
-    let ratio =
-        before.and_then(|before| before.times(*threads)).map(|times| seconds.speed_over(times));
-    let figures = [
-        &threads.to_string(),
-        &rate(per_second(now.contents.sets)),
-        &rate(per_second(now.contents.tiles)),
-        &grouped((per_second(now.contents.bytes) / 1e6).round() as u64),
-        &format!("±{:.0}%", 100.0 * seconds.spread()),
-        speed_up.as_deref().unwrap_or("n/a"),
-    ];
-    row(figures, &ratio.map(|ratio| format!("{ratio} {}", ratio.verdict())).unwrap_or_default())
+    [
+        threads.to_string(),
+        rate(per_second(now.contents.sets)),
+        rate(per_second(now.contents.tiles)),
+        grouped((per_second(now.contents.bytes) / 1e6).round() as u64),
+        format!("±{:.0}%", 100.0 * seconds.spread()),
+        speed_up.unwrap_or("n/a".into()),
+    ]
 }
 
-fn row([threads, sets, tiles, megabytes, spread, speed_up]: [&str; 6], ratio: &str) -> String {
+pub(super) fn comparison(timing: &Timing, before: &Measurement) -> String {
+    timing
+        .speed_over(before)
+        .map(|ratio| format!("{ratio} {}", ratio.verdict()))
+        .unwrap_or_default()
+}
+
+fn row(
+    [threads, sets, tiles, megabytes, spread, speed_up]: [String; 6],
+    ratio: Option<String>,
+) -> String {
+    let ratio = ratio.unwrap_or_default();
     let row = format!(
         "  {threads:>7} {sets:>7} {tiles:>8} {megabytes:>7} {spread:>7} {speed_up:>9}  {ratio}"
     );
@@ -98,11 +117,13 @@ fn row([threads, sets, tiles, megabytes, spread, speed_up]: [&str; 6], ratio: &s
 }
 
 pub(super) fn footing(now: &Saved, before: Option<&Saved>) -> String {
-    let Some(peak) = now.peak_memory else {
-        return "\npeak memory: not known on this system\n".into();
-    };
+    format!("\npeak memory: {}\n", memory(now, before))
+}
+
+pub(super) fn memory(now: &Saved, before: Option<&Saved>) -> String {
+    let Some(peak) = now.peak_memory else { return "not known on this system".into() };
     let earlier = before.and_then(|before| before.peak_memory);
     let ratio =
         earlier.map(|earlier| format!(", {:.2}x the baseline", peak as f64 / earlier as f64));
-    format!("\npeak memory: {}{}\n", size(peak as f64), ratio.unwrap_or_default())
+    size(peak as f64) + &ratio.unwrap_or_default()
 }

@@ -14,15 +14,16 @@ use crate::exit::Exit;
 use crate::files::{self, Destination};
 use crate::flags::InputFlags;
 use story::Story;
+use terminal::Detail;
 
 /// Show why one board scores what it does.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// The tiles, parted by spaces or commas
+    /// The tiles, separated by spaces or commas
     #[arg(id = "board", value_name = "TILE", required_unless_present = "file", conflicts_with_all = ["file", "record"], allow_negative_numbers = true)]
     board: Vec<String>,
-    /// Take the board from this data set
+    /// Take the board from this file
     #[arg(long, requires = "record")]
     file: Option<PathBuf>,
     /// The record's id, or its number if it has none
@@ -31,10 +32,13 @@ pub(super) struct Args {
     /// Show the play from this tile, counted from 0, instead of the best
     #[arg(long, value_name = "I", requires = "direction")]
     start: Option<usize>,
-    /// The way that play faces: left or right
+    /// The direction in which that play starts: left or right
     #[arg(long, requires = "start", ignore_case = true, hide_possible_values = true)]
     direction: Option<Direction>,
-    /// Show every turn, not legs
+    /// Show every leg of a long game; a leg is a straight walk up to the next bounce
+    #[arg(long, conflicts_with = "turns")]
+    all: bool,
+    /// Show every turn instead of legs
     #[arg(long)]
     turns: bool,
     /// Also draw the hero's path, and the score from every start, in this file
@@ -69,7 +73,12 @@ pub(super) fn run(args: Args) -> Result<(), Exit> {
     }
     if shows_text {
         let mut out = BufWriter::new(Destination::create(stdout)?);
-        terminal::tell(&story, args.turns, &mut out)
+        let detail = match (args.turns, args.all) {
+            (true, _) => Detail::EveryTurn,
+            (_, true) => Detail::EveryLeg,
+            _ => Detail::Outline,
+        };
+        terminal::tell(&story, detail, &mut out)
             .and_then(|()| out.flush())
             .map_err(Error::Write)?;
     }

@@ -39,7 +39,7 @@ impl Story {
     /// The play that is shown, and then the best if that is another.
     pub fn plays(&self) -> Vec<String> {
         let line = |name, Play { score, start, direction }| {
-            format!("{name} play scores {score}, from tile {start} facing {direction}.")
+            format!("{name} play scores {}, from tile {start} facing {direction}.", grouped(score))
         };
         let chosen = (self.play != self.best).then(|| line("This", self.play));
         chosen.into_iter().chain([line("The best", self.best)]).collect()

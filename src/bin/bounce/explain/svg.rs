@@ -122,12 +122,12 @@ impl Canvas {
             anchor,
             INK,
             12,
-            format!("leaves with {}", story.play.score),
+            format!("leaves with {}", grouped(story.play.score)),
         );
         self.label(start, story.play.direction == Direction::Right, "start");
         for (point, leg) in bounces.iter().filter(|_| count <= 12) {
             self.dot(*point, 4.0, INK, ODD);
-            self.label(*point, leg.direction == Direction::Left, leg.score);
+            self.label(*point, leg.direction == Direction::Left, grouped(leg.score));
         }
     }
 

@@ -11,22 +11,32 @@ const WIDTH: usize = 80;
 /// A long game shows this many legs from each end.
 const LEGS_AT_EACH_END: usize = 6;
 const LEGS_DRAWN: usize = 2 * LEGS_AT_EACH_END + 1;
+const STEPS_HEADING: &str = "stepping on";
 
-pub(super) fn tell(story: &Story, every_turn: bool, out: &mut impl Write) -> io::Result<()> {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Detail {
+    /// As many legs as fit on a screen.
+    Outline,
+    EveryLeg,
+    EveryTurn,
+}
+
+pub(super) fn tell(story: &Story, detail: Detail, out: &mut impl Write) -> io::Result<()> {
+    let most_legs = if detail == Detail::EveryLeg { story.legs.len() } else { LEGS_DRAWN };
     writeln!(out, "{}", story.title())?;
     writeln!(out, "  {}", fitted(story.tiles.iter().copied(), " ", WIDTH - 2))?;
     writeln!(out, "{}\n", story.plays().join("\n"))?;
-    if every_turn {
+    if detail == Detail::EveryTurn {
         turn_table(story, out)?
     } else {
-        leg_table(story, out)?
+        leg_table(story, most_legs, out)?
     }
     writeln!(
         out,
         "\nAn odd tile (*) turns the hero round and grows by 1. The hero exits {}.",
         story.exit()
     )?;
-    drawing(story, out)
+    drawing(story, most_legs, out)
 }
 
 fn digits(number: impl ToString) -> usize {
@@ -47,7 +57,7 @@ fn turn_table(story: &Story, out: &mut impl Write) -> io::Result<()> {
     let count: usize = story.legs.iter().map(|leg| leg.from.abs_diff(leg.to) + 1).sum();
     let highest = story.tiles.iter().max().map_or(0, |tile| tile.next_multiple_of(2));
     let (a, b) = (digits(count).max(4), digits(story.tiles.len()).max(4));
-    let (c, d) = (digits(highest).max(6), digits(story.play.score).max(5));
+    let (c, d) = (grouped(highest).len().max(6), grouped(story.play.score).len().max(5));
     writeln!(out, "{:>a$}  {:>b$}  {:>c$}   {:>d$}", "turn", "tile", "points", "score")?;
     let game =
         turns(&story.tiles, story.play.start, story.play.direction).map_err(io::Error::other)?;
@@ -56,31 +66,38 @@ fn turn_table(story: &Story, out: &mut impl Write) -> io::Result<()> {
         writeln!(
             out,
             "{number:>a$}  {:>b$}  {:>c$}{mark}  {:>d$}",
-            turn.position, turn.points, turn.score
+            turn.position,
+            grouped(turn.points),
+            grouped(turn.score)
         )?;
     }
     Ok(())
 }
 
-fn leg_table(story: &Story, out: &mut impl Write) -> io::Result<()> {
+fn leg_table(story: &Story, most_legs: usize, out: &mut impl Write) -> io::Result<()> {
     let legs = &story.legs;
     let longest = legs.iter().map(|leg| leg.points).max().unwrap_or(0);
     let (a, b) = (digits(legs.len()).max(3), digits(story.tiles.len()).max(4));
-    let (c, d) = (digits(longest).max(6), digits(story.play.score).max(5));
+    let (c, d) = (grouped(longest).len().max(6), grouped(story.play.score).len().max(5));
     let room = WIDTH.saturating_sub(a + 2 * b + c + d + 10);
+    // The steps are left out where the numbers take all the room.
+    let last_cell =
+        |text: &str| if room < STEPS_HEADING.len() { String::new() } else { format!("  {text}") };
     writeln!(
         out,
-        "{:>a$}  {:>b$}  {:>b$}  {:>c$}  {:>d$}  stepping on",
-        "leg", "from", "to", "points", "score"
+        "{:>a$}  {:>b$}  {:>b$}  {:>c$}  {:>d$}{}",
+        "leg",
+        "from",
+        "to",
+        "points",
+        "score",
+        last_cell(STEPS_HEADING)
     )?;
-    let hidden = if legs.len() > LEGS_DRAWN {
-        LEGS_AT_EACH_END..legs.len() - LEGS_AT_EACH_END
-    } else {
-        0..0
-    };
+    let hidden =
+        if legs.len() > most_legs { LEGS_AT_EACH_END..legs.len() - LEGS_AT_EACH_END } else { 0..0 };
     for index in (0..hidden.start).chain(hidden.end..legs.len()) {
         if index == hidden.end && !hidden.is_empty() {
-            let points = legs[index - 1].score - legs[hidden.start - 1].score;
+            let points = grouped(legs[index - 1].score - legs[hidden.start - 1].score);
             writeln!(
                 out,
                 "{:>a$}  {}, worth {points}",
@@ -89,8 +106,9 @@ fn leg_table(story: &Story, out: &mut impl Write) -> io::Result<()> {
             )?;
         }
         let Leg { from, to, points, score, .. } = legs[index];
-        let sum = fitted(steps(&story.tiles, legs[index]), " + ", room);
-        writeln!(out, "{:>a$}  {from:>b$}  {to:>b$}  {points:>c$}  {score:>d$}  {sum}", index + 1)?;
+        let (points, score) = (grouped(points), grouped(score));
+        let sum = last_cell(&fitted(steps(&story.tiles, legs[index]), " + ", room));
+        writeln!(out, "{:>a$}  {from:>b$}  {to:>b$}  {points:>c$}  {score:>d$}{sum}", index + 1)?;
     }
     Ok(())
 }
@@ -109,8 +127,8 @@ fn steps(tiles: &[u32], leg: Leg) -> impl Iterator<Item = String> {
 }
 
 /// The zigzag: a row for each leg, from where the hero last turned to where it next does.
-fn drawing(story: &Story, out: &mut impl Write) -> io::Result<()> {
-    let (legs, stride) = story.sampled_legs(LEGS_DRAWN);
+fn drawing(story: &Story, most_legs: usize, out: &mut impl Write) -> io::Result<()> {
+    let (legs, stride) = story.sampled_legs(most_legs);
     let (count, a) = (story.tiles.len(), digits(story.legs.len()).max(3));
     let width = (6 * count).min(60) + 1;
     let centre = |position: usize| ((2 * position + 1) * (width - 1) / (2 * count)).max(1);

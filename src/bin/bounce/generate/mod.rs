@@ -21,16 +21,16 @@ use parts::Parts;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// How many sets
+    /// How many sets to write, such as 500, 10k or 1e6
     #[arg(short = 'n', long, value_name = "N", default_value = "1000", value_parser = parse_count)]
     sets: u64,
-    /// Instead, end with the set that reaches this size before compression, such as 2GB
+    /// Write sets until the output has this size before compression, such as 2GB
     #[arg(long, value_parser = parse_size, conflicts_with = "sets")]
     size: Option<u64>,
-    /// Tiles per set: a number, or a range with both ends included
+    /// How many tiles a set has: a number, or a range with both ends included
     #[arg(long, value_name = "RANGE", default_value = "1..2000", value_parser = parse_range)]
     length: RangeInclusive<u32>,
-    /// The numbers on the tiles
+    /// The lowest and the highest number on a tile
     #[arg(long, value_name = "RANGE", default_value = "1..1000000000", value_parser = parse_range)]
     values: RangeInclusive<u32>,
     /// The chance that a tile is odd, from 0 to 1
@@ -39,7 +39,7 @@ pub(super) struct Args {
     /// How the tiles are chosen
     #[arg(long, value_name = "NAME", default_value = "uniform")]
     pattern: Pattern,
-    /// Chooses the sets
+    /// The seed of the random numbers; another seed gives other sets
     #[arg(long, value_name = "S", default_value = "0", value_parser = parse_count)]
     seed: u64,
     /// The first id, so that several machines can each make one part
@@ -51,7 +51,7 @@ pub(super) struct Args {
     /// Give each tile its own column: id,t0,t1,...
     #[arg(long)]
     wide: bool,
-    /// Split the sets among N files, numbered where -o has {}
+    /// Split the sets among N files; each file's number replaces {} in the name of -o
     #[arg(long, value_name = "N", requires = "output", value_parser = parse_parts)]
     parts: Option<NonZeroU64>,
     #[command(flatten)]
@@ -62,6 +62,7 @@ const EXAMPLES: &str = "\
 Examples:
   bounce generate -n 3 --length 5 --values 1..99
   bounce generate --size 10MB --pattern log-uniform --seed 7 -o sets.jsonl.zst
+  bounce generate -n 10k --length 1..50 --parts 4 -o 'sets/part-{}.csv.gz'
   bounce generate --with-expected | bounce score --check -o checked.csv";
 
 pub(super) fn run(args: Args) -> Result<(), Exit> {

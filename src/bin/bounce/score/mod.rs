@@ -16,40 +16,40 @@ use ellys_bounce::text::grouped;
 use ellys_bounce::{ScoreOptions, Scoring, Summary};
 use report::Report;
 
-/// Find the best score of every set in CSV or JSON files.
+/// Find the best score of every set in CSV, JSON or Parquet files.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// Files or folders to read, in order [default: standard input, which is also -]
+    /// The files or folders to read, in order; - is standard input [default: -]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
     output: OutputFlags,
-    /// Compare with each record's `expected`; adds the columns expected and match
+    /// Compare each score with the record's `expected`, and add the columns expected and match
     #[arg(long)]
     check: bool,
-    /// Carry these input fields into the output
+    /// Copy these fields of the input to the output
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     keep: Vec<String>,
-    /// Carry every input field into the output
+    /// Copy every field of the input to the output
     #[arg(long, conflicts_with = "keep")]
     keep_all: bool,
-    /// Add the columns file and line
+    /// Add the columns file and line, which say where each record starts
     #[arg(long)]
     source: bool,
-    /// Also refuse sets of more than 2,000 tiles, as the contest does
+    /// Refuse sets of more than 2,000 tiles, as the contest does
     #[arg(long)]
     strict: bool,
-    /// Also refuse records that have no id, instead of numbering them
+    /// Refuse records that have no id, instead of numbering them
     #[arg(long)]
     require_ids: bool,
     /// Go on past bad records
     #[arg(long)]
     skip_bad: bool,
-    /// As --skip-bad, and write each bad record here as JSONL
+    /// Go on past bad records, and write them to this file as JSONL
     #[arg(long, value_name = "FILE")]
     rejects: Option<PathBuf>,
-    /// Write the summary here as JSON
+    /// Write the summary to this file as JSON
     #[arg(long, value_name = "FILE")]
     summary: Option<PathBuf>,
     /// Do not put ' before text that a spreadsheet would run as a formula

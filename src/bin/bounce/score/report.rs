@@ -158,9 +158,14 @@ fn as_text(summary: &Summary, seconds: f64) -> Vec<String> {
     }
     let scores = || {
         let (min, max, mean) = (summary.min_score?, summary.max_score?, summary.mean_score()?);
+        let mean = format!("{mean:.1}");
+        let (whole, tenths) = mean.split_once('.')?;
         Some(format!(
-            "scores from {min} to {max} (id {}), mean {mean:.1}",
-            excerpt(summary.max_id()?)
+            "scores from {} to {} (id {}), mean {}.{tenths}",
+            grouped(min),
+            grouped(max),
+            excerpt(summary.max_id()?),
+            grouped(whole)
         ))
     };
     let speed = format!(
