@@ -2,49 +2,97 @@
 
 use std::fs;
 
-use crate::support::{Folder, repository, run};
+use crate::support::{Folder, Run, repository, run};
 
-/// Runs every `$ ` line of a page's `console` blocks in one folder, and compares what it prints,
-/// messages included, with the lines under it. Returns the folder and the number of commands.
-fn run_examples(page: &str) -> (Folder, usize) {
-    let (folder, text) = (Folder::new(), fs::read_to_string(repository().join(page)).unwrap());
-    let blocks = text.split("```console").skip(1).map(|block| block.split_once("\n```").unwrap().0);
-    let examples: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
-    for example in &examples {
-        let (command, printed) = example.split_once('\n').unwrap_or((example, ""));
-        let run = folder.run(&format!("exec 2>&1; {command}"));
-        assert_eq!(run.out.trim_end(), printed.trim_end(), "{page}: {command}");
-        assert_eq!(run.code != Some(0), printed.contains("error: "), "{page}: {command}");
+/// A section that mentions one of these needs more than bash and a plain build.
+const EXTRAS: [&str; 4] = ["```python", "| jq ", "| xz ", "-o sets.parquet"];
+
+fn read(page: &str) -> String {
+    fs::read_to_string(repository().join(page)).unwrap()
+}
+
+fn pages() -> Vec<String> {
+    let docs = fs::read_dir(repository().join("docs")).unwrap();
+    let docs = docs.map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
+    docs.filter(|page| page.ends_with(".md")).chain(["README.md".into()]).collect()
+}
+
+/// Each fenced block's kind, such as `console`, and its text.
+fn blocks(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    text.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
+}
+
+/// Runs the `console` and `python` blocks of a text in one folder, and returns the folder and the
+/// number of examples. A `$ ` line must print the lines under it, messages included. In a block
+/// marked `timed` the figures vary, and so may the verdict of a check on them.
+fn run_examples(text: &str) -> (Folder, usize) {
+    let (folder, mut count) = (Folder::new(), 0);
+    for (kind, block) in blocks(text) {
+        if kind == "python" {
+            folder.run(&format!("python3 - <<'END'\n{block}END")).exits(0);
+            count += 1;
+        }
+        let block = format!("\n{block}");
+        for example in block.split("\n$ ").skip(1).filter(|_| kind.starts_with("console")) {
+            let (command, printed) = example.split_once('\n').unwrap_or((example, ""));
+            let Run { code, out, .. } = folder.run(&format!("exec 2>&1; {command}"));
+            if kind == "console timed" {
+                assert!(code == Some(0) || out.contains("error: below "), "{command}: {out}");
+                assert_eq!(out.lines().count().min(1), printed.lines().count().min(1), "{command}");
+            } else {
+                assert_eq!(out.trim_end(), printed.trim_end(), "{command}");
+                assert_eq!(code != Some(0), printed.contains("error: "), "{command}");
+            }
+            count += 1;
+        }
     }
-    (folder, examples.len())
+    (folder, count)
 }
 
 #[test]
-fn the_readme_prints_what_it_shows() {
-    let (folder, count) = run_examples("README.md");
-    assert!(count >= 5);
-    assert_eq!(
-        folder.read("explain.svg"),
-        fs::read_to_string(repository().join("docs/explain.svg")).unwrap()
-    );
+fn the_pages_print_what_they_show() {
+    let count_on = |page: &String| {
+        let text = read(page);
+        let plain =
+            text.split("\n## ").filter(|part| !EXTRAS.iter().any(|extra| part.contains(extra)));
+        run_examples(&plain.collect::<Vec<_>>().join("\n")).1
+    };
+    assert!(pages().iter().map(count_on).sum::<usize>() > 30);
 }
 
 #[test]
-fn the_other_pages_print_what_they_show() {
-    for page in ["input", "output", "generate", "explain", "cluster"] {
-        assert!(run_examples(&format!("docs/{page}.md")).1 > 0, "{page}");
+#[ignore = "needs the parquet feature, jq, xz, and the Python packages of .ci/requirements.txt"]
+fn the_recipes_for_other_tools_work() {
+    let pages = pages().into_iter().map(|page| read(&page));
+    let pages = pages.filter(|text| EXTRAS.iter().any(|extra| text.contains(extra)));
+    assert!(pages.map(|text| run_examples(&text).1).sum::<usize>() > 10);
+}
+
+#[test]
+#[ignore = "builds, installs and fuzzes the project, and starts Spark; .ci/run prepares for it"]
+fn the_commands_for_a_clone_work() {
+    for page in pages() {
+        for (_, script) in blocks(&read(&page)).filter(|(kind, _)| *kind == "sh") {
+            run(&format!("set -e; cd {:?}\n{script}", repository())).exits(0);
+        }
     }
+}
+
+#[test]
+fn the_picture_is_what_its_command_draws() {
+    let (folder, _) = run_examples(&read("docs/explain.md"));
+    assert_eq!(folder.read("explain.svg"), read("docs/explain.svg"));
 }
 
 #[test]
 fn the_sample_is_what_its_command_makes() {
-    let (folder, count) = run_examples("data/README.md");
+    let (folder, count) = run_examples(&read("data/README.md"));
     assert_eq!((count, folder.read("data/sample.csv")), (1, Folder::new().read("data/sample.csv")));
 }
 
 #[test]
 fn every_help_ends_with_examples_that_work() {
-    for command in ["", "score", "generate", "bench", "explain", "completions"] {
+    for command in ["", "score", "generate", "bench", "explain", "completions", "manual"] {
         let help = run(&format!("bounce {command} --help")).out;
         let (_, examples) = help.split_once("\nExamples:\n").unwrap();
         run(&format!("set -e\n{examples}")).exits(0).says_no("error");
@@ -55,5 +103,13 @@ fn every_help_ends_with_examples_that_work() {
 fn completions_know_the_flags() {
     for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {
         assert!(run(&format!("bounce completions {shell}")).exits(0).out.contains("skip-bad"));
+    }
+}
+
+#[test]
+fn the_man_page_has_every_command_with_its_flags() {
+    let page = run("bounce manual").exits(0).out.replace(r"\-", "-");
+    for text in [".TH bounce 1", "BOUNCE SCORE", "--keep-all", "BOUNCE BENCH", "--fail-below"] {
+        assert!(page.contains(text), "{text}");
     }
 }

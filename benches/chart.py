@@ -1,0 +1,62 @@
+#!/usr/bin/env python3
+"""Draw the table of race.py as an SVG picture. It reads any Markdown that holds the table."""
+
+import sys
+from dataclasses import dataclass
+from html import escape
+
+WIDTH, LEFT, TOP, ROW, BARS_WIDTH = 720, 130, 84, 22, 500
+INK, FAINT = "#1f2328", "#59636e"
+COLOURS = {"DuckDB": "#c98a00", "Polars": "#2f6fbf"}
+
+
+@dataclass
+class Result:
+    workload: str
+    peer: str
+    ratio: float
+
+
+def results(markdown: str) -> list[Result]:
+    rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in markdown.splitlines())
+    return [Result(r[0], r[3], float(r[4])) for r in rows if len(r) >= 6 and r[3] in COLOURS]
+
+
+def text(x: float, y: float, words: str, style: str = f'fill="{INK}"') -> str:
+    return f'<text x="{x:.0f}" y="{y:.0f}" {style}>{escape(words)}</text>'
+
+
+def bar(x: float, y: float, length: float, colour: str) -> str:
+    return f'<rect x="{x}" y="{y}" width="{length:.0f}" height="16" fill="{colour}"/>'
+
+
+def draw(rows: list[Result]) -> str:
+    scale, bottom = BARS_WIDTH / max(row.ratio for row in rows), TOP + ROW * len(rows)
+    title = "How many times as fast bounce is as the faster of DuckDB and Polars"
+    size = f'width="{WIDTH}" height="{bottom + 32}" viewBox="0 0 {WIDTH} {bottom + 32}"'
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">',
+        f"<title>{title}</title>",
+        '<rect width="100%" height="100%" fill="white"/>',
+        text(16, 28, title, f'fill="{INK}" font-size="16" font-weight="bold"'),
+        text(16, 48, "bounce scores each set. The peer only adds it up.", f'fill="{FAINT}"'),
+    ]
+    for place, (peer, colour) in enumerate(COLOURS.items()):
+        x = LEFT + 150 * place
+        parts.append(bar(x, 60, 12, colour))
+        parts.append(text(x + 18, 73, f"against {peer}"))
+    even = LEFT + scale
+    parts.append(f'<path d="M{even:.0f} {TOP}V{bottom + 4}" stroke="{FAINT}"/>')
+    for place, row in enumerate(rows):
+        y, length = TOP + ROW * place, row.ratio * scale
+        parts += [
+            text(LEFT - 8, y + 15, row.workload, f'fill="{INK}" text-anchor="end"'),
+            bar(LEFT, y + 3, length, COLOURS[row.peer]),
+            text(max(LEFT + length, even) + 6, y + 15, f"{row.ratio:.1f}×"),
+        ]
+    parts.append(text(even, bottom + 20, "same speed", f'fill="{FAINT}" text-anchor="middle"'))
+    return "\n".join([*parts, "</svg>"])
+
+
+if __name__ == "__main__":
+    print(draw(results(sys.stdin.read())))

@@ -1,0 +1,60 @@
+"""What DuckDB and Polars do in the race: read each set, add it up, and write the sums as CSV."""
+
+from pathlib import Path
+
+import duckdb
+import polars as pl
+
+from workloads import Workload
+
+
+def duckdb_sum(files: list[Path], workload: Workload, out: Path) -> None:
+    paths, kind, total = f"'{files[0].parent}/*'", workload.total, "id, list_sum(tiles)"
+    if kind == "json":
+        source = f"read_json({paths}, columns={{id: 'VARCHAR', tiles: 'INTEGER[]'}})"
+    elif kind == "parquet":
+        source = f"read_parquet({paths})"
+    elif kind == "bare":
+        source, total = f"read_csv({paths}, header=false)", "list_sum([*columns(*)])"
+    elif kind in ("wide", "floats"):
+        cells = "+".join(f"coalesce(t{i}, 0)" for i in range(workload.lengths[1]))
+        source, total = f"read_csv({paths})", f"id, {cells}"
+    else:
+        parts = "string_split(trim(tiles, '[]'), ',')"
+        if kind == "numpy":
+            parts = "list_filter(string_split(trim(tiles, '[]'), ' '), lambda t: t <> '')"
+        source, total = f"read_csv({paths}, all_varchar=true)", f"id, list_sum({parts}::INTEGER[])"
+    duckdb.sql("set enable_progress_bar = false")
+    duckdb.sql(f"copy (select {total} from {source}) to '{out}'")
+
+
+def polars_sum(files: list[Path], workload: Workload, out: Path) -> None:
+    kind, tiles, numbers = workload.total, pl.col("tiles"), pl.List(pl.Int64)
+    if kind == "json":
+        with files[0].open("rb") as file:
+            start = file.read(200)
+        item = pl.String if b'"tiles":["' in start else pl.Int64
+        schema = {"id": pl.String if b'"id": "' in start else pl.Int64, "tiles": pl.List(item)}
+        if files[0].suffix == ".json":
+            frame = pl.read_json(files[0], schema=schema).lazy()
+        else:
+            frame = pl.scan_ndjson(files, schema=schema)
+        frame = frame.select("id", tiles.cast(numbers).list.sum())
+    elif kind == "parquet":
+        frame = pl.scan_parquet(files).select("id", tiles.list.sum())
+    elif kind == "bare":
+        frame = pl.scan_csv(files, has_header=False).select(pl.sum_horizontal(pl.all()))
+    elif kind == "wide":
+        frame = pl.scan_csv(files).select("id", pl.sum_horizontal(pl.exclude("id")))
+    elif kind == "floats":
+        types = {"id": pl.Int64} | {f"t{i}": pl.Float64 for i in range(workload.lengths[1])}
+        frame = pl.scan_csv(files, schema=types).select("id", pl.sum_horizontal(pl.exclude("id")))
+    else:
+        inner = tiles.str.strip_chars("[]")
+        parts = {
+            "list": tiles.str.split(","),
+            "python": inner.str.split(", "),
+            "numpy": inner.str.replace_all("\n", "", literal=True).str.split(" "),
+        }[kind]
+        frame = pl.scan_csv(files).select("id", parts.cast(numbers, strict=False).list.sum())
+    frame.sink_csv(out)
