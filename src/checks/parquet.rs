@@ -30,10 +30,12 @@ fn both_formats(random: &mut Random) -> (Vec<u8>, String) {
             tiles
                 .insert(at, random.pick(&[None, Some(0), Some(2), Some(-3), Some((1 << 32) + 42)]));
         }
+        tiles.truncate(if random.chance(0.03) { 0 } else { usize::MAX });
+        let tiles = random.chance(0.97).then_some(tiles);
         let id = random.chance(0.9).then_some(i64::from(id) - 3);
         jsonl += &format!("{}\n", serde_json::json!({"id": id, "tiles": tiles}));
         ids.push(id);
-        sets.push(Some(tiles));
+        sets.push(tiles);
     }
     let columns: [(_, ArrayRef); 2] = [
         ("id", Arc::new(Int64Array::from(ids))),
@@ -66,14 +68,15 @@ fn the_same_sets_give_the_same_results_as_parquet_and_as_jsonl() {
 #[test]
 fn damaged_bytes_never_panic() {
     let (mut random, mut refused) = (Random::new(10, 0), 0);
-    let options =
-        ScoreOptions { keep_all: true, threads: 2.try_into().ok(), ..ScoreOptions::default() };
     for _ in 0..2000 {
         let (mut bytes, _) = both_formats(&mut random);
         for _ in 0..random.between(1, 3) {
             let at = random.below(bytes.len() as u64) as usize;
             bytes[at] = random.below(256) as u8;
         }
+        // Tiles that are also kept go through another decoder.
+        let (keep_all, threads) = (random.chance(0.5), 2.try_into().ok());
+        let options = ScoreOptions { keep_all, threads, ..ScoreOptions::default() };
         let outcome =
             Scoring::new(std::io::sink(), &options).unwrap().score_all([input(&bytes)], |_| {});
         assert!(matches!(outcome, Ok(()) | Err(Error::Input(_))), "{outcome:?}");

@@ -1,37 +1,28 @@
 //! Reads a file's row groups side by side, each a few rows at a time.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Instant;
 
 use arrow_array::RecordBatch;
-use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{
-    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
-    ParquetRecordBatchReaderBuilder,
-};
+use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions};
 use parquet::errors::ParquetError;
 
+use super::decoder::{Decoder, Leaves};
 use super::file::ParquetFile;
 use super::panics::contained;
 use crate::error::{Error, Remark};
 use crate::input::label::Label;
 use crate::input::reader::{Opened, Reader, Visit};
-use crate::layout::{ParquetLayout, Path};
+use crate::layout::ParquetLayout;
 use crate::parse::parquet::{fill, types};
 use crate::source::Stored;
-
-/// About how many decoded bytes a batch holds, and the most rows.
-const BATCH_BYTES: u64 = 512 << 10;
-const BATCH_ROWS: u64 = 4096;
 
 struct Table {
     label: Label,
     file: ParquetFile,
     metadata: ArrowReaderMetadata,
     layout: ParquetLayout,
-    /// The stored columns that are in use.
-    leaves: Vec<usize>,
+    leaves: Leaves,
     /// The rows before each group, and lastly all rows.
     starts: Vec<u64>,
 }
@@ -40,6 +31,7 @@ struct Table {
 pub(in crate::input) fn open(label: Label, stored: Stored, visit: &mut Visit) -> Result<(), Error> {
     let (file, settings) = (ParquetFile(stored), visit.settings);
     visit.news.label = label.clone();
+    keep_freed_memory();
     let loaded = contained(|| {
         let metadata = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new())?;
         row_starts(&metadata).map(|starts| (metadata, starts))
@@ -57,7 +49,7 @@ pub(in crate::input) fn open(label: Label, stored: Stored, visit: &mut Visit) ->
             .map_err(|reason| file.error(&label.name, &reason))?,
     });
     let table = Arc::new(Table {
-        leaves: leaves(&metadata, &layout),
+        leaves: Leaves::of(&metadata, &layout),
         label,
         file,
         metadata,
@@ -82,15 +74,10 @@ fn row_starts(metadata: &ArrowReaderMetadata) -> Result<Vec<u64>, ParquetError> 
         .ok_or_else(|| ParquetError::General("its counts of rows disagree".into()))
 }
 
-fn leaves(metadata: &ArrowReaderMetadata, layout: &ParquetLayout) -> Vec<usize> {
-    let names = |path: &Path| path.iter().map(|field| field.name().clone()).collect();
-    let in_use: HashSet<Vec<String>> = layout.paths_in_use().map(names).collect();
-    let columns = metadata.parquet_schema().columns();
-    let is_in_use = |&leaf: &usize| {
-        let parts = columns[leaf].path().parts();
-        (1..=parts.len()).any(|depth| in_use.contains(&parts[..depth]))
-    };
-    (0..columns.len()).filter(is_in_use).collect()
+/// Arrow frees a megabyte or two for every page. glibc gives such memory back to the system, and
+/// pays to map it again, until it has once seen a larger block freed.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
 }
 
 impl Table {
@@ -102,31 +89,6 @@ impl Table {
     fn bytes_before(&self, row: u64) -> u64 {
         (u128::from(self.file.0.length) * u128::from(row) / u128::from(self.rows())) as u64
     }
-
-    fn decoder(&self, index: usize) -> Result<ParquetRecordBatchReader, ParquetError> {
-        let group = self.metadata.metadata().row_group(index);
-        let decoded_size = |&leaf: &usize| {
-            let column = group.column(leaf);
-            let text = column.unencoded_byte_array_data_bytes().unwrap_or(0);
-            column
-                .uncompressed_size()
-                .max(column.num_values().saturating_mul(8))
-                .max(text)
-                .unsigned_abs()
-        };
-        let bytes = self.leaves.iter().map(decoded_size).fold(1, u64::saturating_add);
-        let rows = BATCH_BYTES.saturating_mul(group.num_rows().unsigned_abs()) / bytes;
-        // Each column has a cost for each batch, which a few rows of a wide table would not repay.
-        let fewest = (self.leaves.len() as u64 / 2).clamp(1, 64);
-        ParquetRecordBatchReaderBuilder::new_with_metadata(self.file.clone(), self.metadata.clone())
-            .with_projection(ProjectionMask::leaves(
-                self.metadata.parquet_schema(),
-                self.leaves.iter().copied(),
-            ))
-            .with_row_groups(vec![index])
-            .with_batch_size(rows.clamp(fewest, BATCH_ROWS) as usize)
-            .build()
-    }
 }
 
 /// The rest of one row group.
@@ -135,7 +97,7 @@ struct Group {
     index: usize,
     /// Counted from 0 in the file.
     next_row: u64,
-    decoder: Option<ParquetRecordBatchReader>,
+    decoder: Option<Decoder>,
 }
 
 impl Group {
@@ -157,13 +119,14 @@ impl Group {
 
     fn decode(&mut self) -> Result<RecordBatch, ParquetError> {
         let left = self.rows_left();
+        let Table { file, metadata, leaves, .. } = &*self.table;
         let decoder = match &mut self.decoder {
             Some(decoder) => decoder,
-            None => self.decoder.insert(self.table.decoder(self.index)?),
+            None => self.decoder.insert(Decoder::new(file, metadata, leaves, self.index)?),
         };
-        let rows = decoder.next().transpose()?;
+        let rows = decoder.next()?;
         let count = rows.as_ref().map_or(0, |rows| rows.num_rows() as u64);
-        let is_right = count < left || count == left && decoder.next().is_none();
+        let is_right = count < left || count == left && decoder.next()?.is_none();
         self.next_row += count.min(left);
         rows.filter(|_| is_right)
             .ok_or_else(|| ParquetError::General("a row group has the wrong number of rows".into()))
