@@ -166,16 +166,14 @@ impl<'a> Draft<'a> {
         let batch = &mut *self.batch;
         let (ordinal, line, tiles, kept) =
             (batch.count(), batch.lines, batch.tiles.len(), batch.kept.len());
-        // Unlike `push`, this builds the record in its place, with no copy that would stall the stores.
-        batch.records.resize_with(batch.records.len() + 1, || Record {
-            ordinal,
-            line,
-            tiles: self.first_tile..tiles,
-            kept: self.first_kept..kept,
-            id: self.id,
-            expected: self.expected,
-            looks_grouped: self.looks_grouped,
-        });
+        // A record that is built elsewhere and then copied would stall the processor's stores.
+        let index = batch.records.len();
+        batch.records.push(Record::default());
+        let record = &mut batch.records[index];
+        (record.ordinal, record.line) = (ordinal, line);
+        (record.tiles, record.kept) = (self.first_tile..tiles, self.first_kept..kept);
+        (record.expected, record.looks_grouped) = (self.expected, self.looks_grouped);
+        record.id = self.id;
         (self.id, self.expected, self.looks_grouped) = Default::default();
         (self.first_tile, self.first_kept) = (batch.tiles.len(), batch.kept.len());
         while let Some(doubt) = self.doubts.pop() {
