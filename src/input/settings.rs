@@ -52,6 +52,7 @@ impl Settings {
                 delimiter,
                 columns,
                 quoting: quoting(options)?,
+                knows_escape: options.escape.is_some(),
                 records: records(options)?,
             },
             rules: Rules {

@@ -26,6 +26,8 @@ pub(crate) struct Hints {
     pub format: Option<Format>,
     pub delimiter: Option<u8>,
     pub quoting: Quoting,
+    /// The user has said what escapes a quote.
+    pub knows_escape: bool,
     /// The path to a JSON array of records, normalised.
     pub records: Option<String>,
     pub columns: Option<Vec<String>>,

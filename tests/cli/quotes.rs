@@ -30,6 +30,7 @@ fn a_cell_that_could_hold_rows_earns_a_warning() {
 fn a_backslash_escapes_only_where_nothing_else_is_sound() {
     score("id,tiles\n\"a\\\"\",7\n\"b\\\\\",\"8\"\n", "").scores("a\"=7 b\\=8");
     score("id,tiles\n\"C:\\\",7\n", "").scores("C:\\=7");
+    score("id,tiles\n\"a\\\"\",7\n", "--escape '\"'").scores("\"a\\\"\"=7");
     let late = "id,tiles\n".to_owned() + &"a,7\n".repeat(200) + "\"5\\\" x\",8\n";
     score(&late, "").fails(3, "--escape '\\'");
     score(&late, "--escape '\\'").exits(0);

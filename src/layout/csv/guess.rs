@@ -29,10 +29,13 @@ pub(in crate::layout) fn guess(
     wanted: &Wanted,
 ) -> Result<Guess<CsvLayout>, At<String>> {
     let text = whole_cells(opening);
-    if hints.quoting != Quoting::Backslash
+    if !hints.knows_escape
         && memchr::memmem::find(text, b"\\\"").is_some()
-        && let Ok(escaped) =
-            guess(opening, &Hints { quoting: Quoting::Backslash, ..hints.clone() }, wanted)
+        && let Ok(escaped) = guess(
+            opening,
+            &Hints { quoting: Quoting::Backslash, knows_escape: true, ..hints.clone() },
+            wanted,
+        )
         && needs_backslashes(whole_lines(opening), escaped.layout.style.delimiter)
     {
         return Ok(escaped);
