@@ -1,5 +1,7 @@
 //! Splits one row into cells with the csv crate, and rejoins lists that were not quoted.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::io::{Cursor, SeekFrom};
 
 use csv::{ByteRecord, Position, ReaderBuilder};
@@ -16,66 +18,66 @@ use crate::text::excerpt;
 /// A row longer than this gets buffers of its own size, which are not kept for the next.
 pub(crate) const LONG_ROW: usize = 1 << 20;
 
-pub(crate) struct Splitter {
-    /// Building a reader is slow, so it is built when first needed and rewound for every row.
-    reader: Option<csv::Reader<Cursor<Vec<u8>>>>,
-    style: Style,
+type RowReader = csv::Reader<Cursor<Vec<u8>>>;
+
+thread_local! {
+    /// Building a reader costs more than scoring a small file, so each thread keeps one for each
+    /// delimiter, and rewinds it for every row.
+    static READERS: RefCell<BTreeMap<u8, RowReader>> = RefCell::default();
 }
 
-impl Splitter {
-    pub fn new(style: Style) -> Self {
-        Self { reader: None, style }
+/// Fills `cells` whether or not the row has a [`broken_quote`].
+pub(crate) fn split(row: &[u8], style: Style, cells: &mut ByteRecord) {
+    let Style { delimiter, quoting } = style;
+    let row = if delimiter == b' ' { row.trim_ascii() } else { row };
+    if row.len() > LONG_ROW {
+        *cells = ByteRecord::with_capacity(row.len() + 1, memchr_iter(delimiter, row).count() + 2);
     }
-
-    /// Fills `cells` whether or not the row has a [`broken_quote`].
-    pub fn split(&mut self, row: &[u8], cells: &mut ByteRecord) {
-        let Style { delimiter, quoting } = self.style;
-        let row = if delimiter == b' ' { row.trim_ascii() } else { row };
-        if row.len() > LONG_ROW {
-            *cells =
-                ByteRecord::with_capacity(row.len() + 1, memchr_iter(delimiter, row).count() + 2);
-        }
-        if quoting == Quoting::Standard && memchr(b'"', row).is_some() {
-            return self.split_quoted(row, cells);
-        }
-        cells.clear();
-        let mut unescaped = Vec::new();
-        for LineCell { quoted, plain } in line_cells(row, self.style) {
-            let Some(contents) = quoted else {
-                cells.push_field(plain);
-                continue;
-            };
-            unescaped.clear();
-            unescape(contents, quoting, &mut unescaped);
-            unescaped.extend_from_slice(plain);
-            cells.push_field(&unescaped);
-        }
-    }
-
-    fn split_quoted(&mut self, row: &[u8], cells: &mut ByteRecord) {
-        let delimiter = self.style.delimiter;
-        let reader = self.reader.get_or_insert_with(|| {
-            ReaderBuilder::new()
-                .has_headers(false)
-                .flexible(true)
-                .delimiter(delimiter)
-                .from_reader(Cursor::default())
-        });
-        let text = reader.get_mut().get_mut();
-        text.clear();
-        if delimiter == b' ' {
-            for Piece { bare, quoted, .. } in pieces(row, 0, delimiter) {
-                let is_second_space = |&at: &usize| row[at] == b' ' && row[at - 1] == b' ';
-                text.extend(bare.filter(|at| !is_second_space(at)).chain(quoted).map(|at| row[at]));
+    if quoting == Quoting::Standard && memchr(b'"', row).is_some() {
+        return READERS.with_borrow_mut(|readers| {
+            let reader = readers.entry(delimiter).or_insert_with(|| row_reader(delimiter));
+            split_quoted(reader, row, delimiter, cells);
+            if row.len() > LONG_ROW {
+                readers.remove(&delimiter);
             }
-        } else {
-            text.extend_from_slice(row);
-        }
-        (reader.seek_raw(SeekFrom::Start(0), Position::new()))
-            .and_then(|()| reader.read_byte_record(cells))
-            .expect("a flexible reader of bytes in memory cannot fail");
-        self.reader.take_if(|_| row.len() > LONG_ROW);
+        });
     }
+    cells.clear();
+    let mut unescaped = Vec::new();
+    for LineCell { quoted, plain } in line_cells(row, style) {
+        let Some(contents) = quoted else {
+            cells.push_field(plain);
+            continue;
+        };
+        unescaped.clear();
+        unescape(contents, quoting, &mut unescaped);
+        unescaped.extend_from_slice(plain);
+        cells.push_field(&unescaped);
+    }
+}
+
+fn row_reader(delimiter: u8) -> RowReader {
+    ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(delimiter)
+        .from_reader(Cursor::default())
+}
+
+fn split_quoted(reader: &mut RowReader, row: &[u8], delimiter: u8, cells: &mut ByteRecord) {
+    let text = reader.get_mut().get_mut();
+    text.clear();
+    if delimiter == b' ' {
+        for Piece { bare, quoted, .. } in pieces(row, 0, delimiter) {
+            let is_second_space = |&at: &usize| row[at] == b' ' && row[at - 1] == b' ';
+            text.extend(bare.filter(|at| !is_second_space(at)).chain(quoted).map(|at| row[at]));
+        }
+    } else {
+        text.extend_from_slice(row);
+    }
+    (reader.seek_raw(SeekFrom::Start(0), Position::new()))
+        .and_then(|()| reader.read_byte_record(cells))
+        .expect("a flexible reader of bytes in memory cannot fail");
 }
 
 /// A fault that the csv crate itself would let pass, and where in the row its quote opens.

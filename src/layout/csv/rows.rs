@@ -3,7 +3,7 @@
 use csv::ByteRecord;
 
 use crate::layout::opening::OPENING_ROWS;
-use crate::syntax::cells::{Splitter, is_blank, rejoined};
+use crate::syntax::cells::{is_blank, rejoined, split};
 use crate::syntax::lines::{is_line_end, line_end, next_line, skip_while, without_byte_order_mark};
 use crate::syntax::list::looks_like_list;
 use crate::syntax::number::is_number;
@@ -57,7 +57,7 @@ impl<'a> Rows<'a> {
     /// Any comments, and then up to [`OPENING_ROWS`] rows.
     pub fn iter(self) -> impl Iterator<Item = OpeningRow> + use<'a> {
         let Self { text, start: mut at, style: style @ Style { delimiter, .. } } = self;
-        let (mut splitter, mut count) = (Splitter::new(style), 0);
+        let mut count = 0;
         std::iter::from_fn(move || {
             while count < OPENING_ROWS {
                 let start = skip_while(text, at, is_line_end);
@@ -69,8 +69,11 @@ impl<'a> Rows<'a> {
                 let mut cells = ByteRecord::new();
                 // A faulty row is still evidence, and is refused when its turn comes.
                 let contents = comment.filter(|_| delimiter == b' ').unwrap_or(&rest[..end]);
-                splitter
-                    .split(first_columns(without_byte_order_mark(contents), delimiter), &mut cells);
+                split(
+                    first_columns(without_byte_order_mark(contents), delimiter),
+                    style,
+                    &mut cells,
+                );
                 let is_comment = comment.is_some() || count == 0 && is_quoted_comment(rest);
                 if is_comment || !cells.iter().all(is_blank) {
                     count += usize::from(!is_comment);

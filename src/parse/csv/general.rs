@@ -9,13 +9,12 @@ use crate::layout::{
 use crate::parse::draft::Draft;
 use crate::parse::rows::Row;
 use crate::record::{Doubt, Fault, TileProblem};
-use crate::syntax::cells::{LONG_ROW, Splitter, broken_quote, is_blank, rejoined, swallows_rows};
+use crate::syntax::cells::{LONG_ROW, broken_quote, is_blank, rejoined, split, swallows_rows};
 use crate::syntax::quotes::{Quoting, Style};
 use crate::text::excerpt;
 
 pub(super) struct GeneralPath<'a> {
     layout: &'a CsvLayout,
-    splitter: Splitter,
     cells: ByteRecord,
     /// The position and column of each tile that a wide row reaches.
     reached: Vec<(usize, usize)>,
@@ -23,16 +22,11 @@ pub(super) struct GeneralPath<'a> {
 
 impl<'a> GeneralPath<'a> {
     pub fn new(layout: &'a CsvLayout) -> Self {
-        Self {
-            layout,
-            splitter: Splitter::new(layout.style),
-            cells: ByteRecord::new(),
-            reached: Vec::new(),
-        }
+        Self { layout, cells: ByteRecord::new(), reached: Vec::new() }
     }
 
     pub fn read(&mut self, row: &[u8], draft: &mut Draft) -> Result<Row, Fault> {
-        self.splitter.split(row, &mut self.cells);
+        split(row, self.layout.style, &mut self.cells);
         let outcome = self.read_cells(row, draft);
         if row.len() > LONG_ROW {
             self.cells = ByteRecord::new();
