@@ -1,12 +1,15 @@
 //! A list of tiles, in every spelling.
 
+use memchr::memchr;
+
 use super::number::{Decimal, is_number, trimmed};
-use super::tile::{Padding, to_tile};
+use super::tile::{Padding, plain_tile, to_tile};
 use crate::record::{Doubt, Fault, TileProblem};
 use crate::text::excerpt;
 
 /// What Hive writes between the items of an array.
 const HIVE_SEPARATOR: u8 = 0x02;
+const SEPARATORS: [u8; 4] = [b',', b';', b'|', HIVE_SEPARATOR];
 
 /// Gathers one set, item by item, at the end of `tiles`.
 pub(crate) struct SetReader<'a> {
@@ -23,8 +26,15 @@ impl<'a> SetReader<'a> {
     }
 
     /// Reads one tile, or padding.
-    #[inline]
+    #[inline(always)]
     pub fn item(&mut self, text: &[u8]) -> Result<(), Fault> {
+        match plain_tile(text) {
+            Some(tile) if self.takes(tile) => Ok(()),
+            _ => self.any_item(text),
+        }
+    }
+
+    fn any_item(&mut self, text: &[u8]) -> Result<(), Fault> {
         let number = Decimal::parse(text);
         if self.padding.covers(text, number.as_ref()) {
             self.first_padding.get_or_insert_with(|| excerpt(trimmed(text)));
@@ -58,7 +68,6 @@ impl<'a> SetReader<'a> {
     }
 
     /// Adds a valid tile, unless it is padding or follows some.
-    #[cfg(feature = "parquet")]
     #[inline(always)]
     pub fn takes(&mut self, tile: u32) -> bool {
         let is_plain = self.first_padding.is_none() && self.padding.tile != Some(tile);
@@ -76,8 +85,9 @@ impl<'a> SetReader<'a> {
     /// Reads a whole list, which may be a single tile.
     pub fn list(&mut self, text: &[u8]) -> Result<(), Fault> {
         let inner = within_brackets(text).unwrap_or(trimmed(text));
-        let separator = list_separator(inner);
-        if inner.iter().any(|&byte| is_separator(byte) && byte != separator) {
+        let mut used = SEPARATORS.into_iter().filter(|&byte| memchr(byte, inner).is_some());
+        let separator = used.next().unwrap_or(b' ');
+        if used.next().is_some() {
             return Err(Fault::MixedSeparators(excerpt(text)));
         }
         items(inner, separator).try_for_each(|item| self.item(item)).map_err(|fault| match fault {
@@ -101,7 +111,7 @@ fn why_not_a_number(text: &[u8]) -> TileProblem {
 }
 
 pub(crate) fn is_separator(byte: u8) -> bool {
-    matches!(byte, b',' | b';' | b'|' | HIVE_SEPARATOR)
+    SEPARATORS.contains(&byte)
 }
 
 /// The first separator in `list`, or a space for white space alone.

@@ -44,6 +44,14 @@ pub(crate) fn is_missing(text: &[u8]) -> bool {
     ["", "na", "nan", "null", "\\n"].iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes()))
 }
 
+/// As [`parse_tile`], but in one pass, and only for the usual tile of up to nine bare digits.
+#[inline(always)]
+pub(crate) fn plain_tile(text: &[u8]) -> Option<u32> {
+    let digits = Some(text.trim_ascii_start()).filter(|digits| digits.len() <= 9)?;
+    let append = |value: u32, &byte| Some(value * 10 + char::from(byte).to_digit(10)?);
+    digits.iter().try_fold(0, append).filter(|&tile| tile > 0)
+}
+
 pub(crate) fn parse_tile(text: &[u8]) -> Option<u32> {
     to_tile(&Decimal::parse(text)?).ok()
 }
@@ -85,6 +93,17 @@ mod tests {
         }
         for text in ["", ".", "1e", "0x10", "4 2", "inf"] {
             assert_eq!(tile(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn only_a_valid_tile_of_bare_digits_is_plain() {
+        for (text, tile) in [("1", 1), (" 042", 42), ("999999999", 999_999_999)] {
+            assert_eq!(plain_tile(text.as_bytes()), Some(tile));
+            assert_eq!(parse_tile(text.as_bytes()), Some(tile));
+        }
+        for text in ["", " ", "000", "1000000001", "4294967338", "4 2", "4/", "4:", "-4", "1.000"] {
+            assert_eq!(plain_tile(text.as_bytes()), None, "{text}");
         }
     }
 
