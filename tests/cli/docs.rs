@@ -37,8 +37,10 @@ fn run_examples(text: &str) -> (Folder, usize) {
             let (command, printed) = example.split_once('\n').unwrap_or((example, ""));
             let Run { code, out, .. } = folder.run(&format!("exec 2>&1; {command}"));
             if kind == "console timed" {
-                assert!(code == Some(0) || out.contains("error: below "), "{command}: {out}");
-                assert_eq!(out.lines().count().min(1), printed.lines().count().min(1), "{command}");
+                let (verdict, rest): (Vec<_>, Vec<_>) =
+                    out.lines().partition(|line| line.starts_with("error: below "));
+                assert_eq!(code, Some(i32::from(!verdict.is_empty())), "{command}: {out}");
+                assert_eq!(rest.is_empty(), printed.is_empty(), "{command}: {out}");
             } else {
                 assert_eq!(out.trim_end(), printed.trim_end(), "{command}");
                 assert_eq!(code != Some(0), printed.contains("error: "), "{command}");
