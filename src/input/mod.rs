@@ -12,6 +12,6 @@ mod text;
 
 pub use options::{DEFAULT_MAX_RECORD_SIZE, ReadOptions};
 pub use origin::Input;
-pub(crate) use reader::{Lane, News, Opened, Visit};
+pub(crate) use reader::{InputStatus, Opened, ReadContext, Task};
 pub(crate) use settings::Settings;
 pub use settings::kernel_name;

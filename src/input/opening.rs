@@ -5,7 +5,7 @@ use crate::error::{Error, Remark};
 use crate::layout::{self, At, Guess, Layout, OPENING_ROWS, Opening};
 use crate::parse::missing_key;
 use crate::record::Fault;
-use crate::source::{Block, Hold, Source, Stop};
+use crate::source::{Block, Reserve, Source, Stop};
 use crate::syntax::framing::Framing;
 use crate::syntax::lines::{count_line_ends, is_line_end, line_end, next_line};
 use crate::syntax::names::Wanted;
@@ -13,7 +13,7 @@ use crate::syntax::names::Wanted;
 type Outcome = Result<Guess<Layout>, At<String>>;
 
 /// Why there is no layout yet.
-pub(super) enum Halt {
+pub(super) enum NoLayout {
     /// A pipe has paused. What has come so far is in the block.
     Paused,
     Failed(Error),
@@ -27,12 +27,12 @@ pub(super) struct OpeningReader<'o, 'a> {
     pub skipped: &'o mut u64,
     pub settings: &'o Settings,
     pub wanted: &'o Wanted,
-    pub hold: Hold<'o>,
+    pub reserve: Reserve<'o>,
     pub stop: Stop,
 }
 
 impl OpeningReader<'_, '_> {
-    pub fn guess(&mut self) -> Result<Guess<Layout>, Halt> {
+    pub fn guess(&mut self) -> Result<Guess<Layout>, NoLayout> {
         self.skip_lines()?;
         let read = self.read_up_to(self.settings.opening_size);
         let outcome = match self.guess_from_first_rows() {
@@ -65,7 +65,7 @@ impl OpeningReader<'_, '_> {
         None
     }
 
-    fn guess_from_all(&mut self) -> Result<Outcome, Halt> {
+    fn guess_from_all(&mut self) -> Result<Outcome, NoLayout> {
         let outcome = self.guess_now();
         let limit = self.settings.rules.max_record_size;
         if self.stop != Stop::Full {
@@ -94,8 +94,8 @@ impl OpeningReader<'_, '_> {
         Ok(self.guess_now())
     }
 
-    fn report_failure(&mut self) -> Result<(), Halt> {
-        self.source.take_failure().map_err(Halt::Failed)
+    fn report_failure(&mut self) -> Result<(), NoLayout> {
+        self.source.take_failure().map_err(NoLayout::Failed)
     }
 
     /// The lines of the input before an offset into the opening.
@@ -117,7 +117,7 @@ impl OpeningReader<'_, '_> {
         }
     }
 
-    fn read_up_to(&mut self, length: usize) -> Result<(), Halt> {
+    fn read_up_to(&mut self, length: usize) -> Result<(), NoLayout> {
         while self.text().len() < length && self.stop == Stop::Full {
             // Growing in steps spares a small input the zeroing of a whole opening.
             let have = self.text().len();
@@ -125,11 +125,11 @@ impl OpeningReader<'_, '_> {
                 self.block.read_more(self.source, (length - have).min(3 * have + (64 << 10)));
         }
         // The records before a failure are still read, and it is reported after them.
-        if self.stop == Stop::Paused { Err(Halt::Paused) } else { Ok(()) }
+        if self.stop == Stop::Paused { Err(NoLayout::Paused) } else { Ok(()) }
     }
 
     /// Reads on to the end of the line that starts at `start`, and returns where the next starts.
-    fn finish_line(&mut self, start: usize) -> Result<usize, Halt> {
+    fn finish_line(&mut self, start: usize) -> Result<usize, NoLayout> {
         let (limit, mut end) = (self.settings.rules.max_record_size, start);
         loop {
             end = line_end(self.text(), end);
@@ -142,7 +142,7 @@ impl OpeningReader<'_, '_> {
                 return Ok(next_line(self.text(), end));
             }
             let length = self.text().len();
-            (self.hold)(length + self.settings.opening_size);
+            (self.reserve)(length + self.settings.opening_size);
             if let Err(halt) = self.read_up_to(length + self.settings.opening_size)
                 && self.text().len() == length
             {
@@ -151,7 +151,7 @@ impl OpeningReader<'_, '_> {
         }
     }
 
-    fn skip_lines(&mut self) -> Result<(), Halt> {
+    fn skip_lines(&mut self) -> Result<(), NoLayout> {
         let mut dropped = 0;
         while *self.skipped < self.settings.skip_lines {
             let next @ 1.. = self.finish_line(0)? else { break };
@@ -166,8 +166,8 @@ impl OpeningReader<'_, '_> {
         Ok(())
     }
 
-    fn refuse(&self, offset: usize, message: impl std::fmt::Display) -> Halt {
+    fn refuse(&self, offset: usize, message: impl std::fmt::Display) -> NoLayout {
         let line = Some(self.lines_above(offset) + 1);
-        Halt::Failed(Error::Input(Remark::new(&self.source.name, line, message)))
+        NoLayout::Failed(Error::Input(Remark::new(&self.source.name, line, message)))
     }
 }

@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::label::Label;
-use super::reader::{Lane, Reader, Visit};
+use super::reader::{ReadContext, Reader, Task};
 use super::text::Unopened;
 use crate::error::Error;
 use crate::format::Format;
 use crate::ordered::Start;
 use crate::record::Heading;
-use crate::source::{Raw, Source, Stored};
+use crate::source::{Raw, Source, StoredFile};
 
 /// One input of a run. Its format and compression are told from its content.
 ///
@@ -101,14 +101,14 @@ impl<'a> Input<'a> {
         Self { label: Label { name: name.into(), ..Label::default() }, origin, start }
     }
 
-    pub(crate) fn into_lane(self) -> (Lane<'a>, Start) {
+    pub(crate) fn into_task(self) -> (Task<'a>, Start) {
         let start = self.start;
         (Box::new(self), start)
     }
 }
 
 impl<'a> Reader<'a> for Input<'a> {
-    fn read(self: Box<Self>, visit: &mut Visit<'_, 'a>) -> Result<(), Error> {
+    fn read(self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
         let Self { label, origin, .. } = *self;
         let name = Arc::clone(&label.name);
         let raw = match origin {
@@ -117,15 +117,15 @@ impl<'a> Reader<'a> for Input<'a> {
             Origin::Reader(reader) => Ok(Raw::Reader(reader)),
         };
         let raw = raw.map_err(|cause| Error::Read { file: name.to_string(), cause })?;
-        visit.news.is_first = true;
+        context.status.is_first = true;
         let may_be_parquet =
-            visit.settings.hints.format.is_none_or(|format| format == Format::Parquet);
+            context.settings.hints.format.is_none_or(|format| format == Format::Parquet);
         if let Raw::Stored(stored) = &raw
             && may_be_parquet
             && is_parquet(stored)
         {
             #[cfg(feature = "parquet")]
-            return super::parquet::open(label, stored.clone(), visit);
+            return super::parquet::open(label, stored.clone(), context);
             #[cfg(not(feature = "parquet"))]
             return Err(Error::Input(crate::error::Remark::new(
                 &name,
@@ -133,12 +133,13 @@ impl<'a> Reader<'a> for Input<'a> {
                 crate::format::NO_PARQUET,
             )));
         }
-        Box::new(Unopened::new(label, Source::new(name, raw, visit.settings.encoding)?)).read(visit)
+        Box::new(Unopened::new(label, Source::new(name, raw, context.settings.encoding)?))
+            .read(context)
     }
 }
 
 /// A header may start with `PAR1` too, but no control character follows it there.
-fn is_parquet(file: &Stored) -> bool {
+fn is_parquet(file: &StoredFile) -> bool {
     let mut next = [0];
     file.start() == b"PAR1"
         && file.from(file.at + 4).read(&mut next).is_ok()

@@ -5,38 +5,38 @@ use std::sync::Arc;
 use super::label::Label;
 use super::settings::Settings;
 use crate::error::Error;
-use crate::ordered::Turn;
+use crate::ordered::Scheduler;
 use crate::record::{Batch, Doubt, Heading, Typed};
-use crate::source::{Block, Cut};
+use crate::source::{Block, ReadStats};
 
 /// The part of an input that has yet to be read.
-pub(crate) type Lane<'a> = Box<dyn Reader<'a> + 'a>;
+pub(crate) type Task<'a> = Box<dyn Reader<'a> + 'a>;
 
 pub(crate) trait Reader<'a>: Send {
     /// Fills the batch with the next records. If more follow, it passes itself on before it does
     /// any work that another thread need not wait for.
-    fn read(self: Box<Self>, visit: &mut Visit<'_, 'a>) -> Result<(), Error>;
+    fn read(self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error>;
 }
 
-/// One thread's visit to an input.
-pub(crate) struct Visit<'v, 'a> {
+/// One thread's context to an input.
+pub(crate) struct ReadContext<'v, 'a> {
     pub settings: &'v Settings,
-    pub turn: &'v dyn Turn<Lane<'a>>,
+    pub scheduler: &'v dyn Scheduler<Task<'a>>,
     /// The thread's own buffer for text.
     pub block: &'v mut Block,
     pub batch: &'v mut Batch,
-    pub news: &'v mut News,
+    pub status: &'v mut InputStatus,
 }
 
-/// What a visit learns about the input, apart from its records.
+/// What a context learns about the input, apart from its records.
 #[derive(Default)]
-pub(crate) struct News {
+pub(crate) struct InputStatus {
     pub label: Label,
     pub is_first: bool,
     /// A pipe has paused for a while in its opening.
     pub is_awaited: bool,
     pub opened: Option<Opened>,
-    pub cut: Cut,
+    pub stats: ReadStats,
 }
 
 /// What is known once an input's layout is.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::label::Label;
-use super::opening::{Halt, OpeningReader};
-use super::reader::{Opened, Reader, Visit};
+use super::opening::{NoLayout, OpeningReader};
+use super::reader::{Opened, ReadContext, Reader};
 use super::settings::Settings;
 use crate::error::Error;
 use crate::layout::{Guess, JsonLayout, Layout, OPENING_ROWS, certain_lines};
@@ -37,24 +37,29 @@ impl<'a> Unopened<'a> {
 
     /// Reads the lines of a paused pipe that can only be JSONL, and hands back all that it has
     /// sent, to try again when it has sent more.
-    fn wait(mut self: Box<Self>, visit: &mut Visit<'_, 'a>) {
-        let (text, layout) = (visit.block.text(), Layout::Json(JsonLayout::Lines));
-        let ready = &text[..self.ready_length(text, visit.settings)];
+    fn wait(mut self: Box<Self>, context: &mut ReadContext<'_, 'a>) {
+        let (text, layout) = (context.block.text(), Layout::Json(JsonLayout::Lines));
+        let ready = &text[..self.ready_length(text, context.settings)];
         if ready.len() > self.served {
             if self.served == 0 {
-                visit.news.opened = Some(self.opened(&layout, ready, Vec::new(), visit.settings));
-                visit.batch.lines = self.skipped;
+                context.status.opened =
+                    Some(self.opened(&layout, ready, Vec::new(), context.settings));
+                context.batch.lines = self.skipped;
             }
             let block = Block::whole(&ready[std::mem::replace(&mut self.served, ready.len())..]);
-            parse::fill(visit.batch, &block, &self.dialect(layout), &visit.settings.rules, &|_| {
-                true
-            });
+            parse::fill(
+                context.batch,
+                &block,
+                &self.dialect(layout),
+                &context.settings.rules,
+                &|_| true,
+            );
         } else if self.served == 0 && !text.is_empty() {
-            visit.news.is_awaited = self.note_at.take_if(|at| *at < Instant::now()).is_some();
+            context.status.is_awaited = self.note_at.take_if(|at| *at < Instant::now()).is_some();
         }
-        visit.block.keep(0, &mut self.source);
-        visit.news.cut.is_paused = true;
-        visit.turn.pass_on(self);
+        context.block.keep(0, &mut self.source);
+        context.status.stats.is_paused = true;
+        context.scheduler.pass_on(self);
     }
 
     /// How much of the `text` so far will be read in the same way whatever follows it.
@@ -97,54 +102,54 @@ impl<'a> Unopened<'a> {
 }
 
 impl<'a> Reader<'a> for Unopened<'a> {
-    fn read(mut self: Box<Self>, visit: &mut Visit<'_, 'a>) -> Result<(), Error> {
-        let (settings, turn) = (visit.settings, visit.turn);
-        let hold = &|bytes| turn.hold(bytes);
-        visit.news.label = self.label.clone();
-        visit.block.clear();
+    fn read(mut self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
+        let (settings, scheduler) = (context.settings, context.scheduler);
+        let reserve = &|bytes| scheduler.reserve(bytes);
+        context.status.label = self.label.clone();
+        context.block.clear();
         let wanted = &self.label.wanted(&settings.rules.wanted);
         let Self { source, skipped, served, .. } = &mut *self;
         let mut opening = OpeningReader {
             source,
             skipped,
-            block: visit.block,
+            block: context.block,
             settings,
             wanted,
-            hold,
+            reserve,
             stop: Stop::Full,
         };
         let Guess { layout, body, doubts } = match opening.guess() {
             Ok(guess) => guess,
-            Err(Halt::Failed(error)) => return Err(error),
-            Err(Halt::Paused) => {
-                self.wait(visit);
+            Err(NoLayout::Failed(error)) => return Err(error),
+            Err(NoLayout::Paused) => {
+                self.wait(context);
                 return Ok(());
             }
         };
         let doubts =
             doubts.into_iter().map(|at| (opening.lines_above(at.offset) + 1, at.what)).collect();
         if *served == 0 {
-            visit.batch.lines = opening.lines_above(body);
+            context.batch.lines = opening.lines_above(body);
         }
-        let (stop, text) = (opening.stop, visit.block.text());
+        let (stop, text) = (opening.stop, context.block.text());
         if self.served == 0 && !(stop == Stop::End && text.trim_ascii().is_empty()) {
-            visit.news.opened = Some(self.opened(&layout, &text[body..], doubts, settings));
+            context.status.opened = Some(self.opened(&layout, &text[body..], doubts, settings));
         }
 
-        visit.block.drop_first(body.max(self.served));
-        let block_size = block_size(visit.block.text()).min(settings.block_size);
+        context.block.drop_first(body.max(self.served));
+        let block_size = block_size(context.block.text()).min(settings.block_size);
         let limits = Limits { block_size, max_record_size: settings.rules.max_record_size };
         let dialect = Arc::new(self.dialect(layout));
         let mut blocks = Blocks::new(self.source, dialect.layout.framing(), limits);
-        visit.news.cut = blocks.first(visit.block, stop, hold);
-        if !visit.news.cut.is_last {
-            turn.pass_on(Box::new(Body {
+        context.status.stats = blocks.first(context.block, stop, reserve);
+        if !context.status.stats.is_last {
+            scheduler.pass_on(Box::new(Body {
                 label: self.label,
                 dialect: Arc::clone(&dialect),
                 claims: Claims::new(blocks),
             }));
         }
-        parse_block(&dialect, visit);
+        parse_block(&dialect, context);
         Ok(())
     }
 }
@@ -157,27 +162,29 @@ struct Body<'a> {
 }
 
 impl<'a> Reader<'a> for Body<'a> {
-    fn read(mut self: Box<Self>, visit: &mut Visit<'_, 'a>) -> Result<(), Error> {
-        let (dialect, claim, turn) = (Arc::clone(&self.dialect), self.claims.next(), visit.turn);
-        visit.news.label = self.label.clone();
+    fn read(mut self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
+        let (dialect, claim, scheduler) =
+            (Arc::clone(&self.dialect), self.claims.next(), context.scheduler);
+        context.status.label = self.label.clone();
         let mut rest = Some(self);
         if let Some(rest) = rest.take_if(|_| claim.is_in_mid_file()) {
-            turn.pass_on(rest);
+            scheduler.pass_on(rest);
         }
-        visit.news.cut = claim.read(visit.block, &|bytes| turn.hold(bytes));
-        if let Some(rest) = rest.filter(|_| !visit.news.cut.is_last && !visit.news.cut.is_past_end)
+        context.status.stats = claim.read(context.block, &|bytes| scheduler.reserve(bytes));
+        if let Some(rest) =
+            rest.filter(|_| !context.status.stats.is_last && !context.status.stats.is_past_end)
         {
-            turn.pass_on(rest);
+            scheduler.pass_on(rest);
         }
-        parse_block(&dialect, visit);
+        parse_block(&dialect, context);
         Ok(())
     }
 }
 
-fn parse_block(dialect: &Dialect, visit: &mut Visit) {
-    if visit.settings.parses {
-        parse::fill(visit.batch, visit.block, dialect, &visit.settings.rules, &|bytes| {
-            visit.turn.hold(bytes)
+fn parse_block(dialect: &Dialect, context: &mut ReadContext) {
+    if context.settings.parses {
+        parse::fill(context.batch, context.block, dialect, &context.settings.rules, &|bytes| {
+            context.scheduler.reserve(bytes)
         });
     }
 }

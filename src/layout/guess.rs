@@ -108,7 +108,7 @@ impl Layout {
         match self {
             Self::Csv(CsvLayout {
                 style: Style { delimiter, quoting: Quoting::Standard }, ..
-            }) => Framing::Rows { delimiter: *delimiter },
+            }) => Framing::CsvRows { delimiter: *delimiter },
             Self::Csv(_) | Self::Json(JsonLayout::Lines) => Framing::Lines,
             Self::Json(_) => Framing::JsonValues,
         }

@@ -4,5 +4,5 @@ mod job;
 mod queue;
 mod threads;
 
-pub(crate) use job::{Job, Start, Turn, Worked};
+pub(crate) use job::{Job, Scheduler, Start, Worked};
 pub(crate) use threads::Threads;

@@ -1,51 +1,51 @@
-//! Which piece is worked on, finished or emitted next. Nothing here waits or locks.
+//! Which output is worked on, finished or emitted next. Nothing here waits or locks.
 
 use std::collections::BTreeMap;
 
 use super::job::{Job, Start, Worked};
 
-/// The bytes that all pieces but the oldest may hold together. The oldest never waits for room, so
+/// The bytes that all outputs but the oldest may hold together. The oldest never waits for room, so
 /// nothing can deadlock.
 pub(super) const BUDGET: usize = 64 << 20;
-/// Each lane may hold a file open.
+/// Each task may hold a file open.
 const MOST_IDLE_LANES: usize = 32;
 /// Pieces that each thread may start while the output is busy with one.
 const STARTS_PER_EMIT: usize = 3;
 
-/// A piece's place in the order.
+/// A output's place in the order.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Key {
     pub input: usize,
-    /// Counts the lanes that were started beside the input's first.
-    pub lane: usize,
-    pub piece: u64,
+    /// Counts the tasks that were started beside the input's first.
+    pub task: usize,
+    pub output: u64,
 }
 
 pub(super) enum Step<J: Job> {
-    Work(J::Lane),
-    Finish(J::Piece, J::Total),
-    Emit(J::Piece),
+    Work(J::Task),
+    Finish(J::Output, J::Total),
+    Emit(J::Output),
 }
 
 struct Slot<J: Job> {
     weight: usize,
     share: Option<J::Total>,
-    /// A piece that waits for its total.
-    parked: Option<J::Piece>,
-    finished: Option<J::Piece>,
+    /// A output that waits for its total.
+    parked: Option<J::Output>,
+    finished: Option<J::Output>,
 }
 
 pub(super) struct Queue<'a, J: Job> {
-    inputs: Box<dyn Iterator<Item = (J::Lane, Start)> + Send + 'a>,
-    /// Every piece that is known of and not yet out.
+    inputs: Box<dyn Iterator<Item = (J::Task, Start)> + Send + 'a>,
+    /// Every output that is known of and not yet out.
     slots: BTreeMap<Key, Slot<J>>,
-    idle_lanes: BTreeMap<Key, (J::Lane, Start)>,
-    to_finish: BTreeMap<Key, (J::Piece, J::Total)>,
-    /// The shares of all pieces before `uncounted`.
+    idle_tasks: BTreeMap<Key, (J::Task, Start)>,
+    to_finish: BTreeMap<Key, (J::Output, J::Total)>,
+    /// The shares of all outputs before `uncounted`.
     total: J::Total,
     uncounted: Key,
     held: usize,
-    /// While a piece is being emitted, how many more may start.
+    /// While a output is being emitted, how many more may start.
     starts_left: Option<usize>,
     threads: usize,
     pub waiting_for_room: usize,
@@ -54,14 +54,14 @@ pub(super) struct Queue<'a, J: Job> {
 
 impl<'a, J: Job> Queue<'a, J> {
     pub fn new(
-        inputs: impl Iterator<Item = (J::Lane, Start)> + Send + 'a,
+        inputs: impl Iterator<Item = (J::Task, Start)> + Send + 'a,
         total: J::Total,
         threads: usize,
     ) -> Self {
         let mut queue = Self {
             inputs: Box::new(inputs.fuse()),
             slots: BTreeMap::new(),
-            idle_lanes: BTreeMap::new(),
+            idle_tasks: BTreeMap::new(),
             to_finish: BTreeMap::new(),
             total,
             uncounted: Key::default(),
@@ -79,34 +79,34 @@ impl<'a, J: Job> Queue<'a, J> {
         self.is_stopped || self.slots.is_empty()
     }
 
-    pub fn add_lane(&mut self, key: Key, lane: J::Lane, start: Start) {
+    pub fn add_task(&mut self, key: Key, task: J::Task, start: Start) {
         self.slots.insert(key, Slot { weight: 0, share: None, parked: None, finished: None });
-        self.idle_lanes.insert(key, (lane, start));
+        self.idle_tasks.insert(key, (task, start));
     }
 
     fn add_input(&mut self, input: usize) {
-        if let Some((lane, start)) = self.inputs.next() {
-            self.add_lane(Key { input, ..Key::default() }, lane, start);
+        if let Some((task, start)) = self.inputs.next() {
+            self.add_task(Key { input, ..Key::default() }, task, start);
         }
     }
 
     /// The most urgent thing to do, if anything can be done now.
     pub fn next_step(&mut self) -> Option<(Key, Step<J>)> {
         let mut oldest = self.slots.first_entry()?;
-        if let Some(piece) = oldest.get_mut().finished.take() {
+        if let Some(output) = oldest.get_mut().finished.take() {
             self.starts_left = Some(STARTS_PER_EMIT * self.threads);
-            return Some((*oldest.key(), Step::Emit(piece)));
+            return Some((*oldest.key(), Step::Emit(output)));
         }
-        if let Some((key, (piece, before))) = self.to_finish.pop_first() {
-            return Some((key, Step::Finish(piece, before)));
+        if let Some((key, (output, before))) = self.to_finish.pop_first() {
+            return Some((key, Step::Finish(output, before)));
         }
         self.may_start().then_some(())?;
-        let (key, (lane, _)) = self.idle_lanes.pop_first()?;
+        let (key, (task, _)) = self.idle_tasks.pop_first()?;
         self.starts_left = self.starts_left.map(|left| left - 1);
-        if (key.lane, key.piece) == (0, 0) {
+        if (key.task, key.output) == (0, 0) {
             self.add_input(key.input + 1);
         }
-        Some((key, Step::Work(lane)))
+        Some((key, Step::Work(task)))
     }
 
     pub fn has_step(&self) -> bool {
@@ -115,14 +115,14 @@ impl<'a, J: Job> Queue<'a, J> {
     }
 
     fn may_start(&self) -> bool {
-        let Some((&key, (_, start))) = self.idle_lanes.first_key_value() else { return false };
-        let is_crowded = key.piece == 0 && self.idle_lanes.len() > MOST_IDLE_LANES;
-        // Later lanes leave some room, so that the oldest can still be shared among threads.
+        let Some((&key, (_, start))) = self.idle_tasks.first_key_value() else { return false };
+        let is_crowded = key.output == 0 && self.idle_tasks.len() > MOST_IDLE_LANES;
+        // Later tasks leave some room, so that the oldest can still be shared among threads.
         let is_oldest_lane = self
             .slots
             .keys()
             .next()
-            .is_some_and(|oldest| (oldest.input, oldest.lane) == (key.input, key.lane));
+            .is_some_and(|oldest| (oldest.input, oldest.task) == (key.input, key.task));
         let budget = if is_oldest_lane { BUDGET } else { BUDGET / 4 * 3 };
         let has_room = self.held < budget && self.starts_left != Some(0) && !is_crowded;
         self.is_oldest(key) || *start == Start::Early && has_room
@@ -132,17 +132,17 @@ impl<'a, J: Job> Queue<'a, J> {
         self.slots.keys().next() == Some(&key)
     }
 
-    /// Whether the piece at `key` may grow to `weight`.
+    /// Whether the output at `key` may grow to `weight`.
     pub fn has_room(&self, key: Key, weight: usize) -> bool {
         let now = self.slots[&key].weight;
         weight <= now || self.held - now + weight <= BUDGET || self.is_oldest(key)
     }
 
-    /// Whether the oldest piece is ready for a step, and all other threads wait for room.
+    /// Whether the oldest output is ready for a step, and all other threads wait for room.
     pub fn needs_this_thread(&self) -> bool {
         let is_ready = |(key, slot): (&Key, &Slot<J>)| {
             slot.finished.is_some()
-                || self.idle_lanes.contains_key(key)
+                || self.idle_tasks.contains_key(key)
                 || self.to_finish.contains_key(key)
         };
         self.waiting_for_room + 1 == self.threads
@@ -154,31 +154,31 @@ impl<'a, J: Job> Queue<'a, J> {
         self.held = self.held - before + weight;
     }
 
-    /// Counts a piece, and gives it back if it can be finished at once.
+    /// Counts a output, and gives it back if it can be finished at once.
     pub fn worked(
         &mut self,
         key: Key,
-        piece: J::Piece,
+        output: J::Output,
         worked: Worked<J::Total>,
-    ) -> Option<(J::Piece, J::Total)> {
-        self.weigh(key, J::weight(&piece));
+    ) -> Option<(J::Output, J::Total)> {
+        self.weigh(key, J::weight(&output));
         let slot = self.slot(key);
         slot.share = Some(worked.share);
-        let mut free = Some(piece);
+        let mut free = Some(output);
         slot.parked = free.take_if(|_| worked.needs_total);
         for (&counted, slot) in self.slots.range_mut(self.uncounted..) {
             let Some(share) = slot.share.take() else { break };
             self.to_finish
-                .extend(slot.parked.take().map(|piece| (counted, (piece, self.total.clone()))));
+                .extend(slot.parked.take().map(|output| (counted, (output, self.total.clone()))));
             J::add(&mut self.total, share);
-            self.uncounted = Key { piece: counted.piece + 1, ..counted };
+            self.uncounted = Key { output: counted.output + 1, ..counted };
         }
-        free.map(|piece| (piece, J::Total::default())).or_else(|| self.to_finish.remove(&key))
+        free.map(|output| (output, J::Total::default())).or_else(|| self.to_finish.remove(&key))
     }
 
-    pub fn finished(&mut self, key: Key, piece: J::Piece) {
-        self.weigh(key, J::weight(&piece));
-        self.slot(key).finished = Some(piece);
+    pub fn finished(&mut self, key: Key, output: J::Output) {
+        self.weigh(key, J::weight(&output));
+        self.slot(key).finished = Some(output);
     }
 
     /// The slot stays until now, so that no other thread finds anything due in the meantime.
@@ -189,6 +189,6 @@ impl<'a, J: Job> Queue<'a, J> {
     }
 
     fn slot(&mut self, key: Key) -> &mut Slot<J> {
-        self.slots.get_mut(&key).expect("a slot lasts until its piece is out")
+        self.slots.get_mut(&key).expect("a slot lasts until its output is out")
     }
 }

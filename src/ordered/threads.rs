@@ -1,4 +1,4 @@
-//! The threads of a map. None of them only reads or only writes: each reads a piece, works on it
+//! The threads of a map. None of them only reads or only writes: each reads a output, works on it
 //! while it is still in its own cache, and emits whatever is then next in order.
 
 use std::cell::Cell;
@@ -8,7 +8,7 @@ use std::thread::{self, JoinHandle};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-use super::job::{Job, Start, Turn};
+use super::job::{Job, Scheduler, Start};
 use super::queue::{BUDGET, Key, Queue, Step};
 use crate::error::Error;
 
@@ -41,14 +41,14 @@ impl Threads {
         Ok(Self { pool, _ended: handles })
     }
 
-    /// Works through `inputs` side by side, and hands the pieces to `emit` in order, until it
+    /// Works through `inputs` side by side, and hands the outputs to `emit` in order, until it
     /// breaks off. `total` is what came before the first.
     pub fn map_in_order<J: Job, B: Send>(
         &self,
         job: &J,
-        inputs: impl Iterator<Item = (J::Lane, Start)> + Send,
+        inputs: impl Iterator<Item = (J::Task, Start)> + Send,
         total: J::Total,
-        mut emit: impl FnMut(&mut J::Piece) -> ControlFlow<B> + Send,
+        mut emit: impl FnMut(&mut J::Output) -> ControlFlow<B> + Send,
     ) -> ControlFlow<B> {
         let threads = self.pool.current_num_threads();
         let shared = Shared {
@@ -58,11 +58,11 @@ impl Threads {
             most_kept: BUDGET / threads,
         };
         let mut outcome = ControlFlow::Continue(());
-        let emit = Mutex::new(|piece: &mut J::Piece| {
-            outcome = emit(piece);
+        let emit = Mutex::new(|output: &mut J::Output| {
+            outcome = emit(output);
             outcome.is_break()
         });
-        self.pool.broadcast(|_| shared.serve(job, |piece| emit.lock()(piece)));
+        self.pool.broadcast(|_| shared.serve(job, |output| emit.lock()(output)));
         outcome
     }
 }
@@ -77,9 +77,9 @@ struct Shared<'a, J: Job> {
 
 impl<J: Job> Shared<'_, J> {
     /// One thread's life. `emit` returns whether to stop.
-    fn serve(&self, job: &J, emit: impl Fn(&mut J::Piece) -> bool) {
+    fn serve(&self, job: &J, emit: impl Fn(&mut J::Output) -> bool) {
         let _stop = StopOnDrop(self);
-        let (mut desk, mut spares) = (J::Desk::default(), Vec::new());
+        let (mut scratch, mut spares) = (J::Scratch::default(), Vec::new());
         let mut queue = self.queue.lock();
         while !queue.is_over() {
             let Some((key, step)) = queue.next_step() else {
@@ -88,36 +88,36 @@ impl<J: Job> Shared<'_, J> {
             };
             self.wake_another(&queue);
             let to_finish = match step {
-                Step::Work(lane) => {
-                    let mut piece = spares.pop().unwrap_or_default();
-                    let turn = PieceTurn { shared: self, key, most_held: Cell::new(0) };
+                Step::Work(task) => {
+                    let mut output = spares.pop().unwrap_or_default();
+                    let turn = TaskScheduler { shared: self, key, most_held: Cell::new(0) };
                     let worked = MutexGuard::unlocked(&mut queue, || {
-                        let worked = job.work(lane, &mut desk, &mut piece, &turn);
+                        let worked = job.work(task, &mut scratch, &mut output, &turn);
                         if turn.most_held.get() > self.most_kept {
-                            desk = J::Desk::default();
+                            scratch = J::Scratch::default();
                         }
                         worked
                     });
-                    queue.worked(key, piece, worked)
+                    queue.worked(key, output, worked)
                 }
-                Step::Finish(piece, before) => Some((piece, before)),
-                Step::Emit(mut piece) => {
-                    let stops = MutexGuard::unlocked(&mut queue, || emit(&mut piece));
+                Step::Finish(output, before) => Some((output, before)),
+                Step::Emit(mut output) => {
+                    let stops = MutexGuard::unlocked(&mut queue, || emit(&mut output));
                     queue.is_stopped |= stops;
                     queue.emitted(key);
                     if spares.len() < SPARE_PIECES
-                        && J::weight(&piece) * SPARE_PIECES <= self.most_kept
+                        && J::weight(&output) * SPARE_PIECES <= self.most_kept
                     {
-                        spares.push(piece);
+                        spares.push(output);
                     }
                     None
                 }
             };
             self.room_is_free.notify_all();
-            if let Some((mut piece, before)) = to_finish {
+            if let Some((mut output, before)) = to_finish {
                 self.wake_another(&queue);
-                MutexGuard::unlocked(&mut queue, || job.finish(&mut piece, before));
-                queue.finished(key, piece);
+                MutexGuard::unlocked(&mut queue, || job.finish(&mut output, before));
+                queue.finished(key, output);
             }
         }
     }
@@ -128,29 +128,29 @@ impl<J: Job> Shared<'_, J> {
         }
     }
 
-    fn add_lane(&self, key: Key, lane: J::Lane) {
+    fn add_task(&self, key: Key, task: J::Task) {
         let mut queue = self.queue.lock();
-        queue.add_lane(key, lane, Start::Early);
+        queue.add_task(key, task, Start::Early);
         self.wake_another(&queue);
     }
 }
 
-struct PieceTurn<'s, 'a, J: Job> {
+struct TaskScheduler<'s, 'a, J: Job> {
     shared: &'s Shared<'a, J>,
     key: Key,
     most_held: Cell<usize>,
 }
 
-impl<J: Job> Turn<J::Lane> for PieceTurn<'_, '_, J> {
-    fn pass_on(&self, rest: J::Lane) {
-        self.shared.add_lane(Key { piece: self.key.piece + 1, ..self.key }, rest);
+impl<J: Job> Scheduler<J::Task> for TaskScheduler<'_, '_, J> {
+    fn pass_on(&self, rest: J::Task) {
+        self.shared.add_task(Key { output: self.key.output + 1, ..self.key }, rest);
     }
 
-    fn start_beside(&self, lane: J::Lane) {
-        self.shared.add_lane(Key { lane: self.key.lane + 1, piece: 0, ..self.key }, lane);
+    fn start_beside(&self, task: J::Task) {
+        self.shared.add_task(Key { task: self.key.task + 1, output: 0, ..self.key }, task);
     }
 
-    fn hold(&self, bytes: usize) -> bool {
+    fn reserve(&self, bytes: usize) -> bool {
         self.most_held.set(self.most_held.get().max(bytes));
         let mut queue = self.shared.queue.lock();
         while !(queue.is_stopped || queue.has_room(self.key, bytes) || queue.needs_this_thread()) {
@@ -193,33 +193,33 @@ mod tests {
     use super::*;
     use crate::ordered::job::Worked;
 
-    /// Counts through ranges, unevenly. A piece is a number and the sum of those before it.
+    /// Counts through ranges, unevenly. A output is a number and the sum of those before it.
     struct Counting<F>(F);
 
     impl<F: Fn(usize) + Sync> Job for Counting<F> {
-        type Lane = Range<usize>;
-        type Desk = ();
-        type Piece = (usize, usize);
+        type Task = Range<usize>;
+        type Scratch = ();
+        type Output = (usize, usize);
         type Total = usize;
 
         fn work(
             &self,
-            lane: Range<usize>,
+            task: Range<usize>,
             (): &mut (),
-            piece: &mut (usize, usize),
-            turn: &dyn Turn<Range<usize>>,
+            output: &mut (usize, usize),
+            turn: &dyn Scheduler<Range<usize>>,
         ) -> Worked<usize> {
-            let (number, end) = (lane.start, lane.end.min(lane.start / 10 * 10 + 10));
-            if end < lane.end {
-                turn.start_beside(end..lane.end);
+            let (number, end) = (task.start, task.end.min(task.start / 10 * 10 + 10));
+            if end < task.end {
+                turn.start_beside(end..task.end);
             }
             if number + 1 < end {
                 turn.pass_on(number + 1..end);
             }
-            turn.hold(number % 5 * BUDGET / 3);
+            turn.reserve(number % 5 * BUDGET / 3);
             (0..number % 7).for_each(|_| thread::yield_now());
             self.0(number);
-            piece.0 = number;
+            output.0 = number;
             Worked { share: number, needs_total: true }
         }
 
@@ -227,12 +227,12 @@ mod tests {
             *total += share;
         }
 
-        fn finish(&self, piece: &mut (usize, usize), before: usize) {
-            piece.1 = before;
+        fn finish(&self, output: &mut (usize, usize), before: usize) {
+            output.1 = before;
         }
 
-        fn weight(piece: &(usize, usize)) -> usize {
-            piece.0 % 3 * BUDGET / 8
+        fn weight(output: &(usize, usize)) -> usize {
+            output.0 % 3 * BUDGET / 8
         }
     }
 
@@ -245,9 +245,9 @@ mod tests {
             &Counting(work),
             inputs,
             0,
-            |piece| {
-                seen.push(*piece);
-                if piece.0 == last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            |output| {
+                seen.push(*output);
+                if output.0 == last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             },
         );
         seen
@@ -275,8 +275,8 @@ mod tests {
     }
 
     #[test]
-    #[should_panic(expected = "piece 5")]
+    #[should_panic(expected = "output 5")]
     fn a_panic_is_passed_on_and_hangs_nothing() {
-        run(4, 1000, |number| assert!(number != 5, "piece 5"));
+        run(4, 1000, |number| assert!(number != 5, "output 5"));
     }
 }

@@ -50,14 +50,14 @@ impl Compression {
 
 /// One piece's output.
 #[derive(Default)]
-pub(crate) struct Packet {
+pub(crate) struct EncodedText {
     pub bytes: Vec<u8>,
     /// Fields that were given a leading `'`.
     pub guarded: u64,
     member: Option<io::Result<Vec<u8>>>,
 }
 
-impl Packet {
+impl EncodedText {
     pub fn weight(&self) -> usize {
         self.bytes.capacity() + self.member.iter().flatten().map(Vec::capacity).sum::<usize>()
     }
@@ -83,7 +83,7 @@ impl<'a> PacketWriter<'a> {
     }
 
     /// Writes a sealed packet, and leaves it empty.
-    pub fn write(&mut self, packet: &mut Packet) -> io::Result<()> {
+    pub fn write(&mut self, packet: &mut EncodedText) -> io::Result<()> {
         if let Some(member) = packet.member.take() {
             self.write_gathered()?;
             self.is_empty = false;

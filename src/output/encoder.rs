@@ -2,14 +2,14 @@
 
 use std::io::Write;
 
-use super::compress::{Compression, Packet, PacketWriter};
+use super::compress::{Compression, EncodedText, PacketWriter};
 #[cfg(feature = "parquet")]
 use super::parquet::{self, ParquetWriter};
 use super::rows::{Guard, RowWriter};
 use super::table::{ScoreType, Table};
 use crate::error::Error;
 use crate::format::Format;
-use crate::record::Placed;
+use crate::record::NumberedBatch;
 
 /// How a table is written down.
 #[derive(Clone, Copy)]
@@ -30,9 +30,9 @@ pub(crate) enum Encoder {
 /// One piece's rows, ready for the writer.
 #[derive(Default)]
 pub(crate) struct Encoded {
-    pub text: Packet,
+    pub text: EncodedText,
     #[cfg(feature = "parquet")]
-    columns: Option<Result<parquet::Rows, Error>>,
+    columns: Option<Result<parquet::ArrowRows, Error>>,
 }
 
 impl Encoded {
@@ -75,7 +75,9 @@ impl Encoder {
         &self,
         table: &impl Table<Row>,
         rows: impl Iterator<Item = Row>,
-        #[cfg_attr(not(feature = "parquet"), expect(unused_variables))] source: Option<Placed>,
+        #[cfg_attr(not(feature = "parquet"), expect(unused_variables))] source: Option<
+            NumberedBatch,
+        >,
         encoded: &mut Encoded,
         mut after_row: impl FnMut(usize),
     ) {

@@ -13,7 +13,7 @@ mod table;
 
 pub(crate) use carried::CarriedColumns;
 pub use compress::Compression;
-pub(crate) use compress::{Packet, PacketWriter};
+pub(crate) use compress::{EncodedText, PacketWriter};
 pub(crate) use encoder::{Encoded, Encoder, FileKind};
 pub(crate) use rejects::encode_rejects;
 pub(crate) use results::{ResultColumns, Scored};

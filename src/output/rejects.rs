@@ -1,11 +1,11 @@
 //! The columns of a rejects file.
 
-use super::compress::{Compression, Packet};
+use super::compress::{Compression, EncodedText};
 use super::rows::{Guard, RowWriter};
 use super::table::{Cell, Columns, Kind, Table};
 use crate::code::Code;
 use crate::format::Format;
-use crate::record::{BadSet, Placed, Value};
+use crate::record::{BadSet, NumberedBatch, Value};
 
 struct Reject<'a> {
     bad: BadSet,
@@ -40,8 +40,12 @@ fn text(text: &str) -> Cell<'_> {
 }
 
 /// Fills `packet` with a line of JSON for each bad record.
-pub(crate) fn encode_rejects(placed: Placed, compression: Compression, packet: &mut Packet) {
-    let batch = placed.batch;
+pub(crate) fn encode_rejects(
+    numbered: NumberedBatch,
+    compression: Compression,
+    packet: &mut EncodedText,
+) {
+    let batch = numbered.batch;
     if batch.bad.is_empty() {
         return;
     }
@@ -49,7 +53,7 @@ pub(crate) fn encode_rejects(placed: Placed, compression: Compression, packet: &
     for bad in &batch.bad {
         let text = batch.value(bad.text).to_text().unwrap_or_default().into_owned();
         let reject = Reject {
-            bad: placed.bad_set(bad),
+            bad: numbered.bad_set(bad),
             id: batch.value(bad.id),
             text,
             header: batch.header.as_deref(),

@@ -4,14 +4,14 @@ use super::carried::write_members;
 use super::table::{Cell, Columns, Kind, Table, names};
 use crate::error::Error;
 use crate::game::Play;
-use crate::record::{Placed, Set, Typed, Value};
+use crate::record::{NumberedBatch, Set, Typed, Value};
 use crate::syntax::names::normalise;
 use crate::text::printable;
 
 /// A batch with the best play of each record.
 #[derive(Clone, Copy)]
 pub(crate) struct Scored<'a> {
-    pub placed: Placed<'a>,
+    pub numbered: NumberedBatch<'a>,
     pub plays: &'a [Play],
 }
 
@@ -20,7 +20,7 @@ pub(crate) type ResultRow<'a> = (Set<'a>, &'a Play);
 impl<'a> Scored<'a> {
     #[inline]
     pub fn rows(self) -> impl ExactSizeIterator<Item = ResultRow<'a>> + Clone {
-        self.placed.sets().zip(self.plays)
+        self.numbered.sets().zip(self.plays)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Writes a table's rows as CSV, TSV or JSONL.
 
-use super::compress::Packet;
+use super::compress::EncodedText;
 use super::table::{Cell, Columns, Kind, Table, names};
 use crate::digits::{push_list, push_number};
 use crate::format::Format;
@@ -33,10 +33,15 @@ impl RowWriter {
         Self { format, guard, keys: names(table).iter().enumerate().map(key).collect() }
     }
 
-    pub fn write_header<Row>(&self, table: &impl Table<Row>, packet: &mut Packet) {
+    pub fn write_header<Row>(&self, table: &impl Table<Row>, packet: &mut EncodedText) {
         if self.format != Format::Jsonl {
-            let mut line =
-                Line { writer: self, row: &(), out: &mut packet.bytes, column: 0, guarded: 0 };
+            let mut line = RowInProgress {
+                writer: self,
+                row: &(),
+                out: &mut packet.bytes,
+                column: 0,
+                guarded: 0,
+            };
             names(table)
                 .iter()
                 .for_each(|name| line.put(Cell::Value(Value::Text(name.as_bytes()))));
@@ -47,7 +52,7 @@ impl RowWriter {
     /// Appends one row, and returns how many of its fields were guarded.
     #[inline(always)]
     pub fn write<Row>(&self, table: &impl Table<Row>, row: &Row, out: &mut Vec<u8>) -> u64 {
-        let mut line = Line { writer: self, row, out, column: 0, guarded: 0 };
+        let mut line = RowInProgress { writer: self, row, out, column: 0, guarded: 0 };
         table.describe(&mut line);
         table.write_members(row, line.out);
         line.end()
@@ -55,7 +60,7 @@ impl RowWriter {
 }
 
 /// One row while it is being written.
-struct Line<'a, Row> {
+struct RowInProgress<'a, Row> {
     writer: &'a RowWriter,
     row: &'a Row,
     out: &'a mut Vec<u8>,
@@ -63,14 +68,14 @@ struct Line<'a, Row> {
     guarded: u64,
 }
 
-impl<Row> Columns<Row> for Line<'_, Row> {
+impl<Row> Columns<Row> for RowInProgress<'_, Row> {
     #[inline(always)]
     fn add(&mut self, _: &str, _: Kind, cell: impl for<'r> Fn(&'r Row) -> Cell<'r>) {
         self.put(cell(self.row));
     }
 }
 
-impl<Row> Line<'_, Row> {
+impl<Row> RowInProgress<'_, Row> {
     #[inline(always)]
     fn put(&mut self, cell: Cell) {
         let (format, out) = (self.writer.format, &mut *self.out);

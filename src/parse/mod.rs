@@ -2,8 +2,8 @@
 //! and a fast path, which reads regular records in the same way.
 
 mod block;
+mod builder;
 mod csv;
-mod draft;
 mod json;
 mod list;
 #[cfg(feature = "parquet")]
@@ -13,6 +13,6 @@ mod rules;
 mod trial;
 
 pub(crate) use block::{Dialect, fill};
-pub(crate) use draft::read_list;
+pub(crate) use builder::read_list;
 pub(crate) use rules::Rules;
 pub(crate) use trial::{missing_key, opening_headings};

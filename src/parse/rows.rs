@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::draft::Draft;
+use super::builder::RecordBuilder;
 use crate::kernel::Kernel;
 use crate::record::Fault;
 use crate::source::{Block, Ending};
@@ -11,14 +11,14 @@ use crate::syntax::lines::{
 };
 
 pub(super) trait RowParser {
-    /// The fast path. It drafts the record at `start` and returns its end, or gives up. It accepts
+    /// The fast path. It reads the record at `start` and returns its end, or gives up. It accepts
     /// nothing that [`Self::read`] would not read in the same way.
     fn read_fast(
         &mut self,
         kernel: Kernel,
         text: &[u8],
         start: usize,
-        draft: &mut Draft,
+        builder: &mut RecordBuilder,
     ) -> Option<usize>;
 
     /// Whether the record that the fast path has just read may hold line ends.
@@ -31,7 +31,7 @@ pub(super) trait RowParser {
     fn why_too_long(&self, start: &[u8]) -> String;
 
     /// The general path, which defines what is right.
-    fn read(&mut self, row: &[u8], draft: &mut Draft) -> Result<Row, Fault>;
+    fn read(&mut self, row: &[u8], builder: &mut RecordBuilder) -> Result<Row, Fault>;
 }
 
 /// What a row turned out to be.
@@ -42,26 +42,26 @@ pub(super) enum Row {
 }
 
 #[inline(never)]
-pub(super) fn parse_rows(parser: &mut impl RowParser, block: &Block, draft: &mut Draft) {
-    let (text, limit) = (block.text(), draft.rules.max_record_size);
-    let kernel = draft.rules.kernel.filter(|_| block.ending != Ending::Overlong);
+pub(super) fn parse_rows(parser: &mut impl RowParser, block: &Block, builder: &mut RecordBuilder) {
+    let (text, limit) = (block.text(), builder.rules.max_record_size);
+    let kernel = builder.rules.kernel.filter(|_| block.ending != Ending::Overlong);
     let mut at = 0;
     while at < text.len() {
         if is_line_end(text[at]) {
             at = next_line(text, at);
-            draft.batch.lines += 1;
+            builder.batch.lines += 1;
         } else if let Some(kernel) = kernel
-            && let Some(end) = parser.read_fast(kernel, text, at, draft)
+            && let Some(end) = parser.read_fast(kernel, text, at, builder)
             && ends_line(text, end)
             && end - at <= limit
         {
-            draft.accept();
+            builder.accept();
             if parser.may_span_lines() {
-                draft.batch.lines += count_line_ends(&text[at..end]);
+                builder.batch.lines += count_line_ends(&text[at..end]);
             }
             at = end;
         } else {
-            let ControlFlow::Continue(length) = read_general(parser, &text[at..], draft) else {
+            let ControlFlow::Continue(length) = read_general(parser, &text[at..], builder) else {
                 return;
             };
             at += length;
@@ -74,27 +74,27 @@ pub(super) fn parse_rows(parser: &mut impl RowParser, block: &Block, draft: &mut
 fn read_general(
     parser: &mut impl RowParser,
     text: &[u8],
-    draft: &mut Draft,
+    builder: &mut RecordBuilder,
 ) -> ControlFlow<(), usize> {
-    draft.discard();
-    let limit = draft.rules.max_record_size;
+    builder.discard();
+    let limit = builder.rules.max_record_size;
     let length = parser.row_end(&text[..text.len().min(limit.saturating_add(1))]);
     let row = &text[..length];
     let outcome = if length > limit {
         Err(Fault::TooLong { limit, hint: parser.why_too_long(row) })
     } else {
-        parser.read(without_byte_order_mark(row), draft)
+        parser.read(without_byte_order_mark(row), builder)
     };
     match outcome {
         Ok(Row::Record) => {
-            draft.batch.note_slow(0);
-            draft.accept();
+            builder.batch.note_slow(0);
+            builder.accept();
         }
-        Ok(Row::Empty) => draft.batch.empty_rows += 1,
+        Ok(Row::Empty) => builder.batch.empty_rows += 1,
         Ok(Row::Skipped) => {}
-        Err(fault) => draft.reject(row, fault)?,
+        Err(fault) => builder.reject(row, fault)?,
     }
-    draft.discard();
-    draft.batch.lines += count_line_ends(row);
+    builder.discard();
+    builder.batch.lines += count_line_ends(row);
     ControlFlow::Continue(length)
 }

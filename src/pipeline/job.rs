@@ -8,20 +8,20 @@ use super::plan::{Learnt, Plan};
 use super::probe::Stage;
 use super::summary::Summary;
 use crate::game::{Play, Solver};
-use crate::input::{Lane, News, Visit};
+use crate::input::{InputStatus, ReadContext, Task};
 use crate::layout::OPENING_ROWS;
-use crate::ordered::{Job, Turn, Worked};
-use crate::output::{Encoded, Packet, Scored, encode_rejects};
-use crate::record::{Batch, Field, Placed, Position};
+use crate::ordered::{Job, Scheduler, Worked};
+use crate::output::{Encoded, EncodedText, Scored, encode_rejects};
+use crate::record::{Batch, Field, NumberedBatch, Position};
 use crate::source::Block;
 
 pub(super) struct ScoreJob<'p, 'a> {
     plan: &'p Plan,
-    inputs: PhantomData<fn() -> Lane<'a>>,
+    inputs: PhantomData<fn() -> Task<'a>>,
 }
 
 #[derive(Default)]
-pub(super) struct Desk {
+pub(super) struct Scratch {
     block: Block,
     solver: Solver,
     /// Lent to each batch, so that a piece which waits for its turn holds no tiles.
@@ -29,8 +29,8 @@ pub(super) struct Desk {
 }
 
 #[derive(Default)]
-pub(super) struct Piece {
-    pub news: News,
+pub(super) struct ScoredBatch {
+    pub status: InputStatus,
     /// The columns that its opening suggests.
     learnt: Option<Arc<Learnt>>,
     pub batch: Batch,
@@ -39,20 +39,20 @@ pub(super) struct Piece {
     pub first_tiles: Vec<u32>,
     pub summary: Summary,
     pub results: Encoded,
-    pub rejects: Packet,
+    pub rejects: EncodedText,
 }
 
-impl Piece {
+impl ScoredBatch {
     pub fn scored(&self, before: Position) -> Scored<'_> {
         Scored {
-            placed: Placed { batch: &self.batch, file: &self.news.label.name, before },
+            numbered: NumberedBatch { batch: &self.batch, file: &self.status.label.name, before },
             plays: &self.plays,
         }
     }
 
     pub fn share(&self) -> Total {
         let position = Position { records: self.batch.count(), lines: self.batch.lines };
-        Total { position, ends_input: self.news.cut.is_last, learnt: self.learnt.clone() }
+        Total { position, ends_input: self.status.stats.is_last, learnt: self.learnt.clone() }
     }
 }
 
@@ -87,43 +87,48 @@ impl<'p> ScoreJob<'p, '_> {
 }
 
 impl<'a> Job for ScoreJob<'_, 'a> {
-    type Lane = Lane<'a>;
-    type Desk = Desk;
-    type Piece = Piece;
+    type Task = Task<'a>;
+    type Scratch = Scratch;
+    type Output = ScoredBatch;
     type Total = Total;
 
     fn work(
         &self,
-        lane: Lane<'a>,
-        desk: &mut Desk,
-        piece: &mut Piece,
-        turn: &dyn Turn<Lane<'a>>,
+        task: Task<'a>,
+        scratch: &mut Scratch,
+        piece: &mut ScoredBatch,
+        scheduler: &dyn Scheduler<Task<'a>>,
     ) -> Worked<Total> {
-        let Piece { news, batch, plays, first_tiles, learnt, .. } = piece;
+        let ScoredBatch { status, batch, plays, first_tiles, learnt, .. } = piece;
         let borrows_tiles = self.plan.encoder.is_some();
         if borrows_tiles {
-            swap(&mut batch.tiles, &mut desk.tiles);
+            swap(&mut batch.tiles, &mut scratch.tiles);
         }
         batch.clear();
-        *news = News::default();
-        let visit =
-            &mut Visit { settings: &self.plan.settings, turn, block: &mut desk.block, batch, news };
-        if let Err(error) = lane.read(visit) {
-            news.cut.failure = Some(error);
+        *status = InputStatus::default();
+        let context = &mut ReadContext {
+            settings: &self.plan.settings,
+            scheduler,
+            block: &mut scratch.block,
+            batch,
+            status,
+        };
+        if let Err(error) = task.read(context) {
+            status.stats.failure = Some(error);
         }
-        news.label.supply(batch, &self.plan.settings.rules.wanted);
-        *learnt = self.plan.learn(news);
+        status.label.supply(batch, &self.plan.settings.rules.wanted);
+        *learnt = self.plan.learn(status);
         first_tiles.clear();
         first_tiles
             .extend(batch.records.iter().take(OPENING_ROWS).map(|record| batch.tiles(record)[0]));
         plays.clear();
         if self.plan.last_stage >= Stage::Solve {
             plays.extend(
-                batch.records.iter().map(|record| desk.solver.solve_valid(batch.tiles(record))),
+                batch.records.iter().map(|record| scratch.solver.solve_valid(batch.tiles(record))),
             );
         }
         if borrows_tiles {
-            swap(&mut batch.tiles, &mut desk.tiles);
+            swap(&mut batch.tiles, &mut scratch.tiles);
         }
         Worked {
             share: piece.share(),
@@ -135,15 +140,15 @@ impl<'a> Job for ScoreJob<'_, 'a> {
         total.add(share);
     }
 
-    fn finish(&self, piece: &mut Piece, before: Total) {
-        let Piece { news, batch, plays, summary, results, rejects, learnt, .. } = piece;
+    fn finish(&self, piece: &mut ScoredBatch, before: Total) {
+        let ScoredBatch { status, batch, plays, summary, results, rejects, learnt, .. } = piece;
         let learnt = before.learnt.as_ref().or(learnt.as_ref());
         if let Some(carried) = learnt.and_then(|learnt| learnt.carried.as_ref()) {
             carried.arrange(batch);
         }
         let columns = learnt.map_or(&self.plan.columns, |learnt| &learnt.columns);
         let scored = Scored {
-            placed: Placed { batch, file: &news.label.name, before: before.position },
+            numbered: NumberedBatch { batch, file: &status.label.name, before: before.position },
             plays,
         };
         *summary = Summary::of(scored);
@@ -153,17 +158,17 @@ impl<'a> Job for ScoreJob<'_, 'a> {
             .as_ref()
             .filter(|_| self.plan.last_stage == Stage::Write && !plays.is_empty())
         {
-            encoder.encode(columns, scored.rows(), Some(scored.placed), results, |_| {});
+            encoder.encode(columns, scored.rows(), Some(scored.numbered), results, |_| {});
             encoder.seal(results);
         }
         if let Some(compression) = self.plan.rejects {
-            encode_rejects(scored.placed, compression, rejects);
+            encode_rejects(scored.numbered, compression, rejects);
         }
     }
 
-    fn weight(piece: &Piece) -> usize {
+    fn weight(piece: &ScoredBatch) -> usize {
         let plays = piece.plays.capacity() * size_of::<Play>();
-        size_of::<Piece>()
+        size_of::<ScoredBatch>()
             + piece.batch.weight()
             + plays
             + piece.results.weight()

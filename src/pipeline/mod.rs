@@ -1,15 +1,15 @@
 //! Scoring, on top of the ordered map: inputs in, plays out.
 
+mod emitter;
 mod event;
+mod input_checks;
 mod job;
 mod options;
 mod plan;
 mod probe;
 mod scoring;
 mod summary;
-mod tally;
 mod values;
-mod watch;
 
 pub use event::Event;
 pub use options::ScoreOptions;

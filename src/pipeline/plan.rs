@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::probe::Stage;
-use crate::input::{News, Opened, Settings};
+use crate::input::{InputStatus, Opened, Settings};
 use crate::output::{CarriedColumns, Compression, Encoded, Encoder, ResultColumns};
 
 pub(super) struct Plan {
@@ -25,15 +25,15 @@ pub(super) struct Learnt {
 
 impl Plan {
     /// The columns that this input would give the output, if it were the first.
-    pub fn learn(&self, news: &News) -> Option<Arc<Learnt>> {
+    pub fn learn(&self, status: &InputStatus) -> Option<Arc<Learnt>> {
         let Opened { headings, types, .. } =
-            news.opened.as_ref().filter(|_| self.learns_columns)?;
+            status.opened.as_ref().filter(|_| self.learns_columns)?;
         let mut columns = ResultColumns { types: types.clone(), ..self.columns.clone() };
         if !self.settings.rules.wanted.keep_all {
             return Some(Arc::new(Learnt { columns, carried: None }));
         }
         let mut headings = headings.as_deref()?.clone();
-        for (heading, _) in &*news.label.fields {
+        for (heading, _) in &*status.label.fields {
             if !headings.iter().any(|own| own.name == heading.name) {
                 headings.push(heading.clone());
             }

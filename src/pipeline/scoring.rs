@@ -4,14 +4,14 @@ use std::io::{Read, Write};
 use std::ops::ControlFlow;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::emitter::{Emitter, NOTHING_TO_CHECK};
 use super::event::Event;
+use super::input_checks::{InputChecks, KeptSeen};
 use super::job::{ScoreJob, Total};
 use super::options::ScoreOptions;
 use super::plan::Plan;
 use super::probe::{Probe, Stage};
 use super::summary::Summary;
-use super::tally::{NOTHING_TO_CHECK, Tally};
-use super::watch::{KeptSeen, Watch};
 use crate::error::{Error, Remark};
 use crate::format::Format;
 use crate::game::Play;
@@ -67,7 +67,7 @@ pub fn score_stream(
 pub struct Scoring<'a> {
     plan: Plan,
     threads: Threads,
-    tally: Tally<'a>,
+    emitter: Emitter<'a>,
     /// The output wants no more.
     is_stopped: bool,
 }
@@ -113,14 +113,14 @@ impl<'a> Scoring<'a> {
                 last_stage: Stage::Write,
             },
             threads: Threads::new(options.threads)?,
-            tally: Tally {
+            emitter: Emitter {
                 output,
                 rejects: None,
                 summary: Summary::default(),
                 probe: Probe::default(),
                 must_check_each: false,
                 total: Total::default(),
-                watch: Watch::default(),
+                checks: InputChecks::default(),
                 has_header: false,
                 kept: KeptSeen::default(),
             },
@@ -132,7 +132,7 @@ impl<'a> Scoring<'a> {
     pub fn write_rejects(&mut self, rejects: impl Write + Send + 'a, compression: Compression) {
         self.plan.settings.rules.skip_bad = true;
         self.plan.rejects = Some(compression);
-        self.tally.rejects = Some(PacketWriter::new(rejects, compression));
+        self.emitter.rejects = Some(PacketWriter::new(rejects, compression));
     }
 
     /// Scores one input, which messages call `name`. If its data is bad, all results before the
@@ -144,7 +144,7 @@ impl<'a> Scoring<'a> {
         on_event: impl FnMut(Event) + Send,
     ) -> Result<(), Error> {
         self.run([Input::reader(name, input)], on_event)?;
-        self.tally.output.flush()
+        self.emitter.output.flush()
     }
 
     /// Scores a whole data set, and then does what [`Self::finish`] does. Files are read side by
@@ -156,7 +156,7 @@ impl<'a> Scoring<'a> {
         on_event: impl FnMut(Event) + Send,
     ) -> Result<(), Error> {
         let inputs: Vec<_> = inputs.into_iter().collect();
-        self.tally.must_check_each =
+        self.emitter.must_check_each =
             self.plan.columns.check && inputs.len() == 1 && self.summary().checked == 0;
         self.run(inputs, on_event)?;
         self.finish()
@@ -165,14 +165,14 @@ impl<'a> Scoring<'a> {
     /// Completes the output. It is bad input if there were records and all were bad, or if no
     /// record had an expected score to check or a field that was to be kept.
     pub fn finish(&mut self) -> Result<(), Error> {
-        self.tally.write_header(&self.plan, None)?;
-        self.tally.output.finish()?;
-        self.tally.finish_rejects()?;
+        self.emitter.write_header(&self.plan, None)?;
+        self.emitter.output.finish()?;
+        self.emitter.finish_rejects()?;
         let message = match self.summary() {
             _ if self.is_stopped => return Ok(()),
             Summary { scored: 0, rejected: 1.., .. } => "every record is bad".into(),
             Summary { checked: 0, .. } if self.plan.columns.check => NOTHING_TO_CHECK.into(),
-            _ => match self.tally.kept.lacking(&self.plan.columns.kept) {
+            _ => match self.emitter.kept.lacking(&self.plan.columns.kept) {
                 Some(name) => {
                     format!("--keep names `{}`, but no record has such a key", excerpt(name))
                 }
@@ -184,7 +184,7 @@ impl<'a> Scoring<'a> {
 
     /// The totals so far. They stay valid after an error.
     pub fn summary(&self) -> &Summary {
-        &self.tally.summary
+        &self.emitter.summary
     }
 
     pub(super) fn run<'i>(
@@ -195,24 +195,24 @@ impl<'a> Scoring<'a> {
         if self.is_stopped {
             return Ok(());
         }
-        let tally = &mut self.tally;
-        (tally.total.position.lines, tally.watch) = (0, Watch::default());
-        let (job, lanes) = (ScoreJob::new(&self.plan), inputs.into_iter().map(Input::into_lane));
-        let flow = self.threads.map_in_order(&job, lanes, tally.total.clone(), |piece| match tally
-            .emit(&self.plan, piece, &mut on_event)
-        {
-            Ok(flow) => flow.map_break(Ok),
-            Err(error) => ControlFlow::Break(Err(error)),
+        let emitter = &mut self.emitter;
+        (emitter.total.position.lines, emitter.checks) = (0, InputChecks::default());
+        let (job, tasks) = (ScoreJob::new(&self.plan), inputs.into_iter().map(Input::into_task));
+        let flow = self.threads.map_in_order(&job, tasks, emitter.total.clone(), |piece| {
+            match emitter.emit(&self.plan, piece, &mut on_event) {
+                Ok(flow) => flow.map_break(Ok),
+                Err(error) => ControlFlow::Break(Err(error)),
+            }
         });
         match flow.break_value() {
             None => {}
             Some(Ok(())) => self.is_stopped = true,
             Some(Err(error)) => {
-                let has_results = tally.summary.scored > 0 && matches!(error, Error::Read { .. });
+                let has_results = emitter.summary.scored > 0 && matches!(error, Error::Read { .. });
                 if has_results || matches!(error, Error::Input(_)) {
-                    tally.write_header(&self.plan, None)?;
-                    tally.output.flush()?;
-                    tally.finish_rejects()?;
+                    emitter.write_header(&self.plan, None)?;
+                    emitter.output.flush()?;
+                    emitter.finish_rejects()?;
                 }
                 return Err(error);
             }
@@ -225,7 +225,7 @@ impl<'a> Scoring<'a> {
     }
 
     pub(crate) fn probe(&self) -> &Probe {
-        &self.tally.probe
+        &self.emitter.probe
     }
 
     #[cfg(any(test, fuzzing))]

@@ -69,7 +69,7 @@ impl Summary {
 
     /// The counts of one batch, which need no position.
     pub(super) fn of(scored: Scored) -> Self {
-        let (batch, scores) = (scored.placed.batch, scored.plays.iter().map(|play| play.score));
+        let (batch, scores) = (scored.numbered.batch, scored.plays.iter().map(|play| play.score));
         let mut summary = Self {
             scored: batch.records.len() as u64,
             rejected: batch.bad.len() as u64,

@@ -72,7 +72,7 @@ pub fn read_sets(
 ) -> Result<(), Error> {
     let options = ScoreOptions { read: options.clone(), skip_bad: true, ..ScoreOptions::default() };
     let output = Callback(|scored: Scored| {
-        scored.placed.records().try_for_each(&mut on_record).map_break(|()| 0)
+        scored.numbered.records().try_for_each(&mut on_record).map_break(|()| 0)
     });
     let mut scoring = Scoring::with_output(Box::new(output), None, &options)?;
     scoring.stop_after(Stage::Parse);

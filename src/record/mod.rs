@@ -13,6 +13,6 @@ pub(crate) use doubt::Doubt;
 pub(crate) use fault::{Fault, TileProblem};
 pub(crate) use heading::{Heading, RENAMED, normalise};
 pub use set::{BadSet, Set};
-pub(crate) use set::{Placed, Position};
+pub(crate) use set::{NumberedBatch, Position};
 pub(crate) use typed::Typed;
 pub(crate) use value::{Value, json_string};

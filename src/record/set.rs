@@ -16,13 +16,13 @@ pub(crate) struct Position {
 
 /// A batch and its place.
 #[derive(Clone, Copy)]
-pub(crate) struct Placed<'a> {
+pub(crate) struct NumberedBatch<'a> {
     pub batch: &'a Batch,
     pub file: &'a str,
     pub before: Position,
 }
 
-impl<'a> Placed<'a> {
+impl<'a> NumberedBatch<'a> {
     #[inline]
     pub fn sets(self) -> impl DoubleEndedIterator<Item = Set<'a>> + ExactSizeIterator + Clone {
         self.batch.records.iter().map(move |record| Set { place: self, record })
@@ -64,7 +64,7 @@ impl<'a> Placed<'a> {
 /// One good record of an input. It borrows from the run, so copy out what you need to keep.
 #[derive(Clone, Copy)]
 pub struct Set<'a> {
-    place: Placed<'a>,
+    place: NumberedBatch<'a>,
     record: &'a Record,
 }
 

@@ -11,7 +11,7 @@ use crate::syntax::framing::Framing;
 
 /// Tells the run how many bytes a piece is about to hold, and waits until there is room for them.
 /// It returns `false` if the run has ended, so that the piece is no longer wanted.
-pub(crate) type Hold<'a> = &'a dyn Fn(usize) -> bool;
+pub(crate) type Reserve<'a> = &'a dyn Fn(usize) -> bool;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
@@ -22,7 +22,7 @@ pub(crate) struct Limits {
 
 /// What was learnt in cutting one block.
 #[derive(Default)]
-pub(crate) struct Cut {
+pub(crate) struct ReadStats {
     /// Bytes taken from the input, before decompression.
     pub raw_bytes: u64,
     /// How long the input was held, so that no other thread could read it.
@@ -49,35 +49,40 @@ impl<'a> Blocks<'a> {
     }
 
     /// Makes the first block from what `block` holds: all that has been read since the first record.
-    pub fn first(&mut self, block: &mut Block, stop: Stop, hold: Hold) -> Cut {
+    pub fn first(&mut self, block: &mut Block, stop: Stop, reserve: Reserve) -> ReadStats {
         let started = Instant::now();
         match self.limits.block_size.checked_sub(block.text().len()) {
-            Some(1..) if stop == Stop::End => self.cut(block, stop, started, hold),
-            Some(1..) => self.fill_and_cut(block, self.limits.block_size, hold),
+            Some(1..) if stop == Stop::End => self.cut(block, stop, started, reserve),
+            Some(1..) => self.fill_and_cut(block, self.limits.block_size, reserve),
             _ => {
                 block.keep(self.limits.block_size, &mut self.source);
-                self.cut(block, Stop::Full, started, hold)
+                self.cut(block, Stop::Full, started, reserve)
             }
         }
     }
 
-    pub(super) fn next(&mut self, block: &mut Block, hold: Hold) -> Cut {
+    pub(super) fn next(&mut self, block: &mut Block, reserve: Reserve) -> ReadStats {
         block.clear();
-        self.fill_and_cut(block, self.limits.block_size, hold)
+        self.fill_and_cut(block, self.limits.block_size, reserve)
     }
 
     /// Makes the next block from a `stretch` of a plain file that `block` holds already.
-    pub(super) fn adopt(&mut self, block: &mut Block, stretch: Range<u64>, hold: Hold) -> Cut {
+    pub(super) fn adopt(
+        &mut self,
+        block: &mut Block,
+        stretch: Range<u64>,
+        reserve: Reserve,
+    ) -> ReadStats {
         let (started, ahead) = (Instant::now(), block.filled.clone());
         let at = self.source.plain_file().map_or(stretch.end, |file| file.at);
         if at >= stretch.end || self.is_finished {
             // A long record before this stretch has run through it.
             block.clear();
-            return Cut::default();
+            return ReadStats::default();
         }
         let Some(start) = ahead.end.checked_sub((stretch.end - at) as usize) else {
             block.clear();
-            return self.fill_and_cut(block, (stretch.end - at) as usize, hold);
+            return self.fill_and_cut(block, (stretch.end - at) as usize, reserve);
         };
         block.filled = start..start;
         let stop = block.read_more(&mut self.source, ahead.start.saturating_sub(start));
@@ -85,20 +90,26 @@ impl<'a> Blocks<'a> {
             self.source.skip(ahead.end - block.filled.end);
             block.filled.end = ahead.end;
         }
-        self.cut(block, stop, started, hold)
+        self.cut(block, stop, started, reserve)
     }
 
-    fn fill_and_cut(&mut self, block: &mut Block, length: usize, hold: Hold) -> Cut {
+    fn fill_and_cut(&mut self, block: &mut Block, length: usize, reserve: Reserve) -> ReadStats {
         if self.is_finished {
-            return Cut { is_past_end: true, ..Cut::default() };
+            return ReadStats { is_past_end: true, ..ReadStats::default() };
         }
         let started = Instant::now();
         let stop = block.read_more(&mut self.source, length - block.text().len());
-        self.cut(block, stop, started, hold)
+        self.cut(block, stop, started, reserve)
     }
 
     /// Ends a freshly read block at a boundary, and hands the rest back to the source.
-    fn cut(&mut self, block: &mut Block, mut stop: Stop, started: Instant, hold: Hold) -> Cut {
+    fn cut(
+        &mut self,
+        block: &mut Block,
+        mut stop: Stop,
+        started: Instant,
+        reserve: Reserve,
+    ) -> ReadStats {
         // So many bytes with no boundary hold a record over the limit, even if they end in a CR.
         let overlong = self.limits.max_record_size.saturating_add(2);
         let mut boundary = match stop {
@@ -109,7 +120,7 @@ impl<'a> Blocks<'a> {
             // Doubling keeps the repeated searches through one long record linear in total.
             let length = block.text().len();
             let more = length.max(self.limits.block_size).min(overlong - length);
-            if !hold(length + more) {
+            if !reserve(length + more) {
                 break;
             }
             stop = block.read_more(&mut self.source, more);
@@ -129,7 +140,7 @@ impl<'a> Blocks<'a> {
         self.has_started |= kept > 0;
         let has_failed = boundary.is_none() && stop == Stop::Failed;
         self.is_finished = has_failed || ending != Ending::MoreFollows;
-        Cut {
+        ReadStats {
             raw_bytes: self.source.take_raw_bytes(),
             time: started.elapsed(),
             is_paused: stop == Stop::Paused,

@@ -10,19 +10,19 @@ use std::sync::Arc;
 use parking_lot::{Condvar, Mutex};
 
 use super::block::Block;
-use super::blocks::{Blocks, Cut, Hold};
-use super::raw::Stored;
+use super::blocks::{Blocks, ReadStats, Reserve};
+use super::raw::StoredFile;
 
 /// Hands out an input's blocks in order.
 pub(crate) struct Claims<'a> {
-    relay: Arc<Relay<'a>>,
+    shared: Arc<SharedBlocks<'a>>,
     issued: u64,
     /// A plain file, at its first byte that is not claimed.
-    unclaimed: Option<Stored>,
+    unclaimed: Option<StoredFile>,
     block_size: usize,
 }
 
-struct Relay<'a> {
+struct SharedBlocks<'a> {
     /// The blocks, and the number of the claim whose turn it is.
     state: Mutex<(Blocks<'a>, u64)>,
     turn_passed: Condvar,
@@ -30,17 +30,17 @@ struct Relay<'a> {
 
 /// The right to one block.
 pub(crate) struct Claim<'a> {
-    relay: Arc<Relay<'a>>,
+    shared: Arc<SharedBlocks<'a>>,
     number: u64,
-    stretch: Option<(Stored, usize)>,
+    stretch: Option<(StoredFile, usize)>,
 }
 
 impl<'a> Claims<'a> {
     pub fn new(blocks: Blocks<'a>) -> Self {
         let (unclaimed, block_size) =
             (blocks.source.plain_file().cloned(), blocks.limits.block_size);
-        let relay = Relay { state: Mutex::new((blocks, 0)), turn_passed: Condvar::new() };
-        Self { relay: Arc::new(relay), issued: 0, unclaimed, block_size }
+        let shared = SharedBlocks { state: Mutex::new((blocks, 0)), turn_passed: Condvar::new() };
+        Self { shared: Arc::new(shared), issued: 0, unclaimed, block_size }
     }
 
     pub fn next(&mut self) -> Claim<'a> {
@@ -49,7 +49,7 @@ impl<'a> Claims<'a> {
         let stretch =
             file.map(|file| (std::mem::replace(file, file.from(file.at + size as u64)), size));
         self.issued += 1;
-        Claim { relay: Arc::clone(&self.relay), number: self.issued - 1, stretch }
+        Claim { shared: Arc::clone(&self.shared), number: self.issued - 1, stretch }
     }
 }
 
@@ -59,7 +59,7 @@ impl Claim<'_> {
         self.stretch.is_some()
     }
 
-    pub fn read(mut self, block: &mut Block, hold: Hold) -> Cut {
+    pub fn read(mut self, block: &mut Block, reserve: Reserve) -> ReadStats {
         block.clear();
         // The room before the stretch takes the start of its first record. If this read fails, the
         // stretch is read again in turn, which reports the failure in its place.
@@ -69,19 +69,19 @@ impl Claim<'_> {
             block.filled = size..2 * size;
             Some(start..file.at)
         });
-        let mut state = self.relay.state.lock();
-        self.relay.turn_passed.wait_while(&mut state, |(_, turn)| *turn < self.number);
+        let mut state = self.shared.state.lock();
+        self.shared.turn_passed.wait_while(&mut state, |(_, turn)| *turn < self.number);
         match read_ahead {
-            Some(stretch) => state.0.adopt(block, stretch, hold),
-            None => state.0.next(block, hold),
+            Some(stretch) => state.0.adopt(block, stretch, reserve),
+            None => state.0.next(block, reserve),
         }
     }
 }
 
 impl Drop for Claim<'_> {
     fn drop(&mut self) {
-        let (_, turn) = &mut *self.relay.state.lock();
+        let (_, turn) = &mut *self.shared.state.lock();
         *turn = (*turn).max(self.number + 1);
-        self.relay.turn_passed.notify_all();
+        self.shared.turn_passed.notify_all();
     }
 }

@@ -9,8 +9,8 @@ mod stream;
 mod text;
 
 pub(crate) use block::{Block, Ending};
-pub(crate) use blocks::{Blocks, Cut, Hold, Limits};
+pub(crate) use blocks::{Blocks, Limits, ReadStats, Reserve};
 pub(crate) use claims::Claims;
-pub(crate) use raw::{Raw, Stored};
+pub(crate) use raw::{Raw, StoredFile};
 pub(crate) use stream::Stop;
 pub(crate) use text::Source;

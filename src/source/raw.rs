@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub(crate) enum Raw<'a> {
-    Stored(Stored),
+    Stored(StoredFile),
     /// A pipe, a socket or a terminal.
     Live(Live),
     Reader(Box<dyn Read + Send + 'a>),
@@ -34,15 +34,15 @@ impl Raw<'_> {
             return Ok(Self::Live(Live { file, last_pause: Instant::now() }));
         }
         let mut start = [0; 4];
-        let mut stored = Stored { file: Arc::new(file), length: metadata.len(), at, start };
+        let mut stored = StoredFile { file: Arc::new(file), length: metadata.len(), at, start };
         _ = stored.read(&mut start)?;
-        Ok(Self::Stored(Stored { at, start, ..stored }))
+        Ok(Self::Stored(StoredFile { at, start, ..stored }))
     }
 }
 
 /// A regular file. Each clone reads at its own offset, so threads can read side by side.
 #[derive(Clone)]
-pub(crate) struct Stored {
+pub(crate) struct StoredFile {
     file: Arc<File>,
     /// When it was opened.
     pub length: u64,
@@ -51,7 +51,7 @@ pub(crate) struct Stored {
     start: [u8; 4],
 }
 
-impl Stored {
+impl StoredFile {
     pub fn start(&self) -> &[u8] {
         &self.start
     }
@@ -61,7 +61,7 @@ impl Stored {
     }
 }
 
-impl Read for Stored {
+impl Read for StoredFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         #[cfg(unix)]
         let count = std::os::unix::fs::FileExt::read_at(&*self.file, buffer, self.at)?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use encoding_rs::Encoding;
 
-use super::raw::{Raw, Stored};
+use super::raw::{Raw, StoredFile};
 use super::stream::{Stop, Stream, Wrapping};
 use crate::error::Error;
 use crate::syntax::lines::BYTE_ORDER_MARK;
@@ -22,7 +22,7 @@ pub(crate) struct Source<'a> {
 
 enum Text<'a> {
     /// A file that is the text itself, and how far it has ever been read.
-    Plain(Stored, u64),
+    Plain(StoredFile, u64),
     Stream(Stream<'a>),
 }
 
@@ -57,7 +57,7 @@ impl<'a> Source<'a> {
     }
 
     /// The file at the next byte to be read, if its bytes are the text.
-    pub fn plain_file(&self) -> Option<&Stored> {
+    pub fn plain_file(&self) -> Option<&StoredFile> {
         match &self.text {
             Text::Plain(stored, _) => Some(stored),
             Text::Stream(_) => None,

@@ -11,7 +11,7 @@ use super::line_quotes::{LineCell, line_cells, unescape};
 use super::lines::{count_line_ends, is_line_end};
 use super::list::{after_opener, is_bracketed_list};
 use super::number::trimmed;
-use super::quotes::{Piece, Quoting, Style, pieces};
+use super::quotes::{Quoting, Segment, Style, segments};
 use crate::record::Fault;
 use crate::text::excerpt;
 
@@ -68,7 +68,7 @@ fn split_quoted(reader: &mut RowReader, row: &[u8], delimiter: u8, cells: &mut B
     let text = reader.get_mut().get_mut();
     text.clear();
     if delimiter == b' ' {
-        for Piece { bare, quoted, .. } in pieces(row, 0, delimiter) {
+        for Segment { bare, quoted, .. } in segments(row, 0, delimiter) {
             let is_second_space = |&at: &usize| row[at] == b' ' && row[at - 1] == b' ';
             text.extend(bare.filter(|at| !is_second_space(at)).chain(quoted).map(|at| row[at]));
         }
@@ -82,18 +82,18 @@ fn split_quoted(reader: &mut RowReader, row: &[u8], delimiter: u8, cells: &mut B
 
 /// A fault that the csv crate itself would let pass, and where in the row its quote opens.
 pub(crate) fn broken_quote(row: &[u8], delimiter: u8) -> Option<(usize, Fault)> {
-    let all = || pieces(row, 0, delimiter);
-    let is_broken = |piece: &Piece| piece.is_broken(row, delimiter);
+    let all = || segments(row, 0, delimiter);
+    let is_broken = |segment: &Segment| segment.is_broken(row, delimiter);
     let broken = all().find(is_broken)?;
     let spanning = || {
-        all().filter(|piece| {
-            row[piece.quoted.clone()].trim_ascii_end().iter().any(|&byte| is_line_end(byte))
+        all().filter(|segment| {
+            row[segment.quoted.clone()].trim_ascii_end().iter().any(|&byte| is_line_end(byte))
         })
     };
     let (start, has_backslash) =
         (broken.quoted.start, memchr::memmem::find(row, b"\\\"").is_some());
     Some(match spanning().find(is_broken).or_else(|| spanning().next()) {
-        Some(Piece { quoted, .. }) => {
+        Some(Segment { quoted, .. }) => {
             let (text, lines_above) =
                 (excerpt(&row[quoted.start..]), count_line_ends(&row[..quoted.start]));
             (quoted.start, Fault::QuoteOverLines { text, lines_above, has_backslash })

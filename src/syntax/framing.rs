@@ -11,7 +11,7 @@ use super::quotes::{last_row_end, row_end};
 pub(crate) enum Framing {
     Lines,
     /// A line end outside quotes.
-    Rows {
+    CsvRows {
         delimiter: u8,
     },
     JsonValues,
@@ -23,7 +23,7 @@ impl Framing {
         let lines = without_final_return(text);
         let end = match self {
             Self::Lines => line_end(lines, 0),
-            Self::Rows { delimiter } => row_end(lines, delimiter).0,
+            Self::CsvRows { delimiter } => row_end(lines, delimiter).0,
             Self::JsonValues => return value_ends(text).next(),
         };
         (end < lines.len()).then(|| next_line(text, end))
@@ -34,7 +34,7 @@ impl Framing {
         let lines = without_final_return(text);
         let end = match self {
             Self::Lines => memrchr2(b'\n', b'\r', lines),
-            Self::Rows { delimiter } => last_row_end(lines, delimiter),
+            Self::CsvRows { delimiter } => last_row_end(lines, delimiter),
             Self::JsonValues => return value_ends(text).last(),
         };
         end.map(|end| end + 1)
@@ -62,7 +62,7 @@ mod tests {
 
     #[test]
     fn a_line_end_inside_quotes_ends_no_row() {
-        let rows = Framing::Rows { delimiter: b',' };
+        let rows = Framing::CsvRows { delimiter: b',' };
         assert_eq!(boundaries(rows, "a,\"1\n2\"\nb\nc,\"3\n"), [Some(8), Some(10)]);
         assert_eq!(boundaries(rows, "5\" board\nb"), [Some(9), Some(9)]);
         assert_eq!(boundaries(rows, "a,\"1\n"), [None, None]);

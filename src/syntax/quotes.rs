@@ -60,14 +60,14 @@ fn past_closing_quote(text: &[u8], opening: usize) -> Option<usize> {
 }
 
 /// A stretch of text outside quotes, and the quoted part after it.
-pub(crate) struct Piece {
+pub(crate) struct Segment {
     pub bare: Range<usize>,
     /// With its quotes. Empty if the text ends first.
     pub quoted: Range<usize>,
     pub is_unclosed: bool,
 }
 
-impl Piece {
+impl Segment {
     /// Whether its quote is never closed, or text follows it in the same cell.
     pub fn is_broken(&self, text: &[u8], delimiter: u8) -> bool {
         let ends_cell = |byte: u8| byte == delimiter || is_line_end(byte);
@@ -79,7 +79,7 @@ impl Piece {
 }
 
 /// Walks `text` from a place outside quotes to its end.
-pub(crate) fn pieces(text: &[u8], from: usize, delimiter: u8) -> impl Iterator<Item = Piece> {
+pub(crate) fn segments(text: &[u8], from: usize, delimiter: u8) -> impl Iterator<Item = Segment> {
     let mut at = from;
     std::iter::from_fn(move || {
         let start = (at < text.len()).then_some(at)?;
@@ -88,7 +88,11 @@ pub(crate) fn pieces(text: &[u8], from: usize, delimiter: u8) -> impl Iterator<I
         let closed = opening.map(|opening| past_closing_quote(text, opening));
         let opening = opening.unwrap_or(text.len());
         at = closed.flatten().unwrap_or(text.len());
-        Some(Piece { bare: start..opening, quoted: opening..at, is_unclosed: closed == Some(None) })
+        Some(Segment {
+            bare: start..opening,
+            quoted: opening..at,
+            is_unclosed: closed == Some(None),
+        })
     })
 }
 
@@ -121,8 +125,8 @@ pub(crate) fn last_row_end(mut text: &[u8], delimiter: u8) -> Option<usize> {
         let candidate = last_line_end(text)?;
         let Some(last_quote) = memrchr(b'"', &text[..candidate]) else { return Some(candidate) };
         let from = known_outside(&text[..=last_quote], delimiter);
-        let found = pieces(&text[..=candidate], from, delimiter)
-            .filter_map(|Piece { bare, .. }| Some(bare.start + last_line_end(&text[bare])?))
+        let found = segments(&text[..=candidate], from, delimiter)
+            .filter_map(|Segment { bare, .. }| Some(bare.start + last_line_end(&text[bare])?))
             .last();
         if found.is_some() {
             return found;

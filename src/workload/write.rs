@@ -10,7 +10,7 @@ use crate::error::Error;
 use crate::format::Format;
 use crate::game::Solver;
 use crate::layout::MOST_COLUMNS;
-use crate::ordered::{Job, Start, Threads, Turn, Worked};
+use crate::ordered::{Job, Scheduler, Start, Threads, Worked};
 use crate::output::{Compression, Encoded, Encoder, FileKind, Guard, ScoreType};
 use crate::text::grouped;
 
@@ -118,9 +118,9 @@ impl Workload {
         let before_first = written.bytes.min(most_sets.saturating_sub(1));
 
         let job = WriteJob { workload: self, options, columns, encoder };
-        let lanes = [(0..most_sets, Start::Early)].into_iter();
+        let tasks = [(0..most_sets, Start::Early)].into_iter();
         let flow =
-            Threads::new(options.threads)?.map_in_order(&job, lanes, before_first, |piece| {
+            Threads::new(options.threads)?.map_in_order(&job, tasks, before_first, |piece| {
                 written.sets += piece.row_ends.len() as u64;
                 written.bytes += piece.size();
                 on_progress(written);
@@ -164,7 +164,7 @@ struct WriteJob<'a> {
 }
 
 #[derive(Default)]
-struct Desk {
+struct Scratch {
     solver: Solver,
     tiles: Vec<u32>,
     /// Each set's id, its place in `tiles`, and its score if that is wanted.
@@ -172,13 +172,13 @@ struct Desk {
 }
 
 #[derive(Default)]
-struct Piece {
+struct EncodedSets {
     packet: Encoded,
     /// The packet's size after each set.
     row_ends: Vec<usize>,
 }
 
-impl Piece {
+impl EncodedSets {
     fn size(&self) -> u64 {
         self.row_ends.last().map_or(0, |&end| end as u64)
     }
@@ -186,29 +186,29 @@ impl Piece {
 
 impl Job for WriteJob<'_> {
     /// The sets still to make, as offsets from the first id.
-    type Lane = Range<u64>;
-    type Desk = Desk;
-    type Piece = Piece;
+    type Task = Range<u64>;
+    type Scratch = Scratch;
+    type Output = EncodedSets;
     /// Bytes.
     type Total = u64;
 
     fn work(
         &self,
-        lane: Range<u64>,
-        desk: &mut Desk,
-        piece: &mut Piece,
-        turn: &dyn Turn<Range<u64>>,
+        task: Range<u64>,
+        scratch: &mut Scratch,
+        piece: &mut EncodedSets,
+        scheduler: &dyn Scheduler<Range<u64>>,
     ) -> Worked<u64> {
         let size = self.workload.mean_set_size() + self.columns.wide.len();
-        let end = lane.end.min(lane.start.saturating_add(PIECE_SIZE.div_ceil(size) as u64));
-        if end < lane.end {
-            turn.pass_on(end..lane.end);
+        let end = task.end.min(task.start.saturating_add(PIECE_SIZE.div_ceil(size) as u64));
+        if end < task.end {
+            scheduler.pass_on(end..task.end);
         }
-        turn.hold(2 * size.max(PIECE_SIZE));
-        let Desk { solver, tiles, sets } = desk;
+        scheduler.reserve(2 * size.max(PIECE_SIZE));
+        let Scratch { solver, tiles, sets } = scratch;
         tiles.clear();
         sets.clear();
-        for id in (lane.start..end).map(|offset| self.options.first + offset) {
+        for id in (task.start..end).map(|offset| self.options.first + offset) {
             let start = tiles.len();
             self.workload.append(id, tiles);
             let score = if self.options.with_expected {
@@ -233,7 +233,7 @@ impl Job for WriteJob<'_> {
         *total += share;
     }
 
-    fn finish(&self, piece: &mut Piece, before: u64) {
+    fn finish(&self, piece: &mut EncodedSets, before: u64) {
         if let Amount::Bytes(size) = self.options.amount {
             let short_of_size = piece.row_ends.partition_point(|&end| before + (end as u64) < size);
             piece.row_ends.truncate(short_of_size + 1);
@@ -242,7 +242,7 @@ impl Job for WriteJob<'_> {
         self.encoder.seal(&mut piece.packet);
     }
 
-    fn weight(piece: &Piece) -> usize {
+    fn weight(piece: &EncodedSets) -> usize {
         piece.packet.weight() + piece.row_ends.capacity() * size_of::<usize>()
     }
 }

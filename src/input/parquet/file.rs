@@ -7,10 +7,10 @@ use parquet::errors::{ParquetError, Result};
 use parquet::file::reader::{ChunkReader, Length};
 
 use crate::error::{Error, Remark};
-use crate::source::Stored;
+use crate::source::StoredFile;
 
 #[derive(Clone)]
-pub(super) struct ParquetFile(pub Stored);
+pub(super) struct ParquetFile(pub StoredFile);
 
 impl ParquetFile {
     /// Why reading failed: the system's reason if it has one, and otherwise the reader's.
@@ -34,7 +34,7 @@ impl Length for ParquetFile {
 }
 
 impl ChunkReader for ParquetFile {
-    type T = BufReader<Stored>;
+    type T = BufReader<StoredFile>;
 
     fn get_read(&self, start: u64) -> Result<Self::T> {
         Ok(BufReader::new(self.0.from(self.0.at + start.min(self.len()))))

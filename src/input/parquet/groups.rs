@@ -12,10 +12,10 @@ use super::file::ParquetFile;
 use super::panics::contained;
 use crate::error::{Error, Remark};
 use crate::input::label::Label;
-use crate::input::reader::{Opened, Reader, Visit};
+use crate::input::reader::{Opened, ReadContext, Reader};
 use crate::layout::ParquetLayout;
 use crate::parse::parquet::{fill, types};
-use crate::source::Stored;
+use crate::source::StoredFile;
 
 struct Table {
     label: Label,
@@ -28,9 +28,13 @@ struct Table {
 }
 
 /// Reads the index at the file's end, and passes on the first row group.
-pub(in crate::input) fn open(label: Label, stored: Stored, visit: &mut Visit) -> Result<(), Error> {
-    let (file, settings) = (ParquetFile(stored), visit.settings);
-    visit.news.label = label.clone();
+pub(in crate::input) fn open(
+    label: Label,
+    stored: StoredFile,
+    context: &mut ReadContext,
+) -> Result<(), Error> {
+    let (file, settings) = (ParquetFile(stored), context.settings);
+    context.status.label = label.clone();
     keep_freed_memory();
     let loaded = contained(|| {
         let metadata = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new())?;
@@ -40,7 +44,7 @@ pub(in crate::input) fn open(label: Label, stored: Stored, visit: &mut Visit) ->
     let layout =
         ParquetLayout::of(metadata.schema().fields(), &label.wanted(&settings.rules.wanted))
             .map_err(|refusal| Error::Input(Remark::new(&label.name, None, refusal)))?;
-    visit.news.opened = Some(Opened {
+    context.status.opened = Some(Opened {
         description: layout.to_string(),
         may_have_expected: layout.expected.is_some(),
         doubts: Vec::new(),
@@ -57,8 +61,11 @@ pub(in crate::input) fn open(label: Label, stored: Stored, visit: &mut Visit) ->
         starts,
     });
     match Group::first_from(&table, 0) {
-        Some(group) => visit.turn.pass_on(group),
-        None => (visit.news.cut.is_last, visit.news.cut.raw_bytes) = (true, table.file.0.length),
+        Some(group) => context.scheduler.pass_on(group),
+        None => {
+            (context.status.stats.is_last, context.status.stats.raw_bytes) =
+                (true, table.file.0.length)
+        }
     }
     Ok(())
 }
@@ -134,31 +141,33 @@ impl Group {
 }
 
 impl<'a> Reader<'a> for Group {
-    fn read(mut self: Box<Self>, visit: &mut Visit<'_, 'a>) -> Result<(), Error> {
-        let (table, first, settings) = (Arc::clone(&self.table), self.next_row, visit.settings);
+    fn read(mut self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
+        let (table, first, settings) = (Arc::clone(&self.table), self.next_row, context.settings);
         let damaged = |reason: String| table.file.error(&table.label.name, &reason);
-        visit.news.label = table.label.clone();
+        context.status.label = table.label.clone();
         if self.decoder.is_none()
             && let Some(next) = Self::first_from(&table, self.index + 1)
         {
-            visit.turn.start_beside(next);
+            context.scheduler.start_beside(next);
         }
         let started = Instant::now();
         let rows = contained(|| self.decode()).map_err(damaged)?;
-        let cut = &mut visit.news.cut;
+        let cut = &mut context.status.stats;
         // Only one thread at a time decodes a group, but the groups go side by side.
         cut.time = started.elapsed() / u32::try_from(table.starts.len() - 1).unwrap_or(u32::MAX);
         cut.raw_bytes = table.bytes_before(self.next_row) - table.bytes_before(first);
         cut.is_last = self.next_row == table.rows();
         if self.rows_left() > 0 {
-            visit.turn.pass_on(self);
+            context.scheduler.pass_on(self);
         }
         let skipped = settings.skip_lines.saturating_sub(first).min(rows.num_rows() as u64);
-        visit.batch.lines = skipped;
+        context.batch.lines = skipped;
         let rows = rows.slice(skipped as usize, rows.num_rows() - skipped as usize);
         if settings.parses {
-            contained(|| fill(visit.batch, &rows, &table.layout, &settings.rules, settings.output))
-                .map_err(damaged)?;
+            contained(|| {
+                fill(context.batch, &rows, &table.layout, &settings.rules, settings.output)
+            })
+            .map_err(damaged)?;
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! The delimiters, and which of them a file uses when no header settles it.
 
-use super::rows::Rows;
+use super::rows::OpeningRows;
 use crate::layout::opening::{At, OPENING_ROWS};
 use crate::syntax::line_quotes::quoted_contents;
 use crate::syntax::lines::{is_line_end, line_end, next_line};
@@ -37,7 +37,7 @@ pub(super) fn declared(text: &[u8]) -> Option<(u8, usize)> {
 }
 
 /// The strongest of `candidates` that stands outside quotes and brackets, if any does.
-pub(super) fn strongest(rows: Rows, candidates: &[u8]) -> Result<Option<u8>, At<String>> {
+pub(super) fn strongest(rows: OpeningRows, candidates: &[u8]) -> Result<Option<u8>, At<String>> {
     let bare = BareBytes::of(&rows.text[rows.start..], rows.style.quoting);
     let seen: Vec<u8> = candidates.iter().copied().filter(|&byte| bare.count(byte) > 0).collect();
     match seen[..] {

@@ -2,23 +2,23 @@
 
 use super::delimiter::{self, DELIMITERS};
 use super::header::{Counting, Header, is_header};
-use super::rows::{OpeningRow, Rows};
+use super::rows::{OpeningRow, OpeningRows};
 use crate::layout::opening::At;
 use crate::syntax::names::Wanted;
 use crate::syntax::number::is_number;
 
 /// A row that names the tiles when it is split at this delimiter.
-pub(super) struct Found {
+pub(super) struct FoundHeader {
     pub delimiter: u8,
     pub row: OpeningRow,
 }
 
 /// `settled` is the delimiter, if the user or the file has named it.
 pub(super) fn find_header(
-    top: Rows,
+    top: OpeningRows,
     settled: Option<u8>,
     wanted: &Wanted,
-) -> Result<Option<Found>, At<String>> {
+) -> Result<Option<FoundHeader>, At<String>> {
     let found = match settled {
         Some(delimiter) => candidates(top, &[delimiter], wanted),
         None => match candidates(top, &worth_trying(top), wanted) {
@@ -30,7 +30,7 @@ pub(super) fn find_header(
 }
 
 /// The delimiters that the text lacks all split it alike, so only the weakest of them is tried.
-fn worth_trying(top: Rows) -> Vec<u8> {
+fn worth_trying(top: OpeningRows) -> Vec<u8> {
     let is_present = |delimiter: &u8| memchr::memchr(*delimiter, top.text).is_some();
     let absent = DELIMITERS.into_iter().rfind(|delimiter| !is_present(delimiter));
     DELIMITERS
@@ -39,14 +39,17 @@ fn worth_trying(top: Rows) -> Vec<u8> {
         .collect()
 }
 
-fn holds_tile(top: Rows) -> bool {
+fn holds_tile(top: OpeningRows) -> bool {
     let mut rows = worth_trying(top).into_iter().flat_map(|delimiter| top.under(delimiter).iter());
     rows.any(|row| !row.is_comment && row.cells.iter().any(is_number))
 }
 
 /// The candidate with the most columns. A header of one column is the same under every delimiter,
 /// so in a tie the rows below it choose.
-fn choose(mut found: Vec<Found>, top: Rows) -> Result<Option<Found>, At<String>> {
+fn choose(
+    mut found: Vec<FoundHeader>,
+    top: OpeningRows,
+) -> Result<Option<FoundHeader>, At<String>> {
     let widest = found.iter().map(|header| header.row.cells.len()).max();
     found.retain(|header| Some(header.row.cells.len()) == widest);
     if let [first, _, ..] = &found[..] {
@@ -59,7 +62,7 @@ fn choose(mut found: Vec<Found>, top: Rows) -> Result<Option<Found>, At<String>>
 }
 
 /// The walk through the opening under one delimiter.
-struct Search<I: Iterator> {
+struct HeaderSearch<I: Iterator> {
     delimiter: u8,
     rows: std::iter::Peekable<I>,
     counting: Counting,
@@ -69,19 +72,19 @@ struct Search<I: Iterator> {
 ///
 /// That is the first such row, unless another follows before any number does: then the first was a
 /// title that mentions tiles. The delimiters advance together, so a record ends the search at once.
-fn candidates(top: Rows, delimiters: &[u8], wanted: &Wanted) -> Vec<Found> {
-    let search = |&delimiter: &u8| Search {
+fn candidates(top: OpeningRows, delimiters: &[u8], wanted: &Wanted) -> Vec<FoundHeader> {
+    let search = |&delimiter: &u8| HeaderSearch {
         delimiter,
         rows: top.under(delimiter).iter().peekable(),
         counting: Counting::MayBeHeader,
     };
     let mut searches: Vec<_> = delimiters.iter().map(search).collect();
-    let mut found: Vec<Found> = Vec::new();
+    let mut found: Vec<FoundHeader> = Vec::new();
     while let Some(start) =
         searches.iter_mut().filter_map(|search| Some(search.rows.peek()?.start)).min()
     {
         let mut here = Vec::new();
-        for Search { delimiter, rows, counting } in &mut searches {
+        for HeaderSearch { delimiter, rows, counting } in &mut searches {
             let Some(row) = rows.next_if(|row| row.start == start) else { continue };
             if is_header(&row.cells, wanted, *counting)
                 && Header::new(&row.cells).finds_tiles(wanted)
@@ -90,7 +93,7 @@ fn candidates(top: Rows, delimiters: &[u8], wanted: &Wanted) -> Vec<Found> {
                 if is_repeat {
                     return found;
                 }
-                here.push(Found { delimiter: *delimiter, row });
+                here.push(FoundHeader { delimiter: *delimiter, row });
             } else if !row.is_comment && row.holds_number() {
                 let is_below_header = found.iter().any(|header| header.delimiter == *delimiter);
                 if is_below_header {

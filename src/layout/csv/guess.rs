@@ -3,10 +3,10 @@
 use super::carried::keep_all;
 use super::columns::CsvLayout;
 use super::delimiter::{self, DELIMITERS};
-use super::find_header::{Found, find_header};
+use super::find_header::{FoundHeader, find_header};
 use super::header::{Counting, Header, is_header};
 use super::quoting::{check_top, needs_backslashes};
-use super::rows::{MOST_COLUMNS, OpeningRow, Rows};
+use super::rows::{MOST_COLUMNS, OpeningRow, OpeningRows};
 use super::{headerless, named};
 use crate::layout::opening::{At, Guess, Hints, OPENING_ROWS, Opening};
 use crate::record::Doubt;
@@ -20,7 +20,7 @@ use crate::text::{excerpt, grouped};
 struct Parts<'a> {
     titles_end: usize,
     header: Option<Header>,
-    records: Rows<'a>,
+    records: OpeningRows<'a>,
 }
 
 pub(in crate::layout) fn guess(
@@ -43,14 +43,14 @@ pub(in crate::layout) fn guess(
     let declared = delimiter::declared(text);
     let settled = hints.delimiter.or(declared.map(|(delimiter, _)| delimiter));
     let start = declared.map_or(0, |(_, next_line)| next_line);
-    let top = Rows {
+    let top = OpeningRows {
         text,
         start,
         style: Style { delimiter: settled.unwrap_or(b','), quoting: hints.quoting },
     };
 
     let Parts { titles_end, header, records } = divide(top, settled, hints, wanted)?;
-    let above = Rows { text: &text[..records.start], ..records.from(start) };
+    let above = OpeningRows { text: &text[..records.start], ..records.from(start) };
     let swallowed = check_top(above, header.as_ref().map_or(1, |header| header.names.len()))?;
     let spelt = header
         .as_ref()
@@ -80,7 +80,7 @@ pub(in crate::layout) fn guess(
         keep_all(&mut layout, &spelt);
     }
 
-    let titles = Rows { text: &text[..titles_end], ..records.from(start) };
+    let titles = OpeningRows { text: &text[..titles_end], ..records.from(start) };
     let doubt = doubt.map(|what| At { offset: records.start, what });
     let doubts = report_titles(titles).into_iter().chain(swallowed).chain(doubt).collect();
     Ok(Guess { layout, body: records.start, doubts })
@@ -117,18 +117,18 @@ fn whole_cells<'a>(opening: &Opening<'a>) -> &'a [u8] {
 }
 
 fn divide<'a>(
-    top: Rows<'a>,
+    top: OpeningRows<'a>,
     settled: Option<u8>,
     hints: &Hints,
     wanted: &Wanted,
 ) -> Result<Parts<'a>, At<String>> {
-    let below = |row: OpeningRow, rows: Rows<'a>| Parts {
+    let below = |row: OpeningRow, rows: OpeningRows<'a>| Parts {
         titles_end: row.start,
         header: Some(Header::new(&row.cells)),
         records: rows.from(row.next),
     };
     if hints.columns.is_none()
-        && let Some(Found { delimiter, row }) = find_header(top, settled, wanted)?
+        && let Some(FoundHeader { delimiter, row }) = find_header(top, settled, wanted)?
     {
         return Ok(below(row, top.under(delimiter)));
     }
@@ -148,7 +148,7 @@ fn divide<'a>(
     Ok(Parts { titles_end: records.start, header, records })
 }
 
-fn below_comments<'a>(top: Rows<'a>, hints: &Hints) -> Rows<'a> {
+fn below_comments<'a>(top: OpeningRows<'a>, hints: &Hints) -> OpeningRows<'a> {
     // Under --columns, `#7,42,13` is a record whose id starts with `#`.
     let is_record = |row: &OpeningRow| {
         hints.columns.is_some() && row.holds_number() && !row.cell(0).starts_with(b"# ")
@@ -165,7 +165,7 @@ fn is_other_header(row: &OpeningRow, wanted: &Wanted) -> bool {
     is_lone_index || is_header(&row.cells, wanted, Counting::IsRecord)
 }
 
-fn report_titles(titles: Rows) -> Option<At<Doubt>> {
+fn report_titles(titles: OpeningRows) -> Option<At<Doubt>> {
     let rows: Vec<_> = titles.iter().collect();
     let with_number = rows.iter().find(|row| row.holds_number());
     let shown = with_number.or(rows.first())?;

@@ -1,7 +1,7 @@
 //! The layout of rows that have no header, and the warnings that such rows can earn.
 
 use super::columns::{CsvLayout, TileColumns};
-use super::rows::{OpeningRow, Rows};
+use super::rows::{OpeningRow, OpeningRows};
 use crate::game::solve;
 use crate::record::Doubt;
 use crate::syntax::list::{after_opener, list_separator, looks_like_list};
@@ -12,7 +12,10 @@ use crate::syntax::tile::{is_missing, parse_tile};
 use crate::text::excerpt;
 
 /// The layout and any doubt about it, or what is unclear about the rows.
-pub(super) fn layout(rows: Rows, wanted: &Wanted) -> Result<(CsvLayout, Option<Doubt>), String> {
+pub(super) fn layout(
+    rows: OpeningRows,
+    wanted: &Wanted,
+) -> Result<(CsvLayout, Option<Doubt>), String> {
     let (style, rows) = (rows.style, rows.iter().collect::<Vec<_>>());
     if !rows.is_empty() {
         refuse_names(wanted)?;

@@ -2,12 +2,16 @@
 
 use super::columns::{CsvLayout, TileColumns, WideColumns};
 use super::header::Header;
-use super::rows::Rows;
+use super::rows::OpeningRows;
 use crate::syntax::names::Wanted;
 use crate::text::some_of;
 
 /// The layout of the `rows` below a header, or what is unclear about it.
-pub(super) fn layout(header: Header, rows: Rows, wanted: &Wanted) -> Result<CsvLayout, String> {
+pub(super) fn layout(
+    header: Header,
+    rows: OpeningRows,
+    wanted: &Wanted,
+) -> Result<CsvLayout, String> {
     let unnamed_first = header.names.first().is_some_and(String::is_empty).then_some(0);
     let id = header.column(&wanted.id.text)?.or(unnamed_first);
     let expected = if wanted.check { header.column(&wanted.expected.text)? } else { None };
@@ -46,7 +50,8 @@ pub(in crate::layout) fn layout_of_names(
         .collect::<String>();
     let style = crate::syntax::quotes::Style { delimiter: b',', quoting: Default::default() };
     let header = Header { is_supplied: false, ..Header::supplied(names.clone()) };
-    let mut layout = layout(header, Rows { text: example.as_bytes(), start: 0, style }, wanted)?;
+    let mut layout =
+        layout(header, OpeningRows { text: example.as_bytes(), start: 0, style }, wanted)?;
     if wanted.keep_all {
         super::carried::keep_all(&mut layout, &names);
     }

@@ -1,23 +1,23 @@
 //! What the quotes in an opening show.
 
-use super::rows::Rows;
+use super::rows::OpeningRows;
 use crate::layout::opening::At;
 use crate::record::Doubt;
 use crate::syntax::cells::{broken_quote, swallows_rows};
 use crate::syntax::line_quotes::line_cells;
 use crate::syntax::lines::lines;
-use crate::syntax::quotes::{Quoting, Style, pieces};
+use crate::syntax::quotes::{Quoting, Style, segments};
 
 /// Whether the quotes are sound if a backslash escapes them, and not otherwise.
 pub(super) fn needs_backslashes(text: &[u8], delimiter: u8) -> bool {
     let style = Style { delimiter, quoting: Quoting::Backslash };
     let is_sound = |line| line_cells(line, style).all(|cell| !cell.plain.starts_with(b"\""));
-    pieces(text, 0, delimiter).any(|piece| piece.is_broken(text, delimiter))
+    segments(text, 0, delimiter).any(|segment| segment.is_broken(text, delimiter))
         && lines(text).all(|line| is_sound(&text[line]))
 }
 
 /// Refuses a title or header that runs over lines with a broken quote, and doubts one that may.
-pub(super) fn check_top(top: Rows, width: usize) -> Result<Option<At<Doubt>>, At<String>> {
+pub(super) fn check_top(top: OpeningRows, width: usize) -> Result<Option<At<Doubt>>, At<String>> {
     let Style { delimiter, quoting: Quoting::Standard } = top.style else { return Ok(None) };
     let mut doubt = None;
     for row in top.iter().filter(|row| !row.is_comment) {

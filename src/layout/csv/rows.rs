@@ -7,7 +7,7 @@ use crate::syntax::cells::{is_blank, rejoined, split};
 use crate::syntax::lines::{is_line_end, line_end, next_line, skip_while, without_byte_order_mark};
 use crate::syntax::list::looks_like_list;
 use crate::syntax::number::is_number;
-use crate::syntax::quotes::{Style, pieces};
+use crate::syntax::quotes::{Style, segments};
 
 /// The most columns that a header may have.
 pub(crate) const MOST_COLUMNS: usize = 1_000_000;
@@ -39,13 +39,13 @@ impl OpeningRow {
 
 /// Part of an opening, to be read under one delimiter.
 #[derive(Clone, Copy)]
-pub(super) struct Rows<'a> {
+pub(super) struct OpeningRows<'a> {
     pub text: &'a [u8],
     pub start: usize,
     pub style: Style,
 }
 
-impl<'a> Rows<'a> {
+impl<'a> OpeningRows<'a> {
     pub fn from(self, start: usize) -> Self {
         Self { start, ..self }
     }
@@ -95,7 +95,7 @@ fn first_columns(row: &[u8], delimiter: u8) -> &[u8] {
         row[at] == delimiter && !(delimiter == b' ' && row.get(at + 1) == Some(&b' '))
     };
     let mut delimiters =
-        pieces(row, 0, delimiter).flat_map(|piece| piece.bare).filter(is_delimiter);
+        segments(row, 0, delimiter).flat_map(|segment| segment.bare).filter(is_delimiter);
     &row[..delimiters.nth(MOST_COLUMNS).unwrap_or(row.len())]
 }
 

@@ -2,7 +2,7 @@
 
 use super::columns::{TileColumns, WideColumns};
 use super::header::{Header, has_other_use};
-use super::rows::{OpeningRow, Rows};
+use super::rows::{OpeningRow, OpeningRows};
 use super::stems::Stem;
 use crate::syntax::list::{list_separator, looks_like_list};
 use crate::syntax::names::Wanted;
@@ -10,7 +10,11 @@ use crate::syntax::paths::shell_word;
 use crate::text::{excerpt, some_of};
 
 impl Header {
-    pub(super) fn tile_columns(&self, rows: Rows, wanted: &Wanted) -> Result<TileColumns, String> {
+    pub(super) fn tile_columns(
+        &self,
+        rows: OpeningRows,
+        wanted: &Wanted,
+    ) -> Result<TileColumns, String> {
         let mut stems = self.stems(wanted);
         let named = self.column(&wanted.tiles.text).map_err(|twice| twice + ", or pass --tiles")?;
         if named.is_some() || stems.iter().any(|stem| stem.columns.len() > 1) {
@@ -44,7 +48,12 @@ impl Header {
         })
     }
 
-    fn wide(&self, stems: &[Stem], rows: Rows, wanted: &Wanted) -> Result<TileColumns, String> {
+    fn wide(
+        &self,
+        stems: &[Stem],
+        rows: OpeningRows,
+        wanted: &Wanted,
+    ) -> Result<TileColumns, String> {
         let stem = match stems {
             [stem] => stem,
             [] => {
@@ -87,7 +96,7 @@ impl Header {
     }
 
     /// A named column that holds a list and is not the id, or one of several that share the stem.
-    fn other_list_column(&self, stem: &Stem, rows: Rows, wanted: &Wanted) -> Option<usize> {
+    fn other_list_column(&self, stem: &Stem, rows: OpeningRows, wanted: &Wanted) -> Option<usize> {
         let mut is_other: Vec<_> =
             self.names.iter().map(|name| !has_other_use(name, wanted)).collect();
         stem.columns.iter().for_each(|&column| is_other[column] = stem.columns.len() == 1);
@@ -111,7 +120,7 @@ fn flag_for(name: &str) -> String {
 }
 
 /// Whether the rows all have one width, as a spreadsheet saves them, or all end in an empty cell.
-fn may_be_padded(rows: Rows) -> bool {
+fn may_be_padded(rows: OpeningRows) -> bool {
     let widths: Vec<_> = rows.iter().map(|row| (row.cells.len(), row.filled_width())).collect();
     widths.windows(2).all(|two| two[0].0 == two[1].0)
         || widths.iter().all(|(all, filled)| filled < all)

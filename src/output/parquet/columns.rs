@@ -14,12 +14,12 @@ use arrow_select::take::take;
 
 use crate::error::{Error, Remark};
 use crate::output::table::{Cell, Columns, Kind, ScoreType, Table};
-use crate::record::{Field, Placed, Typed, Value};
+use crate::record::{Field, NumberedBatch, Typed, Value};
 use crate::text::excerpt;
 
 const DECIMAL_DIGITS: u8 = 38;
 
-pub(in crate::output) struct Rows {
+pub(in crate::output) struct ArrowRows {
     pub columns: RecordBatch,
     /// About how many bytes each row holds.
     pub sizes: Vec<usize>,
@@ -29,9 +29,9 @@ pub(in crate::output) struct Rows {
 pub(in crate::output) fn build<Row>(
     table: &impl Table<Row>,
     rows: impl Iterator<Item = Row>,
-    source: Option<Placed>,
+    source: Option<NumberedBatch>,
     scores: ScoreType,
-) -> Result<Rows, Error> {
+) -> Result<ArrowRows, Error> {
     let rows: Vec<_> = rows.collect();
     let mut builder = Builder {
         sizes: vec![0; rows.len()],
@@ -48,14 +48,17 @@ pub(in crate::output) fn build<Row>(
     let columns = RecordBatch::try_from_iter_with_nullable(
         columns.into_iter().map(|(name, column)| (name, column, true)),
     );
-    Ok(Rows { columns: columns.map_err(|error| refusal(error.to_string()))?, sizes: builder.sizes })
+    Ok(ArrowRows {
+        columns: columns.map_err(|error| refusal(error.to_string()))?,
+        sizes: builder.sizes,
+    })
 }
 
 struct Builder<'a, Row> {
     rows: &'a [Row],
     /// The types that the file has for the input's fields.
     types: Option<&'a Typed>,
-    source: Option<Placed<'a>>,
+    source: Option<NumberedBatch<'a>>,
     scores: ScoreType,
     sizes: Vec<usize>,
     columns: Vec<Result<(String, ArrayRef), String>>,
@@ -97,7 +100,7 @@ impl<Row> Builder<'_, Row> {
             _ => typed.id.clone(),
         };
         // Numbers stand in for missing ids, so the input's own column will not do.
-        let has_all = |source: &Placed| {
+        let has_all = |source: &NumberedBatch| {
             kind != Kind::Id
                 || source.batch.records.iter().all(|record| !matches!(record.id, Field::Missing))
         };

@@ -3,5 +3,5 @@
 mod columns;
 mod writer;
 
-pub(super) use columns::{Rows, build};
+pub(super) use columns::{ArrowRows, build};
 pub(super) use writer::ParquetWriter;

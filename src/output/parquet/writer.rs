@@ -10,7 +10,7 @@ use parquet::basic::{Compression, ZstdLevel};
 use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
 
-use super::columns::Rows;
+use super::columns::ArrowRows;
 
 /// The bytes of rows that are encoded at once, and how many such chunks make a row group.
 const CHUNK_SIZE: usize = 1 << 20;
@@ -38,7 +38,7 @@ impl<'a> ParquetWriter<'a> {
         }
     }
 
-    pub fn write(&mut self, Rows { columns, sizes }: Rows) -> io::Result<()> {
+    pub fn write(&mut self, ArrowRows { columns, sizes }: ArrowRows) -> io::Result<()> {
         if let Some(out) = self.out.take() {
             let properties = WriterProperties::builder()
                 .set_compression(Compression::ZSTD(ZstdLevel::default()));

@@ -8,7 +8,7 @@ use super::cursor::{Cursor, copy_cell};
 use super::fields::{may_be_header, store_fields};
 use crate::kernel::{Blanks, Kernel};
 use crate::layout::{CsvLayout, TileColumns};
-use crate::parse::draft::Draft;
+use crate::parse::builder::RecordBuilder;
 use crate::parse::list::{ListReader, Place, Within};
 use crate::record::Doubt;
 use crate::syntax::cells::{is_blank, may_be_rejoined, swallows_rows};
@@ -74,7 +74,7 @@ impl<'a> FastPath<'a> {
         kernel: Kernel,
         text: &[u8],
         start: usize,
-        draft: &mut Draft,
+        builder: &mut RecordBuilder,
     ) -> Option<usize> {
         let (layout, run) = (self.layout, self.run.clone());
         if text[start..].starts_with(BYTE_ORDER_MARK) {
@@ -88,23 +88,23 @@ impl<'a> FastPath<'a> {
         }
         let (tiles_start, mut within) = (cursor.at, Within::Cells);
         match layout.tiles {
-            TileColumns::List { .. } => within = self.read_list(kernel, &mut cursor, draft)?,
+            TileColumns::List { .. } => within = self.read_list(kernel, &mut cursor, builder)?,
             TileColumns::Ragged { may_be_padded, .. } if run.end < layout.width => {
                 let end = self.ragged_end(&cursor, may_be_padded)?;
                 cursor.at = self
                     .list
-                    .read(kernel, &text[..end], cursor.at, usize::MAX, draft)
+                    .read(kernel, &text[..end], cursor.at, usize::MAX, builder)
                     .filter(|&at| at == end)?;
             }
             TileColumns::Ragged { .. } => {
-                cursor.at = self.list.read(kernel, text, cursor.at, usize::MAX, draft)?
+                cursor.at = self.list.read(kernel, text, cursor.at, usize::MAX, builder)?
             }
             TileColumns::Wide(_) => {
-                cursor.at = self.list.read(kernel, text, cursor.at, run.len(), draft)?
+                cursor.at = self.list.read(kernel, text, cursor.at, run.len(), builder)?
             }
         }
         if let Some(columns) = self.order {
-            draft.reorder_tiles(columns.iter().map(|column| column - run.start))?;
+            builder.reorder_tiles(columns.iter().map(|column| column - run.start))?;
         }
         if self.keeps_tiles {
             self.split_tiles(&mut cursor, tiles_start)?;
@@ -115,19 +115,19 @@ impl<'a> FastPath<'a> {
         }
         while cursor.eat(layout.style.delimiter).is_some() {}
         if (within == Within::RejoinedCells || cursor.has_line_ends)
-            && self.has_unclear_cell(text, within, draft)
+            && self.has_unclear_cell(text, within, builder)
         {
             return None;
         }
-        self.store(&cursor, draft)?;
+        self.store(&cursor, builder)?;
         self.has_line_ends |= cursor.has_line_ends;
         Some(cursor.at)
     }
 
     /// Whether the general path might join some cells, or has a doubt to raise about one.
-    fn has_unclear_cell(&self, text: &[u8], within: Within, draft: &Draft) -> bool {
+    fn has_unclear_cell(&self, text: &[u8], within: Within, builder: &RecordBuilder) -> bool {
         let CsvLayout { style, width, .. } = *self.layout;
-        let is_doubted = draft.has_doubt(Doubt::SwallowedRows.topic());
+        let is_doubted = builder.has_doubt(Doubt::SwallowedRows.topic());
         self.cells.iter().map(|cell| &text[cell.clone()]).any(|cell| {
             within == Within::RejoinedCells && may_be_rejoined(cell)
                 || !is_doubted && swallows_rows(cell, style.delimiter, width)
@@ -135,7 +135,7 @@ impl<'a> FastPath<'a> {
     }
 
     #[inline(always)]
-    fn store(&mut self, cursor: &Cursor, draft: &mut Draft) -> Option<()> {
+    fn store(&mut self, cursor: &Cursor, builder: &mut RecordBuilder) -> Option<()> {
         let mut text = cursor.text;
         if cursor.has_escapes {
             self.copies.clear();
@@ -149,11 +149,11 @@ impl<'a> FastPath<'a> {
         let cell = move |column: usize| {
             &text[cells[if column < first_tile { column } else { column - left_out }].clone()]
         };
-        draft.check_length().ok()?;
-        if first_tile > 0 && may_be_header(&text[cells[0].clone()], draft) {
+        builder.check_length().ok()?;
+        if first_tile > 0 && may_be_header(&text[cells[0].clone()], builder) {
             return None;
         }
-        store_fields(self.layout, cell, draft).ok()
+        store_fields(self.layout, cell, builder).ok()
     }
 
     /// Reads the cell that holds a list, and says what kind it was.
@@ -162,7 +162,7 @@ impl<'a> FastPath<'a> {
         &mut self,
         kernel: Kernel,
         cursor: &mut Cursor,
-        draft: &mut Draft,
+        builder: &mut RecordBuilder,
     ) -> Option<Within> {
         let (text, delimiter, is_quoted) =
             (cursor.text, cursor.delimiter, cursor.eat(b'"').is_some());
@@ -186,9 +186,9 @@ impl<'a> FastPath<'a> {
             blanks,
             enders: [ender, *closer.first().unwrap_or(&ender)],
         });
-        cursor.at = self.list.read(kernel, text, items, most, draft)?;
+        cursor.at = self.list.read(kernel, text, items, most, builder)?;
         closer.iter().try_for_each(|&byte| cursor.eat(byte))?;
-        draft.note_list(&text[start..cursor.at]);
+        builder.note_list(&text[start..cursor.at]);
         if is_quoted {
             cursor.eat(b'"')?;
         }

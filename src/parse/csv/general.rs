@@ -6,7 +6,7 @@ use super::fields::{self, may_be_header, store_fields};
 use crate::layout::{
     CsvLayout, Header, MOST_COLUMNS, TileColumns, WideColumns, is_later_header, is_unknown_header,
 };
-use crate::parse::draft::Draft;
+use crate::parse::builder::RecordBuilder;
 use crate::parse::rows::Row;
 use crate::record::{Doubt, Fault, TileProblem};
 use crate::syntax::cells::{LONG_ROW, broken_quote, is_blank, rejoined, split, swallows_rows};
@@ -25,21 +25,21 @@ impl<'a> GeneralPath<'a> {
         Self { layout, cells: ByteRecord::new(), reached: Vec::new() }
     }
 
-    pub fn read(&mut self, row: &[u8], draft: &mut Draft) -> Result<Row, Fault> {
+    pub fn read(&mut self, row: &[u8], builder: &mut RecordBuilder) -> Result<Row, Fault> {
         split(row, self.layout.style, &mut self.cells);
-        let outcome = self.read_cells(row, draft);
+        let outcome = self.read_cells(row, builder);
         if row.len() > LONG_ROW {
             self.cells = ByteRecord::new();
         }
         outcome
     }
 
-    fn read_cells(&mut self, row: &[u8], draft: &mut Draft) -> Result<Row, Fault> {
+    fn read_cells(&mut self, row: &[u8], builder: &mut RecordBuilder) -> Result<Row, Fault> {
         let Style { delimiter, quoting } = self.layout.style;
         if quoting == Quoting::Standard
             && let Some((_, fault)) = broken_quote(row, delimiter)
         {
-            self.name_bad_row(&self.cells, draft);
+            self.name_bad_row(&self.cells, builder);
             return Err(fault);
         }
         if self.cells.iter().all(is_blank) {
@@ -48,33 +48,33 @@ impl<'a> GeneralPath<'a> {
         if memchr::memchr2(b'\n', b'\r', row).is_some()
             && self.cells.iter().any(|cell| swallows_rows(cell, delimiter, self.layout.width))
         {
-            draft.batch.doubt(Doubt::SwallowedRows);
+            builder.batch.doubt(Doubt::SwallowedRows);
         }
         self.find_reached();
-        let mut result = self.fit(&self.cells, draft);
+        let mut result = self.fit(&self.cells, builder);
         if result.is_err()
             && let Some(cells) = rejoined(&self.cells, delimiter)
         {
-            draft.discard();
-            result = self.fit(&cells, draft);
+            builder.discard();
+            result = self.fit(&cells, builder);
             self.cells = cells;
         }
-        if (result.is_err() || may_be_header(&self.cells[0], draft))
+        if (result.is_err() || may_be_header(&self.cells[0], builder))
             && self.cells.len() <= MOST_COLUMNS
         {
             let header = Header::new(&self.cells);
             if self.layout.names.as_ref() == Some(&header.names) {
                 return Ok(Row::Skipped);
             }
-            let wanted = &draft.rules.wanted;
+            let wanted = &builder.rules.wanted;
             if is_later_header(&self.cells, wanted)
                 || result.is_err() && is_unknown_header(&self.cells, wanted)
             {
-                draft.discard();
+                builder.discard();
                 return Err(Fault::OtherHeader(excerpt(row)));
             }
         }
-        result.map(|()| Row::Record).inspect_err(|_| self.name_bad_row(&self.cells, draft))
+        result.map(|()| Row::Record).inspect_err(|_| self.name_bad_row(&self.cells, builder))
     }
 
     /// The list of the last row, if the layout has a column of lists.
@@ -93,7 +93,7 @@ impl<'a> GeneralPath<'a> {
         }
     }
 
-    fn fit(&self, cells: &ByteRecord, draft: &mut Draft) -> Result<(), Fault> {
+    fn fit(&self, cells: &ByteRecord, builder: &mut RecordBuilder) -> Result<(), Fault> {
         let layout = self.layout;
         if cells.len() < layout.required {
             return Err(Fault::ShortRow { found: cells.len(), wanted: layout.required });
@@ -106,15 +106,15 @@ impl<'a> GeneralPath<'a> {
         }
         let cell = |column| self.cell(cells, column);
         match layout.tiles {
-            TileColumns::List { column, .. } => draft.read_list(cell(column))?,
+            TileColumns::List { column, .. } => builder.read_list(cell(column))?,
             TileColumns::Ragged { first, may_be_padded } => {
                 if may_be_padded && is_blank(&cells[cells.len() - 1]) {
                     return Err(Fault::UnclearLastCell);
                 }
-                self.read_ragged(cells, first, draft)?;
+                self.read_ragged(cells, first, builder)?;
             }
             TileColumns::Wide(_) => {
-                let mut set = draft.set_reader();
+                let mut set = builder.set_reader();
                 for (index, &(position, column)) in self.reached.iter().enumerate() {
                     if position > index {
                         // An earlier tile's column is past the row's end, which counts as an empty cell.
@@ -124,23 +124,23 @@ impl<'a> GeneralPath<'a> {
                 }
             }
         }
-        draft.check_length()?;
-        store_fields(layout, cell, draft)
+        builder.check_length()?;
+        store_fields(layout, cell, builder)
     }
 
     fn read_ragged(
         &self,
         cells: &ByteRecord,
         first: usize,
-        draft: &mut Draft,
+        builder: &mut RecordBuilder,
     ) -> Result<(), Fault> {
         let count = (cells.len() + 1).saturating_sub(self.layout.width);
         let mut run = cells.iter().skip(first).take(count);
         // The opening may have held only single tiles, where later rows hold lists.
         let read = if run.clone().skip(1).all(is_blank) {
-            draft.read_list(run.next().unwrap_or_default())
+            builder.read_list(run.next().unwrap_or_default())
         } else {
-            let mut set = draft.set_reader();
+            let mut set = builder.set_reader();
             run.try_for_each(|cell| set.item(cell))
         };
         read.map_err(|mut fault| {
@@ -166,9 +166,9 @@ impl<'a> GeneralPath<'a> {
     }
 
     /// Gives a bad row its id for the message, if that much can be read.
-    fn name_bad_row(&self, cells: &ByteRecord, draft: &mut Draft) {
+    fn name_bad_row(&self, cells: &ByteRecord, builder: &mut RecordBuilder) {
         if let Some(column) = self.layout.id {
-            _ = draft.set_id(fields::text(self.layout, self.cell(cells, column)));
+            _ = builder.set_id(fields::text(self.layout, self.cell(cells, column)));
         }
     }
 }

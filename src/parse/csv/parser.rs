@@ -4,7 +4,7 @@ use super::fast::FastPath;
 use super::general::GeneralPath;
 use crate::kernel::Kernel;
 use crate::layout::CsvLayout;
-use crate::parse::draft::Draft;
+use crate::parse::builder::RecordBuilder;
 use crate::parse::rows::{Row, RowParser};
 use crate::record::Fault;
 
@@ -29,9 +29,9 @@ impl RowParser for CsvParser<'_> {
         kernel: Kernel,
         text: &[u8],
         start: usize,
-        draft: &mut Draft,
+        builder: &mut RecordBuilder,
     ) -> Option<usize> {
-        self.fast.as_mut()?.read(kernel, text, start, draft)
+        self.fast.as_mut()?.read(kernel, text, start, builder)
     }
 
     #[inline(always)]
@@ -49,9 +49,9 @@ impl RowParser for CsvParser<'_> {
         if in_quote { hint.into() } else { String::new() }
     }
 
-    fn read(&mut self, row: &[u8], draft: &mut Draft) -> Result<Row, Fault> {
+    fn read(&mut self, row: &[u8], builder: &mut RecordBuilder) -> Result<Row, Fault> {
         let general = self.general.get_or_insert_with(|| GeneralPath::new(self.layout));
-        let row = general.read(row, draft)?;
+        let row = general.read(row, builder)?;
         if let (Row::Record, Some(fast), Some(list)) = (&row, &mut self.fast, general.list()) {
             fast.learn(list);
         }

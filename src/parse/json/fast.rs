@@ -4,13 +4,13 @@ use serde::de::IgnoredAny;
 
 use super::keys::{Keys, TILES};
 use crate::kernel::{Blanks, Kernel};
-use crate::parse::draft::Draft;
+use crate::parse::builder::RecordBuilder;
 use crate::parse::list::{ListReader, Place, Within};
 use crate::syntax::lines::{line_end, skip_while};
 use crate::syntax::list::{after_opener, list_separator};
 
 pub(super) struct FastPath {
-    leads: [Lead; 16],
+    prefixes: [KeyPrefix; 16],
     /// They include line ends only where records may span lines.
     blanks: Blanks,
     array: ListReader,
@@ -23,7 +23,7 @@ impl FastPath {
     pub fn new(blanks: Blanks) -> Self {
         let place = Place { within: Within::JsonArray, separator: b',', blanks, enders: [b']'; 2] };
         Self {
-            leads: [Lead::NONE; _],
+            prefixes: [KeyPrefix::NONE; _],
             blanks,
             array: ListReader::new(place),
             string: ListReader::new(place),
@@ -38,30 +38,30 @@ impl FastPath {
         keys: &mut Keys,
         text: &[u8],
         start: usize,
-        draft: &mut Draft,
+        builder: &mut RecordBuilder,
     ) -> Option<usize> {
         keys.values.fill(None);
         let mut cursor = Cursor { text, at: start, blanks: self.blanks, line_end: None };
         cursor.skip_spaces();
         let start = cursor.at;
         if text.get(start) == Some(&b'{') {
-            self.read_members(kernel, keys, &mut cursor, draft)?;
+            self.read_members(kernel, keys, &mut cursor, builder)?;
             keys.follow_paths(text, start).ok()?;
-            if draft.tiles().is_empty() {
+            if builder.tiles().is_empty() {
                 self.read_nested_tiles(
                     kernel,
                     Cursor { at: keys.values[TILES].as_ref()?.start, ..cursor },
-                    draft,
+                    builder,
                 )?;
             }
         } else {
-            self.read_array(kernel, &mut cursor, draft)?;
+            self.read_array(kernel, &mut cursor, builder)?;
         }
         if self.blanks != Blanks::All {
             cursor.skip_spaces();
         }
-        keys.store_fields(text, start..cursor.at, draft).ok()?;
-        draft.check_length().ok()?;
+        keys.store_fields(text, start..cursor.at, builder).ok()?;
+        builder.check_length().ok()?;
         Some(cursor.at)
     }
 
@@ -71,21 +71,21 @@ impl FastPath {
         kernel: Kernel,
         keys: &mut Keys,
         cursor: &mut Cursor,
-        draft: &mut Draft,
+        builder: &mut RecordBuilder,
     ) -> Option<()> {
         let mut member = 0;
         loop {
-            let key = match self.leads.get(member).filter(|lead| lead.is_at(cursor)) {
-                Some(lead) => {
-                    cursor.at += lead.length;
-                    lead.key
+            let key = match self.prefixes.get(member).filter(|prefix| prefix.is_at(cursor)) {
+                Some(prefix) => {
+                    cursor.at += prefix.length;
+                    prefix.key
                 }
-                None => self.read_lead(keys, member, cursor)?,
+                None => self.read_prefix(keys, member, cursor)?,
             };
             cursor.skip_spaces();
             let start = cursor.at;
             if key == Some(TILES) {
-                self.read_tiles(kernel, cursor, draft)?
+                self.read_tiles(kernel, cursor, builder)?
             } else {
                 cursor.value()?
             }
@@ -104,24 +104,34 @@ impl FastPath {
         &mut self,
         kernel: Kernel,
         mut cursor: Cursor,
-        draft: &mut Draft,
+        builder: &mut RecordBuilder,
     ) -> Option<()> {
-        self.read_tiles(kernel, &mut cursor, draft)
+        self.read_tiles(kernel, &mut cursor, builder)
     }
 
     #[inline(always)]
-    fn read_tiles(&mut self, kernel: Kernel, cursor: &mut Cursor, draft: &mut Draft) -> Option<()> {
+    fn read_tiles(
+        &mut self,
+        kernel: Kernel,
+        cursor: &mut Cursor,
+        builder: &mut RecordBuilder,
+    ) -> Option<()> {
         if cursor.text.get(cursor.at) == Some(&b'"') {
-            self.read_string(kernel, cursor, draft)
+            self.read_string(kernel, cursor, builder)
         } else {
-            self.read_array(kernel, cursor, draft)
+            self.read_array(kernel, cursor, builder)
         }
     }
 
     #[inline(always)]
-    fn read_array(&mut self, kernel: Kernel, cursor: &mut Cursor, draft: &mut Draft) -> Option<()> {
+    fn read_array(
+        &mut self,
+        kernel: Kernel,
+        cursor: &mut Cursor,
+        builder: &mut RecordBuilder,
+    ) -> Option<()> {
         cursor.eat(b'[').then_some(())?;
-        cursor.at = self.array.read(kernel, cursor.text, cursor.at, usize::MAX, draft)?;
+        cursor.at = self.array.read(kernel, cursor.text, cursor.at, usize::MAX, builder)?;
         cursor.eat(b']').then_some(())
     }
 
@@ -131,7 +141,7 @@ impl FastPath {
         &mut self,
         kernel: Kernel,
         cursor: &mut Cursor,
-        draft: &mut Draft,
+        builder: &mut RecordBuilder,
     ) -> Option<()> {
         let (text, start) = (cursor.text, cursor.at + 1);
         let end = start + memchr::memchr(b'"', &text[start..])?;
@@ -145,17 +155,17 @@ impl FastPath {
             enders: [b'"', *closer.first().unwrap_or(&b'"')],
         };
         self.string.move_to(place);
-        let Some(last) = self.string.read(kernel, text, items, usize::MAX, draft) else {
+        let Some(last) = self.string.read(kernel, text, items, usize::MAX, builder) else {
             self.separator = list_separator(&text[start..end]);
             return None;
         };
-        draft.note_list(&text[start..end]);
+        builder.note_list(&text[start..end]);
         cursor.at = end + 1;
         (text[last..end] == *closer).then_some(())
     }
 
     /// Steps up to a member's value, and remembers the way for the next record.
-    fn read_lead(
+    fn read_prefix(
         &mut self,
         keys: &Keys,
         member: usize,
@@ -166,9 +176,9 @@ impl FastPath {
         let key = keys.find(cursor.rest_of_plain_string()?);
         cursor.eat(b':').then_some(())?;
         let length = cursor.at - start;
-        if let (Some(bytes), Some(lead), ..=16) = (bytes, self.leads.get_mut(member), length) {
+        if let (Some(bytes), Some(prefix), ..=16) = (bytes, self.prefixes.get_mut(member), length) {
             let mask = u128::MAX >> (128 - 8 * length);
-            *lead = Lead { bytes: bytes & mask, mask, length, key };
+            *prefix = KeyPrefix { bytes: bytes & mask, mask, length, key };
         }
         Some(key)
     }
@@ -177,14 +187,14 @@ impl FastPath {
 /// What stood before a member's value in the last record, such as `, "tiles":`. Most files repeat
 /// their keys exactly, and then one comparison reads all of that.
 #[derive(Clone, Copy)]
-struct Lead {
+struct KeyPrefix {
     bytes: u128,
     mask: u128,
     length: usize,
     key: Option<usize>,
 }
 
-impl Lead {
+impl KeyPrefix {
     /// Matches nothing.
     pub const NONE: Self = Self { bytes: 1, mask: 0, length: 0, key: None };
 

@@ -7,25 +7,29 @@ use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAcces
 use serde_json::value::RawValue;
 
 use super::keys::{Keys, TILES, contents};
-use crate::parse::draft::Draft;
+use crate::parse::builder::RecordBuilder;
 use crate::record::Fault;
 use crate::syntax::list::SetReader;
 use crate::text::excerpt;
 
-/// Drafts `record`, which has no white space at its ends.
-pub(super) fn read_record(keys: &mut Keys, record: &[u8], draft: &mut Draft) -> Result<(), Fault> {
+/// Reads `record`, which has no white space at its ends.
+pub(super) fn read_record(
+    keys: &mut Keys,
+    record: &[u8],
+    builder: &mut RecordBuilder,
+) -> Result<(), Fault> {
     keys.values.fill(None);
     let mut remarks = KeyRemarks::default();
     let mut json = serde_json::Deserializer::from_slice(record);
     match record[0] {
-        b'{' => json.deserialize_map(Object { keys, record, remarks: &mut remarks }),
+        b'{' => json.deserialize_map(MemberVisitor { keys, record, remarks: &mut remarks }),
         _ => IgnoredAny::deserialize(&mut json).map(drop),
     }
     .and_then(|()| json.end())
     .map_err(|error| syntax_fault(record, &error))?;
 
     keys.follow_paths(record, 0)?;
-    keys.store_fields(record, 0..record.len(), draft)?;
+    keys.store_fields(record, 0..record.len(), builder)?;
     if let Some(key) = remarks.repeated {
         return Err(Fault::RepeatedKey(key));
     }
@@ -37,12 +41,12 @@ pub(super) fn read_record(keys: &mut Keys, record: &[u8], draft: &mut Draft) -> 
     };
     if tiles[0] == b'[' {
         let mut json = serde_json::Deserializer::from_slice(tiles);
-        let read = json.deserialize_seq(Tiles(draft.set_reader()));
+        let read = json.deserialize_seq(TileVisitor(builder.set_reader()));
         read.map_err(|error| syntax_fault(tiles, &error))??;
     } else {
-        draft.read_list(&scalar(tiles)?)?;
+        builder.read_list(&scalar(tiles)?)?;
     }
-    draft.check_length()
+    builder.check_length()
 }
 
 /// The text of one tile or one list. An array or object there means a table saved by columns.
@@ -83,13 +87,13 @@ struct KeyRemarks {
 }
 
 /// Notes where each wanted value stands in `record`.
-struct Object<'a, 'r> {
+struct MemberVisitor<'a, 'r> {
     keys: &'a mut Keys<'r>,
     record: &'a [u8],
     remarks: &'a mut KeyRemarks,
 }
 
-impl<'de> Visitor<'de> for Object<'_, '_> {
+impl<'de> Visitor<'de> for MemberVisitor<'_, '_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -141,9 +145,9 @@ impl<'de> Visitor<'de> for Key<'de> {
 }
 
 /// Reads an array's items as tiles, keeping the first fault.
-struct Tiles<'a>(SetReader<'a>);
+struct TileVisitor<'a>(SetReader<'a>);
 
-impl<'de> Visitor<'de> for Tiles<'_> {
+impl<'de> Visitor<'de> for TileVisitor<'_> {
     type Value = Result<(), Fault>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::members::Headings;
-use crate::parse::draft::Draft;
+use crate::parse::builder::RecordBuilder;
 use crate::record::{Fault, Value, json_string};
 use crate::syntax::json::{is_space, string_end, value_end};
 use crate::syntax::names::{self, Wanted};
@@ -76,30 +76,30 @@ impl<'a> Keys<'a> {
             .then(|| paths::advice(record, self.names[TILES]))?
     }
 
-    /// Drafts all but the tiles, from the values that either path has found in `text`.
+    /// Reads all but the tiles, from the values that either path has found in `text`.
     /// The record stands there at `record`.
     #[inline(always)]
     pub fn store_fields(
         &mut self,
         text: &[u8],
         record: Range<usize>,
-        draft: &mut Draft,
+        builder: &mut RecordBuilder,
     ) -> Result<(), Fault> {
         let value = |key: usize| self.values[key].clone().map(|span| &text[span]);
         if let Some(id) = value(ID) {
-            draft.set_id(Value::Json(&for_output(id)?))?;
+            builder.set_id(Value::Json(&for_output(id)?))?;
         }
-        draft.check_id()?;
+        builder.check_id()?;
         if let Some(expected) = self.expected.and_then(value) {
-            draft.set_expected(&contents(expected))?;
+            builder.set_expected(&contents(expected))?;
         }
-        if draft.rules.wanted.keep_all {
-            return self.keep_all(text, record, draft);
+        if builder.rules.wanted.keep_all {
+            return self.keep_all(text, record, builder);
         }
         for &key in &self.kept {
             match value(key) {
-                Some(json) => draft.push_kept(Value::Json(&for_output(json)?))?,
-                None => draft.push_kept(Value::Missing)?,
+                Some(json) => builder.push_kept(Value::Json(&for_output(json)?))?,
+                None => builder.push_kept(Value::Missing)?,
             }
         }
         Ok(())
@@ -111,7 +111,7 @@ impl<'a> Keys<'a> {
         &mut self,
         text: &[u8],
         record: Range<usize>,
-        draft: &mut Draft,
+        builder: &mut RecordBuilder,
     ) -> Result<(), Fault> {
         let bare = (text[record.start] == b'[').then(|| (Cow::from(&b"tiles"[..]), record.start));
         let results_have =
@@ -123,8 +123,8 @@ impl<'a> Keys<'a> {
                 .filter(|tiles| tiles.start == start)
                 .map(|tiles| tiles.end);
             let end = known.or_else(|| value_end(text, start)).unwrap_or(record.end);
-            self.headings.name_next(&key, draft);
-            draft.push_kept(Value::Json(&for_output(&text[start..end])?))?;
+            self.headings.name_next(&key, builder);
+            builder.push_kept(Value::Json(&for_output(&text[start..end])?))?;
         }
         Ok(())
     }

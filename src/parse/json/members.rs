@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::parse::draft::Draft;
+use crate::parse::builder::RecordBuilder;
 use crate::record::Heading;
 
 /// The place of each key among the batch's headings.
@@ -15,8 +15,8 @@ pub(super) struct Headings {
 
 impl Headings {
     /// Notes that the next kept field has this key.
-    pub fn name_next(&mut self, key: &[u8], draft: &mut Draft) {
-        let headings = &mut draft.batch.headings;
+    pub fn name_next(&mut self, key: &[u8], builder: &mut RecordBuilder) {
+        let headings = &mut builder.batch.headings;
         // Most records repeat the keys of the one before, in order.
         let likely = if self.last + 1 < headings.len() { self.last + 1 } else { 0 };
         self.last = match headings.get(likely) {
@@ -26,6 +26,6 @@ impl Headings {
                 headings.len() - 1
             }),
         };
-        draft.batch.kept_headings.push(self.last);
+        builder.batch.kept_headings.push(self.last);
     }
 }

@@ -5,7 +5,7 @@ use super::general::read_record;
 use super::keys::Keys;
 use crate::kernel::{Blanks, Kernel};
 use crate::layout::JsonLayout;
-use crate::parse::draft::Draft;
+use crate::parse::builder::RecordBuilder;
 use crate::parse::rows::{Row, RowParser};
 use crate::record::Fault;
 use crate::syntax::lines::line_end;
@@ -22,8 +22,12 @@ impl<'a> JsonParser<'a> {
         Self { keys: Keys::new(wanted), fast: FastPath::new(blanks) }
     }
 
-    pub(super) fn read_general(&mut self, record: &[u8], draft: &mut Draft) -> Result<(), Fault> {
-        read_record(&mut self.keys, record, draft)
+    pub(super) fn read_general(
+        &mut self,
+        record: &[u8],
+        builder: &mut RecordBuilder,
+    ) -> Result<(), Fault> {
+        read_record(&mut self.keys, record, builder)
     }
 }
 
@@ -34,9 +38,9 @@ impl RowParser for JsonParser<'_> {
         kernel: Kernel,
         text: &[u8],
         start: usize,
-        draft: &mut Draft,
+        builder: &mut RecordBuilder,
     ) -> Option<usize> {
-        self.fast.read(kernel, &mut self.keys, text, start, draft)
+        self.fast.read(kernel, &mut self.keys, text, start, builder)
     }
 
     #[inline(always)]
@@ -52,10 +56,10 @@ impl RowParser for JsonParser<'_> {
         self.keys.advice(start).map(|advice| format!(" ({advice})")).unwrap_or_default()
     }
 
-    fn read(&mut self, row: &[u8], draft: &mut Draft) -> Result<Row, Fault> {
+    fn read(&mut self, row: &[u8], builder: &mut RecordBuilder) -> Result<Row, Fault> {
         match row.trim_ascii() {
             [] => Ok(Row::Skipped),
-            record => self.read_general(record, draft).map(|()| Row::Record),
+            record => self.read_general(record, builder).map(|()| Row::Record),
         }
     }
 }

@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 use super::general::syntax_fault;
 use super::parser::JsonParser;
 use crate::layout::JsonLayout;
-use crate::parse::draft::Draft;
+use crate::parse::builder::RecordBuilder;
 use crate::parse::rows::RowParser;
 use crate::record::Fault;
 use crate::source::{Block, Ending};
@@ -23,9 +23,9 @@ pub(in crate::parse) fn parse_stream(
     parser: &mut JsonParser,
     layout: JsonLayout,
     block: &Block,
-    draft: &mut Draft,
+    builder: &mut RecordBuilder,
 ) {
-    let (text, limit) = (block.text(), draft.rules.max_record_size);
+    let (text, limit) = (block.text(), builder.rules.max_record_size);
     let mut at = 0;
     while at < text.len() || block.ending != Ending::MoreFollows {
         // The limit counts from the record before, so that white space is bounded too.
@@ -35,43 +35,44 @@ pub(in crate::parse) fn parse_stream(
             return;
         };
         let (span, outcome) =
-            match start.and_then(|start| read_either_way(parser, rest, start, draft)) {
+            match start.and_then(|start| read_either_way(parser, rest, start, builder)) {
                 Ok(span) => (span, Ok(())),
                 Err((span, fault)) => (span, Err(fault)),
             };
         let record = &rest[span.clone()];
-        draft.batch.lines += count_line_ends(&rest[..span.start]);
+        builder.batch.lines += count_line_ends(&rest[..span.start]);
         match outcome {
-            Ok(()) => draft.accept(),
+            Ok(()) => builder.accept(),
             Err(fault) => {
                 let is_broken = matches!(fault, Fault::Syntax { .. });
                 let fault = if is_broken { Fault::BrokenStream(Box::new(fault)) } else { fault };
-                if draft.reject(record, fault).is_break() {
+                if builder.reject(record, fault).is_break() {
                     return;
                 }
             }
         }
-        draft.batch.lines += count_line_ends(record);
+        builder.batch.lines += count_line_ends(record);
         at += span.end;
     }
 }
 
-/// Drafts the record at `start`, and returns its place in `text`.
+/// Reads the record at `start`, and returns its place in `text`.
 fn read_either_way(
     parser: &mut JsonParser,
     text: &[u8],
     start: usize,
-    draft: &mut Draft,
+    builder: &mut RecordBuilder,
 ) -> Result<Range<usize>, Broken> {
-    let limit = draft.rules.max_record_size;
-    let fast = draft.rules.kernel.and_then(|kernel| parser.read_fast(kernel, text, start, draft));
+    let limit = builder.rules.max_record_size;
+    let fast =
+        builder.rules.kernel.and_then(|kernel| parser.read_fast(kernel, text, start, builder));
     if let Some(end) = fast.filter(|&end| end <= limit) {
         return Ok(start..end);
     }
-    draft.discard();
+    builder.discard();
     let span = record_at(parser, text, start, limit)?;
-    parser.read_general(&text[span.clone()], draft).map_err(|fault| (span.clone(), fault))?;
-    draft.batch.note_slow(count_line_ends(&text[..start]));
+    parser.read_general(&text[span.clone()], builder).map_err(|fault| (span.clone(), fault))?;
+    builder.batch.note_slow(count_line_ends(&text[..start]));
     Ok(span)
 }
 

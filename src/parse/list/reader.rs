@@ -1,9 +1,9 @@
-//! Walks a list: runs of tiles by a kernel, odd items one at a time, and then any padding.
+//! Walks a list: runs of tiles by a kernel, other items one at a time, and then any padding.
 
 use super::form::Form;
 use super::place::{Next, Place};
 use crate::kernel::{Blanks, Kernel, Spelling};
-use crate::parse::draft::Draft;
+use crate::parse::builder::RecordBuilder;
 use crate::syntax::number::Decimal;
 
 pub(in crate::parse) struct ListReader {
@@ -16,7 +16,7 @@ pub(in crate::parse) struct ListReader {
 }
 
 /// Where reading stands after some items.
-struct Step {
+struct Progress {
     /// Just past the last of them.
     end: usize,
     next: Next,
@@ -40,7 +40,7 @@ impl ListReader {
         }
     }
 
-    /// Drafts the list at `start`, of at most `most` items, and returns where it ends. `None`
+    /// Reads the list at `start`, of at most `most` items, and returns where it ends. `None`
     /// leaves the record to the general path.
     #[inline(always)]
     pub fn read(
@@ -49,13 +49,13 @@ impl ListReader {
         text: &[u8],
         start: usize,
         most: usize,
-        draft: &mut Draft,
+        builder: &mut RecordBuilder,
     ) -> Option<usize> {
-        let end = match self.run(kernel, text, start, most, draft) {
-            Ok(Step { next: Next::End(end), .. }) => end,
-            first => self.read_on(kernel, text, first, most, draft)?,
+        let end = match self.run(kernel, text, start, most, builder) {
+            Ok(Progress { next: Next::End(end), .. }) => end,
+            first => self.read_on(kernel, text, first, most, builder)?,
         };
-        draft.drop_padding_tiles().then_some(end)
+        builder.drop_padding_tiles().then_some(end)
     }
 
     #[inline(never)]
@@ -63,32 +63,32 @@ impl ListReader {
         &mut self,
         kernel: Kernel,
         text: &[u8],
-        mut run: Result<Step, Odd>,
+        mut run: Result<Progress, RunStop>,
         most: usize,
-        draft: &mut Draft,
+        builder: &mut RecordBuilder,
     ) -> Option<usize> {
         let (mut count, mut uses_kernel) = (0, true);
         loop {
-            let Step { end, next } = match run {
-                Ok(step) => step,
-                Err(Odd::Doubtful) => return None,
-                Err(odd @ (Odd::Item(start) | Odd::TooLarge(start))) => {
+            let Progress { end, next } = match run {
+                Ok(progress) => progress,
+                Err(RunStop::Doubtful) => return None,
+                Err(stop @ (RunStop::Item(start) | RunStop::TooLarge(start))) => {
                     // Trying again would scan the same run once for each of its tiles.
-                    uses_kernel &= matches!(odd, Odd::Item(_));
+                    uses_kernel &= matches!(stop, RunStop::Item(_));
                     let end = self.place.item_end(text, start);
-                    if self.is_padding(&text[start..end], draft) {
+                    if self.is_padding(&text[start..end], builder) {
                         return self.skip_padding(
                             text,
                             start..end,
-                            most - draft.tiles().len(),
-                            draft,
+                            most - builder.tiles().len(),
+                            builder,
                         );
                     }
-                    self.read_odd_item(&text[start..end], draft)?;
-                    Step { end, next: self.place.next(text, end)? }
+                    self.read_other_item(&text[start..end], builder)?;
+                    Progress { end, next: self.place.next(text, end)? }
                 }
             };
-            let before = std::mem::replace(&mut count, draft.tiles().len());
+            let before = std::mem::replace(&mut count, builder.tiles().len());
             let start = match next {
                 Next::End(end) => return Some(end),
                 Next::Item(start) if count == most => {
@@ -100,9 +100,9 @@ impl ListReader {
                 self.expect_joint(&text[end..self.place.blanks.skip(text, start)]);
             }
             run = if uses_kernel {
-                self.run(kernel, text, start, most - count, draft)
+                self.run(kernel, text, start, most - count, builder)
             } else {
-                Err(Odd::Item(start))
+                Err(RunStop::Item(start))
             };
         }
     }
@@ -115,34 +115,34 @@ impl ListReader {
         text: &[u8],
         start: usize,
         most: usize,
-        draft: &mut Draft,
-    ) -> Result<Step, Odd> {
-        let (Self { place, form, .. }, tiles) = (self, &mut draft.batch.tiles);
+        builder: &mut RecordBuilder,
+    ) -> Result<Progress, RunStop> {
+        let (Self { place, form, .. }, tiles) = (self, &mut builder.batch.tiles);
         let digits = form.prefix.end(text, place.blanks.skip(text, start));
         let digits =
-            digits.filter(|&at| form.numbers.may_start(text, at)).ok_or(Odd::Item(start))?;
+            digits.filter(|&at| form.numbers.may_start(text, at)).ok_or(RunStop::Item(start))?;
         let first = tiles.len();
         let Some(last_end) = kernel.read_tiles(text, digits, &self.spelling, most, tiles) else {
             tiles.truncate(first);
-            return Err(Odd::TooLarge(start));
+            return Err(RunStop::TooLarge(start));
         };
         if tiles.len() == first {
-            return Err(Odd::Item(start));
+            return Err(RunStop::Item(start));
         }
-        let step = form
+        let progress = form
             .suffix
             .end(text, last_end)
-            .and_then(|end| Some(Step { end, next: place.next(text, end)? }));
-        if step.is_none() {
+            .and_then(|end| Some(Progress { end, next: place.next(text, end)? }));
+        if progress.is_none() {
             tiles.pop();
         }
         if let Some((doubtful, topic)) = &form.doubtful
-            && !draft.has_doubt(topic)
-            && draft.batch.tiles[first..].iter().any(|tile| doubtful.contains(tile))
+            && !builder.has_doubt(topic)
+            && builder.batch.tiles[first..].iter().any(|tile| doubtful.contains(tile))
         {
-            return Err(Odd::Doubtful);
+            return Err(RunStop::Doubtful);
         }
-        step.ok_or_else(|| Odd::Item(self.item_start(text, last_end).max(start)))
+        progress.ok_or_else(|| RunStop::Item(self.item_start(text, last_end).max(start)))
     }
 
     /// Where the item whose number ends at `number_end` starts, with the blanks that lead it.
@@ -153,10 +153,10 @@ impl ListReader {
         start - text[..start].iter().rev().take_while(leads).count()
     }
 
-    fn read_odd_item(&mut self, item: &[u8], draft: &mut Draft) -> Option<()> {
+    fn read_other_item(&mut self, item: &[u8], builder: &mut RecordBuilder) -> Option<()> {
         let contents = self.place.contents(item)?;
         let number = Decimal::parse(contents)?;
-        draft.set_reader().tile(&number, contents).ok()?;
+        builder.set_reader().tile(&number, contents).ok()?;
         if let Some(form) = Form::of(item.trim_ascii_start(), &number)
             && let Some(spelling) = form.spelling(&[self.place.separator], &self.place)
         {
@@ -175,15 +175,15 @@ impl ListReader {
         }
     }
 
-    fn is_padding(&mut self, item: &[u8], draft: &Draft) -> bool {
+    fn is_padding(&mut self, item: &[u8], builder: &RecordBuilder) -> bool {
         if self.padding.as_deref() == Some(item) {
             return true;
         }
-        let matches = draft.rules.padding.matches(item)
+        let matches = builder.rules.padding.matches(item)
             && self
                 .place
                 .contents(item)
-                .is_some_and(|contents| draft.rules.padding.matches(contents));
+                .is_some_and(|contents| builder.rules.padding.matches(contents));
         if matches {
             item.clone_into(self.padding.get_or_insert_default());
         }
@@ -196,7 +196,7 @@ impl ListReader {
         text: &[u8],
         first: std::ops::Range<usize>,
         mut left: usize,
-        draft: &Draft,
+        builder: &RecordBuilder,
     ) -> Option<usize> {
         let mut end = first.end;
         loop {
@@ -207,7 +207,7 @@ impl ListReader {
                 Next::Item(start) => start,
             };
             let item_end = self.place.item_end(text, start);
-            self.is_padding(&text[start..item_end], draft).then_some(())?;
+            self.is_padding(&text[start..item_end], builder).then_some(())?;
             // The last repeat may be the start of a longer item, so it is judged on its own.
             let period = item_end - end;
             let repeats =
@@ -224,7 +224,7 @@ impl ListReader {
 
 /// Why a kernel did not read on.
 #[derive(Clone, Copy)]
-enum Odd {
+enum RunStop {
     /// The item that starts here has another form.
     Item(usize),
     /// A number in the run that starts here is no tile.

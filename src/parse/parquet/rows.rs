@@ -13,7 +13,7 @@ use super::fields::FieldColumn;
 use super::tiles::{Items, Tiles};
 use crate::format::Format;
 use crate::layout::{ParquetLayout, Path};
-use crate::parse::draft::Draft;
+use crate::parse::builder::RecordBuilder;
 use crate::parse::rules::Rules;
 use crate::record::{Batch, Fault, Typed, Value};
 
@@ -65,17 +65,17 @@ pub(crate) fn fill(
     if output == Format::Parquet {
         batch.typed = typed.clone();
     }
-    let draft = &mut Draft::new(batch, rules, &|_| true);
+    let builder = &mut RecordBuilder::new(batch, rules, &|_| true);
     for row in 0..rows.num_rows() {
-        match columns.read(row, draft) {
-            Ok(()) => draft.accept(),
+        match columns.read(row, builder) {
+            Ok(()) => builder.accept(),
             Err(fault) => {
-                if draft.reject(&as_json(rows, row), fault).is_break() {
+                if builder.reject(&as_json(rows, row), fault).is_break() {
                     break;
                 }
             }
         }
-        draft.batch.lines += 1;
+        builder.batch.lines += 1;
     }
     Ok(())
 }
@@ -91,18 +91,18 @@ struct Columns<'a> {
 
 impl Columns<'_> {
     #[inline(always)]
-    fn read(&mut self, row: usize, draft: &mut Draft) -> Result<(), Fault> {
+    fn read(&mut self, row: usize, builder: &mut RecordBuilder) -> Result<(), Fault> {
         if let Some(id) = &mut self.id {
-            draft.set_id(id.value(row))?;
+            builder.set_id(id.value(row))?;
         }
-        self.tiles.read(row, draft)?;
-        draft.check_length()?;
-        draft.check_id()?;
+        self.tiles.read(row, builder)?;
+        builder.check_length()?;
+        builder.check_id()?;
         if let Some(expected) = &self.expected {
-            draft.set_expected(expected.text(row).as_bytes())?;
+            builder.set_expected(expected.text(row).as_bytes())?;
         }
         for column in &mut self.kept {
-            draft.push_kept(match column {
+            builder.push_kept(match column {
                 Some(column) if self.spells_kept => column.value(row),
                 Some(_) => Value::Json(b"null"),
                 None => Value::Missing,

@@ -11,7 +11,7 @@ use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{ArrowError, DataType};
 
 use crate::game::MAX_TILE;
-use crate::parse::draft::Draft;
+use crate::parse::builder::RecordBuilder;
 use crate::record::{Doubt, Fault};
 use crate::syntax::list::SetReader;
 
@@ -53,27 +53,27 @@ impl Tiles {
     }
 
     #[inline(always)]
-    pub fn read(&self, row: usize, draft: &mut Draft) -> Result<(), Fault> {
+    pub fn read(&self, row: usize, builder: &mut RecordBuilder) -> Result<(), Fault> {
         match self {
             Self::Lists { nulls: Some(nulls), .. } if nulls.is_null(row) => Ok(()),
             Self::Lists { items, offsets, .. } => {
                 let places = offsets[row]..offsets[row + 1];
-                draft.check_size(places.len() * size_of::<u32>())?;
-                if items.copy_tiles(places.clone(), &mut draft.batch.tiles)
-                    && draft.drop_padding_tiles()
+                builder.check_size(places.len() * size_of::<u32>())?;
+                if items.copy_tiles(places.clone(), &mut builder.batch.tiles)
+                    && builder.drop_padding_tiles()
                 {
                     return Ok(());
                 }
-                draft.discard_tiles();
-                read_items(places.map(|place| (items, place)), draft.set_reader())
+                builder.discard_tiles();
+                read_items(places.map(|place| (items, place)), builder.set_reader())
             }
             Self::Text(lists) => {
                 let list = lists.text(row);
-                draft.check_size(list.len())?;
-                draft.read_list(list.as_bytes())
+                builder.check_size(list.len())?;
+                builder.read_list(list.as_bytes())
             }
             Self::Wide(columns) => {
-                read_items(columns.iter().map(|items| (items, row)), draft.set_reader())
+                read_items(columns.iter().map(|items| (items, row)), builder.set_reader())
             }
         }
     }

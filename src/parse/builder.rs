@@ -6,7 +6,7 @@ use super::rules::Rules;
 use crate::digits::push_list;
 use crate::game::CONTEST_TILES;
 use crate::record::{BadRecord, Batch, Doubt, Fault, Field, Record, Value};
-use crate::source::Hold;
+use crate::source::Reserve;
 use crate::syntax::list::{SetReader, looks_grouped};
 use crate::syntax::number::Decimal;
 use crate::syntax::tile::is_missing;
@@ -19,11 +19,11 @@ const RECORDS_PER_HOLD: u64 = 8192;
 const OVERLONG_EXCERPT: usize = 1000;
 
 /// Its tiles and kept fields go straight to the ends of the batch's buffers.
-pub(crate) struct Draft<'a> {
+pub(crate) struct RecordBuilder<'a> {
     pub batch: &'a mut Batch,
     pub rules: &'a Rules,
     pub is_transcoded: bool,
-    hold: Hold<'a>,
+    reserve: Reserve<'a>,
     first_tile: usize,
     first_kept: usize,
     id: Field,
@@ -33,15 +33,15 @@ pub(crate) struct Draft<'a> {
     doubts: Vec<Doubt>,
 }
 
-impl<'a> Draft<'a> {
-    pub fn new(batch: &'a mut Batch, rules: &'a Rules, hold: Hold<'a>) -> Self {
+impl<'a> RecordBuilder<'a> {
+    pub fn new(batch: &'a mut Batch, rules: &'a Rules, reserve: Reserve<'a>) -> Self {
         Self {
             first_tile: batch.tiles.len(),
             first_kept: batch.kept.len(),
             batch,
             rules,
             is_transcoded: false,
-            hold,
+            reserve,
             id: Field::Missing,
             expected: Field::Missing,
             looks_grouped: false,
@@ -219,7 +219,7 @@ impl<'a> Draft<'a> {
     #[inline(always)]
     fn report_weight(&self) {
         if self.batch.count().is_multiple_of(RECORDS_PER_HOLD) {
-            (self.hold)(self.batch.weight());
+            (self.reserve)(self.batch.weight());
         }
     }
 
@@ -242,7 +242,7 @@ impl<'a> Draft<'a> {
 /// One list on its own, in any spelling that a file may use.
 pub(crate) fn read_list(list: &[u8], rules: &Rules) -> Result<Vec<u32>, Fault> {
     let mut batch = Batch::default();
-    let mut draft = Draft::new(&mut batch, rules, &|_| true);
-    draft.read_list(list).and_then(|()| draft.check_length())?;
+    let mut builder = RecordBuilder::new(&mut batch, rules, &|_| true);
+    builder.read_list(list).and_then(|()| builder.check_length())?;
     Ok(batch.tiles)
 }

@@ -3,21 +3,21 @@
 use std::time::Duration;
 
 use crate::layout::OPENING_ROWS;
-use crate::record::{Batch, Doubt, Field, Placed};
+use crate::record::{Batch, Doubt, Field, NumberedBatch};
 use crate::text::excerpt;
 
 #[derive(Default)]
-pub(super) struct Watch {
+pub(super) struct InputChecks {
     pub reading: Duration,
     pub checked: u64,
     /// The layout has no place for an expected score.
     pub lacks_expected: bool,
     /// The first records have all been seen.
     pub is_judged: bool,
-    /// The topics of the doubts that have been voiced.
-    voiced: Vec<&'static str>,
+    /// The topics of the doubts that have been reported.
+    reported: Vec<&'static str>,
     /// The first good records.
-    first: Vec<Glance>,
+    first: Vec<SetOutline>,
     /// The kept fields that they have.
     kept: KeptSeen,
     read: u64,
@@ -27,34 +27,34 @@ pub(super) struct Watch {
     total_line: Option<u64>,
 }
 
-struct Glance {
+struct SetOutline {
     line: u64,
     first_tile: usize,
     length: usize,
     looks_grouped: bool,
 }
 
-impl Watch {
+impl InputChecks {
     /// Counts the batch, whose first sets start with `first_tiles`.
-    pub fn see(&mut self, placed: Placed, first_tiles: &[u32]) {
-        let batch = placed.batch;
+    pub fn see(&mut self, numbered: NumberedBatch, first_tiles: &[u32]) {
+        let batch = numbered.batch;
         self.read += batch.count();
         self.scored += batch.records.len() as u64;
         self.has_longer_set =
             self.has_longer_set || batch.records.iter().any(|record| record.tiles.len() > 1);
-        if let Some(last) = placed.sets().next_back() {
+        if let Some(last) = numbered.sets().next_back() {
             self.total_line = last.id().trim().eq_ignore_ascii_case("total").then(|| last.line());
         }
         let wanted = OPENING_ROWS - self.first.len();
         self.kept.see(batch, wanted);
-        let glances =
-            batch.records.iter().zip(first_tiles).take(wanted).map(|(record, &tile)| Glance {
-                line: placed.line(record.line),
+        let outlines =
+            batch.records.iter().zip(first_tiles).take(wanted).map(|(record, &tile)| SetOutline {
+                line: numbered.line(record.line),
                 first_tile: tile as usize,
                 length: record.tiles.len(),
                 looks_grouped: record.looks_grouped,
             });
-        self.first.extend(glances);
+        self.first.extend(outlines);
     }
 
     pub fn has_all_first_records(&self) -> bool {
@@ -65,8 +65,8 @@ impl Watch {
     pub fn judge(&mut self, keep: &[String]) -> Vec<(u64, Doubt)> {
         let was_judged = std::mem::replace(&mut self.is_judged, true);
         let Some(top) = self.first.first().filter(|_| !was_judged) else { return Vec::new() };
-        let mut lists = self.first.iter().filter(|glance| glance.length > 1).peekable();
-        let are_grouped = lists.peek().is_some() && lists.all(|glance| glance.looks_grouped);
+        let mut lists = self.first.iter().filter(|outline| outline.length > 1).peekable();
+        let are_grouped = lists.peek().is_some() && lists.all(|outline| outline.looks_grouped);
         // A line above all the sets may count the sets themselves.
         let are_counted =
             has_counts(&self.first) || top.length == 1 && has_counts(&self.first[1..]);
@@ -79,13 +79,13 @@ impl Watch {
         doubts.into_iter().flatten().map(|doubt| (top.line, doubt)).collect()
     }
 
-    /// The batch's doubts of kinds that have not been voiced yet, each with its line.
-    pub fn new_doubts(&mut self, placed: Placed) -> Vec<(u64, Doubt)> {
+    /// The batch's doubts of kinds that have not been reported yet, each with its line.
+    pub fn new_doubts(&mut self, numbered: NumberedBatch) -> Vec<(u64, Doubt)> {
         let mut doubts = Vec::new();
-        for (line, doubt) in &placed.batch.doubts {
-            if !self.voiced.contains(&doubt.topic()) {
-                self.voiced.push(doubt.topic());
-                doubts.push((placed.line(*line), doubt.clone()));
+        for (line, doubt) in &numbered.batch.doubts {
+            if !self.reported.contains(&doubt.topic()) {
+                self.reported.push(doubt.topic());
+                doubts.push((numbered.line(*line), doubt.clone()));
             }
         }
         doubts
@@ -107,7 +107,7 @@ impl Watch {
 }
 
 /// Whether every set starts with the number of its other tiles, or follows a line with its length.
-fn has_counts(sets: &[Glance]) -> bool {
+fn has_counts(sets: &[SetOutline]) -> bool {
     let in_row =
         sets.iter().map(|set| (set.first_tile + 1 == set.length).then_some(set.first_tile));
     let on_line_before = sets.as_chunks().0.iter().map(|[count, set]| {
