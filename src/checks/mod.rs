@@ -9,6 +9,7 @@ mod properties;
 use std::num::NonZeroUsize;
 
 use crate::kernel::{Blanks, Kernel, LINE_SLACK, Numbers, Spelling};
+use crate::record::Doubt;
 use crate::syntax::quotes::last_row_end;
 use crate::{Compression, Event, Format, Input, ScoreOptions, Scoring, Summary};
 
@@ -32,9 +33,9 @@ pub fn cutter_agrees_with_csv(text: &[u8], delimiter: u8) {
 }
 
 /// Every kernel reads the same run of tiles as the portable one, and lays it out the same way.
-pub fn kernels_agree(text: &[u8], start: usize, gap: &[u8], flags: u8, most: usize) {
-    let blanks = [Blanks::Spaces, Blanks::All, Blanks::None][usize::from(flags % 3)];
-    let numbers = if flags % 4 == 3 { Numbers::ZeroFilled } else { Numbers::Plain };
+pub fn kernels_agree(text: &[u8], start: usize, gap: &[u8], variant: u8, most: usize) {
+    let blanks = [Blanks::Spaces, Blanks::All, Blanks::None][usize::from(variant % 3)];
+    let numbers = if variant % 4 == 3 { Numbers::ZeroFilled } else { Numbers::Plain };
     let may_start =
         numbers.may_start(text, start) && !text[..start].last().is_some_and(u8::is_ascii_digit);
     let Some(spelling) = Spelling::new(numbers, &[gap], blanks).filter(|_| may_start) else {
@@ -60,27 +61,27 @@ pub fn kernels_agree(text: &[u8], start: usize, gap: &[u8], flags: u8, most: usi
 
 /// The fast path, under each kernel, gives just what the general path gives. Returns how many
 /// records were scored.
-pub fn paths_agree(input: &[u8], flags: u8) -> u64 {
+pub fn paths_agree(input: &[u8], flags: Flags) -> u64 {
     let general = Run::new(input, flags, 1, |scoring| scoring.settings().rules.kernel = None);
     for kernel in Kernel::available() {
         let fast =
             Run::new(input, flags, 1, |scoring| scoring.settings().rules.kernel = Some(kernel));
-        assert_eq!(fast, general, "{kernel:?}, flags {flags:#010b}: {}", input.escape_ascii());
+        assert_eq!(fast, general, "{kernel:?}, {flags:?}: {}", input.escape_ascii());
     }
     general.summary.scored
 }
 
 /// Neither the size of the blocks nor the number of threads changes anything.
-pub fn cuts_agree(input: &[u8], flags: u8, block_size: usize, threads: usize) {
+pub fn cuts_agree(input: &[u8], flags: Flags, block_size: usize, threads: usize) {
     let whole = Run::new(input, flags, 1, |_| {});
     let cut = Run::new(input, flags, threads, |scoring| scoring.settings().block_size = block_size);
-    assert_eq!(cut, whole, "blocks of {block_size}, flags {flags:#010b}: {}", input.escape_ascii());
+    assert_eq!(cut, whole, "blocks of {block_size}, {flags:?}: {}", input.escape_ascii());
 }
 
 /// Nothing depends on where the opening ends, as long as it holds what the guess rests on, or on
 /// how the reads are chunked, or on whether threads read a file side by side.
 #[cfg(test)]
-fn reads_agree(input: &[u8], flags: u8, opening_size: usize, chunk_size: usize) {
+fn reads_agree(input: &[u8], flags: Flags, opening_size: usize, chunk_size: usize) {
     struct Chunked<'a>(&'a [u8], usize);
     impl std::io::Read for Chunked<'_> {
         fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
@@ -97,12 +98,67 @@ fn reads_agree(input: &[u8], flags: u8, opening_size: usize, chunk_size: usize) 
             let settings = scoring.settings();
             (settings.opening_size, settings.block_size) = (opening_size, 7 * chunk_size);
         });
-        assert_eq!(
-            cut,
-            whole,
-            "opening of {opening_size}, flags {flags:#010b}: {}",
-            input.escape_ascii()
-        );
+        assert_eq!(cut, whole, "opening of {opening_size}, {flags:?}: {}", input.escape_ascii());
+    }
+}
+
+/// The options of a run under test.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Flags {
+    rejects: bool,
+    check: bool,
+    source: bool,
+    jsonl: bool,
+    keep: Option<&'static str>,
+    keep_all: bool,
+    pad: Option<&'static str>,
+    single_line: bool,
+    has_small_limit: bool,
+    names_columns: bool,
+}
+
+impl Flags {
+    /// Makes each choice with `decide`, which is given the chance that it should have.
+    fn choose(mut decide: impl FnMut(f64) -> bool) -> Self {
+        let mut one_of = |chance, [one, other]: [&'static str; 2]| {
+            decide(chance).then(|| if decide(0.5) { one } else { other })
+        };
+        let (keep, pad) = (one_of(0.15, ["note", "tiles"]), one_of(0.2, ["0", "2"]));
+        Self {
+            rejects: decide(0.8),
+            check: decide(0.2),
+            source: decide(0.5),
+            jsonl: decide(0.5),
+            keep_all: keep.is_none() && decide(0.4),
+            single_line: decide(0.25),
+            has_small_limit: decide(0.15),
+            names_columns: decide(0.05),
+            keep,
+            pad,
+        }
+    }
+
+    /// Makes each choice with one of a fuzzer's bits.
+    pub fn from_bytes(bytes: [u8; 2]) -> Self {
+        let mut bits = (0..16).map(|bit| u16::from_le_bytes(bytes) >> bit & 1 == 1);
+        Self::choose(|_| bits.next().unwrap_or_default())
+    }
+
+    fn options(self) -> ScoreOptions {
+        let mut options = ScoreOptions {
+            check: self.check,
+            source: self.source,
+            format: if self.jsonl { Format::Jsonl } else { Format::Csv },
+            keep: self.keep.map(String::from).into_iter().collect(),
+            keep_all: self.keep_all,
+            ..ScoreOptions::default()
+        };
+        options.read.pad = self.pad.map(String::from);
+        options.read.single_line = self.single_line;
+        options.read.max_record_size = self.has_small_limit.then_some(120);
+        options.read.columns =
+            self.names_columns.then(|| ["id", "tiles", "expected"].map(String::from).into());
+        options
     }
 }
 
@@ -117,44 +173,27 @@ struct Run {
 }
 
 impl Run {
-    fn new(input: &[u8], flags: u8, threads: usize, adjust: impl FnOnce(&mut Scoring)) -> Self {
+    fn new(input: &[u8], flags: Flags, threads: usize, adjust: impl FnOnce(&mut Scoring)) -> Self {
         Self::of(vec![Input::reader("input", input)], flags, threads, adjust)
     }
 
-    /// Each bit of `flags` sets an option.
     fn of(
         inputs: Vec<Input>,
-        flags: u8,
+        flags: Flags,
         threads: usize,
         adjust: impl FnOnce(&mut Scoring),
     ) -> Self {
-        let is_set = |bit: u8| flags >> bit & 1 == 1;
-        let mut options = ScoreOptions {
-            threads: NonZeroUsize::new(threads),
-            check: is_set(1),
-            source: is_set(2),
-            format: if is_set(3) { Format::Jsonl } else { Format::Csv },
-            keep: is_set(4)
-                .then(|| if is_set(2) { "note" } else { "tiles" }.to_owned())
-                .into_iter()
-                .collect(),
-            ..ScoreOptions::default()
-        };
-        options.read.pad = is_set(5).then(|| if is_set(2) { "0" } else { "2" }.to_owned());
-        options.keep_all = is_set(1) != is_set(2) && !is_set(4);
-        options.read.single_line = is_set(3) && is_set(2);
-        options.read.max_record_size = is_set(6).then_some(120);
-        options.read.columns =
-            is_set(7).then(|| ["id", "tiles", "expected"].map(String::from).into());
-
+        let options = ScoreOptions { threads: NonZeroUsize::new(threads), ..flags.options() };
         let (mut results, mut rejects, mut messages) = (Vec::new(), Vec::new(), Vec::new());
         let mut scoring = Scoring::new(&mut results, &options).unwrap();
-        if is_set(0) {
+        if flags.rejects {
             scoring.write_rejects(&mut rejects, Compression::None);
         }
         adjust(&mut scoring);
-        let outcome = scoring.score_all(inputs, |event| {
-            messages.extend((!matches!(event, Event::Progress(_))).then(|| format!("{event:?}")));
+        let outcome = scoring.score_all(inputs, |event| match event {
+            Event::Progress(_) => {}
+            Event::Note(remark) if remark.topic() == Doubt::Awaited.topic() => {}
+            event => messages.push(format!("{event:?}")),
         });
         messages.extend(outcome.err().map(|error| error.to_string()));
         messages.sort();
@@ -164,10 +203,10 @@ impl Run {
         drop(scoring);
 
         let [results, rejects] = [results, rejects].map(|bytes| String::from_utf8(bytes).unwrap());
-        if is_set(0) {
+        if flags.rejects {
             assert_eq!(json_lines(&rejects), summary.rejected);
         }
-        if is_set(3) {
+        if flags.jsonl {
             assert_eq!(json_lines(&results), summary.scored);
         }
         Self { results, rejects, messages, summary }

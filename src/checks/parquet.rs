@@ -8,7 +8,7 @@ use arrow_array::{ArrayRef, Int64Array, ListArray, RecordBatch};
 use parquet::arrow::ArrowWriter;
 use parquet::file::properties::WriterProperties;
 
-use super::Run;
+use super::{Flags, Run};
 use crate::game::tests::random_board;
 use crate::random::Random;
 use crate::{Error, Input, ScoreOptions, Scoring};
@@ -56,9 +56,16 @@ fn the_same_sets_give_the_same_results_as_parquet_and_as_jsonl() {
     let mut random = Random::new(9, 0);
     for _ in 0..300 {
         let (parquet, jsonl) = both_formats(&mut random);
-        let flags = random.below(64) as u8 & 0b10_1101;
-        // With --source alone all fields are kept, and a table spells a list differently for each.
-        let flags = if flags & 0b100 == 0 { flags } else { flags | 0b1000 };
+        let flags = Flags::choose(|chance| random.chance(chance));
+        let Flags { rejects, source, jsonl: to_jsonl, pad, .. } = flags;
+        let flags = Flags {
+            rejects,
+            source,
+            jsonl: to_jsonl,
+            pad,
+            keep_all: flags.keep_all && to_jsonl,
+            ..Flags::default()
+        };
         let typed = Run::of(vec![input(&parquet)], flags, 3, |_| {});
         let text = Run::new(jsonl.as_bytes(), flags, 1, |_| {});
         assert_eq!((typed.results, typed.summary), (text.results, text.summary), "{jsonl}");

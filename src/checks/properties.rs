@@ -171,7 +171,7 @@ fn json_file(random: &mut Random) -> String {
 }
 
 /// A file, often with a few slips in it, and the flags to read it with.
-fn case(random: &mut Random) -> (Vec<u8>, u8) {
+fn case(random: &mut Random) -> (Vec<u8>, Flags) {
     let mut bytes =
         if random.chance(0.6) { csv_file(random) } else { json_file(random) }.into_bytes();
     for _ in 0..random.pick(&[0, 0, 1, 3]) {
@@ -180,8 +180,7 @@ fn case(random: &mut Random) -> (Vec<u8>, u8) {
         bytes.splice(replaced, random.chance(0.7).then(|| random.pick(SLIPS)));
         bytes.extend(bytes.is_empty().then_some(b'1'));
     }
-    let chances = [0.8, 0.2, 0.5, 0.5, 0.15, 0.2, 0.15, 0.05];
-    (bytes, (0..8).map(|bit| u8::from(random.chance(chances[bit])) << bit).sum())
+    (bytes, Flags::choose(|chance| random.chance(chance)))
 }
 
 #[test]
@@ -264,7 +263,12 @@ fn the_end_of_the_opening_and_the_size_of_reads_change_nothing() {
         let opening_size = opening.len() + random.below(200) as usize;
         reads_agree(
             input.as_bytes(),
-            random.pick(&[0b101, 0b1001, 0]),
+            Flags {
+                rejects: random.chance(0.7),
+                source: random.chance(0.5),
+                jsonl: random.chance(0.5),
+                ..Flags::default()
+            },
             opening_size,
             random.pick(&[1, 2, 3, 50]),
         );
@@ -301,7 +305,7 @@ fn a_data_set_gives_one_outcome_however_it_is_split_and_on_any_threads() {
             std::fs::write(&paths[paths.len() - 1], compression.compress(text.as_bytes()).unwrap())
                 .unwrap();
         }
-        let skips_bad = u8::from(random.chance(0.7));
+        let skips_bad = Flags { rejects: random.chance(0.7), ..Flags::default() };
         let run = |flags, threads| {
             Run::of(paths.iter().map(Input::file).collect(), flags, threads, |scoring| {
                 scoring.settings().block_size = 300
@@ -311,9 +315,71 @@ fn a_data_set_gives_one_outcome_however_it_is_split_and_on_any_threads() {
             run(skips_bad, 2).results,
             Run::new(lists.join("\n").as_bytes(), skips_bad, 1, |_| {}).results
         );
-        let with_sources = skips_bad | 0b100;
+        let with_sources = Flags { source: true, ..skips_bad };
         for threads in [2, 16] {
             assert_eq!(run(with_sources, threads), run(with_sources, 1));
         }
+    }
+}
+
+/// Gives its bytes in parts of random sizes.
+struct Dribble {
+    bytes: std::io::Cursor<Vec<u8>>,
+    longest: u32,
+    random: Random,
+}
+
+impl std::io::Read for Dribble {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let length = buffer.len().min(self.random.between(1, self.longest) as usize);
+        self.bytes.read(&mut buffer[..length])
+    }
+}
+
+#[test]
+fn the_pauses_of_a_pipe_change_nothing() {
+    let mut random = Random::new(12, 0);
+    for seed in 0..600 {
+        let (text, flags) = case(&mut random);
+        // Lines of JSON that are answered early are read as JSONL, even if later records span
+        // lines. That shows in the name of the layout, and in how an overlong line is quoted.
+        let flags = Flags {
+            has_small_limit: flags.has_small_limit
+                && !text.starts_with(b"{")
+                && !text.starts_with(b"["),
+            ..flags
+        };
+        let without_layout = |mut run: Run| {
+            run.messages
+                .retain(|message| !(message.starts_with("Opened") && message.contains("JSON")));
+            run
+        };
+        let text = text.repeat(random.pick(&[1, 1, 1, 30]));
+        let as_utf16 = |text: &[u8]| {
+            let marked = "\u{FEFF}".to_owned() + &String::from_utf8_lossy(text);
+            marked.encode_utf16().flat_map(u16::to_le_bytes).collect()
+        };
+        let text = if random.chance(0.3) { as_utf16(&text) } else { text };
+        let compression = random.pick(&[Compression::None, Compression::Gzip, Compression::Zstd]);
+        let parts = text.chunks(random.pick(&[40, 500, usize::MAX]));
+        let bytes: Vec<u8> = parts.flat_map(|part| compression.compress(part).unwrap()).collect();
+        let longest = random.pick(&[2, 30, 300]) + bytes.len() as u32 / 100;
+        let opening_size = random.pick(&[60, 1000, 1_000_000]);
+        // With no interval, every part is followed by a pause.
+        let adjust = |scoring: &mut Scoring| {
+            let settings = scoring.settings();
+            (settings.opening_size, settings.block_size) = (opening_size, 100);
+            settings.pause_interval = std::time::Duration::ZERO;
+        };
+        let whole = Run::new(&bytes, flags, 1, adjust);
+        let pipe =
+            Dribble { bytes: std::io::Cursor::new(bytes), longest, random: Random::new(13, seed) };
+        let paused = Run::of(vec![Input::live("input", pipe)], flags, random.pick(&[1, 3]), adjust);
+        assert_eq!(
+            without_layout(paused),
+            without_layout(whole),
+            "{flags:?}: {}",
+            text.escape_ascii()
+        );
     }
 }

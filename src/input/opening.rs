@@ -34,10 +34,13 @@ pub(super) struct OpeningReader<'o, 'a> {
 impl OpeningReader<'_, '_> {
     pub fn guess(&mut self) -> Result<Guess<Layout>, NoLayout> {
         self.skip_lines()?;
-        let read = self.read_up_to(self.settings.opening_size);
+        self.read_up_to(self.settings.opening_size);
         let outcome = match self.guess_from_first_rows() {
             Some(outcome) => outcome,
-            None => read.and_then(|()| self.guess_from_all())?,
+            None if self.stop == Stop::Paused && self.text().len() < self.settings.opening_size => {
+                return Err(NoLayout::Paused);
+            }
+            None => self.guess_from_all()?,
         };
         outcome.or_else(|At { offset, what }| {
             self.report_failure()?;
@@ -57,7 +60,7 @@ impl OpeningReader<'_, '_> {
                 lines += 1;
             }
             if let outcome @ Some(_) =
-                layout::rests_on_enough(&text[..end], &self.settings.hints, self.wanted)
+                layout::guess_if_rows_suffice(&text[..end], &self.settings.hints, self.wanted)
             {
                 return outcome;
             }
@@ -66,32 +69,49 @@ impl OpeningReader<'_, '_> {
     }
 
     fn guess_from_all(&mut self) -> Result<Outcome, NoLayout> {
-        let outcome = self.guess_now();
-        let limit = self.settings.rules.max_record_size;
-        if self.stop != Stop::Full {
+        let Settings { opening_size, hints, rules, .. } = self.settings;
+        let outcome = self.guess_from(*opening_size);
+        if self.text().len() < *opening_size {
             return Ok(outcome);
         }
-        if outcome.is_err() && self.settings.hints.records.is_some() {
+        if outcome.is_err() && hints.records.is_some() {
             // Anything up to the size of a record may stand before the array.
-            self.read_up_to(limit)?;
-            return Ok(self.guess_now());
+            return Ok(self.read_and_guess(rules.max_record_size.max(*opening_size)));
         }
         // A line can be longer than the opening, and no columns are counted in part of one.
-        let last_line =
-            self.text().iter().rposition(|&byte| is_line_end(byte)).map_or(0, |at| at + 1);
-        let rests_on_last_line = match &outcome {
+        let last_line = self.text()[..*opening_size]
+            .iter()
+            .rposition(|&byte| is_line_end(byte))
+            .map_or(0, |at| at + 1);
+        let depends_on_last_line = match &outcome {
             Ok(Guess { layout: Layout::Json(_), .. }) => false,
             Ok(Guess { layout: Layout::Csv(layout), body, .. }) => {
                 *body > last_line || *body == last_line && layout.takes_width_from_rows()
             }
             Err(refusal) => refusal.offset >= last_line,
         };
-        if !rests_on_last_line {
+        if !depends_on_last_line {
             return Ok(outcome);
         }
         let next = self.finish_line(last_line)?;
-        self.read_up_to(next + self.settings.opening_size)?;
-        Ok(self.guess_now())
+        Ok(self.read_and_guess(next + opening_size))
+    }
+
+    /// Guesses from `length` bytes, however long a pipe takes to send them.
+    fn read_and_guess(&mut self, length: usize) -> Outcome {
+        self.read_up_to(length);
+        while self.stop == Stop::Paused && self.text().len() < length {
+            self.wait_if_paused();
+            self.read_up_to(length);
+        }
+        self.guess_from(length)
+    }
+
+    fn wait_if_paused(&mut self) {
+        if self.stop == Stop::Paused {
+            self.source.wait(None);
+            self.stop = Stop::Full;
+        }
     }
 
     fn report_failure(&mut self) -> Result<(), NoLayout> {
@@ -107,25 +127,26 @@ impl OpeningReader<'_, '_> {
         self.block.text()
     }
 
-    fn guess_now(&self) -> Outcome {
+    /// Looks at no more than `length` bytes, so that it makes no difference how many have come.
+    fn guess_from(&self, length: usize) -> Outcome {
         let Settings { hints, rules, .. } = self.settings;
-        let opening = Opening { text: self.text(), is_whole: self.stop == Stop::End };
+        let text = &self.text()[..self.text().len().min(length)];
+        let opening = Opening { text, is_whole: self.stop == Stop::End && text.len() < length };
         let guess = layout::guess(&opening, hints, self.wanted)?;
-        match missing_key(&self.text()[guess.body..], &guess.layout, rules) {
+        match missing_key(&text[guess.body..], &guess.layout, rules) {
             Some(what) => Err(At { offset: 0, what }),
             None => Ok(guess),
         }
     }
 
-    fn read_up_to(&mut self, length: usize) -> Result<(), NoLayout> {
+    /// Stops early at a pause or a failure. The records before a failure are still read.
+    fn read_up_to(&mut self, length: usize) {
         while self.text().len() < length && self.stop == Stop::Full {
             // Growing in steps spares a small input the zeroing of a whole opening.
             let have = self.text().len();
             self.stop =
                 self.block.read_more(self.source, (length - have).min(3 * have + (64 << 10)));
         }
-        // The records before a failure are still read, and it is reported after them.
-        if self.stop == Stop::Paused { Err(NoLayout::Paused) } else { Ok(()) }
     }
 
     /// Reads on to the end of the line that starts at `start`, and returns where the next starts.
@@ -143,11 +164,8 @@ impl OpeningReader<'_, '_> {
             }
             let length = self.text().len();
             (self.reserve)(length + self.settings.opening_size);
-            if let Err(halt) = self.read_up_to(length + self.settings.opening_size)
-                && self.text().len() == length
-            {
-                return Err(halt);
-            }
+            self.wait_if_paused();
+            self.read_up_to(length + self.settings.opening_size);
         }
     }
 

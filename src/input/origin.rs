@@ -34,7 +34,7 @@ pub struct Input<'a> {
 enum Origin<'a> {
     Path(PathBuf),
     Open(io::Result<File>),
-    Reader(Box<dyn Read + Send + 'a>),
+    Raw(Raw<'a>),
 }
 
 impl<'a> Input<'a> {
@@ -46,28 +46,35 @@ impl<'a> Input<'a> {
 
     /// A named pipe or a device. It is not opened until all earlier inputs are done.
     pub fn pipe(path: impl Into<PathBuf>) -> Self {
-        Self { start: Start::InTurn, ..Self::file(path) }
+        Self { start: Start::WhenOldest, ..Self::file(path) }
     }
 
     /// A file that is open already, from where it stands. Messages call it `name`.
     pub fn open_file(name: &str, file: File) -> Self {
-        Self::new(name, Origin::Open(Ok(file)), Start::InTurn)
+        Self::new(name, Origin::Open(Ok(file)), Start::WhenOldest)
     }
 
-    /// Standard input, which messages call `<stdin>`.
+    /// Standard input, which messages call `<stdin>`. If it is a pipe and the run ends early, the
+    /// thread that reads it lives on until its last read returns.
     pub fn stdin() -> Self {
         #[cfg(unix)]
         let origin = Origin::Open(
             std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned().map(File::from),
         );
         #[cfg(not(unix))]
-        let origin = Origin::Reader(Box::new(io::stdin()));
-        Self::new("<stdin>", origin, Start::InTurn)
+        let origin = Origin::Raw(Raw::Live(Box::new(io::stdin())));
+        Self::new("<stdin>", origin, Start::WhenOldest)
     }
 
     /// Any reader, which messages call `name`. Its results come a block at a time.
     pub fn reader(name: &str, reader: impl Read + Send + 'a) -> Self {
-        Self::new(name, Origin::Reader(Box::new(reader)), Start::InTurn)
+        Self::new(name, Origin::Raw(Raw::Reader(Box::new(reader))), Start::WhenOldest)
+    }
+
+    /// A reader that is treated as a pipe.
+    #[cfg(test)]
+    pub(crate) fn live(name: &str, reader: impl Read + Send + 'static) -> Self {
+        Self::new(name, Origin::Raw(Raw::Live(Box::new(reader))), Start::WhenOldest)
     }
 
     /// What messages and the `file` column call it.
@@ -114,7 +121,7 @@ impl<'a> Reader<'a> for Input<'a> {
         let raw = match origin {
             Origin::Path(path) => Raw::open(&path),
             Origin::Open(file) => file.and_then(Raw::resume),
-            Origin::Reader(reader) => Ok(Raw::Reader(reader)),
+            Origin::Raw(raw) => Ok(raw),
         };
         let raw = raw.map_err(|cause| Error::Read { file: name.to_string(), cause })?;
         context.status.is_first = true;
@@ -133,8 +140,11 @@ impl<'a> Reader<'a> for Input<'a> {
                 crate::format::NO_PARQUET,
             )));
         }
-        Box::new(Unopened::new(label, Source::new(name, raw, context.settings.encoding)?))
-            .read(context)
+        Box::new(Unopened::new(
+            label,
+            Source::new(name, raw, context.settings.encoding, context.settings.pause_interval)?,
+        ))
+        .read(context)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The caller's options once they are validated, shared out among the steps that use them.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 use encoding_rs::Encoding;
 
@@ -27,6 +28,8 @@ pub(crate) struct Settings {
     pub opening_size: usize,
     /// The most bytes to read for a block, unless one record needs more.
     pub block_size: usize,
+    /// How often the results from a pipe are delivered.
+    pub pause_interval: Duration,
     pub hints: Hints,
     pub rules: Rules,
     /// Only a benchmark's pass leaves the blocks unparsed.
@@ -47,6 +50,7 @@ impl Settings {
             skip_lines: options.skip_lines,
             opening_size: OPENING_SIZE,
             block_size: BLOCK_SIZE,
+            pause_interval: Duration::from_millis(50),
             hints: Hints {
                 format,
                 delimiter,

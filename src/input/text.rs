@@ -9,9 +9,10 @@ use super::reader::{Opened, ReadContext, Reader};
 use super::settings::Settings;
 use crate::error::Error;
 use crate::layout::{Guess, JsonLayout, Layout, OPENING_ROWS, certain_lines};
+use crate::ordered::Start;
 use crate::parse::{self, Dialect, missing_key, opening_headings};
 use crate::record::Doubt;
-use crate::source::{Block, Blocks, Claims, Limits, Source, Stop};
+use crate::source::{Block, Blocks, Claims, Limits, ReadStats, Source, Stop};
 use crate::syntax::framing::Framing;
 use crate::syntax::lines::{count_line_ends, lines};
 
@@ -22,6 +23,8 @@ const QUIET_WAIT: Duration = Duration::from_millis(500);
 pub(super) struct Unopened<'a> {
     label: Label,
     source: Source<'a>,
+    /// What a pipe had sent when it paused.
+    opening: Option<Block>,
     /// Lines dropped from before the opening.
     skipped: u64,
     /// The bytes of the opening that were read as JSONL while a pipe paused.
@@ -32,12 +35,19 @@ pub(super) struct Unopened<'a> {
 
 impl<'a> Unopened<'a> {
     pub fn new(label: Label, source: Source<'a>) -> Self {
-        Self { label, source, skipped: 0, served: 0, note_at: Some(Instant::now() + QUIET_WAIT) }
+        Self {
+            label,
+            source,
+            opening: None,
+            skipped: 0,
+            served: 0,
+            note_at: Some(Instant::now() + QUIET_WAIT),
+        }
     }
 
-    /// Reads the lines of a paused pipe that can only be JSONL, and hands back all that it has
+    /// Reads the lines of a paused pipe that can only be JSONL, and keeps all that it has
     /// sent, to try again when it has sent more.
-    fn wait(mut self: Box<Self>, context: &mut ReadContext<'_, 'a>) {
+    fn pause(mut self: Box<Self>, context: &mut ReadContext<'_, 'a>) {
         let (text, layout) = (context.block.text(), Layout::Json(JsonLayout::Lines));
         let ready = &text[..self.ready_length(text, context.settings)];
         if ready.len() > self.served {
@@ -55,11 +65,11 @@ impl<'a> Unopened<'a> {
                 &|_| true,
             );
         } else if self.served == 0 && !text.is_empty() {
-            context.status.is_awaited = self.note_at.take_if(|at| *at < Instant::now()).is_some();
+            context.status.is_awaited = self.note_at.take_if(|at| *at <= Instant::now()).is_some();
         }
-        context.block.keep(0, &mut self.source);
+        self.opening = Some(std::mem::take(context.block));
         context.status.stats.is_paused = true;
-        context.scheduler.pass_on(self);
+        context.scheduler.pass_on(self, Start::WhenOldest);
     }
 
     /// How much of the `text` so far will be read in the same way whatever follows it.
@@ -107,6 +117,11 @@ impl<'a> Reader<'a> for Unopened<'a> {
         let reserve = &|bytes| scheduler.reserve(bytes);
         context.status.label = self.label.clone();
         context.block.clear();
+        if let Some(opening) = self.opening.take() {
+            let has_note = self.served == 0 && !opening.text().is_empty();
+            self.source.wait(self.note_at.filter(|_| has_note));
+            *context.block = opening;
+        }
         let wanted = &self.label.wanted(&settings.rules.wanted);
         let Self { source, skipped, served, .. } = &mut *self;
         let mut opening = OpeningReader {
@@ -122,7 +137,7 @@ impl<'a> Reader<'a> for Unopened<'a> {
             Ok(guess) => guess,
             Err(NoLayout::Failed(error)) => return Err(error),
             Err(NoLayout::Paused) => {
-                self.wait(context);
+                self.pause(context);
                 return Ok(());
             }
         };
@@ -143,11 +158,12 @@ impl<'a> Reader<'a> for Unopened<'a> {
         let mut blocks = Blocks::new(self.source, dialect.layout.framing(), limits);
         context.status.stats = blocks.first(context.block, stop, reserve);
         if !context.status.stats.is_last {
-            scheduler.pass_on(Box::new(Body {
+            let body = Body {
                 label: self.label,
                 dialect: Arc::clone(&dialect),
                 claims: Claims::new(blocks),
-            }));
+            };
+            scheduler.pass_on(Box::new(body), next_start(&context.status.stats));
         }
         parse_block(&dialect, context);
         Ok(())
@@ -168,17 +184,22 @@ impl<'a> Reader<'a> for Body<'a> {
         context.status.label = self.label.clone();
         let mut rest = Some(self);
         if let Some(rest) = rest.take_if(|_| claim.is_in_mid_file()) {
-            scheduler.pass_on(rest);
+            scheduler.pass_on(rest, Start::Early);
         }
         context.status.stats = claim.read(context.block, &|bytes| scheduler.reserve(bytes));
         if let Some(rest) =
             rest.filter(|_| !context.status.stats.is_last && !context.status.stats.is_past_end)
         {
-            scheduler.pass_on(rest);
+            scheduler.pass_on(rest, next_start(&context.status.stats));
         }
         parse_block(&dialect, context);
         Ok(())
     }
+}
+
+/// After a pause, the next read may block.
+fn next_start(stats: &ReadStats) -> Start {
+    if stats.is_paused { Start::WhenOldest } else { Start::Early }
 }
 
 fn parse_block(dialect: &Dialect, context: &mut ReadContext) {

@@ -54,7 +54,7 @@ fn is_json(text: &[u8], hints: &Hints) -> bool {
 
 /// The outcome of a guess from these whole lines, if they are CSV and hold all the rows that a
 /// guess looks at.
-pub(crate) fn rests_on_enough(
+pub(crate) fn guess_if_rows_suffice(
     text: &[u8],
     hints: &Hints,
     wanted: &Wanted,

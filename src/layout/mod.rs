@@ -14,6 +14,6 @@ pub(crate) use csv::{
     CsvLayout, Header, MOST_COLUMNS, TileColumns, WideColumns, can_delimit, is_later_header,
     is_unknown_header,
 };
-pub(crate) use guess::{Layout, certain_lines, guess, likelier_cause, rests_on_enough};
+pub(crate) use guess::{Layout, certain_lines, guess, guess_if_rows_suffice, likelier_cause};
 pub(crate) use json::JsonLayout;
 pub(crate) use opening::{At, Guess, Hints, OPENING_ROWS, Opening};

@@ -2,23 +2,31 @@
 
 use std::collections::BTreeMap;
 
-use super::job::{Job, Start, Worked};
+use super::{Job, Start, Worked};
 
-/// The bytes that all outputs but the oldest may hold together. The oldest never waits for room, so
-/// nothing can deadlock.
+/// The bytes that all outputs but the oldest may hold together.
 pub(super) const BUDGET: usize = 64 << 20;
-/// Each task may hold a file open.
-const MOST_IDLE_LANES: usize = 32;
-/// Pieces that each thread may start while the output is busy with one.
+/// Above this, only the oldest section of an input starts new tasks.
+const LATER_BUDGET: usize = BUDGET / 4 * 3;
+/// Above this, no further input or section is opened early.
+const MOST_IDLE_TASKS: usize = 32;
+/// The tasks that each thread may start while one output is being emitted.
 const STARTS_PER_EMIT: usize = 3;
 
-/// A output's place in the order.
+/// The place of a task, and of its output, in the order.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Key {
     pub input: usize,
-    /// Counts the tasks that were started beside the input's first.
-    pub task: usize,
-    pub output: u64,
+    pub section: usize,
+    /// How often the section had been passed on.
+    pub pass: u64,
+    pub overflow: u64,
+}
+
+impl Key {
+    fn opens_section(self) -> bool {
+        (self.pass, self.overflow) == (0, 0)
+    }
 }
 
 pub(super) enum Step<J: Job> {
@@ -30,7 +38,7 @@ pub(super) enum Step<J: Job> {
 struct Slot<J: Job> {
     weight: usize,
     share: Option<J::Total>,
-    /// A output that waits for its total.
+    /// An output that waits for its total.
     parked: Option<J::Output>,
     finished: Option<J::Output>,
 }
@@ -45,7 +53,7 @@ pub(super) struct Queue<'a, J: Job> {
     total: J::Total,
     uncounted: Key,
     held: usize,
-    /// While a output is being emitted, how many more may start.
+    /// While an output is being emitted, how many more may start.
     starts_left: Option<usize>,
     threads: usize,
     pub waiting_for_room: usize,
@@ -100,10 +108,12 @@ impl<'a, J: Job> Queue<'a, J> {
         if let Some((key, (output, before))) = self.to_finish.pop_first() {
             return Some((key, Step::Finish(output, before)));
         }
-        self.may_start().then_some(())?;
+        if !self.may_start() {
+            return None;
+        }
         let (key, (task, _)) = self.idle_tasks.pop_first()?;
         self.starts_left = self.starts_left.map(|left| left - 1);
-        if (key.task, key.output) == (0, 0) {
+        if key.section == 0 && key.opens_section() {
             self.add_input(key.input + 1);
         }
         Some((key, Step::Work(task)))
@@ -116,14 +126,11 @@ impl<'a, J: Job> Queue<'a, J> {
 
     fn may_start(&self) -> bool {
         let Some((&key, (_, start))) = self.idle_tasks.first_key_value() else { return false };
-        let is_crowded = key.output == 0 && self.idle_tasks.len() > MOST_IDLE_LANES;
-        // Later tasks leave some room, so that the oldest can still be shared among threads.
-        let is_oldest_lane = self
-            .slots
-            .keys()
-            .next()
-            .is_some_and(|oldest| (oldest.input, oldest.task) == (key.input, key.task));
-        let budget = if is_oldest_lane { BUDGET } else { BUDGET / 4 * 3 };
+        let is_crowded = key.opens_section() && self.idle_tasks.len() > MOST_IDLE_TASKS;
+        let in_same_section =
+            |other: &Key| (other.input, other.section) == (key.input, key.section);
+        let is_oldest_section = self.slots.keys().next().is_some_and(in_same_section);
+        let budget = if is_oldest_section { BUDGET } else { LATER_BUDGET };
         let has_room = self.held < budget && self.starts_left != Some(0) && !is_crowded;
         self.is_oldest(key) || *start == Start::Early && has_room
     }
@@ -154,26 +161,24 @@ impl<'a, J: Job> Queue<'a, J> {
         self.held = self.held - before + weight;
     }
 
-    /// Counts a output, and gives it back if it can be finished at once.
-    pub fn worked(
-        &mut self,
-        key: Key,
-        output: J::Output,
-        worked: Worked<J::Total>,
-    ) -> Option<(J::Output, J::Total)> {
+    /// Stores an output, and lets those that waited for its share be finished.
+    pub fn worked(&mut self, key: Key, output: J::Output, worked: Worked<J::Total>) {
         self.weigh(key, J::weight(&output));
         let slot = self.slot(key);
         slot.share = Some(worked.share);
-        let mut free = Some(output);
-        slot.parked = free.take_if(|_| worked.needs_total);
+        if worked.needs_total {
+            slot.parked = Some(output);
+        } else {
+            slot.finished = Some(output);
+        }
         for (&counted, slot) in self.slots.range_mut(self.uncounted..) {
             let Some(share) = slot.share.take() else { break };
-            self.to_finish
-                .extend(slot.parked.take().map(|output| (counted, (output, self.total.clone()))));
+            if let Some(output) = slot.parked.take() {
+                self.to_finish.insert(counted, (output, self.total.clone()));
+            }
             J::add(&mut self.total, share);
-            self.uncounted = Key { output: counted.output + 1, ..counted };
+            self.uncounted = Key { overflow: counted.overflow + 1, ..counted };
         }
-        free.map(|output| (output, J::Total::default())).or_else(|| self.to_finish.remove(&key))
     }
 
     pub fn finished(&mut self, key: Key, output: J::Output) {
@@ -190,5 +195,80 @@ impl<'a, J: Job> Queue<'a, J> {
 
     fn slot(&mut self, key: Key) -> &mut Slot<J> {
         self.slots.get_mut(&key).expect("a slot lasts until its output is out")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ordered::Scheduler;
+
+    /// An output is its own weight. The tests make the outputs, so nothing is run.
+    struct Weights;
+
+    impl Job for Weights {
+        type Task = ();
+        type Scratch = ();
+        type Output = usize;
+        type Total = ();
+
+        fn work(&self, (): (), (): &mut (), _: &mut usize, _: &dyn Scheduler<()>) -> Worked<()> {
+            unreachable!()
+        }
+
+        fn add((): &mut (), (): ()) {}
+
+        fn finish(&self, _: &mut usize, (): ()) {}
+
+        fn weight(output: &usize) -> usize {
+            *output
+        }
+    }
+
+    /// Endless inputs on two threads, with the first task under way.
+    fn queue() -> Queue<'static, Weights> {
+        let mut queue = Queue::new(std::iter::repeat(((), Start::Early)), (), 2);
+        queue.next_step();
+        queue
+    }
+
+    /// Runs tasks, up to a thousand, until none may start, and counts them.
+    fn run_all(queue: &mut Queue<Weights>, weight: usize, passes_on: bool) -> usize {
+        let mut count = 0;
+        while count < 1000
+            && let Some((key, _)) = queue.next_step()
+        {
+            if passes_on {
+                queue.add_task(Key { pass: key.pass + 1, ..key }, (), Start::Early);
+            }
+            queue.worked(key, weight, Worked { share: (), needs_total: false });
+            count += 1;
+        }
+        count
+    }
+
+    #[test]
+    fn later_inputs_leave_part_of_the_budget_to_the_oldest() {
+        let mut queue = queue();
+        assert_eq!(run_all(&mut queue, 1 << 20, false), 48);
+        queue.add_task(Key { pass: 1, ..Key::default() }, (), Start::Early);
+        assert_eq!(run_all(&mut queue, 1 << 20, true), 16);
+    }
+
+    #[test]
+    fn few_tasks_start_while_the_emitter_stalls() {
+        let mut queue = queue();
+        queue.worked(Key::default(), 0, Worked { share: (), needs_total: false });
+        assert!(matches!(queue.next_step(), Some((_, Step::Emit(_)))));
+        assert_eq!(run_all(&mut queue, 0, false), 6);
+    }
+
+    #[test]
+    fn no_input_is_opened_while_many_are_idle() {
+        let mut queue = queue();
+        for input in 100..140 {
+            queue.add_task(Key { input, pass: 1, ..Key::default() }, (), Start::Early);
+        }
+        assert_eq!(run_all(&mut queue, 0, false), 0);
     }
 }

@@ -1,5 +1,4 @@
-//! The threads of a map. None of them only reads or only writes: each reads a output, works on it
-//! while it is still in its own cache, and emits whatever is then next in order.
+//! The threads of a map, which take their steps from one queue.
 
 use std::cell::Cell;
 use std::num::NonZeroUsize;
@@ -8,16 +7,17 @@ use std::thread::{self, JoinHandle};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-use super::job::{Job, Scheduler, Start};
 use super::queue::{BUDGET, Key, Queue, Step};
+use super::{Job, Scheduler, Start};
 use crate::error::Error;
 
 const MOST_THREADS: usize = 1024;
-/// Pieces that a thread keeps for reuse.
-const SPARE_PIECES: usize = 3;
+/// Outputs that a thread keeps for reuse.
+const SPARE_OUTPUTS: usize = 3;
 
 pub(crate) struct Threads {
-    pool: rayon::ThreadPool,
+    /// With one thread there is none, and the caller does the work.
+    pool: Option<rayon::ThreadPool>,
     /// Dropped after the pool, which only tells its threads to end.
     _ended: JoinOnDrop,
 }
@@ -28,17 +28,20 @@ impl Threads {
         if count.is_some_and(|count| count.get() > MOST_THREADS) {
             return Err(Error::Usage(format!("the most threads allowed is {MOST_THREADS}")));
         }
+        let count =
+            count.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
         let mut handles = JoinOnDrop(Vec::new());
+        if count == 1 {
+            return Ok(Self { pool: None, _ended: handles });
+        }
         let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(
-                count.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),
-            )
+            .num_threads(count)
             .spawn_handler(|worker| {
                 thread::Builder::new().spawn(|| worker.run()).map(|handle| handles.0.push(handle))
             })
             .build()
             .map_err(|error| Error::Threads(std::io::Error::other(error)))?;
-        Ok(Self { pool, _ended: handles })
+        Ok(Self { pool: Some(pool), _ended: handles })
     }
 
     /// Works through `inputs` side by side, and hands the outputs to `emit` in order, until it
@@ -50,7 +53,7 @@ impl Threads {
         total: J::Total,
         mut emit: impl FnMut(&mut J::Output) -> ControlFlow<B> + Send,
     ) -> ControlFlow<B> {
-        let threads = self.pool.current_num_threads();
+        let threads = self.pool.as_ref().map_or(1, rayon::ThreadPool::current_num_threads);
         let shared = Shared {
             queue: Mutex::new(Queue::new(inputs, total, threads)),
             step_is_free: Condvar::new(),
@@ -62,7 +65,11 @@ impl Threads {
             outcome = emit(output);
             outcome.is_break()
         });
-        self.pool.broadcast(|_| shared.serve(job, |output| emit.lock()(output)));
+        let serve = || shared.serve(job, |output| emit.lock()(output));
+        match &self.pool {
+            Some(pool) => _ = pool.broadcast(|_| serve()),
+            None => serve(),
+        }
         outcome
     }
 }
@@ -87,38 +94,35 @@ impl<J: Job> Shared<'_, J> {
                 continue;
             };
             self.wake_another(&queue);
-            let to_finish = match step {
+            match step {
                 Step::Work(task) => {
                     let mut output = spares.pop().unwrap_or_default();
-                    let turn = TaskScheduler { shared: self, key, most_held: Cell::new(0) };
+                    let scheduler = TaskScheduler { shared: self, key, most_held: Cell::new(0) };
                     let worked = MutexGuard::unlocked(&mut queue, || {
-                        let worked = job.work(task, &mut scratch, &mut output, &turn);
-                        if turn.most_held.get() > self.most_kept {
+                        let worked = job.work(task, &mut scratch, &mut output, &scheduler);
+                        if scheduler.most_held.get() > self.most_kept {
                             scratch = J::Scratch::default();
                         }
                         worked
                     });
-                    queue.worked(key, output, worked)
+                    queue.worked(key, output, worked);
                 }
-                Step::Finish(output, before) => Some((output, before)),
+                Step::Finish(mut output, before) => {
+                    MutexGuard::unlocked(&mut queue, || job.finish(&mut output, before));
+                    queue.finished(key, output);
+                }
                 Step::Emit(mut output) => {
                     let stops = MutexGuard::unlocked(&mut queue, || emit(&mut output));
                     queue.is_stopped |= stops;
                     queue.emitted(key);
-                    if spares.len() < SPARE_PIECES
-                        && J::weight(&output) * SPARE_PIECES <= self.most_kept
+                    if spares.len() < SPARE_OUTPUTS
+                        && J::weight(&output) * SPARE_OUTPUTS <= self.most_kept
                     {
                         spares.push(output);
                     }
-                    None
                 }
-            };
-            self.room_is_free.notify_all();
-            if let Some((mut output, before)) = to_finish {
-                self.wake_another(&queue);
-                MutexGuard::unlocked(&mut queue, || job.finish(&mut output, before));
-                queue.finished(key, output);
             }
+            self.room_is_free.notify_all();
         }
     }
 
@@ -128,9 +132,9 @@ impl<J: Job> Shared<'_, J> {
         }
     }
 
-    fn add_task(&self, key: Key, task: J::Task) {
+    fn add_task(&self, key: Key, task: J::Task, start: Start) {
         let mut queue = self.queue.lock();
-        queue.add_task(key, task, Start::Early);
+        queue.add_task(key, task, start);
         self.wake_another(&queue);
     }
 }
@@ -142,12 +146,18 @@ struct TaskScheduler<'s, 'a, J: Job> {
 }
 
 impl<J: Job> Scheduler<J::Task> for TaskScheduler<'_, '_, J> {
-    fn pass_on(&self, rest: J::Task) {
-        self.shared.add_task(Key { output: self.key.output + 1, ..self.key }, rest);
+    fn add_overflow(&self, task: J::Task) {
+        let key = Key { overflow: self.key.overflow + 1, ..self.key };
+        self.shared.add_task(key, task, Start::Early);
     }
 
-    fn start_beside(&self, task: J::Task) {
-        self.shared.add_task(Key { task: self.key.task + 1, output: 0, ..self.key }, task);
+    fn pass_on(&self, rest: J::Task, start: Start) {
+        self.shared.add_task(Key { pass: self.key.pass + 1, ..self.key }, rest, start);
+    }
+
+    fn add_section(&self, task: J::Task) {
+        let key = Key { section: self.key.section + 1, pass: 0, ..self.key };
+        self.shared.add_task(key, task, Start::Early);
     }
 
     fn reserve(&self, bytes: usize) -> bool {
@@ -191,9 +201,12 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::ordered::job::Worked;
+    use crate::ordered::Worked;
 
-    /// Counts through ranges, unevenly. A output is a number and the sum of those before it.
+    /// Marks an output that weighs as much as the whole budget.
+    const HEAVY: usize = usize::MAX;
+
+    /// Counts through ranges, unevenly. An output is a number and the sum of those before it.
     struct Counting<F>(F);
 
     impl<F: Fn(usize) + Sync> Job for Counting<F> {
@@ -207,18 +220,19 @@ mod tests {
             task: Range<usize>,
             (): &mut (),
             output: &mut (usize, usize),
-            turn: &dyn Scheduler<Range<usize>>,
+            scheduler: &dyn Scheduler<Range<usize>>,
         ) -> Worked<usize> {
             let (number, end) = (task.start, task.end.min(task.start / 10 * 10 + 10));
             if end < task.end {
-                turn.start_beside(end..task.end);
+                scheduler.add_section(end..task.end);
             }
             if number + 1 < end {
-                turn.pass_on(number + 1..end);
+                scheduler.pass_on(number + 1..end, Start::Early);
             }
-            turn.reserve(number % 5 * BUDGET / 3);
+            scheduler.reserve(number % 5 * BUDGET / 3);
             (0..number % 7).for_each(|_| thread::yield_now());
             self.0(number);
+            assert_ne!(output.0, HEAVY, "a heavy output was reused");
             output.0 = number;
             Worked { share: number, needs_total: true }
         }
@@ -232,13 +246,13 @@ mod tests {
         }
 
         fn weight(output: &(usize, usize)) -> usize {
-            output.0 % 3 * BUDGET / 8
+            if output.0 == HEAVY { BUDGET } else { output.0 % 3 * BUDGET / 8 }
         }
     }
 
     /// Maps 0..1000, and stops after `last`.
     fn run(threads: usize, last: usize, work: impl Fn(usize) + Sync) -> Vec<(usize, usize)> {
-        let start = |input: usize| if input % 3 == 1 { Start::InTurn } else { Start::Early };
+        let start = |input: usize| if input % 3 == 1 { Start::WhenOldest } else { Start::Early };
         let inputs = (0..20).map(|input| (input * 50..input * 50 + 50, start(input)));
         let mut seen = Vec::new();
         _ = Threads::new(NonZeroUsize::new(threads)).unwrap().map_in_order(
@@ -259,6 +273,20 @@ mod tests {
             let wanted = (0..1000).map(|number| (number, (0..number).sum()));
             assert!(run(threads, 1000, drop).into_iter().eq(wanted));
         }
+    }
+
+    #[test]
+    fn a_thread_keeps_no_heavy_output_for_reuse() {
+        let (job, inputs) = (Counting(drop), [(0..10, Start::Early)].into_iter());
+        _ = Threads::new(NonZeroUsize::new(1)).unwrap().map_in_order(&job, inputs, 0, |output| {
+            *output = (HEAVY, 0);
+            ControlFlow::<()>::Continue(())
+        });
+    }
+
+    #[test]
+    fn too_many_threads_are_refused() {
+        assert!(matches!(Threads::new(NonZeroUsize::new(1025)), Err(Error::Usage(_))));
     }
 
     #[test]

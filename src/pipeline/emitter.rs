@@ -111,6 +111,9 @@ impl Emitter<'_> {
         if status.is_awaited {
             report(&Doubt::Awaited, &status.label.name, None, on_event);
         }
+        if status.stats.has_changed && self.checks.is_new(&Doubt::Changed) {
+            report(&Doubt::Changed, &status.label.name, None, on_event);
+        }
         if let Some(opened) = &status.opened {
             self.checks.lacks_expected = !opened.may_have_expected;
             on_event(Event::Opened(&Remark::new(&status.label.name, None, &opened.description)));

@@ -81,14 +81,15 @@ impl InputChecks {
 
     /// The batch's doubts of kinds that have not been reported yet, each with its line.
     pub fn new_doubts(&mut self, numbered: NumberedBatch) -> Vec<(u64, Doubt)> {
-        let mut doubts = Vec::new();
-        for (line, doubt) in &numbered.batch.doubts {
-            if !self.reported.contains(&doubt.topic()) {
-                self.reported.push(doubt.topic());
-                doubts.push((numbered.line(*line), doubt.clone()));
-            }
-        }
-        doubts
+        let new = numbered.batch.doubts.iter().filter(|(_, doubt)| self.is_new(doubt));
+        new.map(|(line, doubt)| (numbered.line(*line), doubt.clone())).collect()
+    }
+
+    /// Whether this is the input's first doubt of its kind. The next one will not be.
+    pub fn is_new(&mut self, doubt: &Doubt) -> bool {
+        let is_new = !self.reported.contains(&doubt.topic());
+        self.reported.extend(is_new.then(|| doubt.topic()));
+        is_new
     }
 
     pub fn is_unchecked(&self) -> bool {

@@ -130,10 +130,11 @@ impl<'a> Job for ScoreJob<'_, 'a> {
         if borrows_tiles {
             swap(&mut batch.tiles, &mut scratch.tiles);
         }
-        Worked {
-            share: piece.share(),
-            needs_total: self.plan.learns_columns || self.shows_position(&piece.batch),
+        let needs_total = self.plan.learns_columns || self.shows_position(&piece.batch);
+        if !needs_total {
+            self.finish(piece, Total::default());
         }
+        Worked { share: piece.share(), needs_total }
     }
 
     fn add(total: &mut Total, share: Total) {

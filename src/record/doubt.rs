@@ -75,6 +75,8 @@ pub(crate) enum Doubt {
     LateField(String),
     #[error("waiting for the first 100 rows, or the end of the input, to tell how to read it")]
     Awaited,
+    #[error("the file changed while it was read, so the results may mix its old and new sets")]
+    Changed,
 }
 
 impl Doubt {
@@ -99,6 +101,7 @@ impl Doubt {
             Self::Unchecked => "unchecked",
             Self::LateField(_) => "late field",
             Self::Awaited => "awaited",
+            Self::Changed => "changed",
         }
     }
 

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::stream::Stop;
-use super::text::Source;
+use super::text::{Source, Stop};
 
 /// Whole records, in a buffer that is reused.
 #[derive(Default)]

@@ -4,13 +4,12 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use super::block::{Block, Ending};
-use super::stream::Stop;
-use super::text::Source;
+use super::text::{Source, Stop};
 use crate::error::Error;
-use crate::syntax::framing::Framing;
+use crate::syntax::framing::{EndSearch, Framing};
 
-/// Tells the run how many bytes a piece is about to hold, and waits until there is room for them.
-/// It returns `false` if the run has ended, so that the piece is no longer wanted.
+/// Tells the run how many bytes a task is about to hold, and waits until there is room for them.
+/// It returns `false` if the run has ended, so that the block is no longer wanted.
 pub(crate) type Reserve<'a> = &'a dyn Fn(usize) -> bool;
 
 #[derive(Clone, Copy, Debug)]
@@ -20,14 +19,17 @@ pub(crate) struct Limits {
     pub max_record_size: usize,
 }
 
-/// What was learnt in cutting one block.
+/// How the reading of one batch went.
 #[derive(Default)]
 pub(crate) struct ReadStats {
     /// Bytes taken from the input, before decompression.
     pub raw_bytes: u64,
     /// How long the input was held, so that no other thread could read it.
     pub time: Duration,
+    /// A pipe has paused, so the results so far are due. The next read may block.
     pub is_paused: bool,
+    /// The file has been written to since it was opened.
+    pub has_changed: bool,
     pub is_last: bool,
     /// An earlier block ran on to the end of the input, so this one is empty.
     pub is_past_end: bool,
@@ -40,12 +42,14 @@ pub(crate) struct Blocks<'a> {
     pub(super) limits: Limits,
     framing: Framing,
     has_started: bool,
+    /// The last block ended in a pause, so the next is read by the oldest task.
+    was_paused: bool,
     is_finished: bool,
 }
 
 impl<'a> Blocks<'a> {
     pub fn new(source: Source<'a>, framing: Framing, limits: Limits) -> Self {
-        Self { source, framing, limits, has_started: false, is_finished: false }
+        Self { source, framing, limits, has_started: false, was_paused: false, is_finished: false }
     }
 
     /// Makes the first block from what `block` holds: all that has been read since the first record.
@@ -116,16 +120,21 @@ impl<'a> Blocks<'a> {
             Stop::End => None,
             _ => self.framing.last_boundary(block.text()),
         };
-        while boundary.is_none() && stop == Stop::Full && block.text().len() < overlong {
-            // Doubling keeps the repeated searches through one long record linear in total.
+        let mut search = EndSearch::new(self.framing);
+        while boundary.is_none() && block.text().len() < overlong {
+            match stop {
+                Stop::Full => {}
+                Stop::Paused if self.was_paused => self.source.wait(None),
+                _ => break,
+            }
             let length = block.text().len();
-            let more = length.max(self.limits.block_size).min(overlong - length);
+            let more = (length / 4).max(self.limits.block_size).min(overlong - length);
             if !reserve(length + more) {
                 break;
             }
             stop = block.read_more(&mut self.source, more);
             // The block grew for one record, so it takes in no others.
-            boundary = self.framing.first_boundary(block.text());
+            boundary = search.resume(block.text());
         }
 
         let length = block.text().len();
@@ -140,10 +149,12 @@ impl<'a> Blocks<'a> {
         self.has_started |= kept > 0;
         let has_failed = boundary.is_none() && stop == Stop::Failed;
         self.is_finished = has_failed || ending != Ending::MoreFollows;
+        self.was_paused = stop == Stop::Paused;
         ReadStats {
             raw_bytes: self.source.take_raw_bytes(),
             time: started.elapsed(),
-            is_paused: stop == Stop::Paused,
+            is_paused: self.was_paused,
+            has_changed: self.source.has_changed(),
             is_last: self.is_finished,
             is_past_end: false,
             failure: has_failed.then(|| self.source.take_failure().err()).flatten(),
@@ -158,7 +169,8 @@ mod tests {
 
     fn blocks(text: &str, block_size: usize, max_record_size: usize) -> Vec<(String, Ending)> {
         let source =
-            Source::new("in".into(), Raw::Reader(Box::new(text.as_bytes())), None).unwrap();
+            Source::new("in".into(), Raw::Reader(Box::new(text.as_bytes())), None, Duration::ZERO)
+                .unwrap();
         let mut blocks =
             Blocks::new(source, Framing::Lines, Limits { block_size, max_record_size });
         let (mut block, mut cut) = (Block::default(), Vec::new());

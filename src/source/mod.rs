@@ -3,7 +3,7 @@
 mod block;
 mod blocks;
 mod claims;
-mod gzip;
+mod live;
 mod raw;
 mod stream;
 mod text;
@@ -12,5 +12,4 @@ pub(crate) use block::{Block, Ending};
 pub(crate) use blocks::{Blocks, Limits, ReadStats, Reserve};
 pub(crate) use claims::Claims;
 pub(crate) use raw::{Raw, StoredFile};
-pub(crate) use stream::Stop;
-pub(crate) use text::Source;
+pub(crate) use text::{Source, Stop};

@@ -1,15 +1,15 @@
 //! An input's bytes as they are stored or sent.
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::SystemTime;
 
 pub(crate) enum Raw<'a> {
     Stored(StoredFile),
     /// A pipe, a socket or a terminal.
-    Live(Live),
+    Live(Box<dyn Read + Send>),
     Reader(Box<dyn Read + Send + 'a>),
 }
 
@@ -31,10 +31,16 @@ impl Raw<'_> {
     fn of(file: File, at: u64) -> io::Result<Self> {
         let metadata = file.metadata()?;
         if !metadata.is_file() {
-            return Ok(Self::Live(Live { file, last_pause: Instant::now() }));
+            return Ok(Self::Live(Box::new(Pipe::new(file))));
         }
         let mut start = [0; 4];
-        let mut stored = StoredFile { file: Arc::new(file), length: metadata.len(), at, start };
+        let mut stored = StoredFile {
+            file: Arc::new(file),
+            length: metadata.len(),
+            modified: metadata.modified().ok(),
+            at,
+            start,
+        };
         _ = stored.read(&mut start)?;
         Ok(Self::Stored(StoredFile { at, start, ..stored }))
     }
@@ -44,8 +50,9 @@ impl Raw<'_> {
 #[derive(Clone)]
 pub(crate) struct StoredFile {
     file: Arc<File>,
-    /// When it was opened.
+    /// Its size and time when it was opened.
     pub length: u64,
+    modified: Option<SystemTime>,
     pub at: u64,
     /// The first bytes from where reading began, which tell its format.
     start: [u8; 4],
@@ -54,6 +61,12 @@ pub(crate) struct StoredFile {
 impl StoredFile {
     pub fn start(&self) -> &[u8] {
         &self.start
+    }
+
+    /// Whether it has been written to since it was opened.
+    pub fn has_changed(&self) -> bool {
+        let now = self.file.metadata();
+        now.is_ok_and(|now| (now.len(), now.modified().ok()) != (self.length, self.modified))
     }
 
     pub fn from(&self, at: u64) -> Self {
@@ -76,35 +89,29 @@ impl Read for StoredFile {
     }
 }
 
-/// A reader that reports [`ErrorKind::WouldBlock`] now and then instead of waiting, so that the
-/// run can deliver what it has, and can end while the writer is silent.
-pub(crate) struct Live {
-    file: File,
-    last_pause: Instant,
-}
+/// A reader that waits for its bytes, even if another program has left it non-blocking.
+struct Pipe(File);
 
-impl Live {
-    const PATIENCE: Duration = Duration::from_millis(50);
-
-    #[cfg(unix)]
-    fn has_bytes_within(&self, time: Duration) -> io::Result<bool> {
-        use rustix::event::{PollFd, PollFlags, poll};
-        let timeout = time.try_into().map_err(io::Error::other)?;
-        Ok(poll(&mut [PollFd::new(&self.file, PollFlags::IN)], Some(&timeout))? > 0)
-    }
-
-    #[cfg(not(unix))]
-    fn has_bytes_within(&self, _: Duration) -> io::Result<bool> {
-        Ok(true)
+impl Pipe {
+    fn new(file: File) -> Self {
+        // A larger buffer means fewer switches between its writer and us. It is only a wish.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::pipe::fcntl_setpipe_size(&file, 1 << 20);
+        Self(file)
     }
 }
 
-impl Read for Live {
+impl Read for Pipe {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.has_bytes_within(Self::PATIENCE.saturating_sub(self.last_pause.elapsed()))? {
-            return self.file.read(buffer);
+        loop {
+            match self.0.read(buffer) {
+                #[cfg(unix)]
+                Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => {
+                    use rustix::event::{PollFd, PollFlags, poll};
+                    poll(&mut [PollFd::new(&self.0, PollFlags::IN)], None)?;
+                }
+                read => return read,
+            }
         }
-        self.last_pause = Instant::now();
-        Err(ErrorKind::WouldBlock.into())
     }
 }

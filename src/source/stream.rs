@@ -1,30 +1,19 @@
 //! One place that turns a stream of bytes into UTF-8: decompression, then decoding.
 
-use std::io::{self, BufReader, Cursor, ErrorKind, Read};
+use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::GzDecoder;
 
-use super::gzip::Members;
-use super::raw::Raw;
 use crate::error::{Error, Remark};
 
 type Reader<'a> = Box<dyn Read + Send + 'a>;
 
 /// A decoder that meets damage loses what it has unpacked in the same call, so calls are short.
-const SIP: usize = 64 << 10;
-
-/// Why reading stopped.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Stop {
-    Full,
-    /// A pipe has nothing more for now.
-    Paused,
-    End,
-    Failed,
-}
+const UNPACKED_AT_ONCE: usize = 64 << 10;
 
 /// What the text is packed in.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -48,69 +37,50 @@ impl Wrapping {
     }
 }
 
+/// UTF-8 text from a reader that blocks.
 pub(super) struct Stream<'a> {
+    name: Arc<str>,
     reader: Reader<'a>,
-    /// Text that was read and handed back.
-    handed_back: Cursor<Vec<u8>>,
     meter: Arc<Meter>,
     pub wrapping: Wrapping,
 }
 
 impl<'a> Stream<'a> {
-    pub fn new(name: &str, raw: Raw<'a>, chosen: Option<&'static Encoding>) -> Result<Self, Error> {
-        let meter = Arc::new(Meter { is_live: matches!(raw, Raw::Live(_)), ..Meter::default() });
-        let raw: Reader = match raw {
-            Raw::Stored(stored) => Box::new(stored),
-            Raw::Live(live) => Box::new(live),
-            Raw::Reader(reader) => reader,
-        };
+    pub fn new(
+        name: Arc<str>,
+        raw: Reader<'a>,
+        chosen: Option<&'static Encoding>,
+    ) -> Result<Self, Error> {
+        let meter = Arc::new(Meter::default());
         let metered = Box::new(Metered { raw, meter: Arc::clone(&meter) });
-        let (start, raw) = peek(metered, &meter).map_err(|cause| meter.error(name, None, cause))?;
+        let (start, raw) = peek(metered).map_err(|cause| meter.error(&name, None, cause))?;
         let compression = Wrapping::of(&start, chosen).compression;
-        let (start, plain) = (unpacked(raw, compression).and_then(|plain| peek(plain, &meter)))
-            .map_err(|cause| meter.error(name, compression, cause))?;
+        let (start, plain) = (unpacked(raw, compression).and_then(peek))
+            .map_err(|cause| meter.error(&name, compression, cause))?;
         let wrapping = Wrapping { compression, ..Wrapping::of(&start, chosen) };
         let mut decoder = DecodeReaderBytesBuilder::new();
         let reader =
             decoder.encoding(wrapping.encoding).utf8_passthru(true).strip_bom(true).build(plain);
-        Ok(Self { reader: Box::new(reader), handed_back: Cursor::default(), meter, wrapping })
+        Ok(Self { name, reader: Box::new(reader), meter, wrapping })
     }
 
+    /// The bytes taken so far, before decompression.
     pub fn raw_bytes(&self) -> u64 {
         self.meter.bytes.load(Relaxed)
     }
 
-    pub fn replay(&mut self, buffer: &mut [u8]) -> usize {
-        self.handed_back.read(buffer).unwrap_or_default()
-    }
-
-    /// `None` is a pause.
-    pub fn read(&mut self, name: &str, buffer: &mut [u8]) -> Result<Option<usize>, Error> {
-        let most =
-            if self.wrapping.compression.is_some() { SIP.min(buffer.len()) } else { buffer.len() };
-        match self.reader.read(&mut buffer[..most]) {
-            Err(cause) if self.meter.is_pause(&cause) => Ok(None),
-            read => read
-                .map(Some)
-                .map_err(|cause| self.meter.error(name, self.wrapping.compression, cause)),
-        }
-    }
-
-    pub fn unread(&mut self, text: &[u8]) {
-        let replayed = self.handed_back.position() as usize;
-        let waiting = &self.handed_back.get_ref()[replayed..];
-        if !waiting.is_empty() && text.len() <= replayed {
-            self.handed_back.set_position((replayed - text.len()) as u64);
-        } else {
-            self.handed_back = Cursor::new([text, waiting].concat());
-        }
+    pub fn read(&mut self, buffer: &mut [u8]) -> Result<usize, Error> {
+        let compression = self.wrapping.compression;
+        let most = compression.map_or(buffer.len(), |_| UNPACKED_AT_ONCE.min(buffer.len()));
+        let read = self.reader.read(&mut buffer[..most]);
+        read.map_err(|cause| self.meter.error(&self.name, compression, cause))
     }
 }
 
 fn unpacked<'a>(raw: Reader<'a>, compression: Option<&str>) -> io::Result<Reader<'a>> {
     Ok(match compression {
         None => raw,
-        Some("gzip") => Box::new(Members::new(BufReader::with_capacity(SIP, raw))),
+        Some("gzip") => Box::new(GzipMembers::new(BufReader::with_capacity(UNPACKED_AT_ONCE, raw))),
         Some(_) => {
             let mut decoder = zstd::Decoder::new(raw)?;
             // The largest that `zstd --long` writes. Memory is taken only as the window fills.
@@ -120,14 +90,38 @@ fn unpacked<'a>(raw: Reader<'a>, compression: Option<&str>) -> io::Result<Reader
     })
 }
 
-/// The first four bytes, and a reader that still starts with them.
-fn peek<'a>(mut reader: Reader<'a>, meter: &Meter) -> io::Result<(Vec<u8>, Reader<'a>)> {
-    let mut start = Vec::new();
-    while let Err(cause) = reader.by_ref().take(4 - start.len() as u64).read_to_end(&mut start) {
-        if !meter.is_pause(&cause) {
-            return Err(cause);
-        }
+/// Reads every member of a gzip file. As gzip itself does, it ignores zero bytes after one.
+struct GzipMembers<R>(Option<GzDecoder<R>>);
+
+impl<R: BufRead> GzipMembers<R> {
+    fn new(raw: R) -> Self {
+        Self(Some(GzDecoder::new(raw)))
     }
+}
+
+impl<R: BufRead> Read for GzipMembers<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = self.0.as_mut().filter(|_| !buffer.is_empty()) {
+            if let count @ 1.. = member.read(buffer)? {
+                return Ok(count);
+            }
+            match member.get_mut().fill_buf()? {
+                [] => self.0 = None,
+                rest @ [0, ..] => {
+                    let zeros = rest.iter().take_while(|&&byte| byte == 0).count();
+                    member.get_mut().consume(zeros);
+                }
+                _ => self.0 = self.0.take().map(|ended| GzDecoder::new(ended.into_inner())),
+            }
+        }
+        Ok(0)
+    }
+}
+
+/// The first four bytes, and a reader that still starts with them.
+fn peek(mut reader: Reader<'_>) -> io::Result<(Vec<u8>, Reader<'_>)> {
+    let mut start = Vec::new();
+    reader.by_ref().take(4).read_to_end(&mut start)?;
     Ok((start.clone(), Box::new(Cursor::new(start).chain(reader))))
 }
 
@@ -136,14 +130,9 @@ fn peek<'a>(mut reader: Reader<'a>, meter: &Meter) -> io::Result<(Vec<u8>, Reade
 struct Meter {
     bytes: AtomicU64,
     has_failed: AtomicBool,
-    is_live: bool,
 }
 
 impl Meter {
-    fn is_pause(&self, cause: &io::Error) -> bool {
-        self.is_live && cause.kind() == ErrorKind::WouldBlock
-    }
-
     fn error(&self, name: &str, compression: Option<&str>, cause: io::Error) -> Error {
         match compression {
             Some(kind) if !self.has_failed.load(Relaxed) => {
@@ -166,7 +155,7 @@ impl Read for Metered<'_> {
             match self.raw.read(buffer) {
                 Err(cause) if cause.kind() == ErrorKind::Interrupted => {}
                 Err(cause) => {
-                    self.meter.has_failed.store(!self.meter.is_pause(&cause), Relaxed);
+                    self.meter.has_failed.store(true, Relaxed);
                     return Err(cause);
                 }
                 Ok(count) => {

@@ -12,9 +12,9 @@ pub(crate) fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\n' | b'\r')
 }
 
-/// Whether `byte` can stand between the records of an array, or after them.
-fn is_between_values(byte: u8) -> bool {
-    is_space(byte) || byte == b',' || byte == b']'
+/// Whether `byte` ends a value that has no quotes or brackets.
+pub(super) fn ends_bare_value(byte: u8) -> bool {
+    is_space(byte) || matches!(byte, b',' | b']' | b'}')
 }
 
 /// The end of the value at `start`; `None` if the text ends first.
@@ -22,7 +22,7 @@ pub(crate) fn value_end(text: &[u8], start: usize) -> Option<usize> {
     match text.get(start)? {
         b'"' => string_end(text, start),
         b'[' | b'{' => nested_end(text, start),
-        _ => Some(skip_while(text, start + 1, |byte| !is_between_values(byte) && byte != b'}'))
+        _ => Some(skip_while(text, start + 1, |byte| !ends_bare_value(byte)))
             .filter(|&end| end < text.len()),
     }
 }
@@ -64,9 +64,10 @@ fn nested_end(text: &[u8], start: usize) -> Option<usize> {
 }
 
 /// Skips digits, commas and spaces, which are most of a record, in steps that vectorise.
-fn skip_numbers(text: &[u8], at: usize) -> usize {
-    let is_dull = |byte: u8| byte < b'[' && byte != b'"';
+pub(super) fn skip_numbers(text: &[u8], at: usize) -> usize {
+    let is_skipped = |byte: u8| byte < b'[' && byte != b'"';
     let chunks = text[at..].as_chunks::<16>().0.iter();
-    let dull = chunks.take_while(|chunk| chunk.iter().fold(true, |all, &byte| all & is_dull(byte)));
-    skip_while(text, at + 16 * dull.count(), is_dull)
+    let skipped =
+        chunks.take_while(|chunk| chunk.iter().fold(true, |all, &byte| all & is_skipped(byte)));
+    skip_while(text, at + 16 * skipped.count(), is_skipped)
 }

@@ -43,7 +43,7 @@ impl Style {
     }
 }
 
-fn starts_field(text: &[u8], at: usize, delimiter: u8) -> bool {
+pub(super) fn starts_field(text: &[u8], at: usize, delimiter: u8) -> bool {
     at == 0 || text[at - 1] == delimiter || is_line_end(text[at - 1])
 }
 

@@ -202,7 +202,7 @@ impl Job for WriteJob<'_> {
         let size = self.workload.mean_set_size() + self.columns.wide.len();
         let end = task.end.min(task.start.saturating_add(PIECE_SIZE.div_ceil(size) as u64));
         if end < task.end {
-            scheduler.pass_on(end..task.end);
+            scheduler.pass_on(end..task.end, Start::Early);
         }
         scheduler.reserve(2 * size.max(PIECE_SIZE));
         let Scratch { solver, tiles, sets } = scratch;
@@ -226,7 +226,11 @@ impl Job for WriteJob<'_> {
         piece.row_ends.clear();
         self.encoder
             .encode(&self.columns, rows, None, &mut piece.packet, |end| piece.row_ends.push(end));
-        Worked { share: piece.size(), needs_total: matches!(self.options.amount, Amount::Bytes(_)) }
+        let needs_total = matches!(self.options.amount, Amount::Bytes(_));
+        if !needs_total {
+            self.encoder.seal(&mut piece.packet);
+        }
+        Worked { share: piece.size(), needs_total }
     }
 
     fn add(total: &mut u64, share: u64) {

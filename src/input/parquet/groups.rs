@@ -14,6 +14,7 @@ use crate::error::{Error, Remark};
 use crate::input::label::Label;
 use crate::input::reader::{Opened, ReadContext, Reader};
 use crate::layout::ParquetLayout;
+use crate::ordered::Start;
 use crate::parse::parquet::{fill, types};
 use crate::source::StoredFile;
 
@@ -61,7 +62,7 @@ pub(in crate::input) fn open(
         starts,
     });
     match Group::first_from(&table, 0) {
-        Some(group) => context.scheduler.pass_on(group),
+        Some(group) => context.scheduler.pass_on(group, Start::Early),
         None => {
             (context.status.stats.is_last, context.status.stats.raw_bytes) =
                 (true, table.file.0.length)
@@ -148,7 +149,7 @@ impl<'a> Reader<'a> for Group {
         if self.decoder.is_none()
             && let Some(next) = Self::first_from(&table, self.index + 1)
         {
-            context.scheduler.start_beside(next);
+            context.scheduler.add_section(next);
         }
         let started = Instant::now();
         let rows = contained(|| self.decode()).map_err(damaged)?;
@@ -156,9 +157,10 @@ impl<'a> Reader<'a> for Group {
         // Only one thread at a time decodes a group, but the groups go side by side.
         cut.time = started.elapsed() / u32::try_from(table.starts.len() - 1).unwrap_or(u32::MAX);
         cut.raw_bytes = table.bytes_before(self.next_row) - table.bytes_before(first);
+        cut.has_changed = table.file.0.has_changed();
         cut.is_last = self.next_row == table.rows();
         if self.rows_left() > 0 {
-            context.scheduler.pass_on(self);
+            context.scheduler.pass_on(self, Start::Early);
         }
         let skipped = settings.skip_lines.saturating_sub(first).min(rows.num_rows() as u64);
         context.batch.lines = skipped;
