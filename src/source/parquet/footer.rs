@@ -1,0 +1,211 @@
+//! What the index at the end of a file says about its columns and rows.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow_schema::{DataType, Field, FieldRef, Fields};
+use parquet::arrow::{ARROW_SCHEMA_META_KEY, parquet_to_arrow_schema};
+use parquet::basic::{ConvertedType, Type as PhysicalType};
+use parquet::errors::{ParquetError, Result};
+use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataReader};
+use parquet::file::statistics::Statistics;
+use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
+
+use super::{ColumnType, Extension, ParquetFile, map_leaves, map_stored_leaves};
+use crate::error::Error;
+
+pub(crate) const PANDAS_KEY: &str = "pandas";
+
+/// A *root* is a column as users see it. It is stored as one or more *leaves*.
+pub(crate) struct Footer {
+    pub file: ParquetFile,
+    pub metadata: ParquetMetaData,
+    /// The roots as their writer described them.
+    declared: Fields,
+    /// The roots as we decode them, and the schema that gets that from Arrow's reader.
+    pub decoded: Fields,
+    pub decoded_schema: SchemaDescriptor,
+    /// The leaves of each root.
+    pub leaves: Vec<Range<usize>>,
+    /// The rows before each group, and lastly all rows.
+    pub starts: Vec<u64>,
+    pub range_index: Option<RangeIndex>,
+    pub has_arrow_schema: bool,
+    /// It has an Arrow schema, but with a type that we do not know.
+    pub has_unknown_type: bool,
+}
+
+/// A pandas index that is stored only as its start and its step.
+#[derive(serde::Deserialize)]
+pub(crate) struct RangeIndex {
+    pub name: Option<String>,
+    pub start: i64,
+    stop: i64,
+    pub step: i64,
+}
+
+impl Footer {
+    pub fn read(file: ParquetFile) -> std::result::Result<Self, Error> {
+        file.decode(|| Self::parse(file.clone()))
+    }
+
+    fn parse(file: ParquetFile) -> Result<Self> {
+        let metadata = ParquetMetaDataReader::new().parse_and_finish(&file)?;
+        let (schema, pairs) = (
+            metadata.file_metadata().schema_descr(),
+            metadata.file_metadata().key_value_metadata(),
+        );
+        let value_of = |key| pairs?.iter().find(|pair| pair.key == key)?.value.as_deref();
+        // One unknown type in Arrow's schema must not cost us the other columns.
+        let described = parquet_to_arrow_schema(schema, pairs);
+        let has_unknown_type = described.is_err();
+        let declared = described.or_else(|_| parquet_to_arrow_schema(schema, None))?.fields;
+
+        let mut columns = schema.columns().iter();
+        let mut as_decoded = |leaf: &Field| {
+            let extension = columns.next().and_then(|column| hidden_from_arrow(column.self_type()));
+            match extension.or(Extension::of(leaf)) {
+                Some(extension) => extension.field(leaf),
+                None => Field::new(leaf.name(), decoded_type(leaf.data_type()), leaf.is_nullable()),
+            }
+        };
+        let decoded: Fields =
+            declared.iter().map(|root| map_leaves(root, &mut as_decoded)).collect();
+        let decoded_schema =
+            map_stored_leaves(
+                &schema.root_schema_ptr(),
+                &mut |leaf| match hidden_from_arrow(leaf) {
+                    Some(_) => twelve_bytes(leaf, ConvertedType::NONE),
+                    None => Ok(leaf.clone()),
+                },
+            )?;
+        if decoded.len() != schema.root_schema().get_fields().len() {
+            return Err(ParquetError::General("a column has no values".into()));
+        }
+        let roots: Vec<_> =
+            (0..schema.num_columns()).map(|leaf| schema.get_column_root_idx(leaf)).collect();
+        let first_leaf = |root| roots.partition_point(|&other| other < root);
+        let starts = row_starts(&metadata)?;
+        Ok(Self {
+            leaves: (0..decoded.len()).map(|root| first_leaf(root)..first_leaf(root + 1)).collect(),
+            range_index: value_of(PANDAS_KEY)
+                .and_then(|json| RangeIndex::of(json, starts[starts.len() - 1])),
+            has_arrow_schema: value_of(ARROW_SCHEMA_META_KEY).is_some(),
+            decoded_schema: SchemaDescriptor::new(decoded_schema),
+            file,
+            metadata,
+            declared,
+            decoded,
+            starts,
+            has_unknown_type,
+        })
+    }
+
+    pub fn rows(&self) -> u64 {
+        self.starts[self.starts.len() - 1]
+    }
+
+    pub fn rows_in(&self, group: usize) -> usize {
+        (self.starts[group + 1] - self.starts[group]) as usize
+    }
+
+    pub fn stored_type(&self, root: usize) -> &TypePtr {
+        &self.metadata.file_metadata().schema().get_fields()[root]
+    }
+
+    /// The file's own keys and values, but for Arrow's schema.
+    pub fn key_values(&self) -> Vec<(String, Option<String>)> {
+        let pairs = self.metadata.file_metadata().key_value_metadata().into_iter().flatten();
+        pairs
+            .filter(|pair| pair.key != ARROW_SCHEMA_META_KEY)
+            .map(|pair| (pair.key.clone(), pair.value.clone()))
+            .collect()
+    }
+
+    /// The type of a column that is decoded as `field`, and is a whole `root` or else part of one.
+    pub fn column_type(&self, field: &FieldRef, root: Option<usize>) -> ColumnType {
+        let leaf =
+            root.filter(|_| !field.data_type().is_nested()).map(|root| self.leaves[root].start);
+        let chunks =
+            || self.metadata.row_groups().iter().filter_map(|group| group.columns().get(leaf?));
+        let has_only_nulls = |chunk: &ColumnChunkMetaData| {
+            chunk.statistics().and_then(Statistics::null_count_opt)
+                == Some(chunk.num_values().unsigned_abs())
+        };
+        let exceeds_floats = |chunk: &ColumnChunkMetaData| {
+            let Some(Statistics::Int64(range)) = chunk.statistics() else { return false };
+            range
+                .min_opt()
+                .into_iter()
+                .chain(range.max_opt())
+                .any(|end| end.unsigned_abs() > 1 << f64::MANTISSA_DIGITS)
+        };
+        ColumnType {
+            declared: root.map_or(field, |root| &self.declared[root]).clone(),
+            decoded: field.clone(),
+            stored: root.map(|root| self.stored_type(root).clone()),
+            is_all_null: field.data_type().is_null()
+                || leaf.is_some() && chunks().all(has_only_nulls),
+            exceeds_floats: field.data_type().is_integer() && chunks().any(exceeds_floats),
+        }
+    }
+}
+
+/// Strings are views into their page, so a value from a dictionary is not copied for each row.
+fn decoded_type(declared: &DataType) -> DataType {
+    match declared {
+        DataType::Dictionary(_, values) => decoded_type(values),
+        DataType::Utf8 | DataType::LargeUtf8 => DataType::Utf8View,
+        DataType::Binary | DataType::LargeBinary => DataType::BinaryView,
+        other => other.clone(),
+    }
+}
+
+/// The kinds that Arrow's reader would change, and is therefore shown as plain bytes.
+fn hidden_from_arrow(leaf: &Type) -> Option<Extension> {
+    match (leaf.get_physical_type(), leaf.get_basic_info().converted_type()) {
+        (PhysicalType::INT96, _) => Some(Extension::Int96),
+        (_, ConvertedType::INTERVAL) => Some(Extension::Interval),
+        _ => None,
+    }
+}
+
+/// A leaf of twelve bytes, with the name and repetition of `like`.
+pub(crate) fn twelve_bytes(like: &Type, meaning: ConvertedType) -> Result<TypePtr> {
+    let bytes = Type::primitive_type_builder(like.name(), PhysicalType::FIXED_LEN_BYTE_ARRAY)
+        .with_length(12);
+    bytes
+        .with_converted_type(meaning)
+        .with_repetition(like.get_basic_info().repetition())
+        .build()
+        .map(Arc::new)
+}
+
+fn row_starts(metadata: &ParquetMetaData) -> Result<Vec<u64>> {
+    let mut starts = vec![0u64];
+    for group in metadata.row_groups() {
+        starts.push(starts[starts.len() - 1].saturating_add(group.num_rows().try_into()?));
+    }
+    if starts.last() != Some(&metadata.file_metadata().num_rows().try_into()?) {
+        return Err(ParquetError::General("its counts of rows disagree".into()));
+    }
+    Ok(starts)
+}
+
+impl RangeIndex {
+    /// Each part of a partitioned frame notes the whole frame's range, which is not its own.
+    fn of(pandas_json: &str, rows: u64) -> Option<Self> {
+        let pandas: serde_json::Value = serde_json::from_str(pandas_json).ok()?;
+        let [index] = &pandas["index_columns"].as_array()?[..] else { return None };
+        let index: Self = serde_json::from_value(index.clone()).ok()?;
+        let span =
+            (i128::from(index.stop) - i128::from(index.start)) * i128::from(index.step.signum());
+        (span > 0 && span.unsigned_abs().div_ceil(index.step.unsigned_abs().into()) == rows.into())
+            .then_some(index)
+    }
+
+    /// What pandas would call it as a column.
+    pub fn column_name(&self) -> &str {
+        self.name.as_deref().unwrap_or("__index_level_0__")
+    }
+}

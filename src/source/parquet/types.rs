@@ -1,0 +1,157 @@
+//! Walks over Arrow's and Parquet's nested types.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef};
+use arrow_buffer::ArrowNativeType;
+use arrow_schema::extension::EXTENSION_TYPE_NAME_KEY;
+use arrow_schema::{DataType, Field, FieldRef};
+use parquet::basic::Repetition;
+use parquet::errors::Result;
+use parquet::schema::types::{Type, TypePtr};
+
+/// What a decoded column of bytes or strings stands for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Extension {
+    Uuid,
+    Json,
+    /// Months, days and milliseconds. Arrow's own reader would lose the months.
+    Interval,
+    /// Spark's time. Arrow's own reader would lose either far dates or nanoseconds.
+    Int96,
+}
+
+impl Extension {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Uuid => "arrow.uuid",
+            Self::Json => "arrow.json",
+            Self::Interval => "bounce.interval",
+            Self::Int96 => "bounce.int96",
+        }
+    }
+
+    pub fn of(field: &Field) -> Option<Self> {
+        let name = field.extension_type_name()?;
+        [Self::Uuid, Self::Json, Self::Interval, Self::Int96]
+            .into_iter()
+            .find(|known| known.name() == name)
+    }
+
+    /// A field of this kind, with the name and nullability of `like`.
+    pub fn field(self, like: &Field) -> Field {
+        let (kind, details) = match self {
+            Self::Uuid => (DataType::FixedSizeBinary(16), None),
+            // Arrow requires JSON to have details, even if there are none to give.
+            Self::Json => {
+                (DataType::Utf8View, Some(("ARROW:extension:metadata".to_owned(), String::new())))
+            }
+            Self::Interval | Self::Int96 => (DataType::FixedSizeBinary(12), None),
+        };
+        let name = (EXTENSION_TYPE_NAME_KEY.to_owned(), self.name().to_owned());
+        let metadata: std::collections::HashMap<_, _> = details.into_iter().chain([name]).collect();
+        Field::new(like.name(), kind, like.is_nullable()).with_metadata(metadata)
+    }
+}
+
+/// `field` with each innermost field replaced, in the order of Parquet's columns.
+pub(crate) fn map_leaves(field: &Field, replace: &mut dyn FnMut(&Field) -> Field) -> Field {
+    let mut inner = |inner: &FieldRef| Arc::new(map_leaves(inner, replace));
+    let kind = match field.data_type() {
+        DataType::List(item) | DataType::ListView(item) => DataType::List(inner(item)),
+        DataType::LargeList(item) | DataType::LargeListView(item) => {
+            DataType::LargeList(inner(item))
+        }
+        DataType::FixedSizeList(item, size) => DataType::FixedSizeList(inner(item), *size),
+        DataType::Map(entries, is_sorted) => DataType::Map(inner(entries), *is_sorted),
+        DataType::Struct(fields) => DataType::Struct(fields.iter().map(inner).collect()),
+        _ => return replace(field),
+    };
+    field.clone().with_data_type(kind)
+}
+
+/// As [`map_leaves`], for a Parquet type.
+pub(crate) fn map_stored_leaves(
+    stored: &TypePtr,
+    replace: &mut dyn FnMut(&TypePtr) -> Result<TypePtr>,
+) -> Result<TypePtr> {
+    let Type::GroupType { basic_info, fields } = &**stored else { return replace(stored) };
+    let fields = fields.iter().map(|field| map_stored_leaves(field, replace));
+    Ok(Arc::new(Type::GroupType {
+        basic_info: basic_info.clone(),
+        fields: fields.collect::<Result<_>>()?,
+    }))
+}
+
+/// A column's stored type under another name, and with another repetition.
+pub(crate) fn respecified(stored: &Type, name: &str, repetition: Repetition) -> Result<TypePtr> {
+    let info = stored.get_basic_info();
+    let (logical, id) = (info.logical_type_ref().cloned(), info.has_id().then(|| info.id()));
+    let respecified = match *stored {
+        Type::PrimitiveType { physical_type, type_length, scale, precision, .. } => {
+            let builder =
+                Type::primitive_type_builder(name, physical_type).with_length(type_length);
+            let builder = builder.with_scale(scale).with_precision(precision).with_id(id);
+            let builder =
+                builder.with_converted_type(info.converted_type()).with_logical_type(logical);
+            builder.with_repetition(repetition).build()
+        }
+        Type::GroupType { ref fields, .. } => {
+            let builder = Type::group_type_builder(name).with_fields(fields.clone()).with_id(id);
+            let builder =
+                builder.with_converted_type(info.converted_type()).with_logical_type(logical);
+            builder.with_repetition(repetition).build()
+        }
+    };
+    respecified.map(Arc::new)
+}
+
+/// The items of a column of lists or maps, and where each row's items are among them.
+pub(crate) struct ListParts {
+    pub field: FieldRef,
+    pub items: ArrayRef,
+    /// How many items before these belong to rows that were sliced off.
+    pub first: usize,
+    /// Row `n` has the items from offset `n` to the next.
+    pub offsets: Vec<usize>,
+}
+
+impl ListParts {
+    #[inline(always)]
+    pub fn places(&self, rows: Range<usize>) -> Range<usize> {
+        self.offsets[rows.start]..self.offsets[rows.end]
+    }
+}
+
+/// `None` unless `array` holds lists or maps. The items are only those that its rows use.
+pub(crate) fn list_parts(array: &dyn Array) -> Option<ListParts> {
+    fn widened(offsets: &[impl ArrowNativeType]) -> Vec<usize> {
+        offsets.iter().map(|offset| offset.as_usize()).collect()
+    }
+    let (field, items, mut offsets): (_, &dyn Array, _) = match array.data_type() {
+        DataType::List(field) => {
+            (field, array.as_list::<i32>().values(), widened(array.as_list::<i32>().offsets()))
+        }
+        DataType::LargeList(field) => {
+            (field, array.as_list::<i64>().values(), widened(array.as_list::<i64>().offsets()))
+        }
+        DataType::FixedSizeList(field, size) => {
+            let offsets = (0..=array.len()).map(|row| row * *size as usize);
+            (field, array.as_fixed_size_list().values(), offsets.collect())
+        }
+        DataType::Map(field, _) => {
+            (field, array.as_map().entries(), widened(array.as_map().offsets()))
+        }
+        _ => return None,
+    };
+    let first = offsets[0];
+    offsets.iter_mut().for_each(|offset| *offset -= first);
+    Some(ListParts {
+        field: field.clone(),
+        items: items.slice(first, offsets[array.len()]),
+        first,
+        offsets,
+    })
+}
