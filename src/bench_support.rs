@@ -6,7 +6,7 @@ use crate::parse::read_list;
 use crate::pipeline::Scoring;
 pub use crate::pipeline::{Probe, Stage};
 
-/// Makes a run take each piece only as far as `stage`.
+/// Makes a run take each batch only as far as `stage`.
 pub fn stop_after(scoring: &mut Scoring, stage: Stage) {
     scoring.stop_after(stage);
 }

@@ -19,15 +19,8 @@ pub enum Format {
     Parquet,
 }
 
-#[cfg(not(feature = "parquet"))]
+pub(crate) const HAS_PARQUET: bool = cfg!(feature = "parquet");
 pub(crate) const NO_PARQUET: &str = "this build has no Parquet support; in a clone of the project, install one that has with \
     `cargo install --locked --features parquet --path .`";
 
 named!(Format { Csv = "csv", Tsv = "tsv", Jsonl = "jsonl" | "json" | "ndjson", Parquet = "parquet" });
-
-impl Format {
-    /// What separates the fields of a row that is written in this format.
-    pub(crate) fn delimiter(self) -> u8 {
-        if self == Self::Tsv { b'\t' } else { b',' }
-    }
-}

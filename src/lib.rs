@@ -35,6 +35,9 @@
 //! The library never prints or exits. The `cli` feature, on by default, adds the `bounce` binary
 //! and its dependencies. The `parquet` feature, off by default, reads and writes Parquet.
 
+// Some shared code serves only Parquet. The build with that feature still finds what is dead.
+#![cfg_attr(not(feature = "parquet"), allow(dead_code))]
+
 #[doc(hidden)]
 pub mod bench_support;
 #[cfg(any(test, fuzzing))]

@@ -4,14 +4,16 @@ mod label;
 mod opening;
 mod options;
 mod origin;
-#[cfg(feature = "parquet")]
+#[cfg_attr(not(feature = "parquet"), path = "no_parquet.rs")]
 mod parquet;
+mod preview;
 mod reader;
 mod settings;
 mod text;
 
 pub use options::{DEFAULT_MAX_RECORD_SIZE, ReadOptions};
 pub use origin::Input;
-pub(crate) use reader::{InputStatus, Opened, ReadContext, Task};
+pub(crate) use preview::Preview;
+pub(crate) use reader::{InputStatus, ReadContext, Task};
 pub(crate) use settings::Settings;
 pub use settings::kernel_name;

@@ -119,7 +119,7 @@ impl OpeningReader<'_, '_> {
     }
 
     /// The lines of the input before an offset into the opening.
-    pub fn lines_above(&self, offset: usize) -> u64 {
+    fn lines_above(&self, offset: usize) -> u64 {
         *self.skipped + count_line_ends(&self.text()[..offset])
     }
 

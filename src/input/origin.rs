@@ -6,7 +6,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::label::Label;
+use super::parquet;
+use super::preview::Preview;
 use super::reader::{ReadContext, Reader, Task};
+use super::settings::Settings;
 use super::text::Unopened;
 use crate::error::Error;
 use crate::format::Format;
@@ -35,6 +38,8 @@ enum Origin<'a> {
     Path(PathBuf),
     Open(io::Result<File>),
     Raw(Raw<'a>),
+    /// A preview has read its opening, or has failed to.
+    Previewed(Result<Box<Unopened<'a>>, Error>),
 }
 
 impl<'a> Input<'a> {
@@ -112,49 +117,101 @@ impl<'a> Input<'a> {
         let start = self.start;
         (Box::new(self), start)
     }
+
+    /// Looks at the opening or the footer. A failure is reported when the input is read.
+    pub(crate) fn preview(
+        &mut self,
+        settings: &Settings,
+        enough_lines: usize,
+        on_wait: &mut dyn FnMut(),
+    ) -> Option<Preview> {
+        let origin = std::mem::replace(&mut self.origin, Origin::Path(PathBuf::new()));
+        let path = if let (Origin::Path(path), Start::Early) = (&origin, self.start) {
+            Some(path.clone())
+        } else {
+            None
+        };
+        let (preview, origin) = match origin.open(&self.label, settings) {
+            Ok(Content::Parquet(file)) => (
+                parquet::preview(&self.label, file.clone(), settings).ok(),
+                Origin::Raw(Raw::Stored(file)),
+            ),
+            Ok(Content::Text(mut text)) => match text.preview(settings, enough_lines, on_wait) {
+                Ok(preview) => (Some(preview), Origin::Previewed(Ok(text))),
+                Err(error) => (None, Origin::Previewed(Err(error))),
+            },
+            Err(error) => (None, Origin::Previewed(Err(error))),
+        };
+        // Any number of empty files and footers may be looked at, so those are closed again.
+        let stays_open =
+            preview.as_ref().is_some_and(|preview| preview.types.is_none() && !preview.is_empty);
+        self.origin = path.filter(|_| !stays_open).map_or(origin, Origin::Path);
+        preview
+    }
+
+    /// Whether it is a Parquet file. No pipe is opened or read to find out.
+    pub(crate) fn is_parquet(&self, settings: &Settings) -> bool {
+        let holds_parquet = |raw: &Raw| parquet_file(raw, settings).is_some();
+        match &self.origin {
+            Origin::Path(path) => {
+                path.is_file() && Raw::open(path).is_ok_and(|raw| holds_parquet(&raw))
+            }
+            Origin::Open(Ok(file)) => Raw::look_at(file).is_some_and(|raw| holds_parquet(&raw)),
+            Origin::Raw(raw) => holds_parquet(raw),
+            _ => false,
+        }
+    }
+}
+
+/// An input that is open. Its first bytes have told its kind.
+enum Content<'a> {
+    Parquet(StoredFile),
+    Text(Box<Unopened<'a>>),
+}
+
+impl<'a> Origin<'a> {
+    fn open(self, label: &Label, settings: &Settings) -> Result<Content<'a>, Error> {
+        let raw = match self {
+            Self::Path(path) => Raw::open(&path),
+            Self::Open(file) => file.and_then(Raw::resume),
+            Self::Raw(raw) => Ok(raw),
+            Self::Previewed(text) => return text.map(Content::Text),
+        };
+        let raw = raw.map_err(|cause| Error::Read { file: label.name.to_string(), cause })?;
+        if let Some(file) = parquet_file(&raw, settings) {
+            return Ok(Content::Parquet(file.clone()));
+        }
+        let source =
+            Source::new(Arc::clone(&label.name), raw, settings.encoding, settings.pause_interval)?;
+        Ok(Content::Text(Box::new(Unopened::new(label.clone(), source))))
+    }
 }
 
 impl<'a> Reader<'a> for Input<'a> {
     fn read(self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
-        let Self { label, origin, .. } = *self;
-        let name = Arc::clone(&label.name);
-        let raw = match origin {
-            Origin::Path(path) => Raw::open(&path),
-            Origin::Open(file) => file.and_then(Raw::resume),
-            Origin::Raw(raw) => Ok(raw),
-        };
-        let raw = raw.map_err(|cause| Error::Read { file: name.to_string(), cause })?;
-        context.status.is_first = true;
-        let may_be_parquet =
-            context.settings.hints.format.is_none_or(|format| format == Format::Parquet);
-        if let Raw::Stored(stored) = &raw
-            && may_be_parquet
-            && is_parquet(stored)
-        {
-            #[cfg(feature = "parquet")]
-            return super::parquet::open(label, stored.clone(), context);
-            #[cfg(not(feature = "parquet"))]
-            return Err(Error::Input(crate::error::Remark::new(
-                &name,
-                None,
-                crate::format::NO_PARQUET,
-            )));
+        let content = self.origin.open(&self.label, context.settings);
+        context.status.is_first = !matches!(content, Err(Error::Read { .. }));
+        match content? {
+            Content::Parquet(file) => parquet::read(self.label, file, context),
+            Content::Text(text) => text.read(context),
         }
-        Box::new(Unopened::new(
-            label,
-            Source::new(name, raw, context.settings.encoding, context.settings.pause_interval)?,
-        ))
-        .read(context)
     }
 }
 
-/// A header may start with `PAR1` too, but no control character follows it there.
-fn is_parquet(file: &StoredFile) -> bool {
-    let mut next = [0];
-    file.start() == b"PAR1"
-        && file.from(file.at + 4).read(&mut next).is_ok()
-        && next[0] < b' '
-        && !next[0].is_ascii_whitespace()
+fn parquet_file<'r>(raw: &'r Raw, settings: &Settings) -> Option<&'r StoredFile> {
+    let Raw::Stored(file) = raw else { return None };
+    let has_at = |at: u64, wanted: &dyn Fn([u8; 4]) -> bool| {
+        let mut bytes = [0; 4];
+        file.from(at).read(&mut bytes).is_ok() && wanted(bytes)
+    };
+    // A header may start with these letters too, but no control character follows them there.
+    let is_parquet = match file.start() {
+        b"PAR1" => has_at(file.at + 4, &|[next, ..]| next < b' ' && !next.is_ascii_whitespace()),
+        b"PARE" => has_at(file.length.saturating_sub(5), &|end| end == *b"\0PAR"),
+        _ => false,
+    };
+    (is_parquet && settings.hints.format.is_none_or(|format| format == Format::Parquet))
+        .then_some(file)
 }
 
 impl std::fmt::Debug for Input<'_> {

@@ -1,12 +1,11 @@
 //! The seam between an input and the run.
 
-use std::sync::Arc;
-
 use super::label::Label;
 use super::settings::Settings;
 use crate::error::Error;
 use crate::ordered::Scheduler;
-use crate::record::{Batch, Doubt, Heading, Typed};
+use crate::record::{Batch, Doubt};
+use crate::source::parquet::ParquetRows;
 use crate::source::{Block, ReadStats};
 
 /// The part of an input that has yet to be read.
@@ -18,7 +17,7 @@ pub(crate) trait Reader<'a>: Send {
     fn read(self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error>;
 }
 
-/// One thread's context to an input.
+/// What a reader is given to fill one batch.
 pub(crate) struct ReadContext<'v, 'a> {
     pub settings: &'v Settings,
     pub scheduler: &'v dyn Scheduler<Task<'a>>,
@@ -28,7 +27,7 @@ pub(crate) struct ReadContext<'v, 'a> {
     pub status: &'v mut InputStatus,
 }
 
-/// What a context learns about the input, apart from its records.
+/// What the reading of one batch shows about the input, apart from its records.
 #[derive(Default)]
 pub(crate) struct InputStatus {
     pub label: Label,
@@ -37,6 +36,8 @@ pub(crate) struct InputStatus {
     pub is_awaited: bool,
     pub opened: Option<Opened>,
     pub stats: ReadStats,
+    /// The columns of the batch, if they are wanted as they are.
+    pub parquet: Option<ParquetRows>,
 }
 
 /// What is known once an input's layout is.
@@ -44,10 +45,6 @@ pub(crate) struct Opened {
     /// How it is read, for people.
     pub description: String,
     pub may_have_expected: bool,
-    /// Each with its line, counted from 1.
-    pub doubts: Vec<(u64, Doubt)>,
-    /// The fields of its first records, if the output has yet to learn its columns.
-    pub headings: Option<Arc<Vec<Heading>>>,
-    /// Empty columns of the types that its fields have.
-    pub types: Typed,
+    /// Each with its line, counted from 1, if it is about one.
+    pub doubts: Vec<(Option<u64>, Doubt)>,
 }

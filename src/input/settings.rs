@@ -1,16 +1,17 @@
 //! The caller's options once they are validated, shared out among the steps that use them.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use encoding_rs::Encoding;
 
+use super::label::Label;
 use super::options::{DEFAULT_MAX_RECORD_SIZE, ReadOptions};
 use crate::error::Error;
 use crate::format::Format;
 use crate::kernel::{self, Kernel};
 use crate::layout::{Hints, can_delimit};
 use crate::parse::Rules;
+use crate::source::parquet::CopiedTypes;
 use crate::syntax::names::{Name, Wanted, normalise};
 use crate::syntax::quotes::Quoting;
 use crate::syntax::tile::Padding;
@@ -34,10 +35,14 @@ pub(crate) struct Settings {
     pub rules: Rules,
     /// Only a benchmark's pass leaves the blocks unparsed.
     pub parses: bool,
-    /// Typed values are spelt for this format.
-    pub output: Format,
-    /// The output has yet to learn its columns from an opening.
-    pub lacks_headings: AtomicBool,
+    /// The bytes that the output's columns add to each record, however few fields it has.
+    pub columns_size: usize,
+    /// If the output takes Parquet columns as they are, those that it does not need decoded.
+    pub copied_types: Option<CopiedTypes>,
+    /// A pandas index is a field even if it has no name, since rows may be lost.
+    pub keeps_unnamed_index: bool,
+    /// A bad row is saved with all its kept fields.
+    pub saves_rejects: bool,
 }
 
 impl Settings {
@@ -69,13 +74,20 @@ impl Settings {
                 skip_bad: false,
             },
             parses: true,
-            output: Format::Csv,
-            lacks_headings: AtomicBool::new(false),
+            columns_size: 0,
+            copied_types: None,
+            keeps_unnamed_index: false,
+            saves_rejects: false,
         })
     }
 
-    pub fn wants_headings(&self) -> bool {
-        self.lacks_headings.load(Relaxed)
+    /// The bytes that the output adds to each record of an input, however short that record is.
+    pub(super) fn added_size(&self, label: &Label) -> usize {
+        let fields = label
+            .fields
+            .iter()
+            .map(|(heading, value)| heading.spelt.len() + value.as_ref().map_or(0, String::len));
+        self.columns_size + label.name.len() + fields.sum::<usize>()
     }
 }
 

@@ -5,16 +5,20 @@ use std::time::{Duration, Instant};
 
 use super::label::Label;
 use super::opening::{NoLayout, OpeningReader};
+use super::preview::{Preview, keys_in};
 use super::reader::{Opened, ReadContext, Reader};
 use super::settings::Settings;
 use crate::error::Error;
+use crate::format::Format;
 use crate::layout::{Guess, JsonLayout, Layout, OPENING_ROWS, certain_lines};
 use crate::ordered::Start;
-use crate::parse::{self, Dialect, missing_key, opening_headings};
+use crate::parse::{self, Dialect, first_records, missing_key};
 use crate::record::Doubt;
-use crate::source::{Block, Blocks, Claims, Limits, ReadStats, Source, Stop};
+use crate::source::{Block, Blocks, Claims, Limits, ReadStats, Reserve, Source, Stop};
 use crate::syntax::framing::Framing;
 use crate::syntax::lines::{count_line_ends, lines};
+
+const JSONL: Layout = Layout::Json(JsonLayout::Lines);
 
 /// How long a pipe may pause in its opening before the user is told why nothing comes.
 const QUIET_WAIT: Duration = Duration::from_millis(500);
@@ -23,8 +27,9 @@ const QUIET_WAIT: Duration = Duration::from_millis(500);
 pub(super) struct Unopened<'a> {
     label: Label,
     source: Source<'a>,
-    /// What a pipe had sent when it paused.
+    /// What has been read so far, after a preview or a pause.
     opening: Option<Block>,
+    is_paused: bool,
     /// Lines dropped from before the opening.
     skipped: u64,
     /// The bytes of the opening that were read as JSONL while a pipe paused.
@@ -35,40 +40,96 @@ pub(super) struct Unopened<'a> {
 
 impl<'a> Unopened<'a> {
     pub fn new(label: Label, source: Source<'a>) -> Self {
-        Self {
-            label,
-            source,
-            opening: None,
-            skipped: 0,
-            served: 0,
-            note_at: Some(Instant::now() + QUIET_WAIT),
-        }
+        let note_at = Some(Instant::now() + QUIET_WAIT);
+        Self { label, source, opening: None, is_paused: false, skipped: 0, served: 0, note_at }
     }
 
-    /// Reads the lines of a paused pipe that can only be JSONL, and keeps all that it has
-    /// sent, to try again when it has sent more.
+    /// Reads on into `block`, and returns the layout with the reason why reading stopped.
+    fn guess(
+        &mut self,
+        block: &mut Block,
+        settings: &Settings,
+        reserve: Reserve,
+    ) -> Result<(Guess<Layout>, Stop), NoLayout> {
+        match self.opening.take() {
+            Some(opening) => *block = opening,
+            None => block.clear(),
+        }
+        if std::mem::take(&mut self.is_paused) {
+            self.source.wait(self.note_at.filter(|_| self.served == 0 && !block.text().is_empty()));
+        }
+        let wanted = &self.label.wanted(&settings.rules.wanted);
+        let Self { source, skipped, .. } = self;
+        let mut opening =
+            OpeningReader { source, skipped, block, settings, wanted, reserve, stop: Stop::Full };
+        opening.guess().map(|guess| (guess, opening.stop))
+    }
+
+    /// Whether it is now time to say why nothing has come of this `text`.
+    fn is_note_due(&mut self, text: &[u8]) -> bool {
+        self.served == 0
+            && !text.is_empty()
+            && self.note_at.take_if(|at| *at <= Instant::now()).is_some()
+    }
+
+    /// Reads the opening, and keeps it. JSONL from a pipe need send only `enough_lines`.
+    pub fn preview(
+        &mut self,
+        settings: &Settings,
+        enough_lines: usize,
+        on_wait: &mut dyn FnMut(),
+    ) -> Result<Preview, Error> {
+        let mut block = Block::default();
+        let (layout, body, stop) = loop {
+            match self.guess(&mut block, settings, &|_| true) {
+                Ok((Guess { layout, body, .. }, stop)) => {
+                    break (layout, body..block.text().len(), stop);
+                }
+                Err(NoLayout::Failed(error)) => return Err(error),
+                Err(NoLayout::Paused) => {}
+            }
+            let ready = self.ready_length(block.text(), settings);
+            if lines(&block.text()[..ready]).count() >= enough_lines {
+                break (JSONL, 0..ready, Stop::Paused);
+            }
+            if self.is_note_due(block.text()) {
+                on_wait();
+            }
+            (self.opening, self.is_paused) = (Some(std::mem::take(&mut block)), true);
+        };
+        let body = &block.text()[body];
+        let sample = first_records(body, &layout, &settings.rules);
+        let (format, headings) = match &layout {
+            Layout::Json(_) => (Format::Jsonl, keys_in(&sample)),
+            Layout::Csv(csv) if csv.style.delimiter == b'\t' => {
+                (Format::Tsv, Arc::clone(&csv.headings))
+            }
+            Layout::Csv(csv) => (Format::Csv, Arc::clone(&csv.headings)),
+        };
+        let is_empty =
+            stop == Stop::End && sample.count() == 0 && lines(body).count() <= OPENING_ROWS;
+        let compression = self.source.wrapping().compression;
+        self.opening = Some(block);
+        Ok(Preview { compression, is_empty, headings, sample, ..Preview::new(&self.label, format) })
+    }
+
+    /// Reads the lines of a paused pipe that can only be JSONL, and keeps all that it has sent, to
+    /// try again when it has sent more.
     fn pause(mut self: Box<Self>, context: &mut ReadContext<'_, 'a>) {
-        let (text, layout) = (context.block.text(), Layout::Json(JsonLayout::Lines));
-        let ready = &text[..self.ready_length(text, context.settings)];
-        if ready.len() > self.served {
+        let opening = std::mem::take(context.block);
+        let ready = self.ready_length(opening.text(), context.settings);
+        context.status.stats.is_paused = true;
+        if ready > self.served {
             if self.served == 0 {
-                context.status.opened =
-                    Some(self.opened(&layout, ready, Vec::new(), context.settings));
+                context.status.opened = Some(self.opened(&JSONL, Vec::new()));
                 context.batch.lines = self.skipped;
             }
-            let block = Block::whole(&ready[std::mem::replace(&mut self.served, ready.len())..]);
-            parse::fill(
-                context.batch,
-                &block,
-                &self.dialect(layout),
-                &context.settings.rules,
-                &|_| true,
-            );
-        } else if self.served == 0 && !text.is_empty() {
-            context.status.is_awaited = self.note_at.take_if(|at| *at <= Instant::now()).is_some();
+            *context.block = Block::whole(&opening.text()[self.served..ready]);
+            self.served = ready;
+            parse_block(&self.dialect(JSONL, context.settings), context);
         }
-        self.opening = Some(std::mem::take(context.block));
-        context.status.stats.is_paused = true;
+        context.status.is_awaited = self.is_note_due(opening.text());
+        (self.opening, self.is_paused) = (Some(opening), true);
         context.scheduler.pass_on(self, Start::WhenOldest);
     }
 
@@ -76,38 +137,21 @@ impl<'a> Unopened<'a> {
     fn ready_length(&self, text: &[u8], settings: &Settings) -> usize {
         let whole_lines = &text[..Framing::Lines.last_boundary(text).unwrap_or(0)];
         let ready = &text[..certain_lines(whole_lines, &settings.hints)];
-        let must_wait = self.served == 0
-            && (self.skipped < settings.skip_lines
-                || settings.wants_headings() && lines(ready).count() < OPENING_ROWS
-                || missing_key(ready, &Layout::Json(JsonLayout::Lines), &settings.rules).is_some());
+        let must_wait = self.served == 0 && missing_key(ready, &JSONL, &settings.rules).is_some();
         if must_wait { 0 } else { ready.len() }
     }
 
-    fn dialect(&self, layout: Layout) -> Dialect {
-        Dialect { layout, is_transcoded: self.source.wrapping().encoding.is_some() }
+    fn dialect(&self, layout: Layout, settings: &Settings) -> Arc<Dialect> {
+        let is_transcoded = self.source.wrapping().encoding.is_some();
+        Arc::new(Dialect { layout, is_transcoded, added_size: settings.added_size(&self.label) })
     }
 
-    fn opened(
-        &self,
-        layout: &Layout,
-        body: &[u8],
-        doubts: Vec<(u64, Doubt)>,
-        settings: &Settings,
-    ) -> Opened {
+    fn opened(&self, layout: &Layout, doubts: Vec<(Option<u64>, Doubt)>) -> Opened {
         let wrapping = self.source.wrapping();
         let wrappers = [wrapping.encoding.map(|encoding| encoding.name()), wrapping.compression];
-        Opened {
-            description: wrappers
-                .iter()
-                .flatten()
-                .fold(layout.to_string(), |so_far, name| so_far + ", " + name),
-            types: Default::default(),
-            may_have_expected: layout.may_have_expected(),
-            doubts,
-            headings: settings
-                .wants_headings()
-                .then(|| opening_headings(body, layout, &settings.rules)),
-        }
+        let description =
+            wrappers.iter().flatten().fold(layout.to_string(), |so_far, name| so_far + ", " + name);
+        Opened { description, may_have_expected: layout.may_have_expected(), doubts }
     }
 }
 
@@ -116,45 +160,28 @@ impl<'a> Reader<'a> for Unopened<'a> {
         let (settings, scheduler) = (context.settings, context.scheduler);
         let reserve = &|bytes| scheduler.reserve(bytes);
         context.status.label = self.label.clone();
-        context.block.clear();
-        if let Some(opening) = self.opening.take() {
-            let has_note = self.served == 0 && !opening.text().is_empty();
-            self.source.wait(self.note_at.filter(|_| has_note));
-            *context.block = opening;
-        }
-        let wanted = &self.label.wanted(&settings.rules.wanted);
-        let Self { source, skipped, served, .. } = &mut *self;
-        let mut opening = OpeningReader {
-            source,
-            skipped,
-            block: context.block,
-            settings,
-            wanted,
-            reserve,
-            stop: Stop::Full,
-        };
-        let Guess { layout, body, doubts } = match opening.guess() {
-            Ok(guess) => guess,
-            Err(NoLayout::Failed(error)) => return Err(error),
-            Err(NoLayout::Paused) => {
-                self.pause(context);
-                return Ok(());
-            }
-        };
-        let doubts =
-            doubts.into_iter().map(|at| (opening.lines_above(at.offset) + 1, at.what)).collect();
-        if *served == 0 {
-            context.batch.lines = opening.lines_above(body);
-        }
-        let (stop, text) = (opening.stop, context.block.text());
-        if self.served == 0 && !(stop == Stop::End && text.trim_ascii().is_empty()) {
-            context.status.opened = Some(self.opened(&layout, &text[body..], doubts, settings));
+        let (Guess { layout, body, doubts }, stop) =
+            match self.guess(context.block, settings, reserve) {
+                Ok(guess) => guess,
+                Err(NoLayout::Failed(error)) => return Err(error),
+                Err(NoLayout::Paused) => {
+                    self.pause(context);
+                    return Ok(());
+                }
+            };
+        if self.served == 0 {
+            let text = context.block.text();
+            let lines_above = |offset| self.skipped + count_line_ends(&text[..offset]);
+            context.batch.lines = lines_above(body);
+            let doubts = doubts.into_iter().map(|at| (Some(lines_above(at.offset) + 1), at.what));
+            let is_blank = stop == Stop::End && text.trim_ascii().is_empty();
+            context.status.opened = (!is_blank).then(|| self.opened(&layout, doubts.collect()));
         }
 
         context.block.drop_first(body.max(self.served));
         let block_size = block_size(context.block.text()).min(settings.block_size);
         let limits = Limits { block_size, max_record_size: settings.rules.max_record_size };
-        let dialect = Arc::new(self.dialect(layout));
+        let dialect = self.dialect(layout, settings);
         let mut blocks = Blocks::new(self.source, dialect.layout.framing(), limits);
         context.status.stats = blocks.first(context.block, stop, reserve);
         if !context.status.stats.is_last {
@@ -202,15 +229,40 @@ fn next_start(stats: &ReadStats) -> Start {
     if stats.is_paused { Start::WhenOldest } else { Start::Early }
 }
 
-fn parse_block(dialect: &Dialect, context: &mut ReadContext) {
-    if context.settings.parses {
-        parse::fill(context.batch, context.block, dialect, &context.settings.rules, &|bytes| {
-            context.scheduler.reserve(bytes)
-        });
+fn parse_block(dialect: &Arc<Dialect>, context: &mut ReadContext) {
+    let ReadContext { settings, scheduler, block, batch, status } = context;
+    if settings.parses
+        && let Some(block) = parse::fill(batch, block, dialect, &settings.rules)
+    {
+        // What ended the block comes after its last record.
+        let stats = std::mem::take(&mut status.stats);
+        scheduler.add_overflow(Box::new(Overflow {
+            label: status.label.clone(),
+            dialect: Arc::clone(dialect),
+            block,
+            stats,
+        }));
     }
 }
 
-/// Memory goes with the records in a block as well as its bytes, so short lines get small blocks.
+/// The part of a block that did not fit in its batch.
+struct Overflow {
+    label: Label,
+    dialect: Arc<Dialect>,
+    block: Block,
+    stats: ReadStats,
+}
+
+impl<'a> Reader<'a> for Overflow {
+    fn read(self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
+        (context.status.label, context.status.stats, *context.block) =
+            (self.label, self.stats, self.block);
+        parse_block(&self.dialect, context);
+        Ok(())
+    }
+}
+
+/// Short lines get small blocks, so that a block's records and results stay in the cache too.
 fn block_size(body: &[u8]) -> usize {
     const LINES: usize = 4096;
     const SMALLEST: usize = 32 << 10;

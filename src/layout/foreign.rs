@@ -2,11 +2,10 @@
 
 use file_format::{FileFormat, Kind};
 
-#[cfg(feature = "parquet")]
+use crate::format::{HAS_PARQUET, NO_PARQUET};
+
 const PARQUET_AS_STREAM: &str = "this is Parquet, whose index is at its end, so it cannot be read from a pipe, from inside \
     gzip or zstd, or as another format; name the file itself";
-#[cfg(not(feature = "parquet"))]
-const PARQUET_AS_STREAM: &str = crate::format::NO_PARQUET;
 
 /// Whether the start of `text` holds bytes that no text file does.
 pub(super) fn looks_binary(text: &[u8]) -> bool {
@@ -18,7 +17,9 @@ pub(super) fn describe(text: &[u8]) -> Option<String> {
     let format = FileFormat::from_bytes(text);
     let (noun, advice) = match (format, format.kind()) {
         (FileFormat::ArbitraryBinaryData | FileFormat::Empty, _) => return None,
-        (FileFormat::ApacheParquet, _) => return Some(PARQUET_AS_STREAM.into()),
+        (FileFormat::ApacheParquet, _) => {
+            return Some(if HAS_PARQUET { PARQUET_AS_STREAM } else { NO_PARQUET }.into());
+        }
         (FileFormat::Zip, _) => {
             ("archive", "unpack it first, or if it is a spreadsheet, export it as CSV")
         }

@@ -6,10 +6,8 @@ mod guess;
 mod json;
 mod opening;
 #[cfg(feature = "parquet")]
-mod parquet;
+pub(crate) mod parquet;
 
-#[cfg(feature = "parquet")]
-pub(crate) use self::parquet::{ParquetLayout, Path};
 pub(crate) use csv::{
     CsvLayout, Header, MOST_COLUMNS, TileColumns, WideColumns, can_delimit, is_later_header,
     is_unknown_header,

@@ -5,14 +5,31 @@ use std::sync::Arc;
 
 use arrow_schema::{DataType, FieldRef, Fields};
 
-use super::csv::{TileColumns, layout_of_names};
+use super::csv::named::{NamedColumns, all_columns};
+use super::csv::{Header, TileColumns};
 use crate::record::Heading;
 use crate::syntax::names::{Wanted, matches};
 use crate::syntax::paths::shell_word;
 use crate::text::{counted, excerpt};
 
-/// A column, after the structs that it is in.
-pub(crate) type Path = Vec<FieldRef>;
+/// A column, or a field inside one.
+#[derive(Clone)]
+pub(crate) struct Path {
+    /// The place of the outermost column among those of the file.
+    pub root: usize,
+    /// The structs on the way, and lastly the field itself.
+    pub fields: Vec<FieldRef>,
+}
+
+impl Path {
+    pub fn field(&self) -> &FieldRef {
+        &self.fields[self.fields.len() - 1]
+    }
+
+    pub fn dotted(&self) -> String {
+        self.fields.iter().map(|field| field.name().as_str()).collect::<Vec<_>>().join(".")
+    }
+}
 
 pub(crate) struct ParquetLayout {
     /// One column of whole sets, or one for each tile.
@@ -21,38 +38,47 @@ pub(crate) struct ParquetLayout {
     pub expected: Option<Path>,
     /// `None` is a field that comes from elsewhere.
     pub kept: Vec<Option<Path>>,
+    /// Their names, if all columns are kept.
     pub headings: Arc<Vec<Heading>>,
 }
 
 impl ParquetLayout {
     /// The layout, or what is unclear about the columns.
     pub fn of(fields: &Fields, wanted: &Wanted) -> Result<Self, String> {
-        let mut paths: Vec<Path> = fields.iter().map(|field| vec![field.clone()]).collect();
+        let mut paths: Vec<Path> = fields
+            .iter()
+            .zip(0..)
+            .map(|(field, root)| Path { root, fields: vec![field.clone()] })
+            .collect();
         for name in [&wanted.tiles.text, &wanted.id.text, &wanted.expected.text]
             .into_iter()
             .chain(&wanted.keep)
         {
-            if !paths.iter().any(|path| matches(dotted(path).as_bytes(), name)) {
+            if !paths.iter().any(|path| matches(path.dotted().as_bytes(), name)) {
                 paths.extend(find(fields, name));
             }
         }
-        let holds_lists = |path: &Path| match path[path.len() - 1].data_type() {
+        let holds_lists = |path: &Path| match path.field().data_type() {
             DataType::Struct(_) | DataType::Map(..) => false,
             kind => {
                 kind.is_nested()
-                    || !kind.is_numeric() && matches(dotted(path).as_bytes(), &wanted.tiles.text)
+                    || !kind.is_numeric() && matches(path.dotted().as_bytes(), &wanted.tiles.text)
             }
         };
-        let columns: Vec<_> = paths.iter().map(|path| (dotted(path), holds_lists(path))).collect();
-        let named = layout_of_names(&columns, wanted)
+        let (names, holds_lists): (Vec<_>, Vec<_>) =
+            paths.iter().map(|path| (path.dotted(), holds_lists(path))).unzip();
+        let header = Header { is_supplied: false, ..Header::supplied(names.clone()) };
+        let named = NamedColumns::of(&header, &holds_lists[..], wanted)
             .map_err(|refusal| advice(fields, wanted).unwrap_or(refusal))?;
         let path = |column: usize| paths[column].clone();
-        // A field inside a struct is carried with that struct.
-        let count = named
-            .kept
-            .iter()
-            .filter(|column| !wanted.keep_all || column.is_some_and(|column| column < fields.len()))
-            .count();
+        let (kept, headings) = if wanted.keep_all {
+            // A field inside a struct is carried with that struct.
+            let (columns, headings) =
+                all_columns(fields.len(), [named.id, named.expected], None, &names);
+            (columns.into_iter().map(Some).collect(), headings)
+        } else {
+            (named.kept, Vec::new())
+        };
         Ok(Self {
             tiles: match named.tiles {
                 TileColumns::List { column, .. } | TileColumns::Ragged { first: column, .. } => {
@@ -62,37 +88,30 @@ impl ParquetLayout {
             },
             id: named.id.map(path),
             expected: named.expected.map(path),
-            kept: named.kept[..count].iter().map(|column| column.map(path)).collect(),
-            headings: Arc::new(named.headings.iter().take(count).cloned().collect()),
+            kept: kept.into_iter().map(|column| column.map(path)).collect(),
+            headings: Arc::new(headings),
         })
     }
-
-    pub fn paths_in_use(&self) -> impl Iterator<Item = &Path> {
-        self.tiles.iter().chain(&self.id).chain(&self.expected).chain(self.kept.iter().flatten())
-    }
-}
-
-fn dotted(path: &Path) -> String {
-    path.iter().map(|field| field.name().as_str()).collect::<Vec<_>>().join(".")
 }
 
 /// The column that a normalised dotted name leads to. A name that is spelt with its dots wins.
 fn find(fields: &Fields, name: &str) -> Option<Path> {
-    let named =
-        |name: &str| fields.iter().find(|field| matches(field.name().as_bytes(), name)).cloned();
+    let named = |name: &str| fields.iter().position(|field| matches(field.name().as_bytes(), name));
     let further_in = |(dot, _)| {
-        let outer = named(&name[..dot])?;
-        let DataType::Struct(inner) = outer.data_type() else { return None };
-        find(inner, &name[dot + 1..]).map(|rest| [vec![outer.clone()], rest].concat())
+        let root = named(&name[..dot])?;
+        let DataType::Struct(inner) = fields[root].data_type() else { return None };
+        let rest = find(inner, &name[dot + 1..])?;
+        Some(Path { root, fields: [vec![fields[root].clone()], rest.fields].concat() })
     };
-    named(name).map(|field| vec![field]).or_else(|| name.match_indices('.').find_map(further_in))
+    let whole = named(name).map(|root| Path { root, fields: vec![fields[root].clone()] });
+    whole.or_else(|| name.match_indices('.').find_map(further_in))
 }
 
 fn advice(fields: &Fields, wanted: &Wanted) -> Option<String> {
     let tiles = &wanted.tiles.text;
     let inside = |outer: &FieldRef| match outer.data_type() {
         DataType::Struct(inner) => {
-            Some(format!("{}.{}", outer.name(), dotted(&find(inner, tiles)?)))
+            Some(format!("{}.{}", outer.name(), find(inner, tiles)?.dotted()))
         }
         _ => None,
     };
@@ -107,7 +126,7 @@ fn advice(fields: &Fields, wanted: &Wanted) -> Option<String> {
 impl fmt::Display for ParquetLayout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.tiles[..] {
-            [one] => write!(f, "Parquet, tiles in the column `{}`", excerpt(dotted(one))),
+            [one] => write!(f, "Parquet, tiles in the column `{}`", excerpt(one.dotted())),
             all => write!(f, "Parquet, tiles in {}", counted(all.len() as u64, "column")),
         }
     }

@@ -81,7 +81,6 @@ pub(crate) trait Scheduler<Task> {
     fn pass_on(&self, rest: Task, start: Start);
 
     /// Adds the next section of the input, such as a row group. A section may do so once.
-    #[allow(dead_code, reason = "only Parquet has sections")]
     fn add_section(&self, task: Task);
 
     /// Waits until the task may hold this many bytes. It returns `false` if the map has stopped.

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::record::{Batch, Doubt, Field, Heading, RENAMED, Set, Value};
+use crate::record::{Batch, Doubt, Field, Heading};
 use crate::text::excerpt;
 
 /// The columns that a table has for input fields.
@@ -14,13 +14,21 @@ pub(crate) struct CarriedColumns {
 }
 
 impl CarriedColumns {
-    /// `taken` are the names of the results' own columns.
-    pub fn new(headings: &[Heading], taken: &[String]) -> Self {
+    /// Makes a column for each heading of the `first` input, and for those of `later` ones that
+    /// have none yet. `taken` are the names of the results' own columns.
+    pub fn new<'h>(
+        first: impl Iterator<Item = &'h Heading>,
+        later: impl Iterator<Item = &'h Heading>,
+        taken: &[String],
+    ) -> Self {
+        let mut headings: Vec<_> = first.collect();
         let mut used: HashSet<String> =
-            headings.iter().map(|heading| &heading.name).chain(taken).cloned().collect();
+            headings.iter().map(|heading| heading.name.clone()).collect();
+        headings.extend(later.filter(|heading| used.insert(heading.name.clone())));
+        used.extend(taken.iter().cloned());
         let mut columns =
             Self { names: Vec::new(), by_spelling: HashMap::new(), by_name: HashMap::new() };
-        for (column, heading) in headings.iter().enumerate() {
+        for (column, heading) in headings.into_iter().enumerate() {
             let shown = if taken.contains(&heading.name) {
                 heading.clone().made_unique(&mut used)
             } else {
@@ -37,9 +45,21 @@ impl CarriedColumns {
         self.by_spelling.get(&heading.spelt).or_else(|| self.by_name.get(&heading.name)).copied()
     }
 
+    /// The column of each heading.
+    pub fn places(&self, headings: &[Heading]) -> Vec<Option<usize>> {
+        headings.iter().map(|heading| self.column(heading)).collect()
+    }
+
     /// Gives each record one kept field for each column. A field with no column earns a doubt.
     pub fn arrange(&self, batch: &mut Batch) {
-        let places: Vec<_> = batch.headings.iter().map(|heading| self.column(heading)).collect();
+        let places = self.places(&batch.headings);
+        let is_exact: Vec<_> = batch
+            .headings
+            .iter()
+            .map(|heading| self.by_spelling.contains_key(&heading.spelt))
+            .collect();
+        // The last record that has put a field of its own in each column, and under which heading.
+        let mut filled_by = vec![None; self.names.len()];
         let (mut blank_row, mut lost) = (vec![Field::Missing; self.names.len()], None);
         for (heading, field) in &batch.common {
             match self.column(heading) {
@@ -52,9 +72,19 @@ impl CarriedColumns {
             let start = arranged.len();
             arranged.extend_from_slice(&blank_row);
             for (heading, field) in batch.own_fields(record) {
-                match places[heading] {
-                    Some(column) => arranged[start + column] = field,
-                    None => lost = lost.or(Some((record.line, &batch.headings[heading]))),
+                let Some(column) = places[heading] else {
+                    lost = lost.or(Some((record.line, &batch.headings[heading])));
+                    continue;
+                };
+                // Of two keys that differ only in case, the one that is spelt as the column wins.
+                let rival =
+                    filled_by[column].filter(|&(row, other)| row == start && other != heading);
+                if let Some((_, other)) = rival {
+                    let loser = if is_exact[heading] { other } else { heading };
+                    lost = lost.or(Some((record.line, &batch.headings[loser])));
+                }
+                if rival.is_none() || is_exact[heading] {
+                    (arranged[start + column], filled_by[column]) = (field, Some((start, heading)));
                 }
             }
         }
@@ -64,26 +94,5 @@ impl CarriedColumns {
             record.kept = row * blank_row.len()..(row + 1) * blank_row.len();
         }
         batch.kept = arranged;
-        batch.typed.arrange(&places, blank_row.len());
-    }
-}
-
-/// Appends a record's own fields as members of a JSON object.
-pub(super) fn write_members(set: &Set, taken: &[String], out: &mut Vec<u8>) {
-    for (heading, value) in set.carried() {
-        out.push(b',');
-        if taken.contains(&heading.name) {
-            let mut name = heading.clone();
-            while name.name == heading.name
-                || set.carried().any(|(other, _)| other.name == name.name)
-            {
-                name = Heading::new(&(RENAMED.to_owned() + &name.spelt));
-            }
-            Value::Text(name.spelt.as_bytes()).write_json(out);
-        } else {
-            Value::Text(heading.spelt.as_bytes()).write_json(out);
-        }
-        out.push(b':');
-        value.write_json(out);
     }
 }

@@ -2,9 +2,11 @@
 
 use std::io::{self, Write};
 
+use super::{Encoded, FileWriter, Out};
+use crate::error::Error;
 use crate::named::named;
 
-/// Smaller packets compress badly and cost a system call each, so the writer gathers them first.
+/// Less text compresses badly and costs a system call, so the writer gathers them first.
 const SMALLEST_MEMBER: usize = 32 << 10;
 
 /// How output is compressed.
@@ -48,7 +50,7 @@ impl Compression {
     }
 }
 
-/// One piece's output.
+/// One batch's rows as text.
 #[derive(Default)]
 pub(crate) struct EncodedText {
     pub bytes: Vec<u8>,
@@ -58,6 +60,11 @@ pub(crate) struct EncodedText {
 }
 
 impl EncodedText {
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+        (self.guarded, self.member) = (0, None);
+    }
+
     pub fn weight(&self) -> usize {
         self.bytes.capacity() + self.member.iter().flatten().map(Vec::capacity).sum::<usize>()
     }
@@ -69,36 +76,35 @@ impl EncodedText {
     }
 }
 
-pub(crate) struct PacketWriter<'a> {
-    out: Box<dyn Write + Send + 'a>,
+pub(crate) struct TextWriter<'a> {
+    out: Out<'a>,
     compression: Compression,
     /// Text that has yet to be written, because it is too little for a member.
     gathered: Vec<u8>,
     is_empty: bool,
 }
 
-impl<'a> PacketWriter<'a> {
-    pub fn new(out: impl Write + Send + 'a, compression: Compression) -> Self {
-        Self { out: Box::new(out), compression, gathered: Vec::new(), is_empty: true }
+impl<'a> TextWriter<'a> {
+    pub fn new(out: Out<'a>, compression: Compression, header: Vec<u8>) -> Self {
+        Self { out, compression, gathered: header, is_empty: true }
     }
 
-    /// Writes a sealed packet, and leaves it empty.
-    pub fn write(&mut self, packet: &mut EncodedText) -> io::Result<()> {
-        if let Some(member) = packet.member.take() {
+    /// Writes sealed text, and leaves it empty.
+    pub fn write(&mut self, text: &mut EncodedText) -> io::Result<()> {
+        if let Some(member) = text.member.take() {
             self.write_gathered()?;
             self.is_empty = false;
             self.out.write_all(&member?)?;
-        } else if self.compression == Compression::None && packet.bytes.len() >= SMALLEST_MEMBER {
+        } else if self.compression == Compression::None && text.bytes.len() >= SMALLEST_MEMBER {
             self.write_gathered()?;
-            self.out.write_all(&packet.bytes)?;
+            self.out.write_all(&text.bytes)?;
         } else {
-            self.gathered.extend_from_slice(&packet.bytes);
+            self.gathered.extend_from_slice(&text.bytes);
             if self.gathered.len() >= SMALLEST_MEMBER {
                 self.write_gathered()?;
             }
         }
-        packet.bytes.clear();
-        packet.guarded = 0;
+        text.clear();
         Ok(())
     }
 
@@ -122,5 +128,20 @@ impl<'a> PacketWriter<'a> {
             self.out.write_all(&self.compression.compress(&text)?)?;
         }
         Ok(())
+    }
+}
+
+impl FileWriter for TextWriter<'_> {
+    fn write(&mut self, encoded: &mut Encoded) -> Result<(), Error> {
+        encoded.row_ends.clear();
+        TextWriter::write(self, &mut encoded.text).map_err(Error::Write)
+    }
+
+    fn flush(&mut self) -> Result<(), Error> {
+        TextWriter::flush(self).map_err(Error::Write)
+    }
+
+    fn finish(&mut self) -> Result<(), Error> {
+        TextWriter::finish(self).map_err(Error::Write)
     }
 }

@@ -1,11 +1,10 @@
 //! The columns of a rejects file.
 
-use super::compress::{Compression, EncodedText};
-use super::rows::{Guard, RowWriter};
+use super::jsonl::Jsonl;
 use super::table::{Cell, Columns, Kind, Table};
+use super::{Encoded, Encoder};
 use crate::code::Code;
-use crate::format::Format;
-use crate::record::{BadSet, NumberedBatch, Value};
+use crate::record::{BadRecord, BadSet, NumberedBatch, Value};
 
 struct Reject<'a> {
     bad: BadSet,
@@ -16,8 +15,21 @@ struct Reject<'a> {
 
 struct RejectColumns;
 
-impl<'a> Table<Reject<'a>> for RejectColumns {
-    fn describe(&self, columns: &mut impl Columns<Reject<'a>>) {
+impl Table for RejectColumns {
+    type Rows<'a> = NumberedBatch<'a>;
+    type Row<'a> = Reject<'a>;
+
+    fn rows<'a>(numbered: Self::Rows<'a>) -> impl Iterator<Item = Self::Row<'a>> {
+        let batch = numbered.batch;
+        batch.bad.iter().map(move |bad: &BadRecord| Reject {
+            bad: numbered.bad_set(bad),
+            id: batch.value(bad.id),
+            text: batch.value(bad.text).to_text().unwrap_or_default().into_owned(),
+            header: batch.header.as_deref(),
+        })
+    }
+
+    fn describe<'a>(&self, columns: &mut impl Columns<Reject<'a>>) {
         columns.add("file", Kind::Text, |reject| text(&reject.bad.remark.file));
         columns.add("line", Kind::Integer, |reject| {
             Cell::Number(reject.bad.remark.line.unwrap_or_default().into())
@@ -39,26 +51,8 @@ fn text(text: &str) -> Cell<'_> {
     Cell::Value(Value::Text(text.as_bytes()))
 }
 
-/// Fills `packet` with a line of JSON for each bad record.
-pub(crate) fn encode_rejects(
-    numbered: NumberedBatch,
-    compression: Compression,
-    packet: &mut EncodedText,
-) {
-    let batch = numbered.batch;
-    if batch.bad.is_empty() {
-        return;
-    }
-    let writer = RowWriter::new(Format::Jsonl, &RejectColumns, Guard::Verbatim);
-    for bad in &batch.bad {
-        let text = batch.value(bad.text).to_text().unwrap_or_default().into_owned();
-        let reject = Reject {
-            bad: numbered.bad_set(bad),
-            id: batch.value(bad.id),
-            text,
-            header: batch.header.as_deref(),
-        };
-        writer.write(&RejectColumns, &reject, &mut packet.bytes);
-    }
-    packet.seal(compression);
+/// Fills `encoded` with a line of JSON for each bad record.
+pub(crate) fn encode_rejects(numbered: NumberedBatch, encoded: &mut Encoded) {
+    let outcome = Jsonl::new(RejectColumns).encode(numbered, encoded);
+    assert!(outcome.is_ok(), "a numbered batch has no pending cell");
 }

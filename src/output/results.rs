@@ -1,26 +1,88 @@
 //! The columns of the results.
 
-use super::carried::write_members;
-use super::table::{Cell, Columns, Kind, Table, names};
+use super::table::{Cell, Columns, Kind, Table};
 use crate::error::Error;
 use crate::game::Play;
-use crate::record::{NumberedBatch, Set, Typed, Value};
+use crate::record::{Batch, Heading, Position, RENAMED, Record, Value};
+use crate::source::parquet::ParquetRows;
 use crate::syntax::names::normalise;
 use crate::text::printable;
 
 /// A batch with the best play of each record.
 #[derive(Clone, Copy)]
 pub(crate) struct Scored<'a> {
-    pub numbered: NumberedBatch<'a>,
+    pub batch: &'a Batch,
     pub plays: &'a [Play],
+    pub file: &'a str,
+    /// `None` while earlier batches are still being counted.
+    pub before: Option<Position>,
+    pub parquet: Option<&'a ParquetRows>,
 }
 
-pub(crate) type ResultRow<'a> = (Set<'a>, &'a Play);
+pub(crate) use row::ResultRow;
 
-impl<'a> Scored<'a> {
-    #[inline]
-    pub fn rows(self) -> impl ExactSizeIterator<Item = ResultRow<'a>> + Clone {
-        self.numbered.sets().zip(self.plays)
+/// It is a module so that a column can reach nothing but what these methods give.
+mod row {
+    use super::*;
+
+    /// What a column can show of one record. The tiles are gone by the time that it is written.
+    pub(crate) struct ResultRow<'a> {
+        batch: &'a Batch,
+        record: &'a Record,
+        before: Option<Position>,
+        pub file: &'a str,
+        pub play: &'a Play,
+    }
+
+    impl<'a> ResultRow<'a> {
+        #[inline(always)]
+        pub(super) fn all(
+            Scored { batch, plays, file, before, .. }: Scored<'a>,
+        ) -> impl Iterator<Item = Self> {
+            batch.records.iter().zip(plays).map(move |(record, play)| Self {
+                batch,
+                record,
+                before,
+                file,
+                play,
+            })
+        }
+
+        /// The record's own id, or else its number.
+        #[inline(always)]
+        pub fn id(&self) -> Cell<'a> {
+            match self.batch.value(self.record.id) {
+                Value::Missing => self.before.map_or(Cell::Pending, |before| {
+                    Cell::Number(before.number(self.record.ordinal).into())
+                }),
+                id => Cell::Value(id),
+            }
+        }
+
+        #[inline(always)]
+        pub fn line(&self) -> Cell<'a> {
+            self.before
+                .map_or(Cell::Pending, |before| Cell::Number(before.line(self.record.line).into()))
+        }
+
+        #[inline(always)]
+        pub fn expected(&self) -> Value<'a> {
+            self.batch.value(self.record.expected)
+        }
+
+        #[inline(always)]
+        pub fn matches(&self) -> Option<bool> {
+            self.batch.matches(self.record, self.play.score)
+        }
+
+        #[inline(always)]
+        pub fn kept(&self, index: usize) -> Value<'a> {
+            self.batch.kept_value(self.record, index)
+        }
+
+        pub fn all_fields(&self) -> impl Iterator<Item = (&'a Heading, Value<'a>)> {
+            self.batch.all_fields(self.record)
+        }
     }
 }
 
@@ -29,62 +91,76 @@ pub(crate) struct ResultColumns {
     pub check: bool,
     pub source: bool,
     pub kept: Vec<String>,
-    #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
-    pub types: Typed,
     /// If each row goes on with its record's own fields, the names that those may not take.
     pub taken: Option<Vec<String>>,
 }
 
-impl<'a> Table<ResultRow<'a>> for ResultColumns {
+impl Table for ResultColumns {
+    type Rows<'a> = Scored<'a>;
+    type Row<'a> = ResultRow<'a>;
+
     #[inline(always)]
-    fn describe(&self, columns: &mut impl Columns<ResultRow<'a>>) {
-        columns.add("id", Kind::Id, |(set, _)| match set.own_id() {
-            Value::Missing => Cell::Number(set.number().into()),
-            id => Cell::Value(id),
-        });
-        columns.add("score", Kind::Score, |(_, play)| Cell::Number(play.score));
-        columns.add("start", Kind::Integer, |(_, play)| Cell::Number(play.start as u128));
-        columns.add("direction", Kind::Text, |(_, play)| Cell::Word(play.direction.as_str()));
+    fn rows<'a>(scored: Self::Rows<'a>) -> impl Iterator<Item = Self::Row<'a>> {
+        ResultRow::all(scored)
+    }
+
+    #[inline(always)]
+    fn describe<'a>(&self, columns: &mut impl Columns<ResultRow<'a>>) {
+        columns.add("id", Kind::Id, |row| row.id());
+        columns.add("score", Kind::Score, |row| Cell::Number(row.play.score));
+        columns.add("start", Kind::Integer, |row| Cell::Number(row.play.start as u128));
+        columns.add("direction", Kind::Text, |row| Cell::Word(row.play.direction.as_str()));
         if self.check {
-            columns.add("expected", Kind::Score, |(set, _)| json(set.expected_digits()));
-            columns.add("match", Kind::Boolean, |(set, play)| {
-                json(
-                    set.matches(play.score)
-                        .map(|matches| if matches { &b"true"[..] } else { b"false" }),
-                )
+            columns.add("expected", Kind::Score, |row| Cell::Value(row.expected()));
+            columns.add("match", Kind::Boolean, |row| match row.matches() {
+                Some(matches) => Cell::Value(Value::Json(if matches { b"true" } else { b"false" })),
+                None => Cell::Value(Value::Missing),
             });
         }
         if self.source {
-            columns.add("file", Kind::Text, |(set, _)| {
-                Cell::Value(Value::Text(set.file().as_bytes()))
-            });
-            columns.add("line", Kind::Integer, |(set, _)| Cell::Number(set.line().into()));
+            columns.add("file", Kind::Text, |row| Cell::Value(Value::Text(row.file.as_bytes())));
+            columns.add("line", Kind::Integer, |row| row.line());
         }
         for (index, name) in self.kept.iter().enumerate() {
-            columns.add(name, Kind::Kept(index), |(set, _)| Cell::Value(set.kept_value(index)));
+            columns.add(name, Kind::Kept(index), |row| Cell::Value(row.kept(index)));
         }
     }
 
-    #[cfg(feature = "parquet")]
-    fn types(&self) -> Option<&Typed> {
-        Some(&self.types)
+    fn origin<'a>(scored: Self::Rows<'a>) -> Option<Scored<'a>> {
+        Some(scored)
     }
 
     #[inline(always)]
-    fn write_members(&self, (set, _): &ResultRow<'a>, out: &mut Vec<u8>) {
+    fn write_members(&self, row: &ResultRow<'_>, out: &mut Vec<u8>) {
         if let Some(taken) = &self.taken {
-            write_members(set, taken, out);
+            write_fields(row, taken, out);
         }
     }
 }
 
-fn json(spelt: Option<&[u8]>) -> Cell<'_> {
-    Cell::Value(spelt.map_or(Value::Missing, Value::Json))
+/// Appends a record's own fields as members of a JSON object.
+fn write_fields(row: &ResultRow, taken: &[String], out: &mut Vec<u8>) {
+    for (heading, value) in row.all_fields() {
+        out.push(b',');
+        if taken.contains(&heading.name) {
+            let mut name = heading.clone();
+            while name.name == heading.name
+                || row.all_fields().any(|(other, _)| other.name == name.name)
+            {
+                name = Heading::new(&(RENAMED.to_owned() + &name.spelt));
+            }
+            Value::Text(name.spelt.as_bytes()).write_json(out);
+        } else {
+            Value::Text(heading.spelt.as_bytes()).write_json(out);
+        }
+        out.push(b':');
+        value.write_json(out);
+    }
 }
 
 impl ResultColumns {
     pub fn names(&self) -> Vec<String> {
-        names(self)
+        self.list().into_iter().map(|(name, _)| name).collect()
     }
 
     /// Makes each row go on with its record's own fields, which only JSON allows.
@@ -97,7 +173,7 @@ impl ResultColumns {
         if normalise(name).is_empty() {
             return Err(Error::Usage("--keep has an empty name".into()));
         }
-        if names(self).iter().any(|taken| normalise(taken) == normalise(name)) {
+        if self.names().iter().any(|taken| normalise(taken) == normalise(name)) {
             let name = printable(name);
             return Err(Error::Usage(format!("--keep {name}: the output has that column already")));
         }

@@ -1,5 +1,6 @@
 //! A table is a list of columns, each with its name, type and value in one place.
 
+use super::results::Scored;
 use crate::record::Value;
 
 /// A column's type, for the formats that have types.
@@ -18,13 +19,6 @@ pub(crate) enum Kind {
     Kept(usize),
 }
 
-/// The type of a score, for the formats that have types.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum ScoreType {
-    Integer,
-    Decimal,
-}
-
 #[derive(Clone, Copy)]
 pub(crate) enum Cell<'a> {
     Number(u128),
@@ -32,20 +26,37 @@ pub(crate) enum Cell<'a> {
     Word(&'static str),
     Value(Value<'a>),
     Tiles(&'a [u32]),
+    /// A line or a record's number, while what came before the batch is not known yet.
+    Pending,
 }
 
-pub(crate) trait Table<Row> {
-    /// Names each column to `columns`, in order.
-    fn describe(&self, columns: &mut impl Columns<Row>);
+pub(crate) trait Table: Send + Sync + 'static {
+    /// One batch of rows.
+    type Rows<'a>: Copy;
+    type Row<'a>;
 
-    /// The types of the input's fields, if they have any.
-    #[cfg(feature = "parquet")]
-    fn types(&self) -> Option<&crate::record::Typed> {
+    /// The size of each encoded row is wanted.
+    const NOTES_ROW_ENDS: bool = false;
+
+    fn rows<'a>(rows: Self::Rows<'a>) -> impl Iterator<Item = Self::Row<'a>>;
+
+    /// Names each column to `columns`, in order.
+    fn describe<'a>(&self, columns: &mut impl Columns<Self::Row<'a>>);
+
+    /// The batch of an input that the rows come from, if they come from one.
+    fn origin<'a>(_rows: Self::Rows<'a>) -> Option<Scored<'a>> {
         None
     }
 
     /// Appends what a row has beyond the columns, as members of a JSON object.
-    fn write_members(&self, _row: &Row, _out: &mut Vec<u8>) {}
+    fn write_members(&self, _row: &Self::Row<'_>, _out: &mut Vec<u8>) {}
+
+    /// The name and the type of each column.
+    fn list(&self) -> Vec<(String, Kind)> {
+        let mut list = Vec::new();
+        self.describe(&mut list);
+        list
+    }
 }
 
 /// Takes a table's columns: to write its header, one row, or one column of many rows.
@@ -53,14 +64,8 @@ pub(crate) trait Columns<Row> {
     fn add(&mut self, name: &str, kind: Kind, cell: impl for<'r> Fn(&'r Row) -> Cell<'r>);
 }
 
-impl<Row> Columns<Row> for Vec<String> {
-    fn add(&mut self, name: &str, _: Kind, _: impl for<'r> Fn(&'r Row) -> Cell<'r>) {
-        self.push(name.to_owned());
+impl<Row> Columns<Row> for Vec<(String, Kind)> {
+    fn add(&mut self, name: &str, kind: Kind, _: impl for<'r> Fn(&'r Row) -> Cell<'r>) {
+        self.push((name.to_owned(), kind));
     }
-}
-
-pub(super) fn names<Row>(table: &impl Table<Row>) -> Vec<String> {
-    let mut names = Vec::new();
-    table.describe(&mut names);
-    names
 }

@@ -2,19 +2,20 @@
 
 use std::ops::ControlFlow;
 
-use super::rules::Rules;
+use super::Rules;
 use crate::digits::push_list;
 use crate::game::CONTEST_TILES;
 use crate::record::{BadRecord, Batch, Doubt, Fault, Field, Record, Value};
-use crate::source::Reserve;
 use crate::syntax::list::{SetReader, looks_grouped};
 use crate::syntax::number::Decimal;
 use crate::syntax::tile::is_missing;
 use crate::syntax::words::is_ascii_from;
 use crate::text::excerpt;
 
-/// A batch reports its weight each time that it has taken this many more records.
-const RECORDS_PER_HOLD: u64 = 8192;
+/// About how many bytes a batch and its results may hold, beyond the text of its block.
+const BATCH_SIZE: usize = 4 << 20;
+/// What any record takes, with its play and its row.
+const RECORD_SIZE: usize = 256;
 /// Of a record that is over the size limit, only this much is saved.
 const OVERLONG_EXCERPT: usize = 1000;
 
@@ -23,7 +24,9 @@ pub(crate) struct RecordBuilder<'a> {
     pub batch: &'a mut Batch,
     pub rules: &'a Rules,
     pub is_transcoded: bool,
-    reserve: Reserve<'a>,
+    /// What each record takes, however short its text is, and what is left for more.
+    record_size: usize,
+    room: usize,
     first_tile: usize,
     first_kept: usize,
     id: Field,
@@ -34,14 +37,16 @@ pub(crate) struct RecordBuilder<'a> {
 }
 
 impl<'a> RecordBuilder<'a> {
-    pub fn new(batch: &'a mut Batch, rules: &'a Rules, reserve: Reserve<'a>) -> Self {
+    /// The output adds `added_size` bytes to each record, such as its empty columns.
+    pub fn new(batch: &'a mut Batch, rules: &'a Rules, added_size: usize) -> Self {
         Self {
             first_tile: batch.tiles.len(),
             first_kept: batch.kept.len(),
             batch,
             rules,
             is_transcoded: false,
-            reserve,
+            record_size: RECORD_SIZE + added_size,
+            room: BATCH_SIZE,
             id: Field::Missing,
             expected: Field::Missing,
             looks_grouped: false,
@@ -179,7 +184,7 @@ impl<'a> RecordBuilder<'a> {
         while let Some(doubt) = self.doubts.pop() {
             batch.doubt(doubt);
         }
-        self.report_weight();
+        self.take_room(self.record_size);
     }
 
     /// Notes that the record, which was written as `text`, is bad. It breaks if that ends the run.
@@ -192,7 +197,10 @@ impl<'a> RecordBuilder<'a> {
         let text = self.batch.store(Value::Text(&text[..text.len().min(most)]));
         self.batch.bad.push(BadRecord { ordinal, line, id, text, fault, ends_run });
         self.discard();
-        self.report_weight();
+        // Each reject repeats the header.
+        self.take_room(
+            self.record_size + self.batch.header.as_ref().map_or(0, |header| header.len()),
+        );
         if ends_run { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
@@ -201,7 +209,6 @@ impl<'a> RecordBuilder<'a> {
     }
 
     /// Holds a record that is not text to the size limit.
-    #[cfg(feature = "parquet")]
     #[inline(always)]
     pub fn check_size(&self, bytes: usize) -> Result<(), Fault> {
         let limit = self.rules.max_record_size;
@@ -217,10 +224,14 @@ impl<'a> RecordBuilder<'a> {
     }
 
     #[inline(always)]
-    fn report_weight(&self) {
-        if self.batch.count().is_multiple_of(RECORDS_PER_HOLD) {
-            (self.reserve)(self.batch.weight());
-        }
+    pub fn take_room(&mut self, bytes: usize) {
+        self.room = self.room.saturating_sub(bytes);
+    }
+
+    /// Whether further records belong in another batch.
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        self.room == 0
     }
 
     #[inline(always)]
@@ -242,7 +253,7 @@ impl<'a> RecordBuilder<'a> {
 /// One list on its own, in any spelling that a file may use.
 pub(crate) fn read_list(list: &[u8], rules: &Rules) -> Result<Vec<u32>, Fault> {
     let mut batch = Batch::default();
-    let mut builder = RecordBuilder::new(&mut batch, rules, &|_| true);
+    let mut builder = RecordBuilder::new(&mut batch, rules, 0);
     builder.read_list(list).and_then(|()| builder.check_length())?;
     Ok(batch.tiles)
 }

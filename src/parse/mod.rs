@@ -1,7 +1,6 @@
 //! A block and a layout fill a batch. Each format has a general path, which defines what is right,
 //! and a fast path, which reads regular records in the same way.
 
-mod block;
 mod builder;
 mod csv;
 mod json;
@@ -9,10 +8,65 @@ mod list;
 #[cfg(feature = "parquet")]
 pub(crate) mod parquet;
 mod rows;
-mod rules;
 mod trial;
 
-pub(crate) use block::{Dialect, fill};
+use crate::kernel::Kernel;
+use crate::layout::{JsonLayout, Layout};
+use crate::record::Batch;
+use crate::source::Block;
+use crate::syntax::names::Wanted;
+use crate::syntax::tile::Padding;
+use builder::RecordBuilder;
 pub(crate) use builder::read_list;
-pub(crate) use rules::Rules;
-pub(crate) use trial::{missing_key, opening_headings};
+use csv::CsvParser;
+use json::{JsonParser, parse_stream};
+use rows::parse_rows;
+pub(crate) use trial::{first_records, missing_key};
+
+/// What makes a record good, and what is read from it.
+#[derive(Clone, Debug)]
+pub(crate) struct Rules {
+    pub wanted: Wanted,
+    pub padding: Padding,
+    pub max_record_size: usize,
+    pub strict: bool,
+    pub require_ids: bool,
+    pub skip_bad: bool,
+    /// `None` sends every record down the general path.
+    pub kernel: Option<Kernel>,
+}
+
+/// What is the same for every block of one input.
+pub(crate) struct Dialect {
+    pub layout: Layout,
+    /// A replacement character then stands for invalid text.
+    pub is_transcoded: bool,
+    /// The bytes that the output adds to each record, such as its empty columns.
+    pub added_size: usize,
+}
+
+/// Adds the block's records to `batch`, up to the first that ends the run. If the batch is full
+/// before that, it returns the rest of the block.
+pub(crate) fn fill(
+    batch: &mut Batch,
+    block: &Block,
+    dialect: &Dialect,
+    rules: &Rules,
+) -> Option<Block> {
+    let builder = &mut RecordBuilder::new(batch, rules, dialect.added_size);
+    builder.is_transcoded = dialect.is_transcoded;
+    let rest = match &dialect.layout {
+        Layout::Csv(layout) => {
+            (builder.batch.header, builder.batch.headings) =
+                (layout.header.clone(), layout.headings.clone());
+            parse_rows(&mut CsvParser::new(layout), block, builder)
+        }
+        Layout::Json(JsonLayout::Lines) => {
+            parse_rows(&mut JsonParser::new(&rules.wanted, JsonLayout::Lines), block, builder)
+        }
+        &Layout::Json(layout) => {
+            parse_stream(&mut JsonParser::new(&rules.wanted, layout), layout, block, builder)
+        }
+    };
+    rest.map(|start| block.rest(start))
+}

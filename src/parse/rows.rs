@@ -41,8 +41,13 @@ pub(super) enum Row {
     Skipped,
 }
 
+/// Returns where the records start that did not fit in the batch, if any.
 #[inline(never)]
-pub(super) fn parse_rows(parser: &mut impl RowParser, block: &Block, builder: &mut RecordBuilder) {
+pub(super) fn parse_rows(
+    parser: &mut impl RowParser,
+    block: &Block,
+    builder: &mut RecordBuilder,
+) -> Option<usize> {
     let (text, limit) = (block.text(), builder.rules.max_record_size);
     let kernel = builder.rules.kernel.filter(|_| block.ending != Ending::Overlong);
     let mut at = 0;
@@ -50,6 +55,8 @@ pub(super) fn parse_rows(parser: &mut impl RowParser, block: &Block, builder: &m
         if is_line_end(text[at]) {
             at = next_line(text, at);
             builder.batch.lines += 1;
+        } else if builder.is_full() {
+            return Some(at);
         } else if let Some(kernel) = kernel
             && let Some(end) = parser.read_fast(kernel, text, at, builder)
             && ends_line(text, end)
@@ -61,12 +68,10 @@ pub(super) fn parse_rows(parser: &mut impl RowParser, block: &Block, builder: &m
             }
             at = end;
         } else {
-            let ControlFlow::Continue(length) = read_general(parser, &text[at..], builder) else {
-                return;
-            };
-            at += length;
+            at += read_general(parser, &text[at..], builder).continue_value()?;
         }
     }
+    None
 }
 
 /// Reads the row that starts `text`, and returns its length unless it ends the run.

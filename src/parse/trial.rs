@@ -1,20 +1,19 @@
 //! What a trial reading of an opening shows about its fields.
 
-use std::collections::HashSet;
-use std::sync::Arc;
-
-use super::block::{Dialect, fill};
-use super::rules::Rules;
+use super::{Dialect, Rules, fill};
 use crate::layout::{Layout, OPENING_ROWS};
-use crate::record::{Batch, Field, Heading};
+use crate::record::{Batch, Field};
 use crate::source::Block;
 use crate::syntax::names::Wanted;
 
 /// A record that the opening cuts short is merely bad.
 fn trial(body: &[u8], layout: &Layout, rules: &Rules, wanted: Wanted) -> Batch {
     let (mut batch, rules) = (Batch::default(), Rules { wanted, skip_bad: true, ..rules.clone() });
-    let dialect = Dialect { layout: layout.clone(), is_transcoded: false };
-    fill(&mut batch, &Block::whole(body), &dialect, &rules, &|_| true);
+    let dialect = Dialect { layout: layout.clone(), is_transcoded: false, added_size: 0 };
+    let mut rest = Some(Block::whole(body));
+    while let Some(block) = rest {
+        rest = fill(&mut batch, &block, &dialect, &rules);
+    }
     batch
 }
 
@@ -35,16 +34,9 @@ pub(crate) fn missing_key(body: &[u8], layout: &Layout, rules: &Rules) -> Option
     Some(format!("{flag} names `{name}`, but the first records have no such key"))
 }
 
-/// The fields that a header names, or that the first records of JSON have, in the order first seen.
-pub(crate) fn opening_headings(body: &[u8], layout: &Layout, rules: &Rules) -> Arc<Vec<Heading>> {
-    if let Layout::Csv(layout) = layout {
-        return Arc::clone(&layout.headings);
-    }
+/// The records among the first [`OPENING_ROWS`] rows of an opening.
+pub(crate) fn first_records(body: &[u8], layout: &Layout, rules: &Rules) -> Batch {
     let next = |&end: &usize| Some(end + layout.framing().first_boundary(&body[end..])?);
     let end = std::iter::successors(Some(0), next).nth(OPENING_ROWS).unwrap_or(body.len());
-    let batch = trial(&body[..end], layout, rules, rules.wanted.clone());
-    // The batch's headings include those of bad records.
-    let mut seen = HashSet::new();
-    let firsts = batch.kept_headings.iter().filter(|&heading| seen.insert(heading));
-    Arc::new(firsts.map(|&heading| batch.headings[heading].clone()).collect())
+    trial(&body[..end], layout, rules, rules.wanted.clone())
 }

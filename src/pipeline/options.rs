@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use crate::error::Error;
 use crate::format::Format;
 use crate::input::{ReadOptions, Settings};
-use crate::output::{Compression, FileKind, Guard, ResultColumns, ScoreType};
+use crate::output::{Compression, FileOptions, ResultColumns};
 use crate::syntax::names::normalise;
 
 /// The settings of a scoring run. Start from the default, and set the fields that you need.
@@ -39,15 +39,19 @@ pub struct ScoreOptions {
     pub verbatim: bool,
     /// Gives Parquet scores the type `DECIMAL(38, 0)`, which holds any, instead of 64 bits.
     pub decimal_scores: bool,
+    /// In Parquet results, makes the tiles of a text input a list of integers, and lets the fields
+    /// of JSON keep their types. Otherwise those are all strings.
+    pub typed: bool,
 }
 
 impl ScoreOptions {
-    pub(super) fn file_kind(&self) -> FileKind {
-        FileKind {
+    pub(super) fn file(&self) -> FileOptions {
+        FileOptions {
             format: self.format,
             compression: self.compression,
-            guard: if self.verbatim { Guard::Verbatim } else { Guard::Quote },
-            scores: if self.decimal_scores { ScoreType::Decimal } else { ScoreType::Integer },
+            is_verbatim: self.verbatim,
+            has_decimal_scores: self.decimal_scores,
+            is_typed: self.typed,
         }
     }
 
@@ -66,7 +70,6 @@ impl ScoreOptions {
 
     pub(super) fn settings(&self) -> Result<Settings, Error> {
         let mut settings = Settings::new(&self.read)?;
-        settings.output = self.format;
         let rules = &mut settings.rules;
         rules.wanted.keep = self.keep.iter().map(normalise).collect();
         (rules.wanted.check, rules.wanted.keep_all) = (self.check, self.keep_all);

@@ -2,22 +2,20 @@
 
 use std::io::{Read, Write};
 use std::ops::ControlFlow;
-use std::sync::atomic::Ordering::Relaxed;
 
-use super::emitter::{Emitter, NOTHING_TO_CHECK};
-use super::event::Event;
+use super::Event;
+use super::emitter::{Emitter, NOTHING_TO_CHECK, Output};
 use super::input_checks::{InputChecks, KeptSeen};
 use super::job::{ScoreJob, Total};
 use super::options::ScoreOptions;
 use super::plan::Plan;
-use super::probe::{Probe, Stage};
 use super::summary::Summary;
+use super::{Probe, Stage};
 use crate::error::{Error, Remark};
-use crate::format::Format;
 use crate::game::Play;
 use crate::input::Input;
 use crate::ordered::Threads;
-use crate::output::{Callback, Compression, Encoder, Output, PacketWriter, Scored};
+use crate::output::{Compression, TextWriter};
 use crate::record::Set;
 use crate::text::excerpt;
 
@@ -75,8 +73,9 @@ pub struct Scoring<'a> {
 impl<'a> Scoring<'a> {
     /// Validates the options. Nothing is written until there is an input.
     pub fn new(output: impl Write + Send + 'a, options: &ScoreOptions) -> Result<Self, Error> {
-        let encoder = Encoder::new(&options.columns()?, options.file_kind())?;
-        Self::with_output(Box::new(encoder.writer(output)), Some(encoder), options)
+        options.columns()?;
+        options.file().check()?;
+        Self::with_output(Output::Unsettled(Box::new(output)), options)
     }
 
     /// A run that writes nothing, but hands each set and its best play to `on_result`, in order.
@@ -85,33 +84,16 @@ impl<'a> Scoring<'a> {
         options: &ScoreOptions,
         mut on_result: impl FnMut(Set, Play) -> ControlFlow<()> + Send + 'a,
     ) -> Result<Self, Error> {
-        let output = Callback(move |scored: Scored| {
-            let mut rows = scored.rows().zip(1..);
+        let output = Output::Callback(Box::new(move |numbered, plays| {
+            let mut rows = numbered.sets().zip(plays).zip(1..);
             rows.try_for_each(|((set, &play), taken)| on_result(set, play).map_break(|()| taken))
-        });
-        Self::with_output(Box::new(output), None, options)
+        }));
+        Self::with_output(output, options)
     }
 
-    pub(super) fn with_output(
-        output: Box<dyn Output + 'a>,
-        encoder: Option<Encoder>,
-        options: &ScoreOptions,
-    ) -> Result<Self, Error> {
-        let (columns, settings) = (options.columns()?, options.settings()?);
-        let lacks_headings =
-            encoder.is_some() && options.keep_all && options.format != Format::Jsonl;
-        let learns_columns =
-            lacks_headings || encoder.is_some() && options.format == Format::Parquet;
-        settings.lacks_headings.store(lacks_headings, Relaxed);
+    pub(super) fn with_output(output: Output<'a>, options: &ScoreOptions) -> Result<Self, Error> {
         Ok(Self {
-            plan: Plan {
-                settings,
-                columns,
-                encoder,
-                learns_columns,
-                rejects: None,
-                last_stage: Stage::Write,
-            },
+            plan: Plan::new(options)?,
             threads: Threads::new(options.threads)?,
             emitter: Emitter {
                 output,
@@ -121,7 +103,6 @@ impl<'a> Scoring<'a> {
                 must_check_each: false,
                 total: Total::default(),
                 checks: InputChecks::default(),
-                has_header: false,
                 kept: KeptSeen::default(),
             },
             is_stopped: false,
@@ -132,7 +113,8 @@ impl<'a> Scoring<'a> {
     pub fn write_rejects(&mut self, rejects: impl Write + Send + 'a, compression: Compression) {
         self.plan.settings.rules.skip_bad = true;
         self.plan.rejects = Some(compression);
-        self.emitter.rejects = Some(PacketWriter::new(rejects, compression));
+        self.emitter.rejects = Some(TextWriter::new(Box::new(rejects), compression, Vec::new()));
+        self.plan.settings.saves_rejects = true;
     }
 
     /// Scores one input, which messages call `name`. If its data is bad, all results before the
@@ -143,7 +125,7 @@ impl<'a> Scoring<'a> {
         input: impl Read + Send,
         on_event: impl FnMut(Event) + Send,
     ) -> Result<(), Error> {
-        self.run([Input::reader(name, input)], on_event)?;
+        self.run(vec![Input::reader(name, input)], on_event)?;
         self.emitter.output.flush()
     }
 
@@ -164,9 +146,11 @@ impl<'a> Scoring<'a> {
 
     /// Completes the output. It is bad input if there were records and all were bad, or if no
     /// record had an expected score to check or a field that was to be kept.
+    ///
+    /// Text can take more inputs after this. A Parquet file cannot, so that is then wrong usage.
     pub fn finish(&mut self) -> Result<(), Error> {
-        self.emitter.write_header(&self.plan, None)?;
-        self.emitter.output.finish()?;
+        self.settle()?;
+        self.emitter.output.file().map_or(Ok(()), |writer| writer.finish())?;
         self.emitter.finish_rejects()?;
         let message = match self.summary() {
             _ if self.is_stopped => return Ok(()),
@@ -187,19 +171,41 @@ impl<'a> Scoring<'a> {
         &self.emitter.summary
     }
 
-    pub(super) fn run<'i>(
+    /// Decides the columns of a file and starts it, unless that has been done.
+    fn settle(&mut self) -> Result<(), Error> {
+        if let Output::Unsettled(out) = &mut self.emitter.output {
+            let compression = self.plan.file.compression;
+            let encoder = self.plan.settle()?;
+            self.emitter.summary.guarded += encoder.header().guarded;
+            let out = std::mem::replace(out, Box::new(std::io::sink()));
+            self.emitter.output = Output::File(encoder.writer(out, compression));
+        }
+        Ok(())
+    }
+
+    pub(super) fn run(
         &mut self,
-        inputs: impl IntoIterator<Item = Input<'i>, IntoIter: Send>,
+        mut inputs: Vec<Input>,
         mut on_event: impl FnMut(Event) + Send,
     ) -> Result<(), Error> {
         if self.is_stopped {
             return Ok(());
         }
+        if self.emitter.output.file().is_some_and(|writer| writer.is_closed()) {
+            return Err(Error::Usage(
+                "the output is finished, and its format can take no more results".into(),
+            ));
+        }
+        if matches!(self.emitter.output, Output::Unsettled(_))
+            && self.plan.preview(&mut inputs, &mut on_event)
+        {
+            self.settle()?;
+        }
         let emitter = &mut self.emitter;
         (emitter.total.position.lines, emitter.checks) = (0, InputChecks::default());
         let (job, tasks) = (ScoreJob::new(&self.plan), inputs.into_iter().map(Input::into_task));
-        let flow = self.threads.map_in_order(&job, tasks, emitter.total.clone(), |piece| {
-            match emitter.emit(&self.plan, piece, &mut on_event) {
+        let flow = self.threads.map_in_order(&job, tasks, emitter.total, |scored| {
+            match emitter.emit(&self.plan, scored, &mut on_event) {
                 Ok(flow) => flow.map_break(Ok),
                 Err(error) => ControlFlow::Break(Err(error)),
             }
@@ -210,9 +216,9 @@ impl<'a> Scoring<'a> {
             Some(Err(error)) => {
                 let has_results = emitter.summary.scored > 0 && matches!(error, Error::Read { .. });
                 if has_results || matches!(error, Error::Input(_)) {
-                    emitter.write_header(&self.plan, None)?;
-                    emitter.output.flush()?;
-                    emitter.finish_rejects()?;
+                    self.settle()?;
+                    self.emitter.output.flush()?;
+                    self.emitter.finish_rejects()?;
                 }
                 return Err(error);
             }
@@ -231,5 +237,11 @@ impl<'a> Scoring<'a> {
     #[cfg(any(test, fuzzing))]
     pub(crate) fn settings(&mut self) -> &mut crate::input::Settings {
         &mut self.plan.settings
+    }
+}
+
+impl std::fmt::Debug for Scoring<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Scoring").field("summary", self.summary()).finish_non_exhaustive()
     }
 }

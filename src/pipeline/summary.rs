@@ -1,4 +1,4 @@
-//! The counts of a run, or of one piece of it.
+//! The counts of a run, or of one batch of it.
 
 use std::collections::BTreeMap;
 
@@ -7,8 +7,8 @@ use serde_json::value::RawValue;
 
 use crate::code::Code;
 use crate::digits::push_number;
-use crate::output::Scored;
-use crate::record::Value;
+use crate::game::Play;
+use crate::record::{Batch, NumberedBatch, Value};
 
 /// What a run has done so far. It serialises with the keys of a `--summary` file, but for `seconds`.
 ///
@@ -68,8 +68,8 @@ impl Summary {
     }
 
     /// The counts of one batch, which need no position.
-    pub(super) fn of(scored: Scored) -> Self {
-        let (batch, scores) = (scored.numbered.batch, scored.plays.iter().map(|play| play.score));
+    pub(super) fn of(batch: &Batch, plays: &[Play]) -> Self {
+        let scores = plays.iter().map(|play| play.score);
         let mut summary = Self {
             scored: batch.records.len() as u64,
             rejected: batch.bad.len() as u64,
@@ -83,7 +83,12 @@ impl Summary {
         for bad in &batch.bad {
             *summary.reasons.entry(bad.fault.code()).or_default() += 1;
         }
-        for matches in scored.rows().filter_map(|(set, play)| set.matches(play.score)) {
+        for matches in batch
+            .records
+            .iter()
+            .zip(plays)
+            .filter_map(|(record, play)| batch.matches(record, play.score))
+        {
             summary.checked += 1;
             summary.mismatched += u64::from(!matches);
         }
@@ -91,7 +96,7 @@ impl Summary {
     }
 
     /// Adds the counts of the batch that came next.
-    pub(super) fn add(&mut self, later: &Self, scored: Scored) {
+    pub(super) fn add(&mut self, later: &Self, numbered: NumberedBatch, plays: &[Play]) {
         self.bytes += later.bytes;
         self.scored += later.scored;
         self.rejected += later.rejected;
@@ -107,7 +112,7 @@ impl Summary {
         self.min_score = self.min_score.into_iter().chain(later.min_score).min();
         if later.max_score > self.max_score
             && let Some((set, _)) =
-                scored.rows().find(|(_, play)| Some(play.score) == later.max_score)
+                numbered.sets().zip(plays).find(|(_, play)| Some(play.score) == later.max_score)
         {
             self.max_score = later.max_score;
             self.max_id_json.clear();

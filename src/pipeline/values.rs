@@ -2,15 +2,15 @@
 
 use std::ops::ControlFlow;
 
-use super::event::Event;
+use super::Event;
+use super::Stage;
+use super::emitter::Output;
 use super::options::ScoreOptions;
-use super::probe::Stage;
 use super::scoring::Scoring;
 use super::summary::Summary;
 use crate::error::{Error, Remark};
 use crate::game::Play;
 use crate::input::{Input, ReadOptions, Settings};
-use crate::output::{Callback, Scored};
 use crate::parse::read_list;
 use crate::record::{BadSet, Set};
 
@@ -71,12 +71,12 @@ pub fn read_sets(
     mut on_record: impl FnMut(Result<Set, BadSet>) -> ControlFlow<()> + Send,
 ) -> Result<(), Error> {
     let options = ScoreOptions { read: options.clone(), skip_bad: true, ..ScoreOptions::default() };
-    let output = Callback(|scored: Scored| {
-        scored.numbered.records().try_for_each(&mut on_record).map_break(|()| 0)
-    });
-    let mut scoring = Scoring::with_output(Box::new(output), None, &options)?;
+    let output = Output::Callback(Box::new(|numbered, _| {
+        numbered.records().try_for_each(&mut on_record).map_break(|()| 0)
+    }));
+    let mut scoring = Scoring::with_output(output, &options)?;
     scoring.stop_after(Stage::Parse);
-    scoring.run([input], on_event)
+    scoring.run(vec![input], on_event)
 }
 
 /// Reads one list of tiles, in any spelling that a file may use.

@@ -1,11 +1,10 @@
-//! The records of one piece of an input, in buffers that are reused.
+//! Some records of an input, in buffers that are reused.
 
 use std::sync::Arc;
 
 use super::doubt::Doubt;
 use super::fault::Fault;
 use super::heading::Heading;
-use super::typed::Typed;
 use super::value::Value;
 
 /// Lines and ordinals count from 0 within the batch; only the pipeline knows what came before it.
@@ -32,7 +31,6 @@ pub(crate) struct Batch {
     pub kept_headings: Vec<usize>,
     /// Fields that all the records share, if all are kept.
     pub common: Vec<(Heading, Field)>,
-    pub typed: Typed,
     /// The CSV header that the records stand under, as it was written.
     pub header: Option<Arc<str>>,
     /// The bytes of every [`Field`].
@@ -72,6 +70,8 @@ pub(crate) enum Field {
     Missing,
     Text(usize, usize),
     Json(usize, usize),
+    /// The record has the field, but it stays in its Parquet column.
+    InColumn,
 }
 
 impl Batch {
@@ -84,7 +84,7 @@ impl Batch {
         self.text.clear();
         self.kept_headings.clear();
         self.common.clear();
-        (self.header, self.typed) = Default::default();
+        self.header = None;
         if !self.headings.is_empty() {
             self.headings = Arc::default();
         }
@@ -119,13 +119,41 @@ impl Batch {
             + self.tiles.capacity() * size_of::<u32>()
             + self.kept.capacity() * size_of::<Field>()
             + self.kept_headings.capacity() * size_of::<usize>()
-            + self.typed.weight()
             + self.text.capacity()
     }
 
     #[inline]
     pub fn tiles(&self, record: &Record) -> &[u32] {
         &self.tiles[record.tiles.clone()]
+    }
+
+    /// Whether `score` is the record's expected one, if it expects one.
+    #[inline]
+    pub fn matches(&self, record: &Record, score: u128) -> Option<bool> {
+        let digits = self.value(record.expected).bytes()?;
+        Some(digits == itoa::Buffer::new().format(score).as_bytes())
+    }
+
+    /// The record's own fields, and then the common ones that it lacks, if all are kept.
+    pub fn all_fields<'a>(
+        &'a self,
+        record: &'a Record,
+    ) -> impl Iterator<Item = (&'a Heading, Value<'a>)> {
+        let own = self
+            .own_fields(record)
+            .filter_map(|(heading, field)| Some((self.headings.get(heading)?, field)));
+        let others = own.clone();
+        let is_lacking =
+            move |heading: &Heading| !others.clone().any(|(own, _)| own.name == heading.name);
+        let common = self.common.iter().filter(move |(heading, _)| is_lacking(heading));
+        own.chain(common.map(|(heading, field)| (heading, *field)))
+            .map(|(heading, field)| (heading, self.value(field)))
+    }
+
+    /// The kept field at `index`, unless the record has only the fields of its own.
+    #[inline]
+    pub fn kept_value(&self, record: &Record, index: usize) -> Value<'_> {
+        self.value(self.kept[record.kept.start + index])
     }
 
     /// Each field of a record with the index of its heading, if all are kept.
@@ -138,7 +166,7 @@ impl Batch {
     #[inline]
     pub fn value(&self, field: Field) -> Value<'_> {
         match field {
-            Field::Missing => Value::Missing,
+            Field::Missing | Field::InColumn => Value::Missing,
             Field::Text(start, end) => Value::Text(&self.text[start..end]),
             Field::Json(start, end) => Value::Json(&self.text[start..end]),
         }

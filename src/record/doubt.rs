@@ -77,14 +77,27 @@ pub(crate) enum Doubt {
     Awaited,
     #[error("the file changed while it was read, so the results may mix its old and new sets")]
     Changed,
+    #[error("the column `{0}` holds bytes, which are written in hexadecimal")]
+    Hexadecimal(String),
+    #[error(
+        "the column `{column}` holds an infinity or NaN, which JSON cannot, so it is written as a string"
+    )]
+    NotFinite { column: String, is_nested: bool },
+    #[error(
+        "a column has an Arrow type that bounce does not know, so the output has only the Parquet types, without such details as categories"
+    )]
+    UnknownArrowType,
 }
 
 impl Doubt {
+    pub const ROUNDED: &str = "rounded";
+    pub const DECIMAL_POINT: &str = "decimal point";
+
     /// What doubts of one kind share, whatever their examples.
     pub fn topic(&self) -> &'static str {
         match self {
-            Self::Rounded(_) => "rounded",
-            Self::DecimalPoint(_) => "decimal point",
+            Self::Rounded(_) => Self::ROUNDED,
+            Self::DecimalPoint(_) => Self::DECIMAL_POINT,
             Self::GroupedLists => "grouped lists",
             Self::Titles { .. } => "titles",
             Self::TitlesWithNumber { .. } => "titles with a number",
@@ -102,7 +115,16 @@ impl Doubt {
             Self::LateField(_) => "late field",
             Self::Awaited => "awaited",
             Self::Changed => "changed",
+            Self::Hexadecimal(_) => "hexadecimal",
+            Self::NotFinite { is_nested: true, .. } => "nested infinity",
+            Self::NotFinite { is_nested: false, .. } => "infinity",
+            Self::UnknownArrowType => "unknown Arrow type",
         }
+    }
+
+    /// Whether it matters only if the results are written as JSON.
+    pub fn concerns_only_json(&self) -> bool {
+        matches!(self, Self::NotFinite { is_nested: false, .. })
     }
 
     /// Whether it earns only a note, and not a warning.

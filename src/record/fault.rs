@@ -70,6 +70,10 @@ pub(crate) enum Fault {
     Nested(String),
     #[error("the key `{0}` appears twice; keep one")]
     RepeatedKey(String),
+    #[error(
+        "the column `{column}` cannot be written as text ({why}); leave it out, or write Parquet"
+    )]
+    NoText { column: String, why: String },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -121,7 +125,7 @@ impl Fault {
             Self::TooManyTiles(_) => Code::TooManyTiles,
             Self::NoId => Code::NoId,
             Self::Expected(_) => Code::BadExpected,
-            Self::Encoding(_) | Self::NulInId(_) => Code::InvalidText,
+            Self::Encoding(_) | Self::NulInId(_) | Self::NoText { .. } => Code::InvalidText,
             Self::UnclosedQuote(_) | Self::TextAfterQuote { .. } | Self::QuoteOverLines { .. } => {
                 Code::BrokenQuotes
             }
@@ -138,13 +142,15 @@ impl Fault {
         }
     }
 
-    /// Whether it ends even a run that skips bad records, because what follows cannot be trusted.
+    /// Whether it ends even a run that skips bad records, because what follows cannot be trusted,
+    /// or because the record itself is sound.
     pub fn spoils_the_rest(&self) -> bool {
         matches!(
             self,
             Self::TooLong { .. }
                 | Self::OtherHeader(_)
                 | Self::BrokenStream(_)
+                | Self::NoText { .. }
                 | Self::QuoteOverLines { .. }
         )
     }

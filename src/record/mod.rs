@@ -5,7 +5,6 @@ mod doubt;
 mod fault;
 mod heading;
 mod set;
-mod typed;
 mod value;
 
 pub(crate) use batch::{BadRecord, Batch, Field, Record};
@@ -14,5 +13,4 @@ pub(crate) use fault::{Fault, TileProblem};
 pub(crate) use heading::{Heading, RENAMED, normalise};
 pub use set::{BadSet, Set};
 pub(crate) use set::{NumberedBatch, Position};
-pub(crate) use typed::Typed;
 pub(crate) use value::{Value, json_string};

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use super::batch::{BadRecord, Batch, Record};
-use super::heading::Heading;
 use super::value::Value;
 use crate::error::Remark;
 
@@ -12,6 +11,20 @@ use crate::error::Remark;
 pub(crate) struct Position {
     pub records: u64,
     pub lines: u64,
+}
+
+impl Position {
+    /// A line of the batch, counted from 1 in its input.
+    #[inline]
+    pub fn line(self, line: u64) -> u64 {
+        self.lines + line + 1
+    }
+
+    /// The number of a record of the batch, counted from 1 in the run.
+    #[inline]
+    pub fn number(self, ordinal: u64) -> u64 {
+        self.records + ordinal + 1
+    }
 }
 
 /// A batch and its place.
@@ -43,12 +56,7 @@ impl<'a> NumberedBatch<'a> {
     /// A line of the batch, counted from 1 in its input.
     #[inline]
     pub fn line(self, line: u64) -> u64 {
-        self.before.lines + line + 1
-    }
-
-    #[inline]
-    fn number(self, ordinal: u64) -> u64 {
-        self.before.records + ordinal + 1
+        self.before.line(line)
     }
 
     pub fn bad_set(self, bad: &BadRecord) -> BadSet {
@@ -57,7 +65,7 @@ impl<'a> NumberedBatch<'a> {
             code: Some(bad.fault.code()),
             ..Remark::new(self.file, Some(self.line(bad.line)), &bad.fault)
         };
-        BadSet { number: self.number(bad.ordinal), remark }
+        BadSet { number: self.before.number(bad.ordinal), remark }
     }
 }
 
@@ -77,7 +85,7 @@ impl<'a> Set<'a> {
     /// The record's number, from 1, across all inputs and counting bad records.
     #[inline]
     pub fn number(&self) -> u64 {
-        self.place.number(self.record.ordinal)
+        self.place.before.number(self.record.ordinal)
     }
 
     /// The tiles, without any padding.
@@ -100,33 +108,22 @@ impl<'a> Set<'a> {
 
     /// The expected score in plain digits, if the run checks scores and the record has one.
     pub fn expected(&self) -> Option<Cow<'a, str>> {
-        self.expected_digits().map(String::from_utf8_lossy)
+        self.place.batch.value(self.record.expected).bytes().map(String::from_utf8_lossy)
     }
 
     /// The kept fields as text, in the order of their names. A missing or null field is `None`.
     pub fn kept(&self) -> impl Iterator<Item = Option<Cow<'a, str>>> + use<'a> {
         let set = *self;
-        (0..set.record.kept.len()).map(move |index| set.kept_value(index).to_text())
+        (0..set.record.kept.len())
+            .map(move |index| set.place.batch.kept_value(set.record, index).to_text())
     }
 
     /// Each field's name and text, if the run keeps all fields.
     pub fn fields(&self) -> impl Iterator<Item = (&'a str, Option<Cow<'a, str>>)> + use<'a> {
-        self.carried().map(|(heading, value)| (heading.spelt.as_str(), value.to_text()))
-    }
-
-    /// The record's own fields, and then the common ones that it lacks.
-    pub(crate) fn carried(&self) -> impl Iterator<Item = (&'a Heading, Value<'a>)> + use<'a> {
-        let batch = self.place.batch;
-        let own = batch
-            .own_fields(self.record)
-            .filter_map(|(heading, field)| Some((batch.headings.get(heading)?, field)));
-        let others = own.clone();
-        let common = batch
-            .common
-            .iter()
-            .filter(move |(heading, _)| !others.clone().any(|(own, _)| own.name == heading.name));
-        own.chain(common.map(|(heading, field)| (heading, *field)))
-            .map(|(heading, field)| (heading, batch.value(field)))
+        self.place
+            .batch
+            .all_fields(self.record)
+            .map(|(heading, value)| (heading.spelt.as_str(), value.to_text()))
     }
 
     #[inline]
@@ -135,20 +132,8 @@ impl<'a> Set<'a> {
     }
 
     #[inline]
-    pub(crate) fn expected_digits(&self) -> Option<&'a [u8]> {
-        self.place.batch.value(self.record.expected).bytes()
-    }
-
-    /// Whether `score` is the expected one, if one is expected.
-    #[inline]
     pub(crate) fn matches(&self, score: u128) -> Option<bool> {
-        self.expected_digits().map(|digits| digits == itoa::Buffer::new().format(score).as_bytes())
-    }
-
-    #[inline]
-    pub(crate) fn kept_value(&self, index: usize) -> Value<'a> {
-        let batch = self.place.batch;
-        batch.value(batch.kept[self.record.kept.start + index])
+        self.place.batch.matches(self.record, score)
     }
 }
 

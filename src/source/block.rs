@@ -31,6 +31,11 @@ impl Block {
         Self { buffer, filled, is_first: true, ending: Ending::EndOfInput }
     }
 
+    /// A copy of what follows the records before `start`.
+    pub fn rest(&self, start: usize) -> Self {
+        Self { is_first: false, ending: self.ending, ..Self::whole(&self.text()[start..]) }
+    }
+
     pub fn text(&self) -> &[u8] {
         &self.buffer[self.filled.clone()]
     }

@@ -4,6 +4,8 @@ mod block;
 mod blocks;
 mod claims;
 mod live;
+#[cfg_attr(not(feature = "parquet"), path = "no_parquet.rs")]
+pub(crate) mod parquet;
 mod raw;
 mod stream;
 mod text;

@@ -28,6 +28,12 @@ impl Raw<'_> {
         Ok(raw)
     }
 
+    /// A regular `file` from where it stands, which stays there.
+    pub fn look_at(mut file: &File) -> Option<Self> {
+        let at = file.stream_position().ok()?;
+        file.try_clone().and_then(|file| Self::of(file, at)).ok()
+    }
+
     fn of(file: File, at: u64) -> io::Result<Self> {
         let metadata = file.metadata()?;
         if !metadata.is_file() {

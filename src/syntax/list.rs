@@ -60,9 +60,9 @@ impl<'a> SetReader<'a> {
             to_tile(number).map_err(|problem| self.fault(excerpt(trimmed(text)), problem))?;
         self.tiles.push(tile);
         if number.may_be_rounded() {
-            self.doubt(Doubt::Rounded, text);
+            self.doubt_rounding(text);
         } else if number.may_be_thousands() {
-            self.doubt(Doubt::DecimalPoint, text);
+            self.doubt(Doubt::DECIMAL_POINT, || Doubt::DecimalPoint(excerpt(trimmed(text))));
         }
         Ok(())
     }
@@ -75,10 +75,14 @@ impl<'a> SetReader<'a> {
         is_plain
     }
 
-    pub fn doubt(&mut self, kind: fn(String) -> Doubt, tile: &[u8]) {
-        let topic = kind(String::new()).topic();
+    /// Notes that the tile may have been rounded, unless an earlier one of the set was.
+    pub fn doubt_rounding(&mut self, tile: &[u8]) {
+        self.doubt(Doubt::ROUNDED, || Doubt::Rounded(excerpt(trimmed(tile))));
+    }
+
+    fn doubt(&mut self, topic: &str, doubt: impl FnOnce() -> Doubt) {
         if !self.doubts.iter().any(|known| known.topic() == topic) {
-            self.doubts.push(kind(excerpt(trimmed(tile))));
+            self.doubts.push(doubt());
         }
     }
 
@@ -117,6 +121,12 @@ pub(crate) fn is_separator(byte: u8) -> bool {
 /// The first separator in `list`, or a space for white space alone.
 pub(crate) fn list_separator(list: &[u8]) -> u8 {
     list.iter().copied().find(|&byte| is_separator(byte)).unwrap_or(b' ')
+}
+
+/// The items of a list in any spelling, whether or not they are tiles.
+pub(crate) fn list_items(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let inner = within_brackets(text).unwrap_or(trimmed(text));
+    items(inner, list_separator(inner))
 }
 
 fn items(list: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> {

@@ -104,6 +104,20 @@ impl<'a> Decimal<'a> {
         }
     }
 
+    /// The number as any parser reads it: whole if it is, and otherwise with an exponent.
+    pub fn plain(&self) -> String {
+        let mut text = if self.negative { vec![b'-'] } else { Vec::new() };
+        match self.significand() {
+            (digits, scale @ ..0) => text.extend(digits.chain(format!("e{scale}").bytes())),
+            _ => self.write_whole(&mut text),
+        }
+        text.into_iter().map(char::from).collect()
+    }
+
+    pub fn significant_digits(&self) -> usize {
+        self.significand().0.count()
+    }
+
     pub fn equals(&self, other: &Decimal) -> bool {
         let ((ours, our_scale), (theirs, their_scale)) = (self.significand(), other.significand());
         self.is_negative() == other.is_negative() && our_scale == their_scale && ours.eq(theirs)

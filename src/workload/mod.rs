@@ -1,6 +1,5 @@
 //! Seeded random sets, and how they are written.
 
-mod columns;
 mod patterns;
 mod sets;
 mod write;

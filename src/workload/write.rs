@@ -4,18 +4,20 @@ use std::io::Write;
 use std::num::NonZeroUsize;
 use std::ops::{ControlFlow, Range};
 
-use super::columns::{MadeSet, SetColumns};
 use super::sets::Workload;
 use crate::error::Error;
 use crate::format::Format;
 use crate::game::Solver;
 use crate::layout::MOST_COLUMNS;
 use crate::ordered::{Job, Scheduler, Start, Threads, Worked};
-use crate::output::{Compression, Encoded, Encoder, FileKind, Guard, ScoreType};
+use crate::output::{
+    Cell, Columns, Compression, EncodeError, Encoded, Encoder, FileOptions, InputTypes, Kind, Table,
+};
+use crate::record::Value;
 use crate::text::grouped;
 
-/// About how many bytes of sets one piece holds.
-const PIECE_SIZE: usize = 256 << 10;
+/// About how many bytes of sets one batch holds.
+const BATCH_SIZE: usize = 256 << 10;
 
 /// How much of a workload to write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,27 +106,27 @@ impl Workload {
         }
         let columns =
             SetColumns { wide: self.wide_names(options)?, with_expected: options.with_expected };
-        let scores = if options.decimal_scores { ScoreType::Decimal } else { ScoreType::Integer };
-        let WriteOptions { format, compression, .. } = *options;
-        let encoder = Encoder::new(
-            &columns,
-            FileKind { format, compression, guard: Guard::Verbatim, scores },
-        )?;
-        let mut output = encoder.writer(output);
-        let mut header = encoder.header(&columns);
-        let mut written = Written { sets: 0, bytes: header.text.bytes.len() as u64 };
-        output.write(&mut header)?;
+        let WriteOptions { format, compression, decimal_scores: has_decimal_scores, .. } = *options;
+        let file =
+            FileOptions { format, compression, has_decimal_scores, ..FileOptions::default() };
+        let set_size = self.mean_set_size() + columns.wide.len();
+        let encoder = file.encoder(columns, &InputTypes::default())?;
+        let mut output = encoder.writer(Box::new(output), compression);
+        let mut written = Written { sets: 0, bytes: encoder.header().bytes.len() as u64 };
         // There is always room for a first set, however long the header is.
         let before_first = written.bytes.min(most_sets.saturating_sub(1));
 
-        let job = WriteJob { workload: self, options, columns, encoder };
+        let job = WriteJob { workload: self, options, set_size, encoder };
         let tasks = [(0..most_sets, Start::Early)].into_iter();
         let flow =
-            Threads::new(options.threads)?.map_in_order(&job, tasks, before_first, |piece| {
-                written.sets += piece.row_ends.len() as u64;
-                written.bytes += piece.size();
+            Threads::new(options.threads)?.map_in_order(&job, tasks, before_first, |batch| {
+                written.sets += batch.rows.row_ends.len() as u64;
+                written.bytes += batch.size();
                 on_progress(written);
-                match (output.write(&mut piece.packet), options.amount) {
+                match (
+                    batch.failure.take().map_or_else(|| output.write(&mut batch.rows), Err),
+                    options.amount,
+                ) {
                     (Err(error), _) => ControlFlow::Break(Err(error)),
                     (Ok(()), Amount::Bytes(size)) if written.bytes >= size => {
                         ControlFlow::Break(Ok(()))
@@ -159,8 +161,9 @@ impl Workload {
 struct WriteJob<'a> {
     workload: &'a Workload,
     options: &'a WriteOptions,
-    columns: SetColumns,
-    encoder: Encoder,
+    /// About how many bytes a set takes.
+    set_size: usize,
+    encoder: Box<dyn Encoder<SetColumns>>,
 }
 
 #[derive(Default)]
@@ -173,14 +176,13 @@ struct Scratch {
 
 #[derive(Default)]
 struct EncodedSets {
-    packet: Encoded,
-    /// The packet's size after each set.
-    row_ends: Vec<usize>,
+    rows: Encoded,
+    failure: Option<Error>,
 }
 
 impl EncodedSets {
     fn size(&self) -> u64 {
-        self.row_ends.last().map_or(0, |&end| end as u64)
+        self.rows.row_ends.last().map_or(0, |&end| end as u64)
     }
 }
 
@@ -196,15 +198,15 @@ impl Job for WriteJob<'_> {
         &self,
         task: Range<u64>,
         scratch: &mut Scratch,
-        piece: &mut EncodedSets,
+        batch: &mut EncodedSets,
         scheduler: &dyn Scheduler<Range<u64>>,
     ) -> Worked<u64> {
-        let size = self.workload.mean_set_size() + self.columns.wide.len();
-        let end = task.end.min(task.start.saturating_add(PIECE_SIZE.div_ceil(size) as u64));
+        let size = self.set_size;
+        let end = task.end.min(task.start.saturating_add(BATCH_SIZE.div_ceil(size) as u64));
         if end < task.end {
             scheduler.pass_on(end..task.end, Start::Early);
         }
-        scheduler.reserve(2 * size.max(PIECE_SIZE));
+        scheduler.reserve(2 * size.max(BATCH_SIZE));
         let Scratch { solver, tiles, sets } = scratch;
         tiles.clear();
         sets.clear();
@@ -218,35 +220,76 @@ impl Job for WriteJob<'_> {
             };
             sets.push((id, start..tiles.len(), score));
         }
-        let rows = sets.iter().map(|(id, place, score)| MadeSet {
-            id: *id,
-            tiles: &tiles[place.clone()],
-            score: *score,
-        });
-        piece.row_ends.clear();
-        self.encoder
-            .encode(&self.columns, rows, None, &mut piece.packet, |end| piece.row_ends.push(end));
+        if let Err(EncodeError::Failed(error)) = self.encoder.encode(scratch, &mut batch.rows) {
+            batch.failure = Some(error);
+        }
         let needs_total = matches!(self.options.amount, Amount::Bytes(_));
         if !needs_total {
-            self.encoder.seal(&mut piece.packet);
+            batch.rows.text.seal(self.options.compression);
         }
-        Worked { share: piece.size(), needs_total }
+        Worked { share: batch.size(), needs_total }
     }
 
     fn add(total: &mut u64, share: u64) {
         *total += share;
     }
 
-    fn finish(&self, piece: &mut EncodedSets, before: u64) {
+    fn finish(&self, batch: &mut EncodedSets, before: u64) {
         if let Amount::Bytes(size) = self.options.amount {
-            let short_of_size = piece.row_ends.partition_point(|&end| before + (end as u64) < size);
-            piece.row_ends.truncate(short_of_size + 1);
-            piece.packet.truncate(&piece.row_ends);
+            let short_of_size =
+                batch.rows.row_ends.partition_point(|&end| before + (end as u64) < size);
+            batch.rows.truncate(short_of_size + 1);
         }
-        self.encoder.seal(&mut piece.packet);
+        batch.rows.text.seal(self.options.compression);
     }
 
-    fn weight(piece: &EncodedSets) -> usize {
-        piece.packet.weight() + piece.row_ends.capacity() * size_of::<usize>()
+    fn weight(batch: &EncodedSets) -> usize {
+        batch.rows.weight()
+    }
+}
+
+struct MadeSet<'a> {
+    id: u64,
+    tiles: &'a [u32],
+    score: u128,
+}
+
+struct SetColumns {
+    /// The name of each tile's column, or none if the tiles are one list.
+    wide: Vec<String>,
+    with_expected: bool,
+}
+
+impl Table for SetColumns {
+    type Rows<'a> = &'a Scratch;
+    type Row<'a> = MadeSet<'a>;
+
+    const NOTES_ROW_ENDS: bool = true;
+
+    fn rows<'a>(
+        Scratch { tiles, sets, .. }: Self::Rows<'a>,
+    ) -> impl Iterator<Item = Self::Row<'a>> {
+        sets.iter().map(|(id, place, score)| MadeSet {
+            id: *id,
+            tiles: &tiles[place.clone()],
+            score: *score,
+        })
+    }
+
+    fn describe<'a>(&self, columns: &mut impl Columns<MadeSet<'a>>) {
+        columns.add("id", Kind::Integer, |set| Cell::Number(set.id.into()));
+        if self.wide.is_empty() {
+            columns.add("tiles", Kind::Tiles, |set| Cell::Tiles(set.tiles));
+        }
+        for (position, name) in self.wide.iter().enumerate() {
+            columns.add(name, Kind::Tile, |set| {
+                set.tiles
+                    .get(position)
+                    .map_or(Cell::Value(Value::Missing), |&tile| Cell::Number(tile.into()))
+            });
+        }
+        if self.with_expected {
+            columns.add("expected", Kind::Score, |set| Cell::Number(set.score));
+        }
     }
 }

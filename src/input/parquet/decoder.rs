@@ -1,109 +1,264 @@
-//! Decodes the columns in use of one row group, a few rows at a time.
+//! Decodes the columns in use of one row group, as many rows at a time as fit in a batch.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
-use arrow_array::{RecordBatch, RecordBatchOptions};
-use arrow_schema::{Field, SchemaBuilder};
-use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{
-    ArrowReaderMetadata, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
-};
+use arrow_array::{ArrayRef, RecordBatch};
+use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, RowGroups, RowSelector};
+use parquet::arrow::{ProjectionMask, parquet_to_arrow_field_levels};
+use parquet::column::page::{PageIterator, PageReader};
 use parquet::errors::{ParquetError, Result};
-use parquet::file::metadata::RowGroupMetaData;
-use parquet::file::serialized_reader::SerializedPageReader;
+use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
 
-use super::file::ParquetFile;
 use super::lists::{self, ReadLists};
-use crate::layout::{ParquetLayout, Path};
+use crate::layout::parquet::Path;
+use crate::parse::parquet::DecodedRows;
+use crate::source::parquet::{Footer, Pages};
 
-/// About how many decoded bytes a batch holds, and the most rows.
-const BATCH_BYTES: u64 = 512 << 10;
-const BATCH_ROWS: u64 = 4096;
+/// A batch aims at this many decoded bytes, and has at most this many rows.
+const USUAL_BYTES: u64 = 768 << 10;
+const MOST_ROWS: usize = 4096;
+/// Arrow's reader must start over to change its number of rows, so it does so only past this.
+const MOST_BYTES: u64 = 8 << 20;
 
-/// The stored columns that are in use.
+/// The leaves of a file that are decoded.
 pub(super) struct Leaves {
+    /// In rising order.
     all: Vec<usize>,
-    /// The one that holds the tiles, with its field, if nothing needs it in its exact type.
-    only_tiles: Option<(usize, Arc<Field>)>,
+    /// The leaf and the root that hold each set as one list, if they are all of that column.
+    tiles: Option<(usize, usize)>,
+    /// The leaf that holds the items of such lists, wherever it is.
+    tile_items: Option<usize>,
 }
 
 impl Leaves {
-    pub fn of(metadata: &ArrowReaderMetadata, layout: &ParquetLayout) -> Self {
-        let names = |path: &Path| path.iter().map(|field| field.name().clone()).collect();
-        let in_use: HashSet<Vec<String>> = layout.paths_in_use().map(names).collect();
-        let columns = metadata.parquet_schema().columns();
-        let is_in_use = |&leaf: &usize| {
-            let parts = columns[leaf].path().parts();
-            (1..=parts.len()).any(|depth| in_use.contains(&parts[..depth]))
+    pub fn of<'p>(
+        footer: &Footer,
+        tiles: &'p [Path],
+        others: impl Iterator<Item = &'p Path>,
+    ) -> Self {
+        let leaves_of = |path: &'p Path| {
+            let is_inside = move |&leaf: &usize| {
+                let names = footer.decoded_schema.columns()[leaf].path().parts();
+                names.iter().zip(&path.fields).all(|(name, field)| name == field.name())
+            };
+            footer.leaves.get(path.root).cloned().unwrap_or_default().filter(is_inside)
         };
-        let all: Vec<_> = (0..columns.len()).filter(is_in_use).collect();
-        let tiles = &layout.tiles[0][0];
-        let uses = layout.paths_in_use().filter(|path| path[0].name() == tiles.name()).count();
-        let leaf = all.iter().find(|&&leaf| columns[leaf].path().parts()[0] == *tiles.name());
-        Self { only_tiles: leaf.filter(|_| uses == 1).map(|&leaf| (leaf, tiles.clone())), all }
-    }
-
-    fn rows_per_batch(&self, group: &RowGroupMetaData) -> usize {
-        let decoded_size = |&leaf: &usize| {
-            let column = group.column(leaf);
-            let text = column.unencoded_byte_array_data_bytes().unwrap_or(0);
-            let numbers = column.num_values().saturating_mul(8);
-            column.uncompressed_size().max(numbers).max(text).unsigned_abs()
+        let mut all: Vec<_> = tiles.iter().chain(others).flat_map(leaves_of).collect();
+        all.sort_unstable();
+        all.dedup();
+        let is_list = |&leaf: &usize| {
+            tiles.len() == 1 && footer.decoded_schema.column(leaf).max_rep_level() == 1
         };
-        let bytes = self.all.iter().map(decoded_size).fold(1, u64::saturating_add);
-        let rows = BATCH_BYTES.saturating_mul(group.num_rows().unsigned_abs()) / bytes;
-        // Each column has a cost for each batch, which a few rows of a wide table would not repay.
-        let fewest = (self.all.len() as u64 / 2).clamp(1, 64);
-        rows.clamp(fewest, BATCH_ROWS) as usize
+        let tile_items = leaves_of(&tiles[0]).next().filter(is_list);
+        let tiles =
+            tile_items.filter(|_| tiles[0].fields.len() == 1).map(|leaf| (leaf, tiles[0].root));
+        Self { all, tiles, tile_items }
     }
 }
 
 pub(super) struct Decoder {
-    /// The tiles, with their column's name, if they have a quicker reader than Arrow's.
-    lists: Option<(String, ReadLists)>,
-    others: ParquetRecordBatchReader,
+    footer: Arc<Footer>,
+    group: usize,
+    /// Counted from 0 in the group.
+    pub next_row: usize,
+    /// The root of the tiles with its pages, if it has a quicker reader than Arrow's.
+    lists: Option<(usize, Pages, ReadLists)>,
+    /// The other leaves, in rising order.
+    others: Vec<(usize, Pages)>,
+    tile_items: Option<Pages>,
+    /// It reads `batch_rows` at a time.
+    reader: Option<ParquetRecordBatchReader>,
+    batch_rows: usize,
+    /// The batches that have been far too small, and how many of them justify starting over.
+    small_batches: usize,
+    most_small_batches: usize,
 }
 
 impl Decoder {
-    pub fn new(
-        file: &ParquetFile,
-        metadata: &ArrowReaderMetadata,
-        leaves: &Leaves,
-        index: usize,
-    ) -> Result<Self> {
-        let (group, schema) = (metadata.metadata().row_group(index), metadata.parquet_schema());
-        let (mut lists, mut others) = (None, leaves.all.clone());
-        if let Some((leaf, field)) = &leaves.only_tiles {
-            let (file, rows) = (Arc::new(file.clone()), group.num_rows().try_into()?);
-            let pages = SerializedPageReader::new(file, group.column(*leaf), rows, None)?;
-            if let Some(reader) = lists::reader(field.data_type(), schema.column(*leaf), pages) {
-                lists = Some((field.name().clone(), reader));
-                others.retain(|other| other != leaf);
+    pub fn new(footer: &Arc<Footer>, leaves: &Leaves, group: usize) -> Result<Self> {
+        let (mut lists, mut others, mut tile_items) = (None, Vec::new(), None);
+        for &leaf in &leaves.all {
+            let pages = Pages::new(footer, group, leaf)?;
+            if leaves.tile_items == Some(leaf) {
+                tile_items = Some(pages.clone());
+            }
+            if let Some((_, root)) = leaves.tiles.filter(|&(tiles, _)| tiles == leaf)
+                && let Some(reader) = lists::reader(
+                    footer.decoded[root].data_type(),
+                    footer.decoded_schema.column(leaf),
+                    pages.clone(),
+                )
+            {
+                lists = Some((root, pages, reader));
+            } else {
+                others.push((leaf, pages));
             }
         }
-        let others =
-            ParquetRecordBatchReaderBuilder::new_with_metadata(file.clone(), metadata.clone())
-                .with_projection(ProjectionMask::leaves(schema, others))
-                .with_row_groups(vec![index])
-                .with_batch_size(leaves.rows_per_batch(group))
-                .build()?;
-        Ok(Self { lists, others })
+        let chunks = leaves.all.iter().map(|&leaf| footer.metadata.row_group(group).column(leaf));
+        let sizes = chunks
+            .map(|chunk| chunk.uncompressed_size().max(chunk.num_values().saturating_mul(12)));
+        let bytes = sizes.map(i64::unsigned_abs).fold(0, u64::saturating_add);
+        Ok(Self {
+            batch_rows: rows_to_aim_at(footer.rows_in(group), bytes, leaves.all.len()),
+            footer: Arc::clone(footer),
+            group,
+            next_row: 0,
+            lists,
+            others,
+            tile_items,
+            reader: None,
+            small_batches: 0,
+            most_small_batches: 64,
+        })
     }
 
-    pub fn next(&mut self) -> Result<Option<RecordBatch>> {
-        let rows = self.others.next().transpose()?;
-        let Some((name, read_lists)) = &mut self.lists else { return Ok(rows) };
-        let lists = read_lists(rows.as_ref().map_or(1, RecordBatch::num_rows))?;
-        let (schema, mut columns, count) = match rows {
-            Some(rows) => rows.into_parts(),
-            None if lists.is_empty() => return Ok(None),
-            None => return Err(ParquetError::General("its columns differ in length".into())),
+    pub fn rows_left(&self) -> usize {
+        self.footer.rows_in(self.group) - self.next_row
+    }
+
+    /// The next rows. `None` means that the next one is sure to have more than `most_tiles`.
+    pub fn next(&mut self, most_tiles: u64) -> Result<Option<DecodedRows>> {
+        self.choose_batch_rows()?;
+        let count = self.batch_rows.min(self.rows_left());
+        if let (1, Some(pages)) = (count, &self.tile_items) {
+            // The size is not exact, so the parser judges a list that is near the limit.
+            let surely_too_many = most_tiles.saturating_add(4096);
+            if pages.size(self.next_row, 1, surely_too_many.saturating_mul(32))?.items
+                > surely_too_many
+            {
+                return Ok(None);
+            }
+        }
+        let mut roots = vec![None; self.footer.decoded.len()];
+        let mut others: Vec<_> = self
+            .others
+            .iter()
+            .map(|&(leaf, _)| self.footer.decoded_schema.get_column_root_idx(leaf))
+            .collect();
+        others.dedup();
+        for (root, values) in others.iter().zip(self.read_others()?) {
+            roots[*root] = Some(values);
+        }
+        if let Some((root, _, read_lists)) = &mut self.lists {
+            roots[*root] = Some(read_lists(count)?);
+            others.push(*root);
+        }
+        self.next_row += count;
+        let has_count =
+            |&root: &usize| roots[root].as_ref().is_some_and(|values| values.len() == count);
+        if !others.iter().all(has_count) || self.rows_left() == 0 && self.has_more()? {
+            return Err(ParquetError::General("a row group has the wrong number of rows".into()));
+        }
+        Ok(Some(DecodedRows { roots, count }))
+    }
+
+    fn has_more(&mut self) -> Result<bool> {
+        let lists = self.lists.as_mut().map(|(_, _, read_lists)| read_lists(1)).transpose()?;
+        Ok(lists.is_some_and(|lists| !lists.is_empty()) || !self.read_others()?.is_empty())
+    }
+
+    /// Takes fewer rows at a time if the next are too large, and more after many that were small.
+    fn choose_batch_rows(&mut self) -> Result<()> {
+        let all = || {
+            self.others
+                .iter()
+                .map(|(_, pages)| pages)
+                .chain(self.lists.iter().map(|(_, pages, _)| pages))
         };
-        let mut schema = SchemaBuilder::from(schema.fields());
-        schema.push(Field::new(&*name, lists.data_type().clone(), true));
-        columns.push(lists);
-        let options = RecordBatchOptions::new().with_row_count(Some(count));
-        Ok(Some(RecordBatch::try_new_with_options(schema.finish().into(), columns, &options)?))
+        let (columns, mut rows) = (all().count(), self.batch_rows);
+        let most = MOST_BYTES.max(1024 * columns as u64);
+        let size = |rows: usize| {
+            all().try_fold(0u64, |sum, pages| {
+                Ok::<_, ParquetError>(
+                    sum.saturating_add(pages.size(self.next_row, rows, most)?.bytes),
+                )
+            })
+        };
+        let mut bytes = size(rows)?;
+        let aim = rows_to_aim_at(rows, bytes, columns);
+        let small_batches = if aim >= 4 * rows { self.small_batches + 1 } else { 0 };
+        if small_batches > self.most_small_batches {
+            (rows, bytes) = (aim, size(aim)?);
+        }
+        while bytes > most && rows > 1 {
+            rows = rows.div_ceil(4);
+            bytes = size(rows)?;
+        }
+        self.small_batches = small_batches;
+        if rows != self.batch_rows {
+            // Doubling keeps the number of fresh starts small, however the sizes go up and down.
+            self.most_small_batches *= if rows > self.batch_rows { 2 } else { 1 };
+            (self.batch_rows, self.small_batches, self.reader) = (rows, 0, None);
+        }
+        Ok(())
+    }
+
+    /// One array for each root of the other leaves, or none at the end.
+    fn read_others(&mut self) -> Result<Vec<ArrayRef>> {
+        if self.reader.is_none() && !self.others.is_empty() {
+            self.others.iter().try_for_each(|(_, pages)| pages.rewind())?;
+            let schema = &self.footer.decoded_schema;
+            let mask = ProjectionMask::leaves(schema, self.others.iter().map(|&(leaf, _)| leaf));
+            let levels = parquet_to_arrow_field_levels(schema, mask, Some(&self.footer.decoded))?;
+            let rest =
+                vec![RowSelector::skip(self.next_row), RowSelector::select(self.rows_left())];
+            let selection = (self.next_row > 0).then(|| rest.into());
+            let pages =
+                GroupPages { footer: &self.footer, group: self.group, leaves: &self.others };
+            self.reader = Some(ParquetRecordBatchReader::try_new_with_row_groups(
+                &levels,
+                &pages,
+                self.batch_rows,
+                selection,
+            )?);
+        }
+        let rows = self.reader.as_mut().and_then(Iterator::next).transpose()?;
+        Ok(rows.map(RecordBatch::into_parts).map(|(_, columns, _)| columns).unwrap_or_default())
     }
 }
+
+/// The rows for a batch, if `rows` of them take `bytes`.
+fn rows_to_aim_at(rows: usize, bytes: u64, columns: usize) -> usize {
+    // Each column has a cost for each batch, which a few rows of a wide table would not repay.
+    let fewest = (columns / 2).clamp(1, 64);
+    (USUAL_BYTES.saturating_mul(rows as u64) / bytes.max(1)).clamp(fewest as u64, MOST_ROWS as u64)
+        as usize
+}
+
+/// Gives Arrow's reader our measured pages.
+struct GroupPages<'a> {
+    footer: &'a Footer,
+    group: usize,
+    leaves: &'a [(usize, Pages)],
+}
+
+impl RowGroups for GroupPages<'_> {
+    fn num_rows(&self) -> usize {
+        self.footer.rows_in(self.group)
+    }
+
+    fn column_chunks(&self, leaf: usize) -> Result<Box<dyn PageIterator>> {
+        let place = self.leaves.binary_search_by_key(&leaf, |&(leaf, _)| leaf);
+        Ok(Box::new(OneChunk(place.ok().map(|place| self.leaves[place].1.clone()))))
+    }
+
+    fn row_groups(&self) -> Box<dyn Iterator<Item = &RowGroupMetaData> + '_> {
+        Box::new(std::iter::once(self.footer.metadata.row_group(self.group)))
+    }
+
+    fn metadata(&self) -> &ParquetMetaData {
+        &self.footer.metadata
+    }
+}
+
+struct OneChunk(Option<Pages>);
+
+impl Iterator for OneChunk {
+    type Item = Result<Box<dyn PageReader>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(Ok(Box::new(self.0.take()?)))
+    }
+}
+
+impl PageIterator for OneChunk {}

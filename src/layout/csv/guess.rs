@@ -1,6 +1,5 @@
 //! From an opening to a CSV layout: the delimiter, the header, and the titles above it.
 
-use super::carried::keep_all;
 use super::columns::CsvLayout;
 use super::delimiter::{self, DELIMITERS};
 use super::find_header::{FoundHeader, find_header};
@@ -77,7 +76,13 @@ pub(in crate::layout) fn guess(
     layout.header = (!header_line.is_empty()).then(|| String::from_utf8_lossy(header_line).into());
     layout.kept.resize(wanted.keep.len(), None);
     if wanted.keep_all {
-        keep_all(&mut layout, &spelt);
+        let (columns, headings) = named::all_columns(
+            layout.width,
+            [layout.id, layout.expected],
+            layout.tile_run(),
+            &spelt,
+        );
+        (layout.kept, layout.headings) = (columns.into_iter().map(Some).collect(), headings.into());
     }
 
     let titles = OpeningRows { text: &text[..titles_end], ..records.from(start) };

@@ -1,13 +1,12 @@
 //! The layouts of delimited rows: List, Ragged, Wide and No header.
 
-mod carried;
 mod columns;
 mod delimiter;
 mod find_header;
 mod guess;
 mod header;
 mod headerless;
-mod named;
+pub(super) mod named;
 mod quoting;
 mod rows;
 mod stems;
@@ -18,6 +17,4 @@ pub(super) use delimiter::DELIMITERS;
 pub(crate) use delimiter::can_delimit;
 pub(super) use guess::{guess, has_enough_rows};
 pub(crate) use header::{Header, is_later_header, is_unknown_header};
-#[cfg(feature = "parquet")]
-pub(super) use named::layout_of_names;
 pub(crate) use rows::MOST_COLUMNS;

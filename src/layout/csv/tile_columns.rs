@@ -2,17 +2,64 @@
 
 use super::columns::{TileColumns, WideColumns};
 use super::header::{Header, has_other_use};
-use super::rows::{OpeningRow, OpeningRows};
+use super::rows::OpeningRows;
 use super::stems::Stem;
 use crate::syntax::list::{list_separator, looks_like_list};
 use crate::syntax::names::Wanted;
 use crate::syntax::paths::shell_word;
 use crate::text::{excerpt, some_of};
 
+/// What a table's columns hold, as far as that decides which are the tiles.
+pub(in crate::layout) trait Contents {
+    /// The separator of the first list in `column`, among rows that fill at most `width` cells.
+    fn list_in(&self, column: usize, width: usize) -> Option<u8>;
+
+    /// The first of `columns` that is seen to hold a list.
+    fn first_with_list(&self, columns: &[usize]) -> Option<usize>;
+
+    /// Whether the rows all have one width, as a spreadsheet saves them, or all end in an empty cell.
+    fn may_be_padded(&self) -> bool;
+}
+
+impl Contents for OpeningRows<'_> {
+    fn list_in(&self, column: usize, width: usize) -> Option<u8> {
+        let row = self
+            .iter()
+            .find(|row| looks_like_list(row.cell(column)) && row.filled_width() <= width)?;
+        Some(list_separator(row.cell(column)))
+    }
+
+    fn first_with_list(&self, columns: &[usize]) -> Option<usize> {
+        self.iter()
+            .find_map(|row| columns.iter().copied().find(|&at| looks_like_list(row.cell(at))))
+    }
+
+    fn may_be_padded(&self) -> bool {
+        let widths: Vec<_> = self.iter().map(|row| (row.cells.len(), row.filled_width())).collect();
+        widths.windows(2).all(|two| two[0].0 == two[1].0)
+            || widths.iter().all(|(all, filled)| filled < all)
+    }
+}
+
+/// Columns with types, each of which holds lists or does not.
+impl Contents for [bool] {
+    fn list_in(&self, column: usize, _: usize) -> Option<u8> {
+        self[column].then_some(b',')
+    }
+
+    fn first_with_list(&self, columns: &[usize]) -> Option<usize> {
+        columns.iter().copied().find(|&column| self[column])
+    }
+
+    fn may_be_padded(&self) -> bool {
+        false
+    }
+}
+
 impl Header {
     pub(super) fn tile_columns(
         &self,
-        rows: OpeningRows,
+        contents: &(impl Contents + ?Sized),
         wanted: &Wanted,
     ) -> Result<TileColumns, String> {
         let mut stems = self.stems(wanted);
@@ -20,18 +67,14 @@ impl Header {
         if named.is_some() || stems.iter().any(|stem| stem.columns.len() > 1) {
             stems.retain(|stem| stem.columns.len() > 1);
         }
-        let Some(column) = named else { return self.wide(&stems, rows, wanted) };
+        let Some(column) = named else { return self.wide(&stems, contents, wanted) };
 
         let is_last = column + 1 == self.names.len();
-        let after = self.names.len() - column - 1;
         let may_run_on = is_last || self.is_supplied;
-        let first_list = rows.iter().find(|row| {
-            // A list with tiles after it is a slip in a ragged row.
-            looks_like_list(row.cell(column))
-                && (!may_run_on || row.filled_width() <= column + 1 + after)
-        });
-        if let Some(row) = first_list {
-            return Ok(TileColumns::List { column, separator: list_separator(row.cell(column)) });
+        // A list with tiles after it is a slip in a ragged row.
+        let width = if may_run_on { self.names.len() } else { usize::MAX };
+        if let Some(separator) = contents.list_in(column, width) {
+            return Ok(TileColumns::List { column, separator });
         }
         if let Some(stem) = stems.first().filter(|_| !wanted.tiles.chosen) {
             return Err(format!(
@@ -42,7 +85,10 @@ impl Header {
             ));
         }
         Ok(if may_run_on {
-            TileColumns::Ragged { first: column, may_be_padded: !is_last && may_be_padded(rows) }
+            TileColumns::Ragged {
+                first: column,
+                may_be_padded: !is_last && contents.may_be_padded(),
+            }
         } else {
             TileColumns::List { column, separator: b',' }
         })
@@ -51,7 +97,7 @@ impl Header {
     fn wide(
         &self,
         stems: &[Stem],
-        rows: OpeningRows,
+        contents: &(impl Contents + ?Sized),
         wanted: &Wanted,
     ) -> Result<TileColumns, String> {
         let stem = match stems {
@@ -82,7 +128,7 @@ impl Header {
             ));
         }
         if !wanted.tiles.chosen
-            && let Some(column) = self.other_list_column(stem, rows, wanted)
+            && let Some(column) = self.other_list_column(stem, contents, wanted)
         {
             return Err(format!(
                 "the tiles could be {} or the lists in column {}; choose with {} or {}",
@@ -96,14 +142,17 @@ impl Header {
     }
 
     /// A named column that holds a list and is not the id, or one of several that share the stem.
-    fn other_list_column(&self, stem: &Stem, rows: OpeningRows, wanted: &Wanted) -> Option<usize> {
+    fn other_list_column(
+        &self,
+        stem: &Stem,
+        contents: &(impl Contents + ?Sized),
+        wanted: &Wanted,
+    ) -> Option<usize> {
         let mut is_other: Vec<_> =
             self.names.iter().map(|name| !has_other_use(name, wanted)).collect();
         stem.columns.iter().for_each(|&column| is_other[column] = stem.columns.len() == 1);
         let others: Vec<_> = (0..is_other.len()).filter(|&column| is_other[column]).collect();
-        let list_in =
-            |row: OpeningRow| others.iter().copied().find(|&at| looks_like_list(row.cell(at)));
-        if others.is_empty() { None } else { rows.iter().find_map(list_in) }
+        if others.is_empty() { None } else { contents.first_with_list(&others) }
     }
 
     fn describe(&self, stem: &Stem) -> String {
@@ -117,11 +166,4 @@ impl Header {
 
 fn flag_for(name: &str) -> String {
     format!("--tiles {}", shell_word(name))
-}
-
-/// Whether the rows all have one width, as a spreadsheet saves them, or all end in an empty cell.
-fn may_be_padded(rows: OpeningRows) -> bool {
-    let widths: Vec<_> = rows.iter().map(|row| (row.cells.len(), row.filled_width())).collect();
-    widths.windows(2).all(|two| two[0].0 == two[1].0)
-        || widths.iter().all(|(all, filled)| filled < all)
 }

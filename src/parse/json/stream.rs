@@ -18,22 +18,23 @@ use crate::text::excerpt;
 /// A fault, and the part of the text that it is about.
 type Broken = (Range<usize>, Fault);
 
-/// Every block but the first starts just after a record.
+/// Every block but the first starts just after a record. Returns where the records start that did
+/// not fit in the batch, if any.
 pub(in crate::parse) fn parse_stream(
     parser: &mut JsonParser,
     layout: JsonLayout,
     block: &Block,
     builder: &mut RecordBuilder,
-) {
+) -> Option<usize> {
     let (text, limit) = (block.text(), builder.rules.max_record_size);
     let mut at = 0;
     while at < text.len() || block.ending != Ending::MoreFollows {
+        if builder.is_full() {
+            return Some(at);
+        }
         // The limit counts from the record before, so that white space is bounded too.
         let rest = &text[at..text.len().min(at.saturating_add(limit).saturating_add(1))];
-        let Some(start) = next_start(rest, layout, block.is_first && at == 0, limit).transpose()
-        else {
-            return;
-        };
+        let start = next_start(rest, layout, block.is_first && at == 0, limit).transpose()?;
         let (span, outcome) =
             match start.and_then(|start| read_either_way(parser, rest, start, builder)) {
                 Ok(span) => (span, Ok(())),
@@ -47,13 +48,14 @@ pub(in crate::parse) fn parse_stream(
                 let is_broken = matches!(fault, Fault::Syntax { .. });
                 let fault = if is_broken { Fault::BrokenStream(Box::new(fault)) } else { fault };
                 if builder.reject(record, fault).is_break() {
-                    return;
+                    return None;
                 }
             }
         }
         builder.batch.lines += count_line_ends(record);
         at += span.end;
     }
+    None
 }
 
 /// Reads the record at `start`, and returns its place in `text`.

@@ -30,22 +30,17 @@ impl Form {
     /// The form of `item`, of which `number` is a part, if a kernel can read others like it.
     pub fn of(item: &[u8], number: &Decimal) -> Option<Self> {
         let (digits, decimals) = (number.whole_within(item), number.decimals());
-        let topic = |kind: fn(String) -> Doubt| kind(String::new()).topic();
         let (numbers, end, doubtful) = match number.exponent() {
             None => {
                 let numbers =
                     if item[digits.start] == b'0' { Numbers::ZeroFilled } else { Numbers::Plain };
-                (
-                    numbers,
-                    digits.end,
-                    (decimals == 3).then(|| (0..1000, topic(Doubt::DecimalPoint))),
-                )
+                (numbers, digits.end, (decimals == 3).then_some((0..1000, Doubt::DECIMAL_POINT)))
             }
             Some(0..=9) if digits.len() == 1 && decimals > 0 && !item.contains(&b'-') => {
                 let end = item.iter().rposition(u8::is_ascii_digit)? + 1;
                 let form = ExponentForm::like(&item[digits.start..end], decimals)?;
                 let rounded = (decimals < 8).then(|| 10u32.pow(decimals as u32 + 1)..u32::MAX);
-                (Numbers::Exponent(form), end, rounded.map(|tiles| (tiles, topic(Doubt::Rounded))))
+                (Numbers::Exponent(form), end, rounded.map(|tiles| (tiles, Doubt::ROUNDED)))
             }
             Some(_) => return None,
         };

@@ -5,19 +5,23 @@ use std::ops::Range;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float64Type, Int32Type, Int64Type};
 use arrow_array::{Array, ArrayRef};
-use arrow_buffer::{ArrowNativeType, NullBuffer};
+use arrow_buffer::NullBuffer;
 use arrow_cast::display::array_value_to_string;
 use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{ArrowError, DataType};
 
 use crate::game::MAX_TILE;
 use crate::parse::builder::RecordBuilder;
-use crate::record::{Doubt, Fault};
+use crate::record::{Fault, Value};
+use crate::source::parquet::{ListParts, list_parts};
 use crate::syntax::list::SetReader;
 
 pub(super) enum Tiles {
-    /// Row `n` has the items from offset `n` to the next.
-    Lists { items: Items, offsets: Vec<usize>, nulls: Option<NullBuffer> },
+    Lists {
+        items: Items,
+        parts: ListParts,
+        nulls: Option<NullBuffer>,
+    },
     /// Each value is a list as text.
     Text(Items),
     /// A column for each tile.
@@ -26,38 +30,45 @@ pub(super) enum Tiles {
 
 impl Tiles {
     pub fn new(columns: &[ArrayRef]) -> Result<Self, ArrowError> {
-        fn widened(offsets: &[impl ArrowNativeType]) -> Vec<usize> {
-            offsets.iter().map(|offset| offset.as_usize()).collect()
-        }
         let [column] = columns else {
             return columns.iter().map(Items::new).collect::<Result<_, _>>().map(Self::Wide);
         };
-        let (items, offsets) = match column.data_type() {
-            DataType::List(_) => {
-                (column.as_list::<i32>().values(), widened(column.as_list::<i32>().offsets()))
+        Ok(match list_parts(column) {
+            Some(parts) => Self::Lists {
+                items: Items::new(&parts.items)?,
+                parts,
+                nulls: column.logical_nulls(),
+            },
+            None if column.data_type().is_numeric() => Self::Wide(vec![Items::new(column)?]),
+            None => Self::Text(Items::new(column)?),
+        })
+    }
+
+    pub fn write_json(&self, row: usize, out: &mut Vec<u8>) {
+        let items: Box<dyn Iterator<Item = _>> = match self {
+            Self::Lists { nulls: Some(nulls), .. } if nulls.is_null(row) => {
+                return out.extend(b"null");
             }
-            DataType::LargeList(_) => {
-                (column.as_list::<i64>().values(), widened(column.as_list::<i64>().offsets()))
+            Self::Text(lists) => return lists.write_json(row, out),
+            Self::Lists { items, parts, .. } => {
+                Box::new(parts.places(row..row + 1).map(move |place| (items, place)))
             }
-            &DataType::FixedSizeList(_, size) => (
-                column.as_fixed_size_list().values(),
-                (0..=column.len()).map(|row| row * size as usize).collect(),
-            ),
-            DataType::ListView(item) | DataType::LargeListView(item) => {
-                return Self::new(&[cast(column, &DataType::LargeList(item.clone()))?]);
-            }
-            kind if kind.is_numeric() => return Ok(Self::Wide(vec![Items::new(column)?])),
-            _ => return Items::new(column).map(Self::Text),
+            Self::Wide(columns) => Box::new(columns.iter().map(|items| (items, row))),
         };
-        Ok(Self::Lists { items: Items::new(items)?, offsets, nulls: column.logical_nulls() })
+        out.push(b'[');
+        for (index, (items, place)) in items.enumerate() {
+            out.extend((index > 0).then_some(b','));
+            items.write_json(place, out);
+        }
+        out.push(b']');
     }
 
     #[inline(always)]
     pub fn read(&self, row: usize, builder: &mut RecordBuilder) -> Result<(), Fault> {
         match self {
             Self::Lists { nulls: Some(nulls), .. } if nulls.is_null(row) => Ok(()),
-            Self::Lists { items, offsets, .. } => {
-                let places = offsets[row]..offsets[row + 1];
+            Self::Lists { items, parts, .. } => {
+                let places = parts.places(row..row + 1);
                 builder.check_size(places.len() * size_of::<u32>())?;
                 if items.copy_tiles(places.clone(), &mut builder.batch.tiles)
                     && builder.drop_padding_tiles()
@@ -89,8 +100,8 @@ fn read_items<'a>(
         match number {
             Some(number) if last_padding == Some(number.to_bits()) => {}
             Some(number) if is_tile(number) && set.takes(number as u32) => {
-                if items.is_single_precision && number > f64::from(1 << f32::MANTISSA_DIGITS) {
-                    set.doubt(Doubt::Rounded, items.text(place).as_bytes());
+                if number >= items.rounds_from {
+                    set.doubt_rounding(items.text(place).as_bytes());
                 }
             }
             _ => {
@@ -116,7 +127,8 @@ pub(super) struct Items {
     array: ArrayRef,
     nulls: Option<NullBuffer>,
     numbers: Numbers,
-    is_single_precision: bool,
+    /// From this value on, the type cannot tell every whole number from the next.
+    rounds_from: f64,
 }
 
 enum Numbers {
@@ -129,15 +141,19 @@ enum Numbers {
 impl Items {
     pub fn new(array: &ArrayRef) -> Result<Self, ArrowError> {
         use DataType::*;
-        let is_single_precision = *array.data_type() == Float32;
+        let rounds_from = match array.data_type() {
+            Float16 => 2048.0,
+            Float32 => f64::from(1 << f32::MANTISSA_DIGITS),
+            _ => f64::INFINITY,
+        };
         let array = match array.data_type() {
-            Dictionary(_, values) => return Self::new(&cast(array, values)?),
             Int8 | Int16 | UInt8 | UInt16 => cast(array, &Int32)?,
             // A value too large for the cast stays as it is, and is refused by its text.
             UInt32 | UInt64 => cast(array, &Int64).unwrap_or_else(|_| array.clone()),
             Float16 | Float32 => cast(array, &Float64)?,
             // The formatter would show bytes in hexadecimal, which can look like a tile.
-            Binary | LargeBinary | BinaryView => cast(array, &LargeUtf8)?,
+            BinaryView => cast(array, &Utf8View)?,
+            LargeBinary => cast(array, &LargeUtf8)?,
             FixedSizeBinary(_) => return Self::new(&cast(array, &LargeBinary)?),
             _ => array.clone(),
         };
@@ -151,7 +167,7 @@ impl Items {
             nulls: array.logical_nulls().filter(|nulls| nulls.null_count() > 0),
             array,
             numbers,
-            is_single_precision,
+            rounds_from,
         })
     }
 
@@ -192,10 +208,23 @@ impl Items {
         }
     }
 
+    /// The value as a JSON number if it is one, and otherwise as its text.
+    pub fn write_json(&self, place: usize, out: &mut Vec<u8>) {
+        let text = self.text(place);
+        let is_number = self.array.data_type().is_numeric()
+            && text.ends_with(|last: char| last.is_ascii_digit() || last == '.');
+        let value = match is_number {
+            _ if self.is_null(place) => Value::Missing,
+            true => Value::Json(text.trim_end_matches('.').as_bytes()),
+            false => Value::Text(text.as_bytes()),
+        };
+        value.write_json(out);
+    }
+
     /// The value as text, which is empty for null.
     pub fn text(&self, place: usize) -> String {
         let mut text =
-            array_value_to_string(&self.array, place).unwrap_or_else(|error| error.to_string());
+            array_value_to_string(&self.array, place).unwrap_or_else(|_| "out of range".into());
         if self.array.data_type().is_decimal() && text.contains('.') {
             // Three zeros after the point would be doubted as a thousands separator.
             text.truncate(text.trim_end_matches('0').len());

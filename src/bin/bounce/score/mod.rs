@@ -34,6 +34,9 @@ pub(super) struct Args {
     /// Copy every field of the input to the output
     #[arg(long, conflicts_with = "keep")]
     keep_all: bool,
+    /// In Parquet output, make tiles a list of integers and keep the types of JSON fields
+    #[arg(long)]
+    typed: bool,
     /// Add the columns file and line, which say where each record starts
     #[arg(long)]
     source: bool,
@@ -79,6 +82,7 @@ pub(super) fn run(args: Args) -> Result<(), Exit> {
     options.keep = args.keep;
     options.keep_all = args.keep_all;
     options.decimal_scores = args.output.decimal_scores;
+    options.typed = args.typed;
     options.strict = args.strict;
     options.require_ids = args.require_ids;
     options.skip_bad = args.skip_bad;

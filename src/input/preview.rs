@@ -1,0 +1,61 @@
+//! What an input shows before the run, so that the output's columns can be settled first.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::label::Label;
+use crate::format::Format;
+use crate::record::{Batch, Heading};
+use crate::source::parquet::ParquetTypes;
+
+pub(crate) struct Preview {
+    pub label: Label,
+    /// The nearest format that we write.
+    pub format: Format,
+    /// What it is compressed with, by name.
+    pub compression: Option<&'static str>,
+    /// It is known to have no records.
+    pub is_empty: bool,
+    /// The names of its own fields, if all are kept.
+    pub headings: Arc<Vec<Heading>>,
+    /// The first records, if it is text.
+    pub sample: Batch,
+    pub types: Option<ParquetTypes>,
+}
+
+impl Preview {
+    pub(super) fn new(label: &Label, format: Format) -> Self {
+        let (headings, sample) = Default::default();
+        Self {
+            label: label.clone(),
+            format,
+            compression: None,
+            is_empty: false,
+            headings,
+            sample,
+            types: None,
+        }
+    }
+
+    /// Its own headings, and then those that its label adds.
+    pub fn all_headings(&self) -> impl Iterator<Item = &Heading> {
+        let supplied = self.label.fields.iter().map(|(heading, _)| heading);
+        self.headings.iter().chain(
+            supplied.filter(|heading| self.headings.iter().all(|own| own.name != heading.name)),
+        )
+    }
+
+    /// Whether `earlier` tells an output all that this does.
+    pub fn adds_nothing_to(&self, earlier: &Self) -> bool {
+        let types = self.types.as_ref().zip(earlier.types.as_ref());
+        types.is_some_and(|(ours, theirs)| ours.adds_nothing_to(theirs))
+            && self.all_headings().eq(earlier.all_headings())
+    }
+}
+
+/// The keys of a batch's good JSON records, in the order first seen.
+pub(super) fn keys_in(batch: &Batch) -> Arc<Vec<Heading>> {
+    let mut seen = HashSet::new();
+    let firsts = batch.kept_headings.iter().filter(|&heading| seen.insert(heading));
+    Arc::new(firsts.map(|&heading| batch.headings[heading].clone()).collect())
+}
