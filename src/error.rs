@@ -64,6 +64,11 @@ pub struct Remark {
 }
 
 impl Remark {
+    /// The [topic](Self::topic) of [`Event::Opened`](crate::Event::Opened) for CSV that has a header.
+    pub const WITH_HEADER: &'static str = "header";
+    /// The same for CSV whose columns have no names.
+    pub const WITHOUT_HEADER: &'static str = "no header";
+
     /// What warnings or notes of one kind share, so that repeats can be counted. It is not stable.
     pub fn topic(&self) -> &str {
         self.topic

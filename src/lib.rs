@@ -29,11 +29,20 @@
 //! # Ok::<(), ellys_bounce::Error>(())
 //! ```
 //!
-//! [`score_each`] gives the results as values instead of text, [`read_sets`] reads without scoring,
-//! [`Scoring`] takes many inputs, and [`Workload::write`] writes random sets.
+//! [`try_score_each`] and [`score_each`] give the results as values instead of text, [`read_sets`]
+//! reads without scoring, [`Scoring`] takes many inputs, such as those of [`Input::folder`], and
+//! [`Workload::write`] writes random sets. [`solve_all`] takes boards that are in memory.
 //!
 //! The library never prints or exits. The `cli` feature, on by default, adds the `bounce` binary
 //! and its dependencies. The `parquet` feature, off by default, reads and writes Parquet.
+//!
+//! # The panic hook
+//!
+//! The `parquet` crate panics on a few damaged files, which this crate reports as bad input. So the
+//! first time that Parquet is read, it installs a [panic hook](std::panic::set_hook). The hook is
+//! silent only about a panic in another crate while Parquet is being decoded on that thread. Every
+//! other panic goes to the hook that was there before. With `panic = "abort"`, such a file ends
+//! the process.
 
 // Some shared code serves only Parquet. The build with that feature still finds what is dead.
 #![cfg_attr(not(feature = "parquet"), allow(dead_code))]
@@ -64,16 +73,16 @@ mod workload;
 
 pub use code::Code;
 pub use error::{Error, Remark};
-pub use format::Format;
+pub use format::{Compression, Format};
 pub use game::{
     BoardError, CONTEST_TILES, Direction, Leg, MAX_TILE, Play, Solver, Turn, Turns, legs, play,
-    scores_facing, solve, turns,
+    scores_facing, solve, solve_all, turns,
 };
-pub use input::{DEFAULT_MAX_RECORD_SIZE, Input, ReadOptions, kernel_name};
+pub use input::{DEFAULT_MAX_RECORD_SIZE, Input, ListedFile, Listing, ReadOptions, kernel_name};
 pub use named::UnknownName;
-pub use output::Compression;
 pub use pipeline::{
-    Event, ScoreOptions, Scoring, Summary, parse_board, read_sets, score_each, score_stream,
+    Event, OwnedEvent, ScoreOptions, Scoring, Summary, parse_board, read_sets, score_each,
+    score_stream, try_score_each,
 };
 pub use record::{BadSet, Set};
 pub use workload::{Amount, Pattern, Shape, Workload, WriteOptions, Written};

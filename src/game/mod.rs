@@ -9,7 +9,7 @@ mod solver;
 pub use board::{BoardError, CONTEST_TILES, Direction, MAX_TILE, Play};
 pub use legs::{Leg, legs, scores_facing};
 pub use rules::{Turn, Turns, play, turns};
-pub use solver::{Solver, solve};
+pub use solver::{Solver, solve, solve_all};
 
 #[cfg(test)]
 pub(crate) mod tests;

@@ -1,5 +1,7 @@
 //! The best play in linear time. The names follow `docs/game.md`, which proves each step.
 
+use rayon::prelude::*;
+
 use super::board::{BoardError, Direction, Play, validate};
 use super::line::Line;
 
@@ -17,6 +19,19 @@ use super::line::Line;
 /// ```
 pub fn solve(tiles: &[u32]) -> Result<Play, BoardError> {
     Solver::new().solve(tiles)
+}
+
+/// Finds the best play of each board, in parallel on the current rayon pool, and in order.
+///
+/// ```
+/// use ellys_bounce::{BoardError, solve_all};
+///
+/// let plays = solve_all(&[vec![42, 13, 17, 17], vec![], vec![1337]]);
+/// let scores: Vec<_> = plays.into_iter().map(|play| play.map(|play| play.score)).collect();
+/// assert_eq!(scores, [Ok(139), Err(BoardError::Empty), Ok(1337)]);
+/// ```
+pub fn solve_all(boards: &[impl AsRef<[u32]> + Sync]) -> Vec<Result<Play, BoardError>> {
+    boards.par_iter().map_init(Solver::new, |solver, board| solver.solve(board.as_ref())).collect()
 }
 
 /// A solver that keeps its buffers from one board to the next.

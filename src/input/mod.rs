@@ -1,6 +1,7 @@
 //! Inputs. Whatever can fill a batch is a [`Reader`]. `docs/input.md` states the rules.
 
 mod label;
+mod listing;
 mod opening;
 mod options;
 mod origin;
@@ -11,6 +12,7 @@ mod reader;
 mod settings;
 mod text;
 
+pub use listing::{ListedFile, Listing};
 pub use options::{DEFAULT_MAX_RECORD_SIZE, ReadOptions};
 pub use origin::Input;
 pub(crate) use preview::Preview;

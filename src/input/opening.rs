@@ -3,12 +3,11 @@
 use super::settings::Settings;
 use crate::error::{Error, Remark};
 use crate::layout::{self, At, Guess, Layout, OPENING_ROWS, Opening};
-use crate::parse::missing_key;
+use crate::parse::{Rules, missing_key};
 use crate::record::Fault;
 use crate::source::{Block, Reserve, Source, Stop};
 use crate::syntax::framing::Framing;
-use crate::syntax::lines::{count_line_ends, is_line_end, line_end, next_line};
-use crate::syntax::names::Wanted;
+use crate::syntax::lines::{count_line_ends, is_line_end, line_end, next_line, without_end_mark};
 
 type Outcome = Result<Guess<Layout>, At<String>>;
 
@@ -26,7 +25,8 @@ pub(super) struct OpeningReader<'o, 'a> {
     /// Lines dropped from before it.
     pub skipped: &'o mut u64,
     pub settings: &'o Settings,
-    pub wanted: &'o Wanted,
+    /// Those of this input.
+    pub rules: &'o Rules,
     pub reserve: Reserve<'o>,
     pub stop: Stop,
 }
@@ -59,9 +59,11 @@ impl OpeningReader<'_, '_> {
                 end += Framing::Lines.first_boundary(&text[end..])?;
                 lines += 1;
             }
-            if let outcome @ Some(_) =
-                layout::guess_if_rows_suffice(&text[..end], &self.settings.hints, self.wanted)
-            {
+            if let outcome @ Some(_) = layout::guess_if_rows_suffice(
+                &text[..end],
+                &self.settings.hints,
+                &self.rules.wanted,
+            ) {
                 return outcome;
             }
         }
@@ -129,10 +131,12 @@ impl OpeningReader<'_, '_> {
 
     /// Looks at no more than `length` bytes, so that it makes no difference how many have come.
     fn guess_from(&self, length: usize) -> Outcome {
-        let Settings { hints, rules, .. } = self.settings;
+        let (hints, rules) = (&self.settings.hints, self.rules);
         let text = &self.text()[..self.text().len().min(length)];
-        let opening = Opening { text, is_whole: self.stop == Stop::End && text.len() < length };
-        let guess = layout::guess(&opening, hints, self.wanted)?;
+        let is_whole = self.stop == Stop::End && text.len() < length;
+        let text = if is_whole { without_end_mark(text) } else { text };
+        let opening = Opening { text, is_whole };
+        let guess = layout::guess(&opening, hints, &self.rules.wanted)?;
         match missing_key(&text[guess.body..], &guess.layout, rules) {
             Some(what) => Err(At { offset: 0, what }),
             None => Ok(guess),

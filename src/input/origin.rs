@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::label::Label;
 use super::parquet;
 use super::preview::Preview;
-use super::reader::{ReadContext, Reader, Task};
+use super::reader::{ReadContext, Reader, SkippedNames, Task};
 use super::settings::Settings;
 use super::text::Unopened;
 use crate::error::Error;
@@ -29,9 +29,10 @@ use crate::source::{Raw, Source, StoredFile};
 /// # Ok::<(), ellys_bounce::Error>(())
 /// ```
 pub struct Input<'a> {
-    label: Label,
+    pub(super) label: Label,
     origin: Origin<'a>,
     start: Start,
+    pub(super) skipped: SkippedNames,
 }
 
 enum Origin<'a> {
@@ -87,8 +88,8 @@ impl<'a> Input<'a> {
         &self.label.name
     }
 
-    /// Adds a field that every record has unless it has its own, such as a partition's key, so that
-    /// the run can keep it. `None` is null.
+    /// Adds a field that every record has unless it has its own, such as a partition's key. It
+    /// can be kept, and it can be the id or the expected score. `None` is null.
     ///
     /// ```
     /// use ellys_bounce::{Input, ScoreOptions, Scoring};
@@ -110,7 +111,12 @@ impl<'a> Input<'a> {
     }
 
     fn new(name: &str, origin: Origin<'a>, start: Start) -> Self {
-        Self { label: Label { name: name.into(), ..Label::default() }, origin, start }
+        Self {
+            label: Label { name: name.into(), ..Label::default() },
+            origin,
+            start,
+            skipped: SkippedNames::default(),
+        }
     }
 
     pub(crate) fn into_task(self) -> (Task<'a>, Start) {
@@ -189,6 +195,7 @@ impl<'a> Origin<'a> {
 
 impl<'a> Reader<'a> for Input<'a> {
     fn read(self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
+        context.status.skipped = self.skipped;
         let content = self.origin.open(&self.label, context.settings);
         context.status.is_first = !matches!(content, Err(Error::Read { .. }));
         match content? {

@@ -4,16 +4,16 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::label::Label;
-use crate::format::Format;
+use crate::format::{Compression, Format};
 use crate::record::{Batch, Heading};
 use crate::source::parquet::ParquetTypes;
+use crate::syntax::names::Wanted;
 
 pub(crate) struct Preview {
     pub label: Label,
-    /// The nearest format that we write.
-    pub format: Format,
-    /// What it is compressed with, by name.
-    pub compression: Option<&'static str>,
+    /// The nearest format that we write, unless the input is blank.
+    pub format: Option<Format>,
+    pub compression: Compression,
     /// It is known to have no records.
     pub is_empty: bool,
     /// The names of its own fields, if all are kept.
@@ -24,12 +24,12 @@ pub(crate) struct Preview {
 }
 
 impl Preview {
-    pub(super) fn new(label: &Label, format: Format) -> Self {
+    pub(super) fn new(label: &Label, format: Option<Format>) -> Self {
         let (headings, sample) = Default::default();
         Self {
             label: label.clone(),
             format,
-            compression: None,
+            compression: Compression::None,
             is_empty: false,
             headings,
             sample,
@@ -38,18 +38,18 @@ impl Preview {
     }
 
     /// Its own headings, and then those that its label adds.
-    pub fn all_headings(&self) -> impl Iterator<Item = &Heading> {
-        let supplied = self.label.fields.iter().map(|(heading, _)| heading);
+    pub fn all_headings<'p>(&'p self, wanted: &'p Wanted) -> impl Iterator<Item = &'p Heading> {
+        let supplied = self.label.carried(wanted).map(|(heading, _)| heading);
         self.headings.iter().chain(
             supplied.filter(|heading| self.headings.iter().all(|own| own.name != heading.name)),
         )
     }
 
     /// Whether `earlier` tells an output all that this does.
-    pub fn adds_nothing_to(&self, earlier: &Self) -> bool {
+    pub fn adds_nothing_to(&self, earlier: &Self, wanted: &Wanted) -> bool {
         let types = self.types.as_ref().zip(earlier.types.as_ref());
         types.is_some_and(|(ours, theirs)| ours.adds_nothing_to(theirs))
-            && self.all_headings().eq(earlier.all_headings())
+            && self.all_headings(wanted).eq(earlier.all_headings(wanted))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::label::Label;
 use super::settings::Settings;
-use crate::error::Error;
+use crate::error::{Error, Remark};
 use crate::ordered::Scheduler;
 use crate::record::{Batch, Doubt};
 use crate::source::parquet::ParquetRows;
@@ -32,6 +32,7 @@ pub(crate) struct ReadContext<'v, 'a> {
 pub(crate) struct InputStatus {
     pub label: Label,
     pub is_first: bool,
+    pub skipped: SkippedNames,
     /// A pipe has paused for a while in its opening.
     pub is_awaited: bool,
     pub opened: Option<Opened>,
@@ -40,10 +41,18 @@ pub(crate) struct InputStatus {
     pub parquet: Option<ParquetRows>,
 }
 
+/// What the listing of a folder has to say. The folder's first input carries it.
+#[derive(Default)]
+pub(crate) struct SkippedNames {
+    pub notes: Vec<Remark>,
+    pub warnings: Vec<Remark>,
+}
+
 /// What is known once an input's layout is.
 pub(crate) struct Opened {
     /// How it is read, for people.
     pub description: String,
+    pub topic: &'static str,
     pub may_have_expected: bool,
     /// Each with its line, counted from 1, if it is about one.
     pub doubts: Vec<(Option<u64>, Doubt)>,

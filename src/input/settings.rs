@@ -72,6 +72,7 @@ impl Settings {
                 strict: false,
                 require_ids: false,
                 skip_bad: false,
+                has_backslash_escapes: options.escape == Some(b'\\'),
             },
             parses: true,
             columns_size: 0,

@@ -8,15 +8,15 @@ use super::opening::{NoLayout, OpeningReader};
 use super::preview::{Preview, keys_in};
 use super::reader::{Opened, ReadContext, Reader};
 use super::settings::Settings;
-use crate::error::Error;
-use crate::format::Format;
+use crate::error::{Error, Remark};
+use crate::format::{Compression, Format};
 use crate::layout::{Guess, JsonLayout, Layout, OPENING_ROWS, certain_lines};
 use crate::ordered::Start;
 use crate::parse::{self, Dialect, first_records, missing_key};
 use crate::record::Doubt;
 use crate::source::{Block, Blocks, Claims, Limits, ReadStats, Reserve, Source, Stop};
 use crate::syntax::framing::Framing;
-use crate::syntax::lines::{count_line_ends, lines};
+use crate::syntax::lines::{count_line_ends, lines, without_end_mark};
 
 const JSONL: Layout = Layout::Json(JsonLayout::Lines);
 
@@ -58,10 +58,10 @@ impl<'a> Unopened<'a> {
         if std::mem::take(&mut self.is_paused) {
             self.source.wait(self.note_at.filter(|_| self.served == 0 && !block.text().is_empty()));
         }
-        let wanted = &self.label.wanted(&settings.rules.wanted);
+        let rules = &self.label.rules(&settings.rules);
         let Self { source, skipped, .. } = self;
         let mut opening =
-            OpeningReader { source, skipped, block, settings, wanted, reserve, stop: Stop::Full };
+            OpeningReader { source, skipped, block, settings, rules, reserve, stop: Stop::Full };
         opening.guess().map(|guess| (guess, opening.stop))
     }
 
@@ -98,7 +98,8 @@ impl<'a> Unopened<'a> {
             (self.opening, self.is_paused) = (Some(std::mem::take(&mut block)), true);
         };
         let body = &block.text()[body];
-        let sample = first_records(body, &layout, &settings.rules);
+        let body = if stop == Stop::End { without_end_mark(body) } else { body };
+        let sample = first_records(body, &layout, &self.label.rules(&settings.rules));
         let (format, headings) = match &layout {
             Layout::Json(_) => (Format::Jsonl, keys_in(&sample)),
             Layout::Csv(csv) if csv.style.delimiter == b'\t' => {
@@ -108,7 +109,10 @@ impl<'a> Unopened<'a> {
         };
         let is_empty =
             stop == Stop::End && sample.count() == 0 && lines(body).count() <= OPENING_ROWS;
-        let compression = self.source.wrapping().compression;
+        let is_blank = stop == Stop::End && block.text().trim_ascii().is_empty();
+        let (format, compression) =
+            ((!is_blank).then_some(format), self.source.wrapping().compression);
+        let headings = if is_blank { Arc::default() } else { headings };
         self.opening = Some(block);
         Ok(Preview { compression, is_empty, headings, sample, ..Preview::new(&self.label, format) })
     }
@@ -137,21 +141,35 @@ impl<'a> Unopened<'a> {
     fn ready_length(&self, text: &[u8], settings: &Settings) -> usize {
         let whole_lines = &text[..Framing::Lines.last_boundary(text).unwrap_or(0)];
         let ready = &text[..certain_lines(whole_lines, &settings.hints)];
-        let must_wait = self.served == 0 && missing_key(ready, &JSONL, &settings.rules).is_some();
+        let must_wait = self.served == 0
+            && missing_key(ready, &JSONL, &self.label.rules(&settings.rules)).is_some();
         if must_wait { 0 } else { ready.len() }
     }
 
     fn dialect(&self, layout: Layout, settings: &Settings) -> Arc<Dialect> {
         let is_transcoded = self.source.wrapping().encoding.is_some();
-        Arc::new(Dialect { layout, is_transcoded, added_size: settings.added_size(&self.label) })
+        let rules = self.label.rules(&settings.rules).into_owned();
+        Arc::new(Dialect {
+            layout,
+            rules,
+            is_transcoded,
+            added_size: settings.added_size(&self.label),
+        })
     }
 
     fn opened(&self, layout: &Layout, doubts: Vec<(Option<u64>, Doubt)>) -> Opened {
         let wrapping = self.source.wrapping();
-        let wrappers = [wrapping.encoding.map(|encoding| encoding.name()), wrapping.compression];
+        let compression =
+            (wrapping.compression != Compression::None).then(|| wrapping.compression.to_string());
+        let wrappers = [wrapping.encoding.map(|encoding| encoding.name()), compression.as_deref()];
         let description =
             wrappers.iter().flatten().fold(layout.to_string(), |so_far, name| so_far + ", " + name);
-        Opened { description, may_have_expected: layout.may_have_expected(), doubts }
+        let topic = match layout {
+            Layout::Csv(csv) if csv.names.is_none() => Remark::WITHOUT_HEADER,
+            Layout::Csv(csv) if csv.header.is_some() => Remark::WITH_HEADER,
+            _ => "",
+        };
+        Opened { description, topic, may_have_expected: layout.may_have_expected(), doubts }
     }
 }
 
@@ -232,7 +250,7 @@ fn next_start(stats: &ReadStats) -> Start {
 fn parse_block(dialect: &Arc<Dialect>, context: &mut ReadContext) {
     let ReadContext { settings, scheduler, block, batch, status } = context;
     if settings.parses
-        && let Some(block) = parse::fill(batch, block, dialect, &settings.rules)
+        && let Some(block) = parse::fill(batch, block, dialect)
     {
         // What ended the block comes after its last record.
         let stats = std::mem::take(&mut status.stats);

@@ -4,25 +4,10 @@ use std::io::{self, Write};
 
 use super::{Encoded, FileWriter, Out};
 use crate::error::Error;
-use crate::named::named;
+use crate::format::Compression;
 
 /// Less text compresses badly and costs a system call, so the writer gathers them first.
 const SMALLEST_MEMBER: usize = 32 << 10;
-
-/// How output is compressed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Compression {
-    /// Plain text.
-    #[default]
-    None,
-    /// gzip, in several members.
-    Gzip,
-    /// Zstandard, in several frames with checksums.
-    Zstd,
-}
-
-named!(Compression { None = "none", Gzip = "gzip" | "gz", Zstd = "zstd" | "zst" });
 
 impl Compression {
     /// Compresses `bytes` as one whole member.

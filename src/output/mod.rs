@@ -14,14 +14,13 @@ mod table;
 use std::io::Write;
 
 pub(crate) use carried::CarriedColumns;
-pub use compress::Compression;
 pub(crate) use compress::{EncodedText, TextWriter};
 pub(crate) use rejects::encode_rejects;
 pub(crate) use results::{ResultColumns, Scored};
 pub(crate) use table::{Cell, Columns, Kind, Table};
 
 use crate::error::Error;
-use crate::format::{Format, HAS_PARQUET, NO_PARQUET};
+use crate::format::{Compression, Format, HAS_PARQUET, NO_PARQUET};
 use crate::record::Batch;
 use crate::source::parquet::{CopiedTypes, ParquetTypes};
 
@@ -116,6 +115,8 @@ pub(crate) struct InputTypes {
     pub parquet: Vec<(String, ParquetTypes)>,
     /// Some input is text.
     pub has_text: bool,
+    /// Some input has an id in its path, which is text.
+    pub has_label_ids: bool,
     /// The first records of the run, if they are text, and whether they have each kept field.
     pub first_text: Option<(Batch, Vec<bool>)>,
     /// There is only one input, and whether some of its rows may be left out.

@@ -78,15 +78,7 @@ impl<'a> RecordBuilder<'a> {
     }
 
     pub fn set_expected(&mut self, text: &[u8]) -> Result<(), Fault> {
-        if is_missing(text) {
-            return Ok(());
-        }
-        let number = Decimal::parse(text)
-            .filter(|number| !number.is_negative() && number.whole_magnitude().is_some())
-            .ok_or_else(|| Fault::Expected(excerpt(text)))?;
-        let start = self.batch.text.len();
-        number.write_whole(&mut self.batch.text);
-        self.expected = Field::Json(start, self.batch.text.len());
+        self.expected = expected_digits(text, self.batch)?;
         Ok(())
     }
 
@@ -248,6 +240,19 @@ impl<'a> RecordBuilder<'a> {
         str::from_utf8(bytes)
             .is_ok_and(|text| !(self.is_transcoded && text.contains(char::REPLACEMENT_CHARACTER)))
     }
+}
+
+/// Stores an expected score in plain digits.
+pub(crate) fn expected_digits(text: &[u8], batch: &mut Batch) -> Result<Field, Fault> {
+    if is_missing(text) {
+        return Ok(Field::Missing);
+    }
+    let number = Decimal::parse(text)
+        .filter(|number| !number.is_negative() && number.whole_magnitude().is_some())
+        .ok_or_else(|| Fault::Expected(excerpt(text)))?;
+    let start = batch.text.len();
+    number.write_whole(&mut batch.text);
+    Ok(Field::Json(start, batch.text.len()))
 }
 
 /// One list on its own, in any spelling that a file may use.

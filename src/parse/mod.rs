@@ -17,7 +17,7 @@ use crate::source::Block;
 use crate::syntax::names::Wanted;
 use crate::syntax::tile::Padding;
 use builder::RecordBuilder;
-pub(crate) use builder::read_list;
+pub(crate) use builder::{expected_digits, read_list};
 use csv::CsvParser;
 use json::{JsonParser, parse_stream};
 use rows::parse_rows;
@@ -32,6 +32,8 @@ pub(crate) struct Rules {
     pub strict: bool,
     pub require_ids: bool,
     pub skip_bad: bool,
+    /// The user has said that a backslash escapes, so one before a delimiter is unclear.
+    pub has_backslash_escapes: bool,
     /// `None` sends every record down the general path.
     pub kernel: Option<Kernel>,
 }
@@ -39,6 +41,7 @@ pub(crate) struct Rules {
 /// What is the same for every block of one input.
 pub(crate) struct Dialect {
     pub layout: Layout,
+    pub rules: Rules,
     /// A replacement character then stands for invalid text.
     pub is_transcoded: bool,
     /// The bytes that the output adds to each record, such as its empty columns.
@@ -47,12 +50,8 @@ pub(crate) struct Dialect {
 
 /// Adds the block's records to `batch`, up to the first that ends the run. If the batch is full
 /// before that, it returns the rest of the block.
-pub(crate) fn fill(
-    batch: &mut Batch,
-    block: &Block,
-    dialect: &Dialect,
-    rules: &Rules,
-) -> Option<Block> {
+pub(crate) fn fill(batch: &mut Batch, block: &Block, dialect: &Dialect) -> Option<Block> {
+    let rules = &dialect.rules;
     let builder = &mut RecordBuilder::new(batch, rules, dialect.added_size);
     builder.is_transcoded = dialect.is_transcoded;
     let rest = match &dialect.layout {

@@ -9,10 +9,10 @@ use crate::syntax::names::Wanted;
 /// A record that the opening cuts short is merely bad.
 fn trial(body: &[u8], layout: &Layout, rules: &Rules, wanted: Wanted) -> Batch {
     let (mut batch, rules) = (Batch::default(), Rules { wanted, skip_bad: true, ..rules.clone() });
-    let dialect = Dialect { layout: layout.clone(), is_transcoded: false, added_size: 0 };
+    let dialect = Dialect { layout: layout.clone(), rules, is_transcoded: false, added_size: 0 };
     let mut rest = Some(Block::whole(body));
     while let Some(block) = rest {
-        rest = fill(&mut batch, &block, &dialect, &rules);
+        rest = fill(&mut batch, &block, &dialect);
     }
     batch
 }

@@ -8,23 +8,21 @@ use super::Probe;
 use super::input_checks::{InputChecks, KeptSeen};
 use super::job::{ScoredBatch, Total};
 use super::plan::Plan;
-use super::summary::Summary;
+use super::summary::{NOTHING_TO_CHECK, Summary};
 use crate::error::{Error, Remark};
 use crate::game::Play;
 use crate::output::{FileWriter, Out, TextWriter};
-use crate::record::{Doubt, NumberedBatch};
+use crate::record::{Batch, Doubt, NumberedBatch, Position};
 use crate::text::excerpt;
-
-pub(super) const NOTHING_TO_CHECK: &str = "no record has an expected score, so there is nothing to check; \
-                                name its column with --expected, or supply a header with --columns";
 
 const MISMATCHES_TOLD: u64 = 5;
 
 pub(super) type OnEvent<'e> = &'e mut (dyn FnMut(Event) + Send);
 
-/// Takes a batch with its plays. A break stops the run, and says how many records were taken.
+/// Takes a batch, its file, what came before it, and its plays. A break stops the run, and says
+/// how many records were taken.
 pub(super) type OnBatch<'a> =
-    Box<dyn FnMut(NumberedBatch, &[Play]) -> ControlFlow<usize> + Send + 'a>;
+    Box<dyn FnMut(&mut Batch, &str, Position, &[Play]) -> ControlFlow<usize> + Send + 'a>;
 
 /// Where the results go.
 pub(super) enum Output<'a> {
@@ -113,6 +111,8 @@ impl Emitter<'_> {
     fn tell_opening(&mut self, plan: &Plan, scored: &ScoredBatch, on_event: OnEvent) {
         let (status, numbered) = (&scored.status, scored.numbered(self.total.position));
         self.summary.files += u64::from(status.is_first);
+        status.skipped.notes.iter().for_each(|remark| on_event(Event::Note(remark)));
+        status.skipped.warnings.iter().for_each(|remark| on_event(Event::Warning(remark)));
         if status.is_awaited {
             report(&Doubt::Awaited, &status.label.name, None, on_event);
         }
@@ -120,8 +120,11 @@ impl Emitter<'_> {
             report(&Doubt::Changed, &status.label.name, None, on_event);
         }
         if let Some(opened) = &status.opened {
-            self.checks.lacks_expected = !opened.may_have_expected;
-            on_event(Event::Opened(&Remark::new(&status.label.name, None, &opened.description)));
+            let is_supplied =
+                status.label.value(&plan.settings.rules.wanted.expected.text).is_some();
+            self.checks.lacks_expected = !opened.may_have_expected && !is_supplied;
+            let layout = Remark::new(&status.label.name, None, &opened.description);
+            on_event(Event::Opened(&Remark { topic: opened.topic, ..layout }));
             opened
                 .doubts
                 .iter()
@@ -185,8 +188,7 @@ impl Emitter<'_> {
         (summary.bytes, summary.guarded) = (status.stats.raw_bytes, results.text.guarded);
         let mut flow = ControlFlow::Continue(());
         if let Output::Callback(on_batch) = &mut self.output
-            && let ControlFlow::Break(count) =
-                on_batch(NumberedBatch { batch, file, before }, plays)
+            && let ControlFlow::Break(count) = on_batch(batch, file, before, plays)
         {
             batch.truncate(count);
             plays.truncate(count);

@@ -72,7 +72,10 @@ impl<'p> ScoreJob<'p, '_> {
 
     /// Puts the kept fields in the order of the output's columns.
     fn arrange(&self, batch: &mut Batch, status: &mut InputStatus) {
-        status.label.supply(batch, &self.plan.settings.rules.wanted);
+        if let Err(error) = status.label.supply(batch, &self.plan.settings.rules.wanted) {
+            batch.clear();
+            (status.stats.failure, status.parquet) = (Some(error), None);
+        }
         if let Some(carried) = &self.plan.carried {
             if let Some(columns) = &mut status.parquet {
                 columns.arrange(&carried.places(&batch.headings), carried.names.len());

@@ -7,6 +7,7 @@ mod options;
 mod plan;
 mod scoring;
 mod summary;
+mod try_each;
 mod values;
 
 use std::time::Duration;
@@ -15,6 +16,7 @@ use crate::error::Remark;
 pub use options::ScoreOptions;
 pub use scoring::{Scoring, score_stream};
 pub use summary::Summary;
+pub use try_each::try_score_each;
 pub use values::{parse_board, read_sets, score_each};
 
 /// What a run tells its caller as it goes, in input order.
@@ -33,6 +35,54 @@ pub enum Event<'a> {
     Mismatch(&'a Remark),
     /// More results are out. These are the totals so far.
     Progress(&'a Summary),
+}
+
+/// An [`Event`] that can be stored, or sent to another thread.
+///
+/// ```
+/// use ellys_bounce::{Event, OwnedEvent, Summary};
+///
+/// let stored = OwnedEvent::from(Event::Progress(&Summary::default()));
+/// assert!(matches!(stored.get(), Event::Progress(summary) if summary.scored == 0));
+/// ```
+#[derive(Clone, Debug)]
+pub struct OwnedEvent(EventData);
+
+#[derive(Clone, Debug)]
+enum EventData {
+    Remark(fn(&Remark) -> Event, Remark),
+    Progress(Box<Summary>),
+}
+
+impl OwnedEvent {
+    /// The event that it was made from.
+    pub fn get(&self) -> Event<'_> {
+        match &self.0 {
+            EventData::Remark(event, remark) => event(remark),
+            EventData::Progress(summary) => Event::Progress(summary),
+        }
+    }
+}
+
+impl From<Event<'_>> for OwnedEvent {
+    fn from(event: Event) -> Self {
+        Self(match event {
+            Event::Opened(remark) => {
+                EventData::Remark(|remark| Event::Opened(remark), remark.clone())
+            }
+            Event::Note(remark) => EventData::Remark(|remark| Event::Note(remark), remark.clone()),
+            Event::Warning(remark) => {
+                EventData::Remark(|remark| Event::Warning(remark), remark.clone())
+            }
+            Event::Skipped(remark) => {
+                EventData::Remark(|remark| Event::Skipped(remark), remark.clone())
+            }
+            Event::Mismatch(remark) => {
+                EventData::Remark(|remark| Event::Mismatch(remark), remark.clone())
+            }
+            Event::Progress(summary) => EventData::Progress(Box::new(summary.clone())),
+        })
+    }
 }
 
 /// How far a pass takes each batch. Benchmarks stop early to see where the time goes.

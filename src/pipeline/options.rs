@@ -3,9 +3,9 @@
 use std::num::NonZeroUsize;
 
 use crate::error::Error;
-use crate::format::Format;
-use crate::input::{ReadOptions, Settings};
-use crate::output::{Compression, FileOptions, ResultColumns};
+use crate::format::{Compression, Format};
+use crate::input::{Input, Preview, ReadOptions, Settings};
+use crate::output::{FileOptions, ResultColumns};
 use crate::syntax::names::normalise;
 
 /// The settings of a scoring run. Start from the default, and set the fields that you need.
@@ -76,5 +76,28 @@ impl ScoreOptions {
         (rules.strict, rules.require_ids, rules.skip_bad) =
             (self.strict, self.require_ids, self.skip_bad);
         Ok(settings)
+    }
+}
+
+impl ScoreOptions {
+    /// Sets the format and the compression of the results to those of an input. Any JSON gives
+    /// JSONL, and delimited text gives TSV if it has tabs, or else CSV. They stay as they are if
+    /// the input is blank, or cannot be read. Nothing is lost from the input, even from a pipe.
+    ///
+    /// ```
+    /// use ellys_bounce::{Format, Input, ScoreOptions};
+    ///
+    /// let mut options = ScoreOptions::default();
+    /// options.write_as(&mut Input::file("data/examples.jsonl"))?;
+    /// assert_eq!(options.format, Format::Jsonl);
+    /// # Ok::<(), ellys_bounce::Error>(())
+    /// ```
+    pub fn write_as(&mut self, input: &mut Input) -> Result<(), Error> {
+        if let Some(Preview { format: Some(format), compression, .. }) =
+            input.preview(&self.settings()?, 1, &mut || {})
+        {
+            (self.format, self.compression) = (format, compression);
+        }
+        Ok(())
     }
 }

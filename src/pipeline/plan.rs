@@ -3,12 +3,10 @@
 use super::options::ScoreOptions;
 use super::{Event, Stage};
 use crate::error::Error;
-use crate::format::Format;
+use crate::format::{Compression, Format};
 use crate::input::{Input, Preview, Settings};
 use crate::layout::OPENING_ROWS;
-use crate::output::{
-    CarriedColumns, Compression, Encoder, FileOptions, InputTypes, ResultColumns, Table,
-};
+use crate::output::{CarriedColumns, Encoder, FileOptions, InputTypes, ResultColumns, Table};
 use crate::record::{Doubt, Field};
 
 /// What a cell takes in a batch and in the results, even if it is empty.
@@ -28,6 +26,8 @@ pub(super) struct Plan {
     previews: Vec<Preview>,
     previewed: usize,
     has_text: bool,
+    /// Some input takes its ids from its label.
+    has_label_ids: bool,
 }
 
 impl Plan {
@@ -43,6 +43,7 @@ impl Plan {
             previews: Vec::new(),
             previewed: 0,
             has_text: false,
+            has_label_ids: false,
         })
     }
 
@@ -98,8 +99,13 @@ impl Plan {
             self.previews.clear();
         }
         self.previewed += 1;
+        self.has_label_ids |= preview.label.value(&self.settings.rules.wanted.id.text).is_some();
         self.has_text |= preview.types.is_none();
-        if !self.previews.last().is_some_and(|earlier| preview.adds_nothing_to(earlier)) {
+        if !self
+            .previews
+            .last()
+            .is_some_and(|earlier| preview.adds_nothing_to(earlier, &self.settings.rules.wanted))
+        {
             self.previews.push(preview);
         }
     }
@@ -110,9 +116,10 @@ impl Plan {
         if self.carries_all()
             && let [first, later @ ..] = &self.previews[..]
         {
+            let wanted = &self.settings.rules.wanted;
             let carried = CarriedColumns::new(
-                first.all_headings(),
-                later.iter().flat_map(Preview::all_headings),
+                first.all_headings(wanted),
+                later.iter().flat_map(|preview| preview.all_headings(wanted)),
                 &columns.names(),
             );
             columns.kept.clone_from(&carried.names);
@@ -131,6 +138,7 @@ impl Plan {
     fn input_types(&mut self, width: usize) -> InputTypes {
         let mut inputs = InputTypes {
             has_text: self.has_text,
+            has_label_ids: self.has_label_ids,
             is_single: self.previewed == 1 && !self.has_text,
             loses_rows: self.loses_rows(),
             tiles_name: self.settings.rules.wanted.tiles.text.clone(),
@@ -145,7 +153,8 @@ impl Plan {
                 inputs.parquet.push((label.name.to_string(), types));
                 continue;
             }
-            label.supply(&mut sample, &self.settings.rules.wanted);
+            // A fault in the label is reported when the input is read.
+            _ = label.supply(&mut sample, &self.settings.rules.wanted);
             self.carried.iter().for_each(|carried| carried.arrange(&mut sample));
             let mut has_field = vec![false; width];
             for (column, field) in

@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 use std::ops::ControlFlow;
 
 use super::Event;
-use super::emitter::{Emitter, NOTHING_TO_CHECK, Output};
+use super::emitter::{Emitter, Output};
 use super::input_checks::{InputChecks, KeptSeen};
 use super::job::{ScoreJob, Total};
 use super::options::ScoreOptions;
@@ -12,11 +12,12 @@ use super::plan::Plan;
 use super::summary::Summary;
 use super::{Probe, Stage};
 use crate::error::{Error, Remark};
+use crate::format::Compression;
 use crate::game::Play;
 use crate::input::Input;
 use crate::ordered::Threads;
-use crate::output::{Compression, TextWriter};
-use crate::record::Set;
+use crate::output::TextWriter;
+use crate::record::{NumberedBatch, Set};
 use crate::text::excerpt;
 
 /// Scores one stream of CSV or JSON records, which may be compressed, and writes the results in
@@ -84,8 +85,8 @@ impl<'a> Scoring<'a> {
         options: &ScoreOptions,
         mut on_result: impl FnMut(Set, Play) -> ControlFlow<()> + Send + 'a,
     ) -> Result<Self, Error> {
-        let output = Output::Callback(Box::new(move |numbered, plays| {
-            let mut rows = numbered.sets().zip(plays).zip(1..);
+        let output = Output::Callback(Box::new(move |batch, file, before, plays| {
+            let mut rows = NumberedBatch { batch, file, before }.sets().zip(plays).zip(1..);
             rows.try_for_each(|((set, &play), taken)| on_result(set, play).map_break(|()| taken))
         }));
         Self::with_output(output, options)
@@ -144,25 +145,48 @@ impl<'a> Scoring<'a> {
         self.finish()
     }
 
+    /// Scores one part of a larger data set, and completes the output. Unlike [`Self::score_all`],
+    /// it is no error if this part has nothing to check or to keep, or has only bad records.
+    ///
+    /// ```
+    /// use ellys_bounce::{Input, ScoreOptions, Scoring, Summary};
+    ///
+    /// let mut all = Summary::default();
+    /// for part in Input::folder("data")? {
+    ///     let mut scoring = Scoring::new(std::io::sink(), &ScoreOptions::default())?;
+    ///     scoring.score_part(part, |_| {})?;
+    ///     all.merge(scoring.summary());
+    /// }
+    /// assert_eq!((all.files, all.scored), (3, 30));
+    /// # Ok::<(), ellys_bounce::Error>(())
+    /// ```
+    pub fn score_part(
+        &mut self,
+        input: Input,
+        on_event: impl FnMut(Event) + Send,
+    ) -> Result<(), Error> {
+        self.run(vec![input], on_event)?;
+        self.complete_files()
+    }
+
+    fn complete_files(&mut self) -> Result<(), Error> {
+        self.settle()?;
+        self.emitter.output.file().map_or(Ok(()), |writer| writer.finish())?;
+        self.emitter.finish_rejects()
+    }
+
     /// Completes the output. It is bad input if there were records and all were bad, or if no
     /// record had an expected score to check or a field that was to be kept.
     ///
     /// Text can take more inputs after this. A Parquet file cannot, so that is then wrong usage.
     pub fn finish(&mut self) -> Result<(), Error> {
-        self.settle()?;
-        self.emitter.output.file().map_or(Ok(()), |writer| writer.finish())?;
-        self.emitter.finish_rejects()?;
-        let message = match self.summary() {
-            _ if self.is_stopped => return Ok(()),
-            Summary { scored: 0, rejected: 1.., .. } => "every record is bad".into(),
-            Summary { checked: 0, .. } if self.plan.columns.check => NOTHING_TO_CHECK.into(),
-            _ => match self.emitter.kept.lacking(&self.plan.columns.kept) {
-                Some(name) => {
-                    format!("--keep names `{}`, but no record has such a key", excerpt(name))
-                }
-                None => return Ok(()),
-            },
-        };
+        self.complete_files()?;
+        if self.is_stopped {
+            return Ok(());
+        }
+        self.summary().require_results(self.plan.columns.check)?;
+        let Some(name) = self.emitter.kept.lacking(&self.plan.columns.kept) else { return Ok(()) };
+        let message = format!("--keep names `{}`, but no record has such a key", excerpt(name));
         Err(Error::Input(Remark::new("", None, message)))
     }
 

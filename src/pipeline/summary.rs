@@ -7,10 +7,15 @@ use serde_json::value::RawValue;
 
 use crate::code::Code;
 use crate::digits::push_number;
+use crate::error::{Error, Remark};
 use crate::game::Play;
 use crate::record::{Batch, NumberedBatch, Value};
 
-/// What a run has done so far. It serialises with the keys of a `--summary` file, but for `seconds`.
+pub(super) const NOTHING_TO_CHECK: &str = "no record has an expected score, so there is nothing to check; \
+                                name its column with --expected, or supply a header with --columns";
+
+/// What a run has done so far. It serialises with the keys of a `--summary` file, but for those
+/// about the command: `seconds`, `exit_code`, `error` and `up_to_date`.
 ///
 /// ```
 /// use ellys_bounce::{ScoreOptions, score_stream};
@@ -67,6 +72,17 @@ impl Summary {
         self.max_score.and_then(|_| Value::Json(&self.max_id_json).to_text()).map(String::from)
     }
 
+    /// It is bad input if there were records and all were bad, or if scores were to be `checked`
+    /// and no record had an expected one.
+    pub fn require_results(&self, checked: bool) -> Result<(), Error> {
+        let message = match self {
+            Self { scored: 0, rejected: 1.., .. } => "every record is bad",
+            Self { checked: 0, .. } if checked => NOTHING_TO_CHECK,
+            _ => return Ok(()),
+        };
+        Err(Error::Input(Remark::new("", None, message)))
+    }
+
     /// The counts of one batch, which need no position.
     pub(super) fn of(batch: &Batch, plays: &[Play]) -> Self {
         let scores = plays.iter().map(|play| play.score);
@@ -95,8 +111,9 @@ impl Summary {
         summary
     }
 
-    /// Adds the counts of the batch that came next.
-    pub(super) fn add(&mut self, later: &Self, numbered: NumberedBatch, plays: &[Play]) {
+    /// Adds the counts of a `later` run. [`Scoring::score_part`](crate::Scoring::score_part) has an example.
+    pub fn merge(&mut self, later: &Self) {
+        self.files += later.files;
         self.bytes += later.bytes;
         self.scored += later.scored;
         self.rejected += later.rejected;
@@ -110,11 +127,19 @@ impl Summary {
         }
         self.total_score += later.total_score;
         self.min_score = self.min_score.into_iter().chain(later.min_score).min();
-        if later.max_score > self.max_score
+        if later.max_score > self.max_score {
+            (self.max_score, self.max_id_json) = (later.max_score, later.max_id_json.clone());
+        }
+    }
+
+    /// Adds the counts of the batch that came next, whose numbers are known only now.
+    pub(super) fn add(&mut self, later: &Self, numbered: NumberedBatch, plays: &[Play]) {
+        let has_best = later.max_score > self.max_score;
+        self.merge(later);
+        if has_best
             && let Some((set, _)) =
                 numbered.sets().zip(plays).find(|(_, play)| Some(play.score) == later.max_score)
         {
-            self.max_score = later.max_score;
             self.max_id_json.clear();
             match set.own_id() {
                 Value::Missing => push_number(set.number().into(), &mut self.max_id_json),

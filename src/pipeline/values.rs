@@ -12,10 +12,11 @@ use crate::error::{Error, Remark};
 use crate::game::Play;
 use crate::input::{Input, ReadOptions, Settings};
 use crate::parse::read_list;
-use crate::record::{BadSet, Set};
+use crate::record::{BadSet, NumberedBatch, Set};
 
 /// Scores one input, and hands each set and its best play to `on_result`, in order, until that
-/// breaks. For several inputs or for warnings, use [`Scoring::with_callback`].
+/// breaks. It runs on our threads. For several inputs, for warnings, or for a callback that can
+/// fail or uses rayon, see [`try_score_each`](crate::try_score_each).
 ///
 /// ```
 /// use std::ops::ControlFlow;
@@ -71,8 +72,11 @@ pub fn read_sets(
     mut on_record: impl FnMut(Result<Set, BadSet>) -> ControlFlow<()> + Send,
 ) -> Result<(), Error> {
     let options = ScoreOptions { read: options.clone(), skip_bad: true, ..ScoreOptions::default() };
-    let output = Output::Callback(Box::new(|numbered, _| {
-        numbered.records().try_for_each(&mut on_record).map_break(|()| 0)
+    let output = Output::Callback(Box::new(|batch, file, before, _| {
+        NumberedBatch { batch, file, before }
+            .records()
+            .try_for_each(&mut on_record)
+            .map_break(|()| 0)
     }));
     let mut scoring = Scoring::with_output(output, &options)?;
     scoring.stop_after(Stage::Parse);

@@ -45,6 +45,10 @@ pub(crate) enum Fault {
     )]
     UnclearLastCell,
     #[error(
+        "`{0}` ends in a backslash, which may or may not escape the delimiter after it; put the whole cell in quotes"
+    )]
+    EscapedDelimiter(String),
+    #[error(
         "a different header starts here: `{0}`; score each part as a file of its own, \
          or drop an unwanted first line with --skip-lines"
     )]
@@ -129,9 +133,10 @@ impl Fault {
             Self::UnclosedQuote(_) | Self::TextAfterQuote { .. } | Self::QuoteOverLines { .. } => {
                 Code::BrokenQuotes
             }
-            Self::ExtraCell { .. } | Self::ShortRow { .. } | Self::UnclearLastCell => {
-                Code::WrongCells
-            }
+            Self::ExtraCell { .. }
+            | Self::ShortRow { .. }
+            | Self::UnclearLastCell
+            | Self::EscapedDelimiter(_) => Code::WrongCells,
             Self::OtherHeader(_) => Code::OtherHeader,
             Self::TooLong { .. } => Code::TooLong,
             Self::Syntax { .. } | Self::BrokenStream(_) => Code::InvalidJson,

@@ -7,6 +7,7 @@ use super::block::{Block, Ending};
 use super::text::{Source, Stop};
 use crate::error::Error;
 use crate::syntax::framing::{EndSearch, Framing};
+use crate::syntax::lines::without_end_mark;
 
 /// Tells the run how many bytes a task is about to hold, and waits until there is room for them.
 /// It returns `false` if the run has ended, so that the block is no longer wanted.
@@ -145,6 +146,9 @@ impl<'a> Blocks<'a> {
             (None, _) => (Ending::MoreFollows, 0),
         };
         block.keep(kept, &mut self.source);
+        if ending == Ending::EndOfInput {
+            block.filled.end = block.filled.start + without_end_mark(block.text()).len();
+        }
         (block.ending, block.is_first) = (ending, !self.has_started);
         self.has_started |= kept > 0;
         let has_failed = boundary.is_none() && stop == Stop::Failed;

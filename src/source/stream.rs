@@ -9,6 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::GzDecoder;
 
 use crate::error::{Error, Remark};
+use crate::format::Compression;
 
 type Reader<'a> = Box<dyn Read + Send + 'a>;
 
@@ -18,7 +19,7 @@ const UNPACKED_AT_ONCE: usize = 64 << 10;
 /// What the text is packed in.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Wrapping {
-    pub compression: Option<&'static str>,
+    pub compression: Compression,
     /// `None` is UTF-8, which is passed through so that invalid bytes are seen.
     pub encoding: Option<&'static Encoding>,
 }
@@ -27,10 +28,10 @@ impl Wrapping {
     /// What the first four bytes tell. A byte-order mark overrides the `chosen` encoding.
     pub(super) fn of(start: &[u8], chosen: Option<&'static Encoding>) -> Self {
         let compression = match start {
-            [0x1F, 0x8B, ..] => Some("gzip"),
+            [0x1F, 0x8B, ..] => Compression::Gzip,
             // The second opening is a skippable frame, which pzstd writes first.
-            [0x28, 0xB5, 0x2F, 0xFD] | [0x50..=0x5F, 0x2A, 0x4D, 0x18] => Some("zstd"),
-            _ => None,
+            [0x28, 0xB5, 0x2F, 0xFD] | [0x50..=0x5F, 0x2A, 0x4D, 0x18] => Compression::Zstd,
+            _ => Compression::None,
         };
         let marked = Encoding::for_bom(start).map(|(marked, _)| marked);
         Self { compression, encoding: marked.or(chosen).filter(|&encoding| encoding != UTF_8) }
@@ -53,7 +54,8 @@ impl<'a> Stream<'a> {
     ) -> Result<Self, Error> {
         let meter = Arc::new(Meter::default());
         let metered = Box::new(Metered { raw, meter: Arc::clone(&meter) });
-        let (start, raw) = peek(metered).map_err(|cause| meter.error(&name, None, cause))?;
+        let (start, raw) =
+            peek(metered).map_err(|cause| meter.error(&name, Compression::None, cause))?;
         let compression = Wrapping::of(&start, chosen).compression;
         let (start, plain) = (unpacked(raw, compression).and_then(peek))
             .map_err(|cause| meter.error(&name, compression, cause))?;
@@ -71,17 +73,23 @@ impl<'a> Stream<'a> {
 
     pub fn read(&mut self, buffer: &mut [u8]) -> Result<usize, Error> {
         let compression = self.wrapping.compression;
-        let most = compression.map_or(buffer.len(), |_| UNPACKED_AT_ONCE.min(buffer.len()));
+        let most = if compression == Compression::None {
+            buffer.len()
+        } else {
+            UNPACKED_AT_ONCE.min(buffer.len())
+        };
         let read = self.reader.read(&mut buffer[..most]);
         read.map_err(|cause| self.meter.error(&self.name, compression, cause))
     }
 }
 
-fn unpacked<'a>(raw: Reader<'a>, compression: Option<&str>) -> io::Result<Reader<'a>> {
+fn unpacked<'a>(raw: Reader<'a>, compression: Compression) -> io::Result<Reader<'a>> {
     Ok(match compression {
-        None => raw,
-        Some("gzip") => Box::new(GzipMembers::new(BufReader::with_capacity(UNPACKED_AT_ONCE, raw))),
-        Some(_) => {
+        Compression::None => raw,
+        Compression::Gzip => {
+            Box::new(GzipMembers::new(BufReader::with_capacity(UNPACKED_AT_ONCE, raw)))
+        }
+        Compression::Zstd => {
             let mut decoder = zstd::Decoder::new(raw)?;
             // The largest that `zstd --long` writes. Memory is taken only as the window fills.
             decoder.window_log_max(if cfg!(target_pointer_width = "64") { 31 } else { 30 })?;
@@ -133,9 +141,9 @@ struct Meter {
 }
 
 impl Meter {
-    fn error(&self, name: &str, compression: Option<&str>, cause: io::Error) -> Error {
+    fn error(&self, name: &str, compression: Compression, cause: io::Error) -> Error {
         match compression {
-            Some(kind) if !self.has_failed.load(Relaxed) => {
+            kind @ (Compression::Gzip | Compression::Zstd) if !self.has_failed.load(Relaxed) => {
                 let message = format!("the {kind} archive is truncated or damaged ({cause})");
                 Error::Input(Remark::new(name, None, message))
             }

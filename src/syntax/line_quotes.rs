@@ -61,3 +61,12 @@ pub(crate) fn line_cells(
         })
     })
 }
+
+/// The first cell outside quotes whose delimiter follows a backslash that nothing escapes.
+pub(crate) fn escaped_delimiter(line: &[u8], style: Style) -> Option<&[u8]> {
+    memchr::memchr(b'\\', line)?;
+    let is_open =
+        |cell: &&[u8]| cell.iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
+    let mut cells = line_cells(line, style).map(|cell| cell.plain);
+    cells.find(is_open).filter(|_| cells.next().is_some())
+}

@@ -45,6 +45,11 @@ pub(crate) fn without_byte_order_mark(mut line: &[u8]) -> &[u8] {
     line
 }
 
+/// A whole input without the Ctrl-Z that DOS, and `copy a+b` on Windows, put at its end.
+pub(crate) fn without_end_mark(text: &[u8]) -> &[u8] {
+    text.strip_suffix(b"\x1A").unwrap_or(text)
+}
+
 /// The first position from `at` whose byte is not `skipped`.
 #[inline]
 pub(crate) fn skip_while(text: &[u8], mut at: usize, skipped: impl Fn(u8) -> bool) -> usize {

@@ -6,12 +6,12 @@ use std::ops::{ControlFlow, Range};
 
 use super::sets::Workload;
 use crate::error::Error;
-use crate::format::Format;
+use crate::format::{Compression, Format};
 use crate::game::Solver;
 use crate::layout::MOST_COLUMNS;
 use crate::ordered::{Job, Scheduler, Start, Threads, Worked};
 use crate::output::{
-    Cell, Columns, Compression, EncodeError, Encoded, Encoder, FileOptions, InputTypes, Kind, Table,
+    Cell, Columns, EncodeError, Encoded, Encoder, FileOptions, InputTypes, Kind, Table,
 };
 use crate::record::Value;
 use crate::text::grouped;

@@ -46,6 +46,7 @@ pub(super) fn read(
         footer.has_unknown_type && settings.copied_types.is_some() && !layout.kept.is_empty();
     status.opened = Some(Opened {
         description: layout.to_string(),
+        topic: "",
         may_have_expected: layout.expected.is_some(),
         doubts: loses_types.then_some((None, Doubt::UnknownArrowType)).into_iter().collect(),
     });
@@ -77,7 +78,7 @@ pub(super) fn preview(
         is_empty: footer.rows() <= settings.skip_lines,
         headings: Arc::clone(&layout.headings),
         types: Some(types),
-        ..Preview::new(label, Format::Parquet)
+        ..Preview::new(label, Some(Format::Parquet))
     })
 }
 
@@ -99,7 +100,7 @@ impl OpenFile {
         let index =
             index.map(|index| Arc::new(Field::new(index.column_name(), DataType::Int64, true)));
         let fields = footer.decoded.iter().cloned().chain(index).collect();
-        let layout = ParquetLayout::of(&fields, &label.wanted(&settings.rules.wanted))
+        let layout = ParquetLayout::of(&fields, &label.rules(&settings.rules).wanted)
             .map_err(|refusal| Error::Input(Remark::new(&label.name, None, refusal)))?;
         Ok(Self { label, footer: Arc::new(footer), layout })
     }
@@ -237,7 +238,7 @@ impl Unparsed {
         let (layout, spells_kept) = (&file.layout, settings.copied_types.is_none());
         let rules = RowRules {
             layout,
-            rules: &settings.rules,
+            rules: &file.label.rules(&settings.rules),
             spells_kept,
             added_size: settings.added_size(&file.label),
         };

@@ -32,10 +32,11 @@ fn starts_with_id(cells: &ByteRecord, wanted: &Wanted) -> bool {
 }
 
 /// Whether a row among the records is a header that names the tiles.
-pub(crate) fn is_later_header(cells: &ByteRecord, wanted: &Wanted) -> bool {
-    // `b,0,1` is likelier a record with a bad tile than a header.
+pub(crate) fn is_later_header(cells: &ByteRecord, wanted: &Wanted, file_has_header: bool) -> bool {
+    // `b,0,1` is likelier a record with a bad tile, and so is `0,1` in a file with no header.
     let has_text_id = !is_blank(&cells[0]) && !is_number(&cells[0]);
-    let counting = if has_text_id { Counting::IsRecord } else { Counting::MayBeHeader };
+    let counting =
+        if has_text_id || !file_has_header { Counting::IsRecord } else { Counting::MayBeHeader };
     is_header(cells, wanted, counting) && Header::new(cells).finds_tiles(wanted)
 }
 

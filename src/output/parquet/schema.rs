@@ -282,14 +282,15 @@ impl InputField<'_> {
         }
     }
 
-    /// Strings, unless the run is typed. The records' numbers are integers if no text can follow.
+    /// Strings, unless the run is typed. The records' numbers are integers if Parquet is first.
     fn type_of_text(&self) -> Result<OutputColumn, Error> {
         let field = |kind| Field::new(self.name, kind, true);
         let Some((sample, _)) = self.inputs.first_text.as_ref().filter(|_| self.options.is_typed)
         else {
             let is_numbered = self.kind == Kind::Id
                 && !self.inputs.parquet.is_empty()
-                && self.inputs.first_text.is_none();
+                && self.inputs.first_text.is_none()
+                && !self.inputs.has_label_ids;
             return OutputColumn::built(
                 self.kind,
                 field(if is_numbered { DataType::Int64 } else { DataType::Utf8View }),

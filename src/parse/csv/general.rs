@@ -10,6 +10,7 @@ use crate::parse::builder::RecordBuilder;
 use crate::parse::rows::Row;
 use crate::record::{Doubt, Fault, TileProblem};
 use crate::syntax::cells::{LONG_ROW, broken_quote, is_blank, rejoined, split, swallows_rows};
+use crate::syntax::line_quotes::escaped_delimiter;
 use crate::syntax::quotes::{Quoting, Style};
 use crate::text::excerpt;
 
@@ -42,6 +43,11 @@ impl<'a> GeneralPath<'a> {
             self.name_bad_row(&self.cells, builder);
             return Err(fault);
         }
+        if builder.rules.has_backslash_escapes
+            && let Some(cell) = escaped_delimiter(row, self.layout.style)
+        {
+            return Err(Fault::EscapedDelimiter(excerpt(cell)));
+        }
         if self.cells.iter().all(is_blank) {
             return Ok(Row::Empty);
         }
@@ -67,7 +73,7 @@ impl<'a> GeneralPath<'a> {
                 return Ok(Row::Skipped);
             }
             let wanted = &builder.rules.wanted;
-            if is_later_header(&self.cells, wanted)
+            if is_later_header(&self.cells, wanted, self.layout.header.is_some())
                 || result.is_err() && is_unknown_header(&self.cells, wanted)
             {
                 builder.discard();

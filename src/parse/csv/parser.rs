@@ -7,6 +7,7 @@ use crate::layout::CsvLayout;
 use crate::parse::builder::RecordBuilder;
 use crate::parse::rows::{Row, RowParser};
 use crate::record::Fault;
+use crate::syntax::line_quotes::escaped_delimiter;
 
 pub(in crate::parse) struct CsvParser<'a> {
     layout: &'a CsvLayout,
@@ -31,7 +32,10 @@ impl RowParser for CsvParser<'_> {
         start: usize,
         builder: &mut RecordBuilder,
     ) -> Option<usize> {
-        self.fast.as_mut()?.read(kernel, text, start, builder)
+        let end = self.fast.as_mut()?.read(kernel, text, start, builder)?;
+        let is_unclear = builder.rules.has_backslash_escapes
+            && escaped_delimiter(&text[start..end], self.layout.style).is_some();
+        (!is_unclear).then_some(end)
     }
 
     #[inline(always)]
