@@ -1,11 +1,12 @@
 //! Finds an output that would overwrite an input or another output, however it is spelt.
 
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
 use crate::whole_file::follow_links;
 
 /// What tells one file from another.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Identity {
     #[cfg(unix)]
     Node {
@@ -18,14 +19,22 @@ pub(crate) enum Identity {
 impl Identity {
     /// `None` for a terminal or the null device, which can be shared.
     pub fn of(path: &Path) -> Option<Self> {
-        #[cfg(unix)]
-        if let Ok(metadata) = std::fs::metadata(path) {
-            use std::os::unix::fs::{FileTypeExt, MetadataExt};
-            let is_shared = metadata.file_type().is_char_device();
-            return (!is_shared)
-                .then(|| Self::Node { device: metadata.dev(), inode: metadata.ino() });
+        match path.metadata() {
+            Ok(metadata) => Self::of_existing(path, &metadata),
+            Err(_) => follow_links(path).ok().map(Self::Path),
         }
-        path.canonicalize().or_else(|_| follow_links(path)).ok().map(Self::Path)
+    }
+
+    #[cfg(unix)]
+    pub fn of_existing(_: &Path, metadata: &Metadata) -> Option<Self> {
+        use std::os::unix::fs::{FileTypeExt, MetadataExt};
+        let is_shared = metadata.file_type().is_char_device();
+        (!is_shared).then(|| Self::Node { device: metadata.dev(), inode: metadata.ino() })
+    }
+
+    #[cfg(not(unix))]
+    pub fn of_existing(path: &Path, _: &Metadata) -> Option<Self> {
+        path.canonicalize().ok().map(Self::Path)
     }
 
     /// The file that the shell has redirected a standard stream to, such as `/dev/stdout`.

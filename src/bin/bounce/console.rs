@@ -101,6 +101,10 @@ impl Console {
         self.bar.suspend(|| warn(message));
     }
 
+    pub fn error(&self, message: impl Display) {
+        self.bar.suspend(|| error(message));
+    }
+
     pub fn note(&self, message: impl Display) {
         if !self.quiet {
             self.bar.suspend(|| note(message));

@@ -1,45 +1,47 @@
-//! What the ending of a file's name says about its format.
+//! The endings of the files that we write.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ellys_bounce::{Compression, Format};
 
 use crate::exit::Exit;
 
-pub(super) fn compression(path: &Path) -> Compression {
-    match ending(path).as_str() {
-        "gz" => Compression::Gzip,
-        "zst" => Compression::Zstd,
-        _ => Compression::None,
-    }
-}
-
 /// The format to write a file of this name in.
 pub(super) fn output_format(path: &Path) -> Result<Format, Exit> {
-    match inner_ending(path).as_str() {
-        "tsv" | "tab" => Ok(Format::Tsv),
-        "jsonl" | "ndjson" | "json" => Ok(Format::Jsonl),
-        "parquet" | "pq" => Ok(Format::Parquet),
-        other if is_foreign(other) => Err(Exit::Usage(format!(
-            "bounce does not write .{other} files; choose an ending such as .csv, .jsonl or \
+    let ending = unpacked(path).extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if is_foreign(&ending) {
+        return Err(Exit::Usage(format!(
+            "bounce does not write .{ending} files; choose an ending such as .csv, .jsonl or \
              .csv.zst, or name the format with --to"
-        ))),
-        _ => Ok(Format::Csv),
+        )));
+    }
+    Ok(Format::of_path(path).unwrap_or_default())
+}
+
+/// The name for a file like `path` in another format. Text stays compressed as it was.
+pub(super) fn with_format(path: &Path, format: Format) -> PathBuf {
+    let is_text = format != Format::Parquet && Format::of_path(path) != Some(Format::Parquet);
+    let renamed = unpacked(path).with_extension(format.to_string());
+    match path.extension() {
+        Some(packed) if is_text && Compression::of_path(path) != Compression::None => {
+            renamed.with_added_extension(packed)
+        }
+        _ => renamed,
     }
 }
 
-/// Whether a file of this name in a folder is part of its data set.
-pub(super) fn is_readable(path: &Path) -> bool {
-    matches!(
-        inner_ending(path).as_str(),
-        "" | "csv" | "tsv" | "tab" | "psv" | "txt" | "jsonl" | "ndjson" | "json" | "parquet" | "pq"
-    )
+/// `path` without the ending of a compression.
+fn unpacked(path: &Path) -> PathBuf {
+    if Compression::of_path(path) == Compression::None {
+        path.to_owned()
+    } else {
+        path.with_extension("")
+    }
 }
 
 /// Whether an ending promises a format that is not ours.
 fn is_foreign(ending: &str) -> bool {
-    const PACKED: &str =
-        "xz lzma lz lz4 lzo bz2 br sz snappy z zstd gzip zip 7z rar tar tgz txz tbz2";
+    const PACKED: &str = "xz lzma lz lz4 lzo bz2 br sz snappy z zip 7z rar tar tgz txz tbz2";
     const TABLES: &str = "xlsx xlsm xlsb xls ods arrow feather ipc avro orc db sqlite duckdb";
     const OTHERS: &str =
         "h5 hdf5 npy npz pkl pickle rds rdata mat dta sav xml html yaml yml pdf docx";
@@ -49,14 +51,14 @@ fn is_foreign(ending: &str) -> bool {
         .any(|known| known == ending)
 }
 
-/// The ending that is left without that of the compression.
-fn inner_ending(path: &Path) -> String {
-    match compression(path) {
-        Compression::None => ending(path),
-        _ => ending(&path.with_extension("")),
+#[test]
+fn another_format_changes_only_its_own_ending() {
+    for (name, format, renamed) in [
+        ("a.json.gz", Format::Parquet, "a.parquet"),
+        ("a.b.json.gz", Format::Csv, "a.b.csv.gz"),
+        ("a.parquet.gzip", Format::Jsonl, "a.jsonl"),
+        ("xaa", Format::Tsv, "xaa.tsv"),
+    ] {
+        assert_eq!(with_format(Path::new(name), format), Path::new(renamed));
     }
-}
-
-fn ending(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

@@ -8,7 +8,7 @@ use crate::console;
 use ellys_bounce::Error;
 use ellys_bounce::text::printable;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Exit {
     /// Whoever was reading the results has stopped, which is no fault.
     ClosedPipe,
@@ -24,18 +24,31 @@ impl Exit {
         Self::File(format!("cannot {action} {}: {cause}", shown(path)))
     }
 
-    pub fn report(self) -> ExitCode {
-        let (code, message) = match self {
-            Self::ClosedPipe => return ExitCode::SUCCESS,
-            Self::Check(message) => (1, message),
-            Self::Usage(message) => (2, message),
-            Self::Input(message) => (3, message),
-            Self::File(message) => (4, message),
-        };
-        if !message.is_empty() {
-            console::error(message);
+    pub fn code(&self) -> u8 {
+        match self {
+            Self::ClosedPipe => 0,
+            Self::Check(_) => 1,
+            Self::Usage(_) => 2,
+            Self::Input(_) => 3,
+            Self::File(_) => 4,
         }
-        ExitCode::from(code)
+    }
+
+    pub fn message(&self) -> &str {
+        match self {
+            Self::ClosedPipe => "",
+            Self::Check(message)
+            | Self::Usage(message)
+            | Self::Input(message)
+            | Self::File(message) => message,
+        }
+    }
+
+    pub fn report(self) -> ExitCode {
+        if !self.message().is_empty() {
+            console::error(self.message());
+        }
+        ExitCode::from(self.code())
     }
 }
 

@@ -1,6 +1,5 @@
 //! The files and standard streams that a command names. `-` stands for a standard stream.
 
-use std::fs::{self, File};
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
@@ -14,28 +13,12 @@ pub(super) fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-/// `size` is known only for a regular file.
-pub(super) fn input(path: &Path, size: Option<u64>) -> Input<'static> {
-    match size {
+pub(super) fn input(path: &Path, is_regular: bool) -> Input<'static> {
+    match is_regular {
         _ if is_standard(path) => Input::stdin(),
-        Some(_) => Input::file(path),
-        None => Input::pipe(path),
+        true => Input::file(path),
+        false => Input::pipe(path),
     }
-}
-
-/// Checks that an input can be opened, and returns its size if it is a regular file.
-pub(super) fn input_size(path: &Path) -> Result<Option<u64>, Exit> {
-    let size = |metadata: fs::Metadata| metadata.is_file().then_some(metadata.len());
-    if is_standard(path) {
-        return Ok(fs::metadata("/dev/stdin").ok().and_then(size));
-    }
-    let checked = fs::metadata(path).and_then(|metadata| match metadata.file_type() {
-        kind if kind.is_dir() => Err(ErrorKind::IsADirectory.into()),
-        // Opening a named pipe would wait for its writer, and closing it again would upset that.
-        kind if kind.is_file() => File::open(path).map(|_| metadata),
-        _ => Ok(metadata),
-    });
-    checked.map(size).map_err(|cause| Exit::file("open", path, &cause))
 }
 
 /// Refuses an output that is also an input or another output. Each output comes with its flag,
@@ -58,11 +41,15 @@ pub(super) fn refuse_clashes(
     let inputs = inputs.iter().map(|path| named("the input", path, "standard input", "/dev/stdin"));
     let outputs = outputs.map(|(flag, path)| named(flag, path, "standard output", "/dev/stdout"));
     match clash::find(&outputs.collect::<Vec<_>>(), &inputs.collect::<Vec<_>>()) {
-        Some((output, other)) => Err(Exit::Usage(format!(
-            "{output} is the same file as {other}; choose another name, so that neither is lost"
-        ))),
+        Some((output, other)) => Err(same_file(output, other)),
         None => Ok(()),
     }
+}
+
+pub(super) fn same_file(output: &str, other: &str) -> Exit {
+    Exit::Usage(format!(
+        "{output} is the same file as {other}; choose another name, so that neither is lost"
+    ))
 }
 
 /// An output that takes effect, if it is a file, only when it is committed.
@@ -76,11 +63,20 @@ impl Destination {
     pub fn create(path: &Path) -> Result<Self, Exit> {
         let file = if is_standard(path) { standard_output() } else { OutputFile::create(path) };
         let file = file.map_err(|cause| Exit::file("write", path, &cause))?;
-        Ok(Self { path: path.to_owned(), is_terminal: file.file.is_terminal(), file })
+        Ok(Self {
+            path: path.to_owned(),
+            is_terminal: file.is_in_place() && file.file.is_terminal(),
+            file,
+        })
     }
 
     pub fn is_terminal(&self) -> bool {
         self.is_terminal
+    }
+
+    /// Whether it is a pipe or a device, where what is written cannot be taken back.
+    pub fn is_in_place(&self) -> bool {
+        self.file.is_in_place()
     }
 
     /// Writes all of a small output, and commits it.
@@ -94,6 +90,11 @@ impl Destination {
     pub fn commit(self) -> Result<(), Exit> {
         let committed = self.file.commit();
         committed.map_err(|cause| Exit::file("write", &self.path, &cause))
+    }
+
+    /// As [`Self::commit`], but the caller must make it durable.
+    pub fn commit_unsynced(self) -> Result<(), Exit> {
+        self.file.put_in_place().map_err(|cause| Exit::file("write", &self.path, &cause))
     }
 
     /// Puts this file's name to an error in writing it.

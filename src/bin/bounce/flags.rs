@@ -8,10 +8,10 @@ use crate::endings::output_format;
 use crate::exit::Exit;
 use crate::files::is_standard;
 use crate::units::parse_size;
-use ellys_bounce::{Format, ReadOptions};
+use ellys_bounce::{Format, ReadOptions, ScoreOptions};
 
 /// Overrides for what is otherwise told from a file's content.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Reading (only needed where bounce cannot tell by itself)")]
 pub(super) struct InputFlags {
     /// The input's format: csv, tsv, jsonl or parquet
@@ -87,15 +87,65 @@ fn parse_character(text: &str) -> Result<u8, &'static str> {
     }
 }
 
+/// The flags of `score` that change the work on each record.
+#[derive(clap::Args)]
+pub(super) struct WorkFlags {
+    /// Compare each score with the record's `expected`, and add the columns expected and match
+    #[arg(long)]
+    check: bool,
+    /// Copy these fields of the input to the output
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    keep: Vec<String>,
+    /// Copy every field of the input to the output
+    #[arg(long, conflicts_with = "keep")]
+    keep_all: bool,
+    /// In Parquet output, make tiles a list of integers and keep the types of JSON fields
+    #[arg(long)]
+    typed: bool,
+    /// Add the columns file and line, which say where each record starts
+    #[arg(long)]
+    source: bool,
+    /// Refuse sets of more than 2,000 tiles, as the contest does
+    #[arg(long)]
+    strict: bool,
+    /// Refuse records that have no id, instead of numbering them
+    #[arg(long)]
+    require_ids: bool,
+    /// Go on past bad records
+    #[arg(long)]
+    skip_bad: bool,
+    /// Do not put ' before text that a spreadsheet would run as a formula
+    #[arg(long)]
+    verbatim: bool,
+}
+
+impl WorkFlags {
+    pub fn options(&self, input: InputFlags) -> ScoreOptions {
+        let mut options = ScoreOptions::default();
+        options.read = input.into();
+        options.check = self.check;
+        options.keep = self.keep.clone();
+        options.keep_all = self.keep_all;
+        options.typed = self.typed;
+        options.source = self.source;
+        options.strict = self.strict;
+        options.require_ids = self.require_ids;
+        options.skip_bad = self.skip_bad;
+        options.verbatim = self.verbatim;
+        options
+    }
+}
+
 /// Where a stream of rows goes, and how it is made.
 #[derive(clap::Args)]
 pub(super) struct OutputFlags {
-    /// Write to this file, which appears only once it is complete; .gz or .zst compresses it
+    /// Write to this file, which appears only once it is complete; .gz or .zst compresses it.
+    /// For score, FOLDER/ gets one file for each input
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// The output's format: csv, tsv, jsonl or parquet [default: from the name of -o, or csv]
     #[arg(long, value_name = "FORMAT", ignore_case = true, hide_possible_values = true)]
-    to: Option<Format>,
+    pub to: Option<Format>,
     /// Write Parquet scores as DECIMAL(38, 0), which holds any score, instead of 64-bit integers
     #[arg(long)]
     pub decimal_scores: bool,
@@ -121,4 +171,8 @@ impl OutputFlags {
             format => Ok(format),
         }
     }
+}
+
+pub(super) fn available_cores() -> NonZeroUsize {
+    std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
 }

@@ -1,6 +1,7 @@
 //! The command line: flags, progress, messages and exit codes. It uses the library's public API.
 
 mod bench;
+mod checksum;
 mod clash;
 mod completions;
 mod console;

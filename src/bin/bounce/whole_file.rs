@@ -53,11 +53,24 @@ impl OutputFile {
         Ok(Self { file, replacement: Some(Replacement { target, hidden_name }) })
     }
 
+    pub fn is_in_place(&self) -> bool {
+        self.replacement.is_none()
+    }
+
+    /// Makes the file durable, and then gives it its name.
     pub fn commit(self) -> io::Result<()> {
+        if !self.is_in_place() {
+            self.file.sync_all()?;
+        }
+        self.put_in_place()
+    }
+
+    pub fn put_in_place(self) -> io::Result<()> {
         let Some(Replacement { target, hidden_name }) = self.replacement else { return Ok(()) };
-        self.file.sync_all()?;
         let hidden_name = match hidden_name {
             Some(name) => name,
+            // A link cannot replace a file, so an earlier one needs a rename.
+            None if unnamed::link(&self.file, &target).is_ok() => return Ok(()),
             None => hidden(&target, |name| unnamed::link(&self.file, name))?.into_temp_path(),
         };
         hidden_name.persist(&target).map_err(|failure| failure.error)
@@ -119,12 +132,16 @@ mod unnamed {
 
     use rustix::fs::{AtFlags, CWD, Mode, OFlags};
 
-    use super::{File, Path, fs, io};
+    use super::{File, Path, io};
 
     const DESCRIPTORS: &str = "/proc/self/fd";
 
     pub fn create(folder: &Path) -> io::Result<File> {
-        fs::metadata(DESCRIPTORS)?;
+        static HAS_DESCRIPTORS: std::sync::LazyLock<bool> =
+            std::sync::LazyLock::new(|| Path::new(DESCRIPTORS).exists());
+        if !*HAS_DESCRIPTORS {
+            return Err(io::ErrorKind::Unsupported.into());
+        }
         let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
         Ok(rustix::fs::open(folder, flags, Mode::from(0o666))?.into())
     }

@@ -1,11 +1,11 @@
 //! What a benchmark ran on.
 
 use std::env::consts::{ARCH, OS};
-use std::num::NonZeroUsize;
 use std::{fmt, fs};
 
 use serde::{Deserialize, Serialize};
 
+use crate::flags::available_cores;
 use ellys_bounce::text::{counted, excerpt};
 use ellys_bounce::{Error, kernel_name};
 
@@ -34,10 +34,6 @@ impl fmt::Display for Machine {
             [&self.processor, &self.system, &self.kernel].map(excerpt);
         write!(f, "{processor}, {}, {system}, kernel {kernel}", counted(self.cores, "core"))
     }
-}
-
-pub(super) fn available_cores() -> NonZeroUsize {
-    std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
 }
 
 /// The most memory that this process has held, in bytes.

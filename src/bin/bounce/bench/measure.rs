@@ -7,6 +7,7 @@ use std::time::Instant;
 use super::saved::{Contents, Measurement, Passes, Timing, Work};
 use super::statistics::Times;
 use super::subjects::Prepared;
+use crate::checksum::Checksum;
 use crate::console::warn;
 use crate::exit::Exit;
 use ellys_bounce::bench_support::{Probe, Stage, probe, stop_after};
@@ -89,12 +90,7 @@ impl Plan {
             let mut checksum = Checksum::new();
             let (Summary { bytes, scored: sets, tiles, .. }, _) =
                 self.score(input, threads, Stage::Write, &mut checksum)?;
-            Ok::<_, Error>(Contents {
-                bytes,
-                sets,
-                tiles,
-                checksum: format!("{:016x}", checksum.0),
-            })
+            Ok::<_, Error>(Contents { bytes, sets, tiles, checksum: checksum.to_string() })
         };
         let first = contents(self.threads[0])?;
         if first.sets == 0 {
@@ -141,27 +137,5 @@ impl Plan {
         stop_after(&mut scoring, last_stage);
         scoring.score_all(input.inputs()?, |_| {})?;
         Ok((scoring.summary().clone(), probe(&scoring)))
-    }
-}
-
-/// 64-bit FNV-1a. Saved benchmarks hold it, so it must not change.
-struct Checksum(u64);
-
-impl Checksum {
-    fn new() -> Self {
-        Self(0xCBF2_9CE4_8422_2325)
-    }
-}
-
-impl Write for Checksum {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0 = bytes
-            .iter()
-            .fold(self.0, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3));
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }

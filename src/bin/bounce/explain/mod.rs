@@ -63,7 +63,7 @@ pub(super) fn run(args: Args) -> Result<(), Exit> {
 
     let options = args.input.into();
     let (source, tiles) = match args.file.zip(args.record) {
-        Some((path, id)) => find::record(files::input(&path, None), &id, &options)?,
+        Some((path, id)) => find::record(files::input(&path, false), &id, &options)?,
         None => ("Board".into(), parse_board(&args.board.join(" "), &options)?),
     };
     let story = Story::new(source, tiles, args.start.zip(args.direction))

@@ -8,13 +8,12 @@ use std::path::Path;
 use std::time::Instant;
 
 use crate::console::{Console, Goal};
-use crate::endings::compression;
 use crate::exit::{Exit, shown};
 use crate::files::Destination;
 use crate::flags::OutputFlags;
 use crate::units::{parse_count, parse_size, rate, size};
 use ellys_bounce::text::counted;
-use ellys_bounce::{Amount, Pattern, Shape, Workload, WriteOptions, Written};
+use ellys_bounce::{Amount, Compression, Pattern, Shape, Workload, WriteOptions, Written};
 use parts::Parts;
 
 /// Write random tile sets. A seed gives the same sets everywhere, in every release.
@@ -78,7 +77,7 @@ pub(super) fn run(args: Args) -> Result<(), Exit> {
     options.decimal_scores = args.output.decimal_scores;
     options.with_expected = args.with_expected;
     options.format = args.output.format()?;
-    options.compression = compression(path);
+    options.compression = Compression::of_path(path);
     options.threads = args.output.threads;
 
     let parts = args.parts.map(|count| Parts::new(path, count, &workload, &options)).transpose()?;

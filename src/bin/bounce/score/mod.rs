@@ -1,20 +1,24 @@
 //! `bounce score`.
 
+mod folder;
+mod max_bad;
 mod report;
+mod summary_file;
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+
+use ellys_bounce::text::grouped;
+use ellys_bounce::{Compression, ScoreOptions, Scoring, Summary};
 
 use crate::console::{Console, Goal};
 use crate::data_set::DataSet;
-use crate::endings::compression;
 use crate::exit::Exit;
-use crate::files::Destination;
-use crate::flags::{InputFlags, OutputFlags};
-use ellys_bounce::text::grouped;
-use ellys_bounce::{ScoreOptions, Scoring, Summary};
+use crate::files::{self, Destination};
+use crate::flags::{InputFlags, OutputFlags, WorkFlags};
+use max_bad::MaxBad;
 use report::Report;
+use summary_file::SummaryFile;
 
 /// Find the best score of every set in CSV, JSON or Parquet files.
 #[derive(clap::Args)]
@@ -25,39 +29,20 @@ pub(super) struct Args {
     files: Vec<PathBuf>,
     #[command(flatten)]
     output: OutputFlags,
-    /// Compare each score with the record's `expected`, and add the columns expected and match
-    #[arg(long)]
-    check: bool,
-    /// Copy these fields of the input to the output
-    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
-    keep: Vec<String>,
-    /// Copy every field of the input to the output
-    #[arg(long, conflicts_with = "keep")]
-    keep_all: bool,
-    /// In Parquet output, make tiles a list of integers and keep the types of JSON fields
-    #[arg(long)]
-    typed: bool,
-    /// Add the columns file and line, which say where each record starts
-    #[arg(long)]
-    source: bool,
-    /// Refuse sets of more than 2,000 tiles, as the contest does
-    #[arg(long)]
-    strict: bool,
-    /// Refuse records that have no id, instead of numbering them
-    #[arg(long)]
-    require_ids: bool,
-    /// Go on past bad records
-    #[arg(long)]
-    skip_bad: bool,
-    /// Go on past bad records, and write them to this file as JSONL
+    #[command(flatten)]
+    work: WorkFlags,
+    /// Go on past bad records, and write them as JSONL to this file, or to this folder with -o FOLDER/
     #[arg(long, value_name = "FILE")]
     rejects: Option<PathBuf>,
     /// Write the summary to this file as JSON
     #[arg(long, value_name = "FILE")]
     summary: Option<PathBuf>,
-    /// Do not put ' before text that a spreadsheet would run as a formula
+    /// Go on past bad records, but fail if an output would lose more than this, such as 10 or 1%
+    #[arg(long, value_name = "N|P%")]
+    max_bad: Option<MaxBad>,
+    /// With -o FOLDER/, score only the inputs that are new or have changed
     #[arg(long)]
-    verbatim: bool,
+    update: bool,
     #[command(flatten)]
     input: InputFlags,
 }
@@ -67,68 +52,81 @@ Examples:
   echo 42,13,17,17 | bounce score
   bounce generate --with-expected -o sets.csv
   bounce score sets.csv -o results.jsonl.gz
-  bounce score sets.csv --check --rejects bad.jsonl --summary summary.json -o checked.csv";
+  bounce score sets.csv --check --rejects bad.jsonl --summary summary.json -o checked.csv
+  mkdir lake && mv sets.csv lake
+  bounce score lake --keep-all -o scored/ --rejects bad/ --max-bad 1% --update";
 
 pub(super) fn run(args: Args) -> Result<(), Exit> {
-    let started = Instant::now();
-    let (path, quiet) = (args.output.path(), args.output.quiet);
-    let mut options = ScoreOptions::default();
-    options.read = args.input.into();
-    options.format = args.output.format()?;
-    options.compression = compression(path);
+    let mut options = args.work.options(args.input.clone());
     options.threads = args.output.threads;
-    options.check = args.check;
-    options.source = args.source;
-    options.keep = args.keep;
-    options.keep_all = args.keep_all;
     options.decimal_scores = args.output.decimal_scores;
-    options.typed = args.typed;
-    options.strict = args.strict;
-    options.require_ids = args.require_ids;
-    options.skip_bad = args.skip_bad;
-    options.verbatim = args.verbatim;
-    let data = DataSet::of(&inputs(&args.files)?)?;
-    let outputs = [
-        ("-o", Some(path)),
-        ("--rejects", args.rejects.as_deref()),
-        ("--summary", args.summary.as_deref()),
-    ];
-    data.refuse_clashes(&outputs)?;
-    data.report_skipped(quiet);
+    options.skip_bad |= args.max_bad.is_some();
+    let (summary_file, paths, path) =
+        (SummaryFile::new(args.summary.as_deref()), inputs(&args.files)?, args.output.path());
+    let is_folder = path.to_string_lossy().ends_with(std::path::is_separator)
+        || !files::is_standard(path) && path.is_dir();
+    if is_folder {
+        return folder::run(&args, &paths, options, summary_file);
+    }
+    if args.update {
+        return Err(Exit::Usage("--update needs a folder as the output, as in -o scored/".into()));
+    }
+    (options.format, options.compression) = (args.output.format()?, Compression::of_path(path));
+    into_one_file(&args, &paths, &options, summary_file)
+}
 
-    let mut results = Destination::create(path)?;
-    let mut rejects = args.rejects.as_deref().map(Destination::create).transpose()?;
-    let summary_file = args.summary.as_deref().map(Destination::create).transpose()?;
+fn into_one_file(
+    args: &Args,
+    paths: &[&Path],
+    options: &ScoreOptions,
+    mut summary_file: SummaryFile,
+) -> Result<(), Exit> {
+    let (path, rejects_path, quiet) =
+        (args.output.path(), args.rejects.as_deref(), args.output.quiet);
+    let (data, listed) = DataSet::list(paths);
+    data.refuse_clashes(&[
+        ("-o", Some(path)),
+        ("--rejects", rejects_path),
+        ("--summary", args.summary.as_deref()),
+    ])?;
+    let files = listed.and_then(|()| data.check_openable()).and_then(|()| {
+        data.report_skipped(quiet);
+        Ok((
+            Destination::create(path)?,
+            rejects_path.map(Destination::create).transpose()?,
+            summary_file.create()?,
+        ))
+    });
+    let (mut results, mut rejects, ()) =
+        files.map_err(|exit| summary_file.save_failure(&Summary::default(), exit))?;
     let goal = data.size().map_or(Goal::Unknown, Goal::Bytes);
     let mut report = Report::new(Console::new(goal, quiet, results.is_terminal()), &data);
 
     let (outcome, summary) = {
-        let mut scoring = Scoring::new(&mut results, &options)?;
-        if let Some((file, path)) = rejects.as_mut().zip(args.rejects.as_deref()) {
-            scoring.write_rejects(file, compression(path));
+        let mut scoring = Scoring::new(&mut results, options)?;
+        if let Some((file, path)) = rejects.as_mut().zip(rejects_path) {
+            scoring.write_rejects(file, Compression::of_path(path));
         }
-
         (scoring.score_all(data.inputs(), |event| report.show(event)), scoring.summary().clone())
     };
     report.show_repeats();
-    let outcome = outcome.map_err(|error| results.failure(error));
-    match outcome {
-        Ok(()) | Err(Exit::Input(_)) => {}
-        Err(Exit::ClosedPipe) if summary.mismatched > 0 => {
-            return Err(Exit::Check(String::new()));
-        }
-        Err(failure) => return Err(failure),
-    }
+    let outcome = match outcome.map_err(|error| results.failure(error)) {
+        Ok(()) => args.max_bad.map_or(Ok(()), |limit| limit.check(&summary).map_err(Exit::Input)),
+        Err(Exit::ClosedPipe) if summary.mismatched > 0 => return Err(Exit::Check(String::new())),
+        Err(Exit::Input(message)) => Err(Exit::Input(message)),
+        Err(failure) => return Err(summary_file.save_failure(&summary, failure)),
+    };
 
     // The results take effect last, so that no failure can follow the loss of an earlier file.
-    let seconds = started.elapsed().as_secs_f64();
-    if let Some((file, path)) = summary_file.zip(args.summary.as_deref()) {
-        file.save(&report::as_json(&summary, seconds, compression(path))?)?;
-    }
-    rejects.map_or(Ok(()), Destination::commit)?;
-    let outcome = outcome.and_then(|()| results.commit());
-    report.close(&summary, seconds, args.rejects.as_deref(), &outcome);
-    outcome.and_then(|()| verdict(&summary))
+    let is_complete = outcome.is_ok();
+    let outcome = outcome.and_then(|()| verdict(&summary, "the rows"));
+    summary_file.save(&summary, &outcome)?;
+    let committed = rejects
+        .map_or(Ok(()), Destination::commit)
+        .and_then(|()| if is_complete { results.commit() } else { Ok(()) });
+    committed.map_err(|exit| summary_file.save_failure(&summary, exit))?;
+    report.close(&summary, summary_file.seconds(), rejects_path, is_complete);
+    outcome
 }
 
 fn inputs(files: &[PathBuf]) -> Result<Vec<&Path>, Exit> {
@@ -141,11 +139,12 @@ fn inputs(files: &[PathBuf]) -> Result<Vec<&Path>, Exit> {
     }
 }
 
-fn verdict(summary: &Summary) -> Result<(), Exit> {
+/// `rows` says where the results are.
+fn verdict(summary: &Summary, rows: &str) -> Result<(), Exit> {
     match summary.mismatched {
         0 => Ok(()),
         count => Err(Exit::Check(format!(
-            "{} of {} checked scores mismatched; see the rows where `match` is false",
+            "{} of {} checked scores mismatched; see {rows} where `match` is false",
             grouped(count),
             grouped(summary.checked)
         ))),

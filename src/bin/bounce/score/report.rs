@@ -5,17 +5,21 @@ use std::path::Path;
 
 use crate::console::Console;
 use crate::data_set::DataSet;
-use crate::exit::{Exit, shown};
+use crate::exit::shown;
 use crate::units::{rate, size};
 use ellys_bounce::text::{counted, excerpt, grouped, printable};
-use ellys_bounce::{Compression, Error, Event, Remark, Summary};
+use ellys_bounce::{Event, Remark, Summary};
 
 /// Bad records and layouts beyond this many are only counted.
-const MOST_SHOWN: u64 = 5;
+pub(super) const MOST_SHOWN: u64 = 5;
 
 pub(super) struct Report {
-    console: Console,
-    skipped: u64,
+    pub console: Console,
+    /// Bad records that were skipped.
+    pub skipped: u64,
+    mismatches: u64,
+    /// The last CSV file that had a header.
+    with_header: Option<String>,
     files: usize,
     /// Whether warnings and notes wait for the end of the run, to be said once for all files.
     gathers: bool,
@@ -52,10 +56,12 @@ impl Repeats {
 
 impl Report {
     pub fn new(console: Console, data: &DataSet) -> Self {
-        let (files, [layouts, warnings, notes]) = (data.file_count(), Default::default());
+        let (files, [layouts, warnings, notes]) = (data.files.len(), Default::default());
         Self {
             console,
             skipped: 0,
+            mismatches: 0,
+            with_header: None,
             files,
             gathers: files > 1 && data.size().is_some(),
             layouts,
@@ -71,11 +77,20 @@ impl Report {
 
     pub fn show(&mut self, event: Event) {
         match event {
-            Event::Opened(remark) => self.layouts.add(&remark.message, remark),
+            Event::Opened(remark) => {
+                self.layouts.add(&remark.message, remark);
+                self.watch_headers(remark);
+            }
             Event::Note(remark) if self.gathers => self.notes.add(remark.topic(), remark),
             Event::Warning(remark) if self.gathers => self.warnings.add(remark.topic(), remark),
             Event::Note(remark) => self.console.note(remark),
-            Event::Warning(remark) | Event::Mismatch(remark) => self.console.warning(remark),
+            Event::Warning(remark) => self.console.warning(remark),
+            Event::Mismatch(remark) => {
+                self.mismatches += 1;
+                if self.mismatches <= MOST_SHOWN {
+                    self.console.warning(remark);
+                }
+            }
             Event::Skipped(remark) => {
                 self.skipped += 1;
                 if self.skipped <= MOST_SHOWN {
@@ -90,14 +105,28 @@ impl Report {
         }
     }
 
+    /// `split` leaves the header in the first part alone.
+    fn watch_headers(&mut self, layout: &Remark) {
+        match (layout.topic(), &self.with_header) {
+            (Remark::WITH_HEADER, _) => self.with_header = Some(layout.file.clone()),
+            (Remark::WITHOUT_HEADER, Some(earlier)) => {
+                let mut warning = layout.clone();
+                warning.message = format!(
+                    "this file has no header, though {earlier} has one, so ids that are numbers may be scored as tiles; if the columns are the same, name them with --columns"
+                );
+                self.show(Event::Warning(&warning));
+            }
+            _ => {}
+        }
+    }
+
     pub fn close(
-        self,
+        &self,
         summary: &Summary,
         seconds: f64,
         rejects: Option<&Path>,
-        outcome: &Result<(), Exit>,
+        is_complete: bool,
     ) {
-        let is_complete = outcome.is_ok();
         let console = &self.console;
         console.clear_bar();
         if self.skipped > 0 {
@@ -176,21 +205,4 @@ fn as_text(summary: &Summary, seconds: f64) -> Vec<String> {
         size(summary.bytes as f64 / seconds)
     );
     [Some(counts), scores(), Some(speed)].into_iter().flatten().collect()
-}
-
-/// The contents of a `--summary` file. Scores are written in full, however large.
-pub(super) fn as_json(
-    summary: &Summary,
-    seconds: f64,
-    compression: Compression,
-) -> Result<Vec<u8>, Error> {
-    #[derive(serde::Serialize)]
-    struct Timed<'a> {
-        #[serde(flatten)]
-        summary: &'a Summary,
-        seconds: f64,
-    }
-    let timed = Timed { summary, seconds: (seconds * 1e6).round() / 1e6 };
-    let json = serde_json::to_string(&timed).map_err(|cause| Error::Write(cause.into()))? + "\n";
-    compression.compress(json.as_bytes()).map_err(Error::Write)
 }
