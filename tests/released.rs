@@ -1,11 +1,15 @@
-//! Uses every item that release 0.1.0 exports, with its type, so that a break fails to compile.
+//! Uses every item that releases 0.1.0 and 0.2.0 export, with its type, so that a break fails to compile.
 
 use std::fmt::Debug;
 use std::hash::Hash;
 use std::io;
 use std::num::NonZeroUsize;
-use std::ops::RangeInclusive;
+use std::ops::{ControlFlow, RangeInclusive};
 
+use ellys_bounce::{
+    Amount, BadSet, Code, Input, Leg, Set, UnknownName, WriteOptions, Written, kernel_name, legs,
+    parse_board, read_sets, score_each, scores_facing, text,
+};
 use ellys_bounce::{
     BoardError, CONTEST_TILES, Compression, DEFAULT_MAX_RECORD_SIZE, Direction, Error, Event,
     Format, MAX_TILE, Pattern, Play, ReadOptions, Remark, ScoreOptions, Scoring, Shape, Solver,
@@ -127,5 +131,140 @@ fn a_workload_is_made_as_before() -> Result<(), Error> {
     (shape.length, shape.values) = (length, 7u32..=7);
     (shape.odd_ratio, shape.pattern) = (Some(1f64), Pattern::Uniform);
     assert_eq!(Workload::new(0u64, shape)?.set(1u64), vec![7u32, 7]);
+    Ok(())
+}
+
+#[test]
+fn the_types_of_0_2_keep_their_traits() {
+    fn plain<T: Copy + Debug + Eq + Send + Sync>() {}
+    fn named<T: std::fmt::Display + std::str::FromStr<Err = UnknownName>>() {}
+    fn serialised<T: serde::Serialize>() {}
+    fn sorted<T: Ord + Hash + std::fmt::Display>() {}
+    fn compared<T: Clone + Debug + Eq + Send + Sync>() {}
+    fn error<T: std::error::Error>() {}
+    fn shown<T: Debug + Send>() {}
+    _ = [plain::<Amount>, plain::<Written>, plain::<Leg>, plain::<Code>, sorted::<Code>];
+    _ = [named::<Format>, named::<Compression>, named::<Pattern>, named::<Direction>];
+    _ = [serialised::<Play>, serialised::<Direction>, serialised::<Summary>, serialised::<Code>];
+    _ = [compared::<BadSet>, compared::<UnknownName>, error::<UnknownName>];
+    _ = [shown::<Input>, shown::<Set>, shown::<WriteOptions>];
+}
+
+#[test]
+fn the_codes_keep_their_names() {
+    use Code::*;
+    let codes = [
+        NotANumber,
+        Fraction,
+        OutOfRange,
+        TruncatedList,
+        Gap,
+        NoTiles,
+        MixedSeparators,
+        TooManyTiles,
+        NoId,
+        BadExpected,
+        InvalidText,
+        BrokenQuotes,
+        WrongCells,
+        OtherHeader,
+        TooLong,
+        InvalidJson,
+        NotARecord,
+        NoTilesKey,
+        NestedTiles,
+        RepeatedKey,
+    ];
+    let names = "not_a_number fraction out_of_range truncated_list gap no_tiles mixed_separators \
+        too_many_tiles no_id bad_expected invalid_text broken_quotes wrong_cells other_header too_long \
+        invalid_json not_a_record no_tiles_key nested_tiles repeated_key";
+    assert_eq!(codes.map(Code::as_str).join(" "), names);
+}
+
+#[test]
+fn the_helpers_of_0_2_work_as_before() -> Result<(), Box<dyn std::error::Error>> {
+    let (tiles, right): (Vec<u32>, _) =
+        (parse_board("[2, 3]", &ReadOptions::default())?, Direction::Right);
+    let Leg { from, to, direction, bounces, points, score, .. } = legs(&tiles, 0usize, right)?[0];
+    assert_eq!(
+        (from, to, direction, bounces, points, score),
+        (0usize, 1usize, right, true, 5u64, 5u128)
+    );
+    assert_eq!(scores_facing(right, &tiles)?, [7u128, 5]);
+    assert_eq!(turns(&tiles, 0, right)?.next().map(|turn| turn.direction), Some(right));
+    let (kernel, packed): (&'static str, Vec<u8>) =
+        (kernel_name()?, Compression::None.compress(b"7")?);
+    assert!(!kernel.is_empty() && packed == b"7" && text::is_control('\x1b'));
+    let texts: [String; 4] = [
+        text::printable("\n"),
+        text::excerpt(b"a"),
+        text::grouped(1000),
+        text::counted(2u64, "set"),
+    ];
+    assert_eq!(texts, [r"\n", "a", "1,000", "2 sets"]);
+    assert_eq!("parquet".parse(), Ok(Format::Parquet));
+    Ok(())
+}
+
+#[test]
+fn sets_come_as_values_as_before() -> Result<(), Box<dyn std::error::Error>> {
+    let mut options = ScoreOptions::default();
+    (options.read.single_line, options.read.escape, options.read.records) =
+        (true, Some(b'"'), None::<String>);
+    (options.keep_all, options.decimal_scores, options.check) = (true, false, true);
+    let input = || {
+        Input::reader("in", &b"id,tiles,expected\na,7,8\nb,0,1\n"[..]).with_field("k", Some("v"))
+    };
+    let summary: Summary = score_each(input(), &options, |set: Set<'_>, _: Play| {
+        assert_eq!(
+            (&*set.id(), set.number(), set.tiles(), set.file(), set.line()),
+            ("a", 1u64, &[7u32][..], "in", 2u64)
+        );
+        assert_eq!((set.expected().as_deref(), set.kept().count()), (Some("8"), 1));
+        assert_eq!(set.fields().last(), Some(("k", Some("v".into()))));
+        ControlFlow::Break(())
+    })?;
+    assert_eq!((summary.files, summary.reasons.get(&Code::Gap)), (1u64, None::<&u64>));
+
+    let mut bad = None;
+    read_sets(
+        input(),
+        &options.read,
+        |_: Event<'_>| {},
+        |record: Result<Set<'_>, BadSet>| {
+            bad = record
+                .err()
+                .map(|BadSet { number, remark, .. }| (number, remark.code, remark.topic().len()));
+            ControlFlow::Continue(())
+        },
+    )?;
+    assert_eq!(bad, Some((2u64, Some(Code::OutOfRange), 0)));
+
+    let (path, mut mismatches) = ("data/examples.csv", 0);
+    let inputs = [
+        Input::file(path),
+        Input::pipe(path),
+        Input::open_file("open", std::fs::File::open(path)?),
+        input(),
+    ];
+    assert_eq!(Input::stdin().name(), "<stdin>");
+    options.skip_bad = true;
+    let mut scoring = Scoring::with_callback(&options, |_, _| ControlFlow::Continue(()))?;
+    scoring
+        .score_all(inputs, |event| mismatches += u32::from(matches!(event, Event::Mismatch(_))))?;
+    assert_eq!((scoring.summary().scored, mismatches), (16, 1));
+    Ok(())
+}
+
+#[test]
+fn a_workload_is_written_as_before() -> Result<(), Error> {
+    let mut options = WriteOptions::default();
+    (options.amount, options.first, options.threads) =
+        (Amount::Bytes(1u64), 1u64, NonZeroUsize::new(1));
+    [options.with_expected, options.wide, options.decimal_scores] = [true; 3];
+    (options.format, options.compression) = (Format::Csv, Compression::None);
+    let written: Written =
+        Workload::new(0, Shape::default())?.write(io::sink(), &options, |_: Written| {})?;
+    assert!(Amount::Sets(written.sets) == Amount::Sets(1u64) && written.bytes > 1u64);
     Ok(())
 }

@@ -1,17 +1,25 @@
-//! Parquet gives what JSONL gives, and damage to it is never worse than bad input.
+//! Parquet gives what JSONL gives, its kept columns come back as they were, and damage
+//! to it is never worse than bad input.
 
 use std::io::{Seek, Write};
 use std::sync::Arc;
 
-use arrow_array::types::Int64Type;
-use arrow_array::{ArrayRef, Int64Array, ListArray, RecordBatch};
+use arrow_array::types::{Int32Type, Int64Type};
+use arrow_array::{
+    Array, ArrayRef, BooleanArray, Decimal128Array, DictionaryArray, FixedSizeBinaryArray,
+    Float64Array, Int64Array, ListArray, RecordBatch, StringArray, StructArray,
+    TimestampMicrosecondArray,
+};
+use arrow_buffer::OffsetBuffer;
+use arrow_schema::Field;
 use parquet::arrow::ArrowWriter;
+use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::file::properties::WriterProperties;
 
 use super::{Flags, Run};
 use crate::game::tests::random_board;
 use crate::random::Random;
-use crate::{Error, Input, ScoreOptions, Scoring};
+use crate::{Error, Format, Input, ScoreOptions, Scoring};
 
 fn input(bytes: &[u8]) -> Input<'static> {
     let mut file = tempfile::tempfile().unwrap();
@@ -41,14 +49,124 @@ fn both_formats(random: &mut Random) -> (Vec<u8>, String) {
         ("id", Arc::new(Int64Array::from(ids))),
         ("tiles", Arc::new(ListArray::from_iter_primitive::<Int64Type, _, _>(sets))),
     ];
-    let rows = RecordBatch::try_from_iter(columns).unwrap();
+    (written(&RecordBatch::try_from_iter(columns).unwrap(), random), jsonl)
+}
+
+fn written(rows: &RecordBatch, random: &mut Random) -> Vec<u8> {
     let properties = WriterProperties::builder()
         .set_max_row_group_row_count(Some(random.pick(&[1, 7, 100])))
+        .set_write_batch_size(3)
+        .set_data_page_row_count_limit(random.pick(&[3, 1000]))
         .set_dictionary_enabled(random.chance(0.5));
     let mut writer =
         ArrowWriter::try_new(Vec::new(), rows.schema(), Some(properties.build())).unwrap();
-    writer.write(&rows).unwrap();
-    (writer.into_inner().unwrap(), jsonl)
+    writer.write(rows).unwrap();
+    writer.into_inner().unwrap()
+}
+
+/// A column of any type, nested up to `depth`, with nulls at every level.
+fn random_column(random: &mut Random, rows: usize, depth: u32) -> ArrayRef {
+    let numbers: Vec<_> =
+        (0..rows).map(|_| random.chance(0.8).then(|| random.below(9) as i64)).collect();
+    let (values, nulls) =
+        (numbers.iter().copied(), Some(numbers.iter().map(Option::is_some).collect()));
+    let word = |number: Option<i64>| number.map(|number| &"some words"[number as usize..]);
+    let field =
+        |name, column: &ArrayRef| Arc::new(Field::new(name, column.data_type().clone(), true));
+    match random.between(0, if depth == 0 { 7 } else { 13 }) {
+        0 => Arc::new(Int64Array::from_iter(values)),
+        1 => Arc::new(Float64Array::from_iter(values.map(|number| Some(1.0 / number? as f64)))),
+        2 => Arc::new(BooleanArray::from_iter(values.map(|number| Some(number? > 4)))),
+        3 => Arc::new(StringArray::from_iter(values.map(word))),
+        4 => Arc::new(DictionaryArray::<Int32Type>::from_iter(values.map(word))),
+        5 => Arc::new(Decimal128Array::from_iter(
+            values.map(|number| Some(i128::from(number?) << 99)),
+        )),
+        6 => Arc::new(TimestampMicrosecondArray::from_iter(values).with_timezone("Europe/Sofia")),
+        7 => Arc::new(
+            FixedSizeBinaryArray::try_from_sparse_iter_with_size(
+                values.map(|number| number.map(i64::to_be_bytes)),
+                8,
+            )
+            .unwrap(),
+        ),
+        8..=10 => {
+            let offsets =
+                OffsetBuffer::from_lengths(values.map(|number| number.unwrap_or(0) as usize / 2));
+            let items = random_column(random, offsets[rows] as usize, depth - 1);
+            Arc::new(ListArray::new(field("item", &items), offsets, items, nulls))
+        }
+        _ => {
+            let members = [(); 2].map(|()| random_column(random, rows, depth - 1));
+            Arc::new(StructArray::new(
+                vec![field("a", &members[0]), field("b", &members[1])].into(),
+                members.into(),
+                nulls,
+            ))
+        }
+    }
+}
+
+#[test]
+fn kept_columns_of_any_type_come_back_equal_without_the_bad_rows() {
+    let mut random = Random::new(14, 0);
+    for _ in 0..300 {
+        let (count, bad_chance) = (random.between(1, 40) as usize, random.pick(&[0.0, 0.1, 0.6]));
+        let is_good: Vec<_> =
+            (0..count).map(|row| row == count / 2 || !random.chance(bad_chance)).collect();
+        let tiles = ListArray::from_iter_primitive::<Int64Type, _, _>(
+            is_good.iter().map(|&is_good| Some([Some(is_good.into())])),
+        );
+        let kept = ["x", "y"].map(|name| (name, random_column(&mut random, count, 3), true));
+        let rows = RecordBatch::try_from_iter_with_nullable(
+            [("tiles", Arc::new(tiles) as ArrayRef, true)].into_iter().chain(kept),
+        )
+        .unwrap();
+        let file = written(&rows, &mut random);
+        // A part without those columns makes the others nullable, and must not change them.
+        let other_part =
+            random.chance(0.3).then(|| written(&rows.project(&[0]).unwrap(), &mut random));
+        let [one, several] = [1, 3].map(|threads: usize| {
+            let (format, threads, mut output) =
+                (Format::Parquet, threads.try_into().ok(), Vec::new());
+            let options = ScoreOptions {
+                format,
+                threads,
+                keep_all: true,
+                skip_bad: true,
+                ..ScoreOptions::default()
+            };
+            let inputs = [&file].into_iter().chain(&other_part).map(|bytes| input(bytes));
+            Scoring::new(&mut output, &options).unwrap().score_all(inputs, |_| {}).unwrap();
+            output
+        });
+        assert!(one == several, "the bytes depend on the threads");
+        let wanted = arrow_select::filter::filter_record_batch(&rows, &is_good.into()).unwrap();
+        let mut reader = ParquetRecordBatchReaderBuilder::try_new(bytes::Bytes::from(one))
+            .unwrap()
+            .build()
+            .unwrap();
+        let output = reader.next().unwrap().unwrap().slice(0, wanted.num_rows());
+        for name in ["tiles", "x", "y"] {
+            assert_eq!(output[name].data_type(), wanted[name].data_type());
+            let shown = |column: &ArrayRef| {
+                let options = arrow_cast::display::FormatOptions::new().with_null("null");
+                let formatter =
+                    arrow_cast::display::ArrayFormatter::try_new(column, &options).unwrap();
+                (0..column.len()).map(|row| formatter.value(row).to_string()).collect::<Vec<_>>()
+            };
+            assert_eq!(shown(&output[name]), shown(&wanted[name]));
+        }
+    }
+}
+
+#[test]
+fn a_finished_parquet_file_takes_no_more_rows() {
+    let options = ScoreOptions { format: Format::Parquet, ..ScoreOptions::default() };
+    let mut scoring = Scoring::new(std::io::sink(), &options).unwrap();
+    scoring.score_all([Input::reader("first", &b"[7]"[..])], |_| {}).unwrap();
+    assert!(matches!(scoring.score("second", &b"[7]"[..], |_| {}), Err(Error::Usage(_))));
+    assert!(scoring.finish().is_ok());
 }
 
 #[test]
@@ -81,9 +199,10 @@ fn damaged_bytes_never_panic() {
             let at = random.below(bytes.len() as u64) as usize;
             bytes[at] = random.below(256) as u8;
         }
-        // Tiles that are also kept go through another decoder.
+        let format = random.pick(&[Format::Csv, Format::Parquet]);
         let (keep_all, threads) = (random.chance(0.5), 2.try_into().ok());
-        let options = ScoreOptions { keep_all, threads, ..ScoreOptions::default() };
+        let options =
+            ScoreOptions { keep_all, threads, format, skip_bad: true, ..ScoreOptions::default() };
         let outcome =
             Scoring::new(std::io::sink(), &options).unwrap().score_all([input(&bytes)], |_| {});
         assert!(matches!(outcome, Ok(()) | Err(Error::Input(_))), "{outcome:?}");

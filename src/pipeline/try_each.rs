@@ -89,3 +89,47 @@ fn run(
     scoring.score_all(inputs, |event| _ = caller.send(Message::Event(event.into())))?;
     Ok(scoring.summary().clone())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::rc::Rc;
+
+    use super::*;
+
+    #[test]
+    fn the_closures_run_on_this_thread_and_their_first_error_ends_the_run() {
+        let (thread, sets) = (Rc::new(std::thread::current().id()), "[2,4]\n".repeat(100_000));
+        let mut seen = 0;
+        let on_event = |_: Event| assert_eq!(std::thread::current().id(), *thread);
+        let outcome = try_score_each(
+            [Input::reader("in", sets.as_bytes())],
+            &ScoreOptions::default(),
+            on_event,
+            |set, play| {
+                seen += 1;
+                assert_eq!((std::thread::current().id(), set.number()), (*thread, seen));
+                if seen < 50_000 {
+                    return Ok(());
+                }
+                assert_eq!(crate::solve_all(&[set.tiles()]), [Ok(play)]);
+                Err(Error::Usage("enough".into()))
+            },
+        );
+        assert_eq!((outcome.unwrap_err().to_string(), seen), ("enough".into(), 50_000));
+    }
+
+    #[test]
+    fn a_bad_record_is_an_error_after_the_results_before_it() {
+        let (inputs, mut seen) = ([Input::reader("in", &b"[7]\n[0]\n[7]"[..])], Vec::new());
+        let outcome = try_score_each(
+            inputs,
+            &ScoreOptions::default(),
+            |_| {},
+            |_, play| {
+                seen.push(play.score);
+                Ok(())
+            },
+        );
+        assert!(matches!(outcome, Err(Error::Input(_))) && seen == [7]);
+    }
+}

@@ -99,7 +99,7 @@ fn every_input_is_checked_before_any_work() {
     let folder = with_earlier_output();
     folder.run("bounce score in absent").fails(4, "absent").prints("");
     folder.run("bounce score in data/absent/").fails(4, "data").prints("");
-    for output in ["absent/out.csv", "data", "absent/"] {
+    for output in ["absent/out.csv", "out.csv/below"] {
         folder.run(&format!("bounce score in -o {output}")).fails(4, output);
     }
     assert_untouched(&folder);

@@ -2,18 +2,9 @@
 
 use crate::support::{Folder, run};
 
-fn with_files(files: &[(&str, &str)]) -> Folder {
-    let folder = Folder::new();
-    for (name, contents) in files {
-        std::fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
-        folder.write(name, contents);
-    }
-    folder
-}
-
 #[test]
 fn a_folder_is_read_in_byte_order_of_its_paths() {
-    let folder = with_files(&[
+    let folder = Folder::with_files(&[
         ("d/a/z.csv", "c,2,2"),
         ("d/a.b/x.jsonl", "[4,4]"),
         ("d/B", "a,6,6"),
@@ -32,7 +23,7 @@ fn a_folder_is_read_in_byte_order_of_its_paths() {
 
 #[test]
 fn a_folder_that_cannot_be_used_is_refused() {
-    let folder = with_files(&[("d/x.csv", "2,2"), ("empty/_SUCCESS", "")]);
+    let folder = Folder::with_files(&[("d/x.csv", "2,2"), ("empty/_SUCCESS", "")]);
     folder.run("bounce score empty").fails(3, "no file to read");
     folder
         .run("ln -s d link; bounce score link -o d/../d/out.md")
@@ -43,7 +34,7 @@ fn a_folder_that_cannot_be_used_is_refused() {
 
 #[test]
 fn folder_names_are_fields() {
-    let folder = with_files(&[
+    let folder = Folder::with_files(&[
         ("d/k=a%2Fb/x.csv", "2,2"),
         ("d/k=b/x.jsonl", "{\"tiles\":[2],\"k\":\"own\"}\n[2,2]"),
         ("d/k=c/k=__HIVE_DEFAULT_PARTITION__/x.csv", "id,tiles\nz,7"),
@@ -86,7 +77,7 @@ fn keep_all_carries_every_field_once() {
 
 #[test]
 fn a_table_takes_its_columns_from_the_first_opening() {
-    let folder = with_files(&[
+    let folder = Folder::with_files(&[
         ("d/0", ""),
         ("d/1", "[2]\n{\"a\":1,\"tiles\":[4]}"),
         ("d/2", "A,b,tiles\n5,6,8"),
@@ -117,4 +108,76 @@ fn a_reject_has_its_code_and_header() {
         [&folder.json("bad")["code"], &folder.json("bad")["header"]],
         ["out_of_range", "ID;tiles"]
     );
+}
+
+#[test]
+fn of_two_keys_that_differ_in_case_the_one_that_names_the_column_wins() {
+    let input = "{\"tiles\":[2],\"n\":1}\n".repeat(100) + "{\"tiles\":[2],\"n\":2,\"N\":3}";
+    let run = Folder::with("in", input).run("bounce score in --keep-all");
+    assert_eq!(run.says("the field `N` is left out").column("n")[100], "2");
+}
+
+#[test]
+fn an_input_with_no_records_decides_no_columns() {
+    let folder = Folder::with_files(&[
+        ("d/0", "[]"),
+        ("d/1", "tiles,x\n"),
+        ("d/2", "{\"tiles\":[2],\"team\":\"red\"}"),
+    ]);
+    folder
+        .run("bounce score d --keep-all")
+        .prints("id,score,start,direction,tiles,team\n1,2,0,right,[2],red\n");
+}
+
+#[test]
+fn a_part_that_has_lost_its_header_gets_a_warning() {
+    let folder = Folder::with_files(&[("d/xaa", "id,t1,t2\n907,42,13\n"), ("d/xab", "555,2,4\n")]);
+    for output in ["out.csv", "out/"] {
+        folder
+            .run(&format!("bounce score d -o {output}"))
+            .exits(0)
+            .says("d/xab: this file has no header")
+            .says("--columns");
+    }
+    folder.run("bounce score d --columns id,t1,t2").scores("907=97 555=6").says_no("warning");
+}
+
+#[test]
+fn the_log_of_a_table_and_a_file_that_is_reached_twice_get_warnings() {
+    let logs = [
+        ("_delta_log/0.json", "Delta"),
+        (".hoodie/x", "Hudi"),
+        ("_spark_metadata/0", "Spark"),
+        ("metadata/v1.metadata.json", "Iceberg"),
+    ];
+    for (log, format) in logs {
+        Folder::with_files(&[("d/0.csv", "2,2"), (&format!("d/{log}"), "")])
+            .run("bounce score -q d")
+            .says(format);
+    }
+    Folder::with("d/a/0.csv", "2,2")
+        .run("ln -s a d/latest; bounce score d")
+        .exits(0)
+        .says("scored twice");
+}
+
+#[test]
+fn a_partition_may_start_with_an_underscore_or_be_the_id_or_the_expected_score() {
+    let folder = Folder::with_files(&[
+        ("d/_day=1/id=a/expected=6/0.csv", "2,4"),
+        ("d/_day=2/id=b/expected=8/0.jsonl", "[8]"),
+    ]);
+    folder.run("bounce score d --check --require-ids --keep-all").exits(0).prints(
+        "id,score,start,direction,expected,match,tiles,_day\na,6,0,right,6,true,\"2,4\",1\nb,8,0,right,8,true,[8],2\n",
+    );
+    folder.run("bounce score d --id _day").scores("1=6 2=8");
+}
+
+#[test]
+fn long_endings_of_compression_are_read_and_a_linked_folder_is_an_input_folder() {
+    let folder = Folder::with("elsewhere/0.csv", "a,2,2");
+    folder
+        .run("mkdir d; ln -s ../elsewhere d/part; echo b,4 | gzip > d/z.csv.gzip; bounce score d")
+        .scores("a=4 b=4");
+    folder.run("bounce score d -o elsewhere/out.csv").fails(2, "inside the input folder");
 }

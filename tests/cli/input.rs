@@ -365,3 +365,21 @@ fn each_doubt_is_a_warning_once_per_file() {
         ("tiles\n\"1,337\"\n\"1,2\"", "", "1=676 2=5"),
     ]);
 }
+
+#[test]
+fn a_final_ctrl_z_is_not_data() {
+    score("id,tiles\r\na,\"42,13\"\r\n\x1a", "").scores("a=97");
+    score("42,13\r\n2,4\x1a", "").scores("1=97 2=6");
+    score("[[42,13]]\n\x1a", "").scores("1=97");
+}
+
+#[test]
+fn a_backslash_before_a_delimiter_does_not_silently_split_a_cell() {
+    let input = "id,tiles\nlot\\,7,42,13\ndir\\\\,2,4\n";
+    score(input, r"--escape '\' --skip-bad").scores(r"dir\\=6").says("ends in a backslash");
+}
+
+#[test]
+fn without_a_header_a_row_that_counts_from_zero_is_a_bad_record() {
+    score("42,13\n0,1\n2,4,8\n", "--skip-bad").scores("1=97 3=14");
+}

@@ -3,7 +3,7 @@
 
 use crate::support::{Folder, repository};
 
-fn with_files() -> Folder {
+pub fn with_files() -> Folder {
     let folder = Folder::new();
     std::os::unix::fs::symlink(repository().join("tests/parquet"), folder.path("p")).unwrap();
     folder
@@ -120,13 +120,14 @@ mod with_the_feature {
     }
 
     #[test]
-    fn later_inputs_take_the_types_of_the_first_or_are_refused() {
+    fn text_first_gives_strings_and_parts_that_disagree_are_refused() {
         let folder = with_files();
         folder.run("bounce score data/examples.csv p/bad-rows.parquet --skip-bad --keep-all -o x.parquet").exits(0);
         assert_eq!(types(&folder, "x.parquet")[0], DataType::Utf8);
         folder
             .run("bounce score p/bad-rows.parquet p/polars.parquet --skip-bad -o y.parquet")
-            .fails(3, "first input");
+            .fails(3, "p/polars.parquet: the column `id`")
+            .says("p/bad-rows.parquet");
         assert_eq!(folder.names(), ["p", "x.parquet"]);
     }
 

@@ -72,3 +72,31 @@ fn lines_that_were_answered_early_change_no_later_result() {
     lines.extend(live.close());
     score(first.to_owned() + rest, "--to jsonl").prints(&(lines.join("\n") + "\n"));
 }
+
+#[test]
+fn a_file_that_changes_while_it_is_read_gets_a_warning() {
+    // The first byte of the results shows that the run has started, and it cannot end until the
+    // rest are read.
+    let script = "yes '[42,13]' | head -n 2000000 > in
+        bounce score in -j 2 | { head -c 1; echo '[7]' >> in; cat; } > /dev/null";
+    crate::support::run(script).exits(0).says("in: the file changed while it was read");
+}
+
+#[test]
+fn a_standard_output_that_does_not_block_is_waited_for() {
+    use std::io::Read;
+    let (ours, theirs) = std::os::unix::net::UnixStream::pair().unwrap();
+    theirs.set_nonblocking(true).unwrap();
+    // With its buffer full from the start, the first write is sure to be refused.
+    let filler = std::iter::from_fn(|| (&theirs).write(&[b'x'; 4096]).ok()).count();
+    let mut command = Command::new(BOUNCE);
+    let mut child = command
+        .args(["generate", "-q", "-n", "300"])
+        .stdout(std::os::fd::OwnedFd::from(theirs))
+        .spawn()
+        .unwrap();
+    drop(command);
+    let lines = BufReader::new(ours).bytes().filter(|byte| matches!(byte, Ok(b'\n'))).count();
+    assert!(filler > 0 && child.wait().unwrap().success());
+    assert_eq!(lines, 301);
+}

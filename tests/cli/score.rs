@@ -124,7 +124,8 @@ fn rejects_and_the_summary_account_for_every_record() {
     let mut summary = folder.json("summary.json");
     assert!(summary["seconds"].take().as_f64().unwrap() > 0.0);
     let counts = json!({"read": 11, "scored": 2, "rejected": 9, "mismatched": 0, "checked": 0, "files": 1, "reasons": {"not_a_number": 9}, "tiles": 3, "bytes": 104,
-        "seconds": null, "min_score": 7, "mean_score": 52.0, "max_score": 97, "max_id": "a"});
+        "seconds": null, "min_score": 7, "mean_score": 52.0, "max_score": 97, "max_id": "a",
+        "exit_code": 0, "error": null, "up_to_date": 0});
     assert_eq!(summary, counts);
 }
 

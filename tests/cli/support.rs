@@ -29,11 +29,18 @@ impl Folder {
         folder
     }
 
+    pub fn with_files(files: &[(&str, &str)]) -> Self {
+        let folder = Self::new();
+        files.iter().for_each(|(name, contents)| folder.write(name, contents));
+        folder
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), contents).unwrap();
     }
 
@@ -53,6 +60,17 @@ impl Folder {
         names.retain(|name| name != "data");
         names.sort();
         names
+    }
+
+    /// Writes these columns as Parquet.
+    #[cfg(feature = "parquet")]
+    pub fn write_parquet(&self, name: &str, columns: &[(&str, arrow_array::ArrayRef)]) {
+        let rows = columns.iter().map(|(name, column)| (name, column.clone(), true));
+        let rows = arrow_array::RecordBatch::try_from_iter_with_nullable(rows).unwrap();
+        let mut writer =
+            parquet::arrow::ArrowWriter::try_new(Vec::new(), rows.schema(), None).unwrap();
+        writer.write(&rows).unwrap();
+        self.write(name, writer.into_inner().unwrap());
     }
 
     pub fn run(&self, script: &str) -> Run {
