@@ -7,6 +7,11 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         let start = usize::from(*start).min(text.len());
         let most = if *most == 0 { usize::MAX } else { usize::from(*most) };
         // A copy of its own lets the sanitizer see a read just outside the text.
-        ellys_bounce::checks::kernels_agree(&Box::<[u8]>::from(text), start, gap, *flags, most);
+        let text = Box::<[u8]>::from(text);
+        ellys_bounce::checks::kernels_agree(&text, start, gap, *flags, most);
+        if let Some(&separator) = gap.first() {
+            let length = 1 + 4 * usize::from(*flags);
+            ellys_bounce::checks::indexes_agree(&text, start, length, separator, most);
+        }
     }
 });

@@ -8,10 +8,10 @@ mod properties;
 
 use std::num::NonZeroUsize;
 
-use crate::kernel::{Blanks, Kernel, LINE_SLACK, Numbers, Spelling};
+use crate::kernel::{Blanks, Edges, Kernel, LINE_SLACK, NumberIndex, Numbers, Spelling};
 use crate::record::Doubt;
 use crate::syntax::quotes::last_row_end;
-use crate::{Compression, Event, Format, Input, ScoreOptions, Scoring, Summary};
+use crate::{Compression, Event, Format, Input, MAX_TILE, ScoreOptions, Scoring, Summary};
 
 /// The cutter finds the last line end that the csv crate would end a row at.
 pub fn cutter_agrees_with_csv(text: &[u8], delimiter: u8) {
@@ -46,8 +46,15 @@ pub fn kernels_agree(text: &[u8], start: usize, gap: &[u8], variant: u8, most: u
         let end = kernel.read_tiles(text, start, &spelling, most, &mut tiles)?;
         let room = tiles.len() + LINE_SLACK;
         let (mut centres, mut positions) = (vec![0; room], vec![0; room]);
-        let (odd_count, length) = kernel.lay_out(&tiles, &mut centres, &mut positions);
-        Some((end, tiles, centres[..odd_count].to_vec(), positions[..odd_count].to_vec(), length))
+        let (odd_count, length) =
+            kernel.lay_out::<false>(&tiles, &mut centres, &mut positions, Edges::default());
+        let line = (centres[..odd_count].to_vec(), positions[..odd_count].to_vec(), length);
+        let (short, mut left, mut odd_before) =
+            (&tiles[..tiles.len().min(1000)], vec![0; room], vec![0; room]);
+        let edges = Edges { left: &mut left, odd_before: &mut odd_before };
+        kernel.lay_out::<true>(short, &mut centres, &mut positions, edges);
+        let edges: Vec<_> = left.into_iter().zip(odd_before).take(short.len() + 1).collect();
+        Some((end, tiles, line, edges))
     };
     for kernel in Kernel::available() {
         assert_eq!(
@@ -56,6 +63,45 @@ pub fn kernels_agree(text: &[u8], start: usize, gap: &[u8], variant: u8, most: u
             "{kernel:?} at {start}, {spelling:?}: {}",
             text.escape_ascii()
         );
+    }
+}
+
+/// Every kernel's index of a stretch holds the same lists as the portable kernel reads there.
+pub fn indexes_agree(text: &[u8], start: usize, length: usize, separator: u8, most: usize) {
+    let may_start = |&at: &usize| !text[..at].last().is_some_and(u8::is_ascii_digit);
+    if start < 16 || !may_start(&start) || separator.is_ascii_digit() || separator == 0 {
+        return;
+    }
+    let (cut, spelling) =
+        (&text[..text.len().min(start + length)], Spelling::plain(separator, Blanks::Spaces));
+    let portable = |at: usize| {
+        let mut tiles = Vec::new();
+        Numbers::Plain
+            .may_start(cut, at)
+            .then(|| Kernel::Portable.read_tiles(cut, at, &spelling, most, &mut tiles));
+        // A list of an index stops before a number of ten digits.
+        tiles.truncate(tiles.iter().take_while(|&&tile| tile < MAX_TILE).count());
+        let end = (!tiles.is_empty()).then(|| {
+            Kernel::Portable.read_tiles(cut, at, &spelling, tiles.len(), &mut Vec::new())
+        })??;
+        Some((tiles, end))
+    };
+    for kernel in Kernel::available().into_iter().skip(1) {
+        let mut index = NumberIndex::default();
+        index.build(kernel, text, start, length, separator);
+        for at in (start..cut.len()).filter(may_start) {
+            let list = index.list(cut, at, most).map(|(numbers, end)| {
+                let mut tiles = Vec::new();
+                index.copy([numbers].into_iter(), &mut tiles);
+                (tiles, end)
+            });
+            assert_eq!(
+                list,
+                portable(at),
+                "{kernel:?} at {at} from {start}: {}",
+                text.escape_ascii()
+            );
+        }
     }
 }
 

@@ -225,6 +225,50 @@ fn the_kernels_agree_at_every_alignment() {
 }
 
 #[test]
+fn the_indexes_agree_at_every_alignment() {
+    let mut random = Random::new(14, 0);
+    for _ in 0..3000 {
+        let (mut text, gap) = (Vec::new(), random.pick(&[",", ", ", " ", "  ", "\t", ";   "]));
+        for _ in 0..random.between(1, 6) {
+            text.extend((0..random.pick(&[1, 1, 3, 70])).map(|_| random.pick(SLIPS)));
+            let longest = random.pick(&[3, 20, 50]);
+            text.extend(tiles(&mut random, longest).join(gap).bytes());
+        }
+        let start = random.below(text.len().min(90) as u64) as usize;
+        let (length, most) =
+            (random.pick(&[1, 64, 100, 128, 5000]), random.pick(&[1, 8, 33, usize::MAX]));
+        indexes_agree(&text, start, length, gap.as_bytes()[0], most);
+    }
+}
+
+/// Each record of a file is repeated with other digits and a few slips, so runs of one shape form.
+#[test]
+fn runs_of_one_shape_are_read_as_the_general_path_reads_them() {
+    let (mut random, mut scored) = (Random::new(15, 0), 0);
+    for _ in 0..1500 {
+        let (file, flags) = case(&mut random);
+        let mut input = Vec::new();
+        for line in file.split_inclusive(|&byte| byte == b'\n') {
+            input.extend(line);
+            for &byte in &line.repeat(random.pick(&[0, 3, 12])) {
+                match random.below(400) {
+                    0 => input.push(random.pick(SLIPS)),
+                    1 => input.extend([byte, random.pick(SLIPS)]),
+                    2 => {}
+                    3..40 if byte.is_ascii_digit() => input.push(random.pick(b"0159")),
+                    _ => input.push(byte),
+                }
+            }
+        }
+        scored += paths_agree(
+            &input,
+            Flags { rejects: true, check: false, keep: None, keep_all: false, ..flags },
+        );
+    }
+    assert!(scored > 8000, "only {scored} records were good enough to compare");
+}
+
+#[test]
 fn the_fast_and_general_paths_agree() {
     let mut random = Random::new(5, 0);
     let cases = std::iter::repeat_with(|| case(&mut random)).take(6000);

@@ -1,6 +1,6 @@
 //! A board laid along a line: each tile is as wide as its number, rounded up to even.
 
-use crate::kernel::{Kernel, LINE_SLACK};
+use crate::kernel::{Edges, Kernel, LINE_SLACK};
 
 /// The line's length and its odd tiles. Coordinates stay below 2³² × 10⁹, which is under 2⁶².
 #[derive(Clone, Debug, Default)]
@@ -21,8 +21,12 @@ impl Line {
             self.centres.resize(room, 0);
             self.positions.resize(room, 0);
         }
-        (self.odd_count, self.length) =
-            self.kernel.lay_out(tiles, &mut self.centres, &mut self.positions);
+        (self.odd_count, self.length) = self.kernel.lay_out::<false>(
+            tiles,
+            &mut self.centres,
+            &mut self.positions,
+            Edges::default(),
+        );
     }
 
     pub fn length(&self) -> u64 {

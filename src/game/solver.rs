@@ -1,9 +1,12 @@
 //! The best play in linear time. The names follow `docs/game.md`, which proves each step.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::board::{BoardError, Direction, Play, validate};
 use super::line::Line;
+use super::short::{LONGEST, SharedLine, are_short};
 
 /// Finds a board's best play. To score many boards, reuse a [`Solver`].
 ///
@@ -31,7 +34,28 @@ pub fn solve(tiles: &[u32]) -> Result<Play, BoardError> {
 /// assert_eq!(scores, [Ok(139), Err(BoardError::Empty), Ok(1337)]);
 /// ```
 pub fn solve_all(boards: &[impl AsRef<[u32]> + Sync]) -> Vec<Result<Play, BoardError>> {
-    boards.par_iter().map_init(Solver::new, |solver, board| solver.solve(board.as_ref())).collect()
+    /// About how many tiles one task takes.
+    const TASK: usize = 4096;
+    let tiles: usize = boards.iter().map(|board| board.as_ref().len()).sum();
+    let per_task = (TASK.saturating_mul(boards.len()) / (tiles + 1)).clamp(1, TASK);
+    let mut plays = vec![Err(BoardError::Empty); boards.len()];
+    let tasks = plays.par_chunks_mut(per_task).zip(boards.par_chunks(per_task));
+    tasks.for_each_init(Solver::new, |solver, (plays, boards)| {
+        // Short boards are copied side by side, and solved together.
+        let (mut tiles, mut short) = (Vec::new(), Vec::new());
+        for (play, board) in plays.iter_mut().zip(boards.iter().map(AsRef::as_ref)) {
+            if board.len() <= LONGEST && validate(board).is_ok() {
+                short.push((play, tiles.len()..tiles.len() + board.len()));
+                tiles.extend_from_slice(board);
+            } else {
+                *play = solver.solve(board);
+            }
+        }
+        let mut solved = Vec::new();
+        solver.solve_batch(&tiles, &short, |(_, board)| board.clone(), &mut solved);
+        short.into_iter().zip(solved).for_each(|((play, _), best)| *play = Ok(best));
+    });
+    plays
 }
 
 /// A solver that keeps its buffers from one board to the next.
@@ -45,6 +69,9 @@ pub fn solve_all(boards: &[impl AsRef<[u32]> + Sync]) -> Vec<Result<Play, BoardE
 #[derive(Clone, Debug, Default)]
 pub struct Solver {
     line: Line,
+    shared_line: Option<Box<SharedLine>>,
+    /// For each board of a batch, whether its play needs no walk.
+    are_sure: Vec<bool>,
 }
 
 impl Solver {
@@ -57,6 +84,35 @@ impl Solver {
     pub fn solve(&mut self, tiles: &[u32]) -> Result<Play, BoardError> {
         validate(tiles)?;
         Ok(self.solve_valid(tiles))
+    }
+
+    /// Appends the best play of each of the valid `boards`, whose places in `tiles` are in order.
+    pub(crate) fn solve_batch<B>(
+        &mut self,
+        tiles: &[u32],
+        boards: &[B],
+        place: impl Fn(&B) -> Range<usize>,
+        plays: &mut Vec<Play>,
+    ) {
+        if !are_short(boards.len(), tiles.len()) {
+            return plays.extend(boards.iter().map(|board| self.solve_valid(&tiles[place(board)])));
+        }
+        let (shared, first) = (self.shared_line.get_or_insert_default(), plays.len());
+        shared.clear();
+        plays
+            .resize(first + boards.len(), Play { score: 0, start: 0, direction: Direction::Right });
+        self.are_sure.clear();
+        self.are_sure.extend(
+            plays[first..]
+                .iter_mut()
+                .zip(boards)
+                .map(|(play, board)| shared.try_middle(tiles, place(board), play)),
+        );
+        for index in 0..boards.len() {
+            if !self.are_sure[index] {
+                plays[first + index] = self.solve_valid(&tiles[place(&boards[index])]);
+            }
+        }
     }
 
     /// As [`Self::solve`], for a board that is known to be valid.

@@ -129,6 +129,34 @@ fn the_walks_fit_64_bits_on_the_longest_line() {
     }
 }
 
+#[track_caller]
+fn assert_solved_together(boards: &[Vec<u32>]) {
+    for (board, play) in boards.iter().zip(solve_all(boards)) {
+        assert_eq!(play, solve(board), "{board:?}");
+    }
+}
+
+#[test]
+fn small_boards_get_the_same_plays_together_as_alone() {
+    let short = (1..=7).flat_map(|length| every_board(&[1, 2, 3, 4, 50], length));
+    let longer = (8..=14).flat_map(|length| every_board(&[1, 2], length));
+    assert_solved_together(&short.chain(longer).collect::<Vec<_>>());
+}
+
+#[test]
+fn random_boards_get_the_same_plays_together_as_alone() {
+    let mut random = Random::new(9, 0);
+    for longest in [3, 20, 60] {
+        let mut boards: Vec<_> = (0..20_000).map(|_| random_board(&mut random, longest)).collect();
+        // Bad boards, boards at the limit of a short one, and a score past 64 bits stand among them.
+        for length in [0, 127, 128, 129, 600, 300_000] {
+            boards.insert(random.below(20_000) as usize, vec![999_999_999; length]);
+        }
+        boards.insert(7, vec![3, 0]);
+        assert_solved_together(&boards);
+    }
+}
+
 #[test]
 fn a_bad_board_is_an_error() {
     assert_eq!(solve(&[]), Err(BoardError::Empty));

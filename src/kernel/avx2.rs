@@ -4,8 +4,8 @@ use std::arch::x86_64::*;
 
 use super::limits::LARGEST_TILE;
 use super::spelling::{Blanks, Spelling};
-use super::two_pass::{self, LOOK_BACK, Steps, blank_table};
-use super::vector::{Classes, WINDOW};
+use super::two_pass::{self, Steps, blank_table};
+use super::vector::{Classes, LOOK_BACK, WINDOW};
 
 /// Bits of a mask that are looked up at once.
 const PART: usize = 13;
@@ -32,6 +32,7 @@ impl Avx2 {
     pub(super) fn detect() -> Option<Self> {
         let present = is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
             && is_x86_feature_detected!("popcnt");
         present.then_some(Self(()))
     }
@@ -45,20 +46,20 @@ impl Avx2 {
         most: usize,
         tiles: &mut Vec<u32>,
     ) -> Option<usize> {
-        // SAFETY: `self` exists, so `detect` found the features.
-        unsafe { self.read_with_features(text, start, spelling, most, tiles) }
+        self.with_features(
+            #[inline(always)]
+            move || two_pass::read_tiles(self, text, start, spelling, most, tiles),
+        )
     }
 
-    #[target_feature(enable = "avx2,bmi1,popcnt")]
-    fn read_with_features(
-        self,
-        text: &[u8],
-        start: usize,
-        spelling: &Spelling,
-        most: usize,
-        tiles: &mut Vec<u32>,
-    ) -> Option<usize> {
-        two_pass::read_tiles(self, text, start, spelling, most, tiles)
+    #[inline(always)]
+    pub(super) fn with_features<T>(self, work: impl FnOnce() -> T) -> T {
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+        fn run<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        // SAFETY: `self` exists, so `detect` found the features.
+        unsafe { run(work) }
     }
 }
 

@@ -8,6 +8,8 @@ mod avx2;
 mod avx2_line;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+#[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), allow(dead_code))]
+mod index;
 mod limits;
 #[cfg(target_arch = "aarch64")]
 mod neon;
@@ -16,10 +18,12 @@ mod spelling;
 mod template;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod two_pass;
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+#[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), allow(dead_code))]
 mod vector;
 
+pub(crate) use index::NumberIndex;
 pub(crate) use limits::{LARGEST_TILE, LINE_SLACK};
+pub(crate) use portable::Edges;
 pub(crate) use spelling::{Blanks, ExponentForm, Numbers, Spelling};
 pub(crate) use template::Template;
 
@@ -119,23 +123,55 @@ impl Kernel {
         })
     }
 
-    /// Lays valid tiles along a line, each as wide as its number rounded up to even, and writes the
-    /// centre and position of each odd one. Returns their count, and the line's length.
+    /// Adds the windows and the numbers of a `stretch`, after its first `LOOK_BACK` bytes.
+    fn index_numbers(self, stretch: &[u8], index: &mut NumberIndex) {
+        match self {
+            Self::Portable => _ = (stretch, index),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(avx2) => avx2.with_features(
+                #[inline(always)]
+                || two_pass::index_numbers(avx2, stretch, index),
+            ),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(avx512) => avx512.index_numbers(stretch, index),
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(neon) => two_pass::index_numbers(neon, stretch, index),
+        }
+    }
+
+    /// Runs `work`, and lets the compiler use this kernel's instructions for what is inlined in it.
     #[inline(always)]
-    pub fn lay_out(
+    pub fn with_features<T>(self, work: impl FnOnce() -> T) -> T {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(avx2) => avx2.with_features(work),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(avx512) => avx512.avx2().with_features(work),
+            _ => work(),
+        }
+    }
+
+    /// Lays valid tiles along a line, each as wide as its number rounded up to even, and writes the
+    /// centre and position of each odd one. Returns their count, and the line's length. It fills
+    /// `edges` only if `EDGES`.
+    #[inline(always)]
+    pub fn lay_out<const EDGES: bool>(
         self,
         tiles: &[u32],
         centres: &mut [u64],
         positions: &mut [u32],
+        edges: Edges,
     ) -> (usize, u64) {
         match self {
-            Self::Portable => portable::lay_out(tiles, centres, positions),
+            Self::Portable => portable::lay_out::<EDGES>(tiles, centres, positions, edges),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(avx2) => avx2.lay_out(tiles, centres, positions),
+            Self::Avx2(avx2) => avx2.lay_out::<EDGES>(tiles, centres, positions, edges),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512(avx512) => avx512.avx2().lay_out(tiles, centres, positions),
+            Self::Avx512(avx512) => {
+                avx512.avx2().lay_out::<EDGES>(tiles, centres, positions, edges)
+            }
             #[cfg(target_arch = "aarch64")]
-            Self::Neon(_) => portable::lay_out(tiles, centres, positions),
+            Self::Neon(_) => portable::lay_out::<EDGES>(tiles, centres, positions, edges),
         }
     }
 }

@@ -5,8 +5,8 @@ use std::mem::transmute;
 
 use super::limits::LARGEST_TILE;
 use super::spelling::{Blanks, Spelling};
-use super::two_pass::{self, LOOK_BACK, Steps, blank_table};
-use super::vector::{Classes, WINDOW};
+use super::two_pass::{self, Steps, blank_table};
+use super::vector::{Classes, LOOK_BACK, WINDOW};
 
 /// Proof that the processor has NEON.
 #[derive(Clone, Copy, Debug)]

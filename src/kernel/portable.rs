@@ -85,11 +85,29 @@ fn fold_digits(digits: u64) -> u64 {
     fours.wrapping_mul(10_000 << 32 | 1) >> 32
 }
 
+/// For each tile of a short line, and then for its end: the left edge, and the odd tiles before it.
+#[derive(Default)]
+pub(crate) struct Edges<'a> {
+    pub left: &'a mut [u64],
+    pub odd_before: &'a mut [u16],
+}
+
 /// See [`super::Kernel::lay_out`].
-pub(super) fn lay_out(tiles: &[u32], centres: &mut [u64], positions: &mut [u32]) -> (usize, u64) {
+pub(super) fn lay_out<const EDGES: bool>(
+    tiles: &[u32],
+    centres: &mut [u64],
+    positions: &mut [u32],
+    edges: Edges,
+) -> (usize, u64) {
     let (centres, positions) = (&mut centres[..tiles.len()], &mut positions[..tiles.len()]);
     let (mut odd_count, mut edge) = (0, 0);
+    let mut note_edge = |position: usize, edge, odd_count| {
+        if EDGES {
+            (edges.left[position], edges.odd_before[position]) = (edge, odd_count as u16);
+        }
+    };
     for (position, &tile) in tiles.iter().enumerate() {
+        note_edge(position, edge, odd_count);
         // Every tile is written and the next one overwrites an even one: parity is unpredictable,
         // so a branch would cost more.
         let half = u64::from(tile.div_ceil(2));
@@ -98,5 +116,6 @@ pub(super) fn lay_out(tiles: &[u32], centres: &mut [u64], positions: &mut [u32])
         odd_count += tile as usize % 2;
         edge += 2 * half;
     }
+    note_edge(tiles.len(), edge, odd_count);
     (odd_count, edge)
 }

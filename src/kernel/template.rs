@@ -1,6 +1,6 @@
 //! A few bytes that are compared with a text in one step.
 
-const LONGEST: usize = 32;
+const LONGEST: usize = Template::LONGEST;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Template {
@@ -11,6 +11,8 @@ pub(crate) struct Template {
 }
 
 impl Template {
+    pub const LONGEST: usize = 32;
+
     /// The `parts` one after another, unless that is too long.
     pub fn of(parts: &[&[u8]]) -> Option<Self> {
         let mut template = Self::default();
@@ -36,20 +38,24 @@ impl Template {
     #[inline(always)]
     pub fn end(&self, text: &[u8], at: usize) -> Option<usize> {
         let matches = self.length == 0
-            || match text.get(at..at + LONGEST) {
+            || match text[at..].first_chunk::<LONGEST>() {
                 Some(window) => {
                     self.half_matches(window, 0)
-                        && (self.length <= 16 || self.half_matches(window, 1))
+                        && (self.length <= 16 || self.half_matches(window, 2))
                 }
                 None => self.matches_near_end(&text[at..]),
             };
         matches.then_some(at + self.length)
     }
 
+    /// Compares two words, from the one at index `first`.
     #[inline(always)]
-    fn half_matches(&self, window: &[u8], half: usize) -> bool {
-        let word = |bytes: &[u8]| u128::from_le_bytes(bytes.as_chunks().0[half]);
-        word(window) & word(&self.mask) == word(&self.bytes)
+    fn half_matches(&self, window: &[u8; LONGEST], first: usize) -> bool {
+        let word =
+            |bytes: &[u8; LONGEST], index: usize| u64::from_le_bytes(bytes.as_chunks().0[index]);
+        let agrees =
+            |index| word(window, index) & word(&self.mask, index) == word(&self.bytes, index);
+        agrees(first) && agrees(first + 1)
     }
 
     #[cold]

@@ -1,12 +1,10 @@
 //! Reads a run of tiles in two passes: find where each number ends, and then convert the bytes
 //! before those ends, eight numbers at a time. Each processor supplies the vector steps.
 
+use super::index::NumberIndex;
 use super::portable;
 use super::spelling::{Blanks, Numbers, Spelling};
-use super::vector::{Classes, Run, WINDOW, padded};
-
-/// Bytes loaded to convert one number, back from its end.
-pub(super) const LOOK_BACK: usize = 16;
+use super::vector::{Classes, LOOK_BACK, Run, WINDOW, padded};
 
 pub(super) trait Steps: Copy {
     fn classify(self, window: &[u8; WINDOW], separator: u8, blanks: Blanks) -> Classes;
@@ -73,6 +71,28 @@ pub(super) fn read_tiles(
         None => find_ends_by_gaps(steps, text, start, spelling, enough, tiles),
     }
     convert_ends(steps, text, first, tiles)
+}
+
+/// See [`super::Kernel::index_numbers`].
+#[inline(always)]
+pub(super) fn index_numbers(steps: impl Steps, stretch: &[u8], index: &mut NumberIndex) {
+    // The kernel trusts the ends, so none may be left from another text.
+    assert!(index.windows.is_empty() && index.values.is_empty());
+    let separator = index.separator;
+    index.add_windows(
+        stretch,
+        #[inline(always)]
+        |window| steps.classify(window, separator, Blanks::Spaces),
+    );
+    let NumberIndex { windows, ends, values, .. } = index;
+    for (window, at) in windows.iter().zip((LOOK_BACK as u32..).step_by(WINDOW)) {
+        // SAFETY: an end follows a digit and is not one, so no two ends are neighbours.
+        unsafe { steps.push_ends(window.ends, at, values) };
+    }
+    ends.extend(values.iter().map(|&end| end as u16));
+    values.resize(ends.len().next_multiple_of(8), LOOK_BACK as u32);
+    // SAFETY: the windows start at `LOOK_BACK`, and no number ends past the stretch.
+    unsafe { steps.convert(stretch, values.as_chunks_mut().0) };
 }
 
 #[inline(always)]

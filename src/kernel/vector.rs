@@ -3,7 +3,11 @@
 /// Bytes classified in one step.
 pub(super) const WINDOW: usize = 64;
 
+/// Bytes loaded to convert one number, back from its end.
+pub(super) const LOOK_BACK: usize = 16;
+
 /// One bit for each byte of a window.
+#[derive(Clone, Copy)]
 pub(super) struct Classes {
     pub digits: u64,
     pub zeros: u64,
@@ -15,22 +19,28 @@ pub(super) struct Classes {
 #[derive(Default)]
 pub(super) struct Run {
     digit_carry: u64,
-
     pub has_stopped: bool,
 }
 
 impl Run {
-    /// The bytes of the next window that come just after a number of the run.
+    /// The bytes that could be part of a run, given those that follow a digit.
     #[inline(always)]
-    pub fn number_ends(&mut self, Classes { digits, zeros, separators, blanks }: Classes) -> u64 {
-        let after_digit = digits << 1 | self.digit_carry;
-
+    pub fn allowed(
+        Classes { digits, zeros, separators, blanks }: Classes,
+        after_digit: u64,
+    ) -> u64 {
         // A number starts with 1 to 9, and goes on with any digit.
         let in_number = (digits & !zeros) | (digits & after_digit);
         // A separator follows a number, and blanks may follow that.
         let in_gap = (separators & after_digit) | (blanks & !after_digit);
-        let allowed = in_number | in_gap;
+        in_number | in_gap
+    }
 
+    /// The bytes of the next window that come just after a number of the run.
+    #[inline(always)]
+    pub fn number_ends(&mut self, classes @ Classes { digits, .. }: Classes) -> u64 {
+        let after_digit = digits << 1 | self.digit_carry;
+        let allowed = Self::allowed(classes, after_digit);
         // Adding 1 flips every bit up to and including the lowest clear one.
         let through_first_stop = allowed ^ allowed.wrapping_add(1);
         *self = Self { digit_carry: digits >> 63, has_stopped: allowed != u64::MAX };

@@ -2,9 +2,9 @@
 
 use super::table::{Cell, Columns, Kind, Table};
 use super::{EncodeError, Encoded, EncodedText, Encoder};
-use crate::digits::{push_list, push_number};
+use crate::digits::{push_list, push_number_and};
 use crate::record::Value;
-use crate::syntax::words::is_ascii_from;
+use crate::syntax::words::{is_ascii_from, push_bytes_and};
 
 pub(super) struct Delimited<T> {
     table: T,
@@ -75,24 +75,25 @@ impl<Row> RowWriter<'_, Row> {
     /// Appends a cell and a delimiter.
     #[inline(always)]
     fn put(&mut self, cell: Cell) {
-        let out = &mut self.text.bytes;
+        let (out, delimiter) = (&mut self.text.bytes, self.style.delimiter);
         match cell {
-            Cell::Number(number) => push_number(number, out),
-            Cell::Word(word) => out.extend_from_slice(word.as_bytes()),
+            Cell::Number(number) => push_number_and(number, delimiter, out),
+            Cell::Word(word) => push_bytes_and(word.as_bytes(), delimiter, out),
             Cell::Tiles(tiles) => {
-                let quote = (self.style.delimiter == b',').then_some(b'"');
+                let quote = (delimiter == b',').then_some(b'"');
                 out.extend(quote);
                 push_list(tiles, out);
-                out.extend(quote);
+                out.extend(quote.into_iter().chain([delimiter]));
             }
-            Cell::Value(value) => {
-                if let Some(text) = value.text() {
-                    self.text.guarded += u64::from(self.style.push_cell(&text, out));
+            // Every byte that needs quotes sorts at or below the comma, and no escape is left.
+            Cell::Value(value) => match value.text_as_spelt() {
+                Some(text) if is_ascii_from(text, b',' + 1, b'\\') && !could_be_formula(text) => {
+                    push_bytes_and(text, delimiter, out)
                 }
-            }
+                _ => self.text.guarded += u64::from(self.style.push_awkward_cell(value, out)),
+            },
             Cell::Pending => self.is_pending = true,
         }
-        out.push(self.style.delimiter);
     }
 
     /// Ends the line in place of the last delimiter.
@@ -105,19 +106,10 @@ impl<Row> RowWriter<'_, Row> {
 }
 
 impl CellStyle {
-    /// Returns whether the text was guarded.
-    #[inline(always)]
-    fn push_cell(self, text: &[u8], out: &mut Vec<u8>) -> bool {
-        // Every byte that needs quotes sorts at or below the comma.
-        if is_ascii_from(text, b',' + 1, b',') && !could_be_formula(text) {
-            out.extend_from_slice(text);
-            return false;
-        }
-        self.push_awkward_cell(text, out)
-    }
-
-    fn push_awkward_cell(self, text: &[u8], out: &mut Vec<u8>) -> bool {
-        let delimiter = self.delimiter;
+    /// Appends a cell and a delimiter, and returns whether the text was guarded.
+    #[inline(never)]
+    fn push_awkward_cell(self, value: Value, out: &mut Vec<u8>) -> bool {
+        let (delimiter, text) = (self.delimiter, &*value.text().unwrap_or_default());
         let needs_guard = !self.is_verbatim && could_be_formula(text);
         let needs_quotes =
             memchr::memchr(delimiter, text).or(memchr::memchr3(b'"', b'\r', b'\n', text)).is_some();
@@ -131,6 +123,7 @@ impl CellStyle {
         }
         out.extend_from_slice(&text[copied..]);
         out.extend(needs_quotes.then_some(b'"'));
+        out.push(delimiter);
         needs_guard
     }
 }

@@ -70,6 +70,12 @@ impl<'a> RecordBuilder<'a> {
         Ok(())
     }
 
+    /// Whether [`Self::set_id`] would take `id`, which has no escape or control character, as it is.
+    #[inline(always)]
+    pub fn is_plain_id(&self, id: &[u8]) -> bool {
+        !matches!(id, b"" | b"null") && (is_ascii_from(id, 1, b'\\') || self.is_valid_text(id))
+    }
+
     #[inline(always)]
     pub fn check_id(&self) -> Result<(), Fault> {
         let is_lacking = self.rules.require_ids
@@ -177,6 +183,12 @@ impl<'a> RecordBuilder<'a> {
             batch.doubt(doubt);
         }
         self.take_room(self.record_size);
+    }
+
+    /// Goes on after `count` records that have been put straight into the batch.
+    pub fn note_added(&mut self, count: usize) {
+        self.first_tile = self.batch.tiles.len();
+        self.take_room(count * self.record_size);
     }
 
     /// Notes that the record, which was written as `text`, is bad. It breaks if that ends the run.

@@ -8,6 +8,8 @@ mod list;
 #[cfg(feature = "parquet")]
 pub(crate) mod parquet;
 mod rows;
+mod runs;
+mod shape;
 mod trial;
 
 use crate::kernel::Kernel;
@@ -36,6 +38,14 @@ pub(crate) struct Rules {
     pub has_backslash_escapes: bool,
     /// `None` sends every record down the general path.
     pub kernel: Option<Kernel>,
+}
+
+impl Rules {
+    /// Whether nothing else of a record is read, and every number in its list is a tile.
+    fn wants_only_ids_and_tiles(&self) -> bool {
+        let Wanted { check, keep, keep_all, .. } = &self.wanted;
+        !check && keep.is_empty() && !keep_all && self.padding.tile.is_none()
+    }
 }
 
 /// What is the same for every block of one input.

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::builder::RecordBuilder;
+use super::runs::{Outline, RunReader};
 use crate::kernel::Kernel;
 use crate::record::Fault;
 use crate::source::{Block, Ending};
@@ -20,6 +21,9 @@ pub(super) trait RowParser {
         start: usize,
         builder: &mut RecordBuilder,
     ) -> Option<usize>;
+
+    /// The fast path, which has just read a record.
+    fn outline(&self) -> Option<&impl Outline>;
 
     /// Whether the record that the fast path has just read may hold line ends.
     fn may_span_lines(&self) -> bool;
@@ -50,7 +54,7 @@ pub(super) fn parse_rows(
 ) -> Option<usize> {
     let (text, limit) = (block.text(), builder.rules.max_record_size);
     let kernel = builder.rules.kernel.filter(|_| block.ending != Ending::Overlong);
-    let mut at = 0;
+    let (mut at, mut runs) = (0, RunReader::default());
     while at < text.len() {
         if is_line_end(text[at]) {
             at = next_line(text, at);
@@ -66,7 +70,12 @@ pub(super) fn parse_rows(
             if parser.may_span_lines() {
                 builder.batch.lines += count_line_ends(&text[at..end]);
             }
-            at = end;
+            at = match parser.outline() {
+                Some(path) if end < text.len() && runs.is_due(builder) => {
+                    runs.read(kernel, path, text, at..end, next_line(text, end), builder)
+                }
+                _ => end,
+            };
         } else {
             at += read_general(parser, &text[at..], builder).continue_value()?;
         }

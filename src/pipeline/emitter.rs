@@ -192,7 +192,8 @@ impl Emitter<'_> {
         {
             batch.truncate(count);
             plays.truncate(count);
-            *summary = Summary { bytes: summary.bytes, ..Summary::of(batch, plays) };
+            *summary =
+                Summary { bytes: summary.bytes, ..Summary::of(batch, plays, summary.checked > 0) };
             flow = ControlFlow::Break(());
         }
         self.summary.add(summary, NumberedBatch { batch, file, before }, plays);

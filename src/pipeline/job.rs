@@ -153,11 +153,14 @@ impl<'a> Job for ScoreJob<'_, 'a> {
             .extend(batch.records.iter().take(OPENING_ROWS).map(|record| batch.tiles(record)[0]));
         plays.clear();
         if self.plan.last_stage >= Stage::Solve {
-            plays.extend(
-                batch.records.iter().map(|record| scratch.solver.solve_valid(batch.tiles(record))),
+            scratch.solver.solve_batch(
+                &batch.tiles,
+                &batch.records,
+                |record| record.tiles.clone(),
+                plays,
             );
         }
-        *summary = Summary::of(batch, plays);
+        *summary = Summary::of(batch, plays, self.plan.settings.rules.wanted.check);
         if borrows_tiles {
             swap(&mut batch.tiles, &mut scratch.tiles);
         }

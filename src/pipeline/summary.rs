@@ -84,16 +84,19 @@ impl Summary {
     }
 
     /// The counts of one batch, which need no position.
-    pub(super) fn of(batch: &Batch, plays: &[Play]) -> Self {
-        let scores = plays.iter().map(|play| play.score);
+    pub(super) fn of(batch: &Batch, plays: &[Play], check: bool) -> Self {
+        let (least, most, total_score) =
+            plays.iter().fold((u128::MAX, 0, 0), |(least, most, total), play| {
+                (play.score.min(least), play.score.max(most), total + play.score)
+            });
         let mut summary = Self {
             scored: batch.records.len() as u64,
             rejected: batch.bad.len() as u64,
             tiles: batch.records.last().map_or(0, |last| last.tiles.end as u64),
             empty_rows: batch.empty_rows,
-            min_score: scores.clone().min(),
-            max_score: scores.clone().max(),
-            total_score: scores.sum(),
+            min_score: plays.first().map(|_| least),
+            max_score: plays.first().map(|_| most),
+            total_score,
             ..Self::default()
         };
         for bad in &batch.bad {
@@ -102,7 +105,7 @@ impl Summary {
         for matches in batch
             .records
             .iter()
-            .zip(plays)
+            .zip(if check { plays } else { &[] })
             .filter_map(|(record, play)| batch.matches(record, play.score))
         {
             summary.checked += 1;

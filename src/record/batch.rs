@@ -6,6 +6,7 @@ use super::doubt::Doubt;
 use super::fault::Fault;
 use super::heading::Heading;
 use super::value::Value;
+use crate::game::are_short;
 
 /// Lines and ordinals count from 0 within the batch; only the pipeline knows what came before it.
 #[derive(Default)]
@@ -108,6 +109,12 @@ impl Batch {
     #[inline]
     pub fn count(&self) -> u64 {
         (self.records.len() + self.bad.len()) as u64
+    }
+
+    /// Whether its sets are so short that they are better read many at a time.
+    #[inline]
+    pub fn has_short_sets(&self) -> bool {
+        are_short(self.records.len(), self.records.last().map_or(0, |last| last.tiles.end))
     }
 
     /// About how many bytes its buffers take.

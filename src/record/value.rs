@@ -31,6 +31,16 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// The same with any escapes of a JSON string still in it.
+    #[inline(always)]
+    pub fn text_as_spelt(self) -> Option<&'a [u8]> {
+        match self {
+            Self::Missing | Self::Json(b"null") => None,
+            Self::Json([b'"', text @ .., _]) => Some(text),
+            Self::Text(text) | Self::Json(text) => Some(text),
+        }
+    }
+
     pub fn to_text(self) -> Option<Cow<'a, str>> {
         self.text().map(|text| match text {
             Cow::Borrowed(text) => String::from_utf8_lossy(text),

@@ -3,6 +3,7 @@
 use memchr::memchr2;
 
 use super::lines::skip_while;
+use super::words::digits_end;
 
 pub(crate) fn skip_space(text: &[u8], at: usize) -> usize {
     skip_while(text, at, is_space)
@@ -70,4 +71,28 @@ pub(super) fn skip_numbers(text: &[u8], at: usize) -> usize {
     let skipped =
         chunks.take_while(|chunk| chunk.iter().fold(true, |all, &byte| all & is_skipped(byte)));
     skip_while(text, at + 16 * skipped.count(), is_skipped)
+}
+
+/// The end of the number, `true`, `false` or `null` that starts at `start`, if one does.
+#[inline(always)]
+pub(crate) fn scalar_end(text: &[u8], start: usize) -> Option<usize> {
+    let digits = |at: usize| Some(digits_end(text, at)).filter(|&end| end > at);
+    let mut at = start + usize::from(text.get(start) == Some(&b'-'));
+    at = match text.get(at)? {
+        b'1'..=b'9' => digits_end(text, at),
+        b'0' => at + 1,
+        _ => {
+            let mut words = ["null", "true", "false"].into_iter();
+            return words
+                .find(|word| text[start..].starts_with(word.as_bytes()))
+                .map(|word| start + word.len());
+        }
+    };
+    if text.get(at) == Some(&b'.') {
+        at = digits(at + 1)?;
+    }
+    if matches!(text.get(at), Some(b'e' | b'E')) {
+        at = digits(at + 1 + usize::from(matches!(text.get(at + 1), Some(b'+' | b'-'))))?;
+    }
+    Some(at)
 }

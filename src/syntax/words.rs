@@ -4,19 +4,48 @@ const EACH_BYTE: u64 = u64::MAX / 0xFF;
 
 /// The first position from `at` that holds one of the `wanted` bytes, or else the text's end.
 #[inline(always)]
-pub(crate) fn find_near<const N: usize>(text: &[u8], mut at: usize, wanted: [u8; N]) -> usize {
+pub(crate) fn find_near<const N: usize>(text: &[u8], at: usize, wanted: [u8; N]) -> usize {
+    find(text, at, |word| wanted.iter().fold(0, |found, &byte| found | equal_to(word, byte)))
+}
+
+/// The same for a quote, a backslash, a control character or the `ender`.
+#[inline(always)]
+pub(crate) fn plain_text_end(text: &[u8], at: usize, ender: u8) -> usize {
+    find(text, at, |word| {
+        below(word, b' ') | equal_to(word, b'"') | equal_to(word, b'\\') | equal_to(word, ender)
+    })
+}
+
+/// The same for anything but a digit.
+#[inline(always)]
+pub(crate) fn digits_end(text: &[u8], at: usize) -> usize {
+    find(text, at, |word| {
+        let values = word ^ (EACH_BYTE * u64::from(b'0'));
+        values.wrapping_add(EACH_BYTE * (0x80 - 10)) | values
+    })
+}
+
+/// `marks` sets the top bit of the first wanted byte of a word, and of no byte before it.
+#[inline(always)]
+fn find(text: &[u8], mut at: usize, marks: impl Fn(u64) -> u64) -> usize {
     while let Some(&bytes) = text[at..].first_chunk() {
-        // Subtracting 1 sets the top bit of a zero byte, and a borrow only spoils later bytes.
-        let zeros = |word: u64| word.wrapping_sub(EACH_BYTE) & !word;
-        let found = wanted.iter().fold(0, |found, &byte| {
-            found | zeros(u64::from_le_bytes(bytes) ^ (EACH_BYTE * u64::from(byte)))
-        });
-        if let found @ 1.. = found & (EACH_BYTE * 0x80) {
+        if let found @ 1.. = marks(u64::from_le_bytes(bytes)) & (EACH_BYTE * 0x80) {
             return at + found.trailing_zeros() as usize / 8;
         }
         at += 8;
     }
-    at + text[at..].iter().take_while(|byte| !wanted.contains(byte)).count()
+    at + text[at..].iter().take_while(|&&byte| marks(byte.into()) & 0x80 == 0).count()
+}
+
+/// Subtracting sets the top bit of a smaller byte, and a borrow only spoils later bytes.
+#[inline(always)]
+fn below(word: u64, bound: u8) -> u64 {
+    word.wrapping_sub(EACH_BYTE * u64::from(bound)) & !word
+}
+
+#[inline(always)]
+fn equal_to(word: u64, byte: u8) -> u64 {
+    below(word ^ (EACH_BYTE * u64::from(byte)), 1)
 }
 
 /// Whether every byte of `text` lies from `low` to 127, and none is `banned`.
@@ -42,6 +71,32 @@ pub(crate) fn is_ascii_from(text: &[u8], low: u8, banned: u8) -> bool {
     }
 }
 
+/// Appends `bytes` and then the byte `next`. A few bytes are copied as two words that overlap.
+#[inline(always)]
+pub(crate) fn push_bytes_and(bytes: &[u8], next: u8, out: &mut Vec<u8>) {
+    let (length, end) = (bytes.len(), out.len() + bytes.len() + 1);
+    let four =
+        |at: usize| u64::from(u32::from_le_bytes(bytes[at..at + 4].as_chunks().0[0])) << (8 * at);
+    match length {
+        4..8 => {
+            out.extend_from_slice(
+                &(four(0) | four(length - 4) | u64::from(next) << (8 * length)).to_le_bytes(),
+            );
+            out.truncate(end);
+        }
+        8..16 => {
+            out.extend_from_slice(&bytes[..8]);
+            out.truncate(end - 8);
+            let last = u64::from_le_bytes(bytes[length - 8..].as_chunks().0[0]);
+            out.extend_from_slice(&(last >> 8 | u64::from(next) << 56).to_le_bytes());
+        }
+        _ => {
+            out.extend_from_slice(bytes);
+            out.push(next);
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -57,6 +112,14 @@ mod tests {
                 find_near(&text, 0, *b",\n"),
                 if b",\n".contains(&byte) { place } else { length }
             );
+            let mut out = vec![1];
+            push_bytes_and(&text, b';', &mut out);
+            assert_eq!(out, [&[1], &text[..], b";"].concat());
+            let is_plain = byte >= b' ' && !b"\"\\;".contains(&byte);
+            assert_eq!(plain_text_end(&text, 0, b';'), if is_plain { length } else { place });
+            let digits: Vec<_> =
+                (0..length).map(|at| if at == place { byte } else { b'7' }).collect();
+            assert_eq!(digits_end(&digits, 0), if byte.is_ascii_digit() { length } else { place });
             assert_eq!(
                 is_ascii_from(&text, b'-', b'\\'),
                 (b'-'..0x80).contains(&byte) && byte != b'\\'

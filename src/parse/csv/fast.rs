@@ -10,6 +10,8 @@ use crate::kernel::{Blanks, Kernel};
 use crate::layout::{CsvLayout, TileColumns};
 use crate::parse::builder::RecordBuilder;
 use crate::parse::list::{ListReader, Place, Within};
+use crate::parse::runs::Outline;
+use crate::parse::shape::{Hole, Holes};
 use crate::record::Doubt;
 use crate::syntax::cells::{is_blank, may_be_rejoined, swallows_rows};
 use crate::syntax::lines::{BYTE_ORDER_MARK, line_end};
@@ -31,7 +33,7 @@ pub(super) struct FastPath<'a> {
     quoted_blanks: Blanks,
     /// The row's cells, by column. Those of the tiles are left out unless one is kept.
     cells: Vec<Range<usize>>,
-    /// The cells of a row with escapes.
+    /// The cells of a row with escapes. It is empty for any other row.
     copies: Vec<u8>,
     /// Some row so far has held a line end.
     pub has_line_ends: bool,
@@ -137,8 +139,8 @@ impl<'a> FastPath<'a> {
     #[inline(always)]
     fn store(&mut self, cursor: &Cursor, builder: &mut RecordBuilder) -> Option<()> {
         let mut text = cursor.text;
+        self.copies.clear();
         if cursor.has_escapes {
-            self.copies.clear();
             self.cells.iter_mut().for_each(|cell| {
                 *cell = copy_cell(cell.clone(), text, cursor.quoting, &mut self.copies)
             });
@@ -150,7 +152,7 @@ impl<'a> FastPath<'a> {
             &text[cells[if column < first_tile { column } else { column - left_out }].clone()]
         };
         builder.check_length().ok()?;
-        if first_tile > 0 && may_be_header(&text[cells[0].clone()], builder) {
+        if first_tile > 0 && may_be_header(&text[cells[0].clone()], builder.tiles()[0], builder) {
             return None;
         }
         store_fields(self.layout, cell, builder).ok()
@@ -224,5 +226,54 @@ impl<'a> FastPath<'a> {
         cursor.has_escapes |= again.has_escapes;
         (again.at == cursor.at || matches!(self.layout.tiles, TileColumns::Ragged { .. }))
             .then_some(())
+    }
+}
+
+impl Outline for FastPath<'_> {
+    const HAS_JSON_IDS: bool = false;
+
+    /// Every cell is a hole.
+    fn holes(&self, text: &[u8], _: Range<usize>, holes: &mut Holes) -> Option<()> {
+        // No hole can put tiles in order, trim a cell, or rule out a blank one at the row's end.
+        let may_be_padded =
+            matches!(self.layout.tiles, TileColumns::Ragged { may_be_padded: true, .. });
+        if !self.copies.is_empty() || self.order.is_some() || self.layout.is_spaced || may_be_padded
+        {
+            return None;
+        }
+        let hole = |cell: &Range<usize>| match self.layout.style.delimiter {
+            _ if text[..cell.start].ends_with(b"\"") => (cell.clone(), Hole::Text(b'"')),
+            b' ' => (cell.clone(), Hole::Word),
+            delimiter => (cell.clone(), Hole::Text(delimiter)),
+        };
+        let (before, after) = self.cells.split_at(self.run.start);
+        holes.extend(before.iter().map(hole));
+        holes.push(self.list.hole(text)?);
+        holes.extend(after.iter().map(hole));
+        Some(())
+    }
+
+    fn id(&self) -> Option<Range<usize>> {
+        let column = self.layout.id?;
+        Some(
+            self.cells[if column < self.run.start { column } else { column - self.run.len() }]
+                .clone(),
+        )
+    }
+
+    #[inline(always)]
+    fn is_unclear(
+        &self,
+        text: &[u8],
+        start: usize,
+        first_tile: u32,
+        builder: &RecordBuilder,
+    ) -> bool {
+        let is_header = || {
+            let cell = Cursor::new(text, start, self.layout.style).cell();
+            cell.is_none_or(|cell| may_be_header(&text[cell], first_tile, builder))
+        };
+        text[start..].starts_with(BYTE_ORDER_MARK)
+            || first_tile == 1 && self.run.start > 0 && is_header()
     }
 }

@@ -39,8 +39,8 @@ pub(super) fn store_fields<'c>(
 
 /// A header such as `id,1,2,3` fits a layout as well as a record does.
 #[inline(always)]
-pub(super) fn may_be_header(first_cell: &[u8], builder: &RecordBuilder) -> bool {
-    builder.tiles()[0] == 1 && names::matches(first_cell, &builder.rules.wanted.id.text)
+pub(super) fn may_be_header(first_cell: &[u8], first_tile: u32, builder: &RecordBuilder) -> bool {
+    first_tile == 1 && names::matches(first_cell, &builder.rules.wanted.id.text)
 }
 
 #[inline(always)]

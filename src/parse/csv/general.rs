@@ -65,7 +65,7 @@ impl<'a> GeneralPath<'a> {
             result = self.fit(&cells, builder);
             self.cells = cells;
         }
-        if (result.is_err() || may_be_header(&self.cells[0], builder))
+        if (result.is_err() || may_be_header(&self.cells[0], builder.tiles()[0], builder))
             && self.cells.len() <= MOST_COLUMNS
         {
             let header = Header::new(&self.cells);

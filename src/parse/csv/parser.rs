@@ -6,6 +6,7 @@ use crate::kernel::Kernel;
 use crate::layout::CsvLayout;
 use crate::parse::builder::RecordBuilder;
 use crate::parse::rows::{Row, RowParser};
+use crate::parse::runs::Outline;
 use crate::record::Fault;
 use crate::syntax::line_quotes::escaped_delimiter;
 
@@ -36,6 +37,11 @@ impl RowParser for CsvParser<'_> {
         let is_unclear = builder.rules.has_backslash_escapes
             && escaped_delimiter(&text[start..end], self.layout.style).is_some();
         (!is_unclear).then_some(end)
+    }
+
+    #[inline(always)]
+    fn outline(&self) -> Option<&impl Outline> {
+        self.fast.as_ref()
     }
 
     #[inline(always)]

@@ -1,13 +1,18 @@
 //! The fast path for one JSON record. `None` leaves it to the general path.
 
+use std::ops::Range;
+
 use serde::de::IgnoredAny;
 
 use super::keys::{Keys, TILES};
 use crate::kernel::{Blanks, Kernel};
 use crate::parse::builder::RecordBuilder;
 use crate::parse::list::{ListReader, Place, Within};
-use crate::syntax::lines::{line_end, skip_while};
+use crate::parse::shape::Hole;
+use crate::syntax::json::scalar_end;
+use crate::syntax::lines::line_end;
 use crate::syntax::list::{after_opener, list_separator};
+use crate::syntax::words::plain_text_end;
 
 pub(super) struct FastPath {
     prefixes: [KeyPrefix; 16],
@@ -17,6 +22,8 @@ pub(super) struct FastPath {
     string: ListReader,
     /// That of the last list that was seen in a string.
     separator: u8,
+    /// The last record's list was in a string.
+    was_string: bool,
 }
 
 impl FastPath {
@@ -28,6 +35,7 @@ impl FastPath {
             array: ListReader::new(place),
             string: ListReader::new(place),
             separator: b',',
+            was_string: false,
         }
     }
 
@@ -41,6 +49,7 @@ impl FastPath {
         builder: &mut RecordBuilder,
     ) -> Option<usize> {
         keys.values.fill(None);
+        self.was_string = false;
         let mut cursor = Cursor { text, at: start, blanks: self.blanks, line_end: None };
         cursor.skip_spaces();
         let start = cursor.at;
@@ -63,6 +72,11 @@ impl FastPath {
         keys.store_fields(text, start..cursor.at, builder).ok()?;
         builder.check_length().ok()?;
         Some(cursor.at)
+    }
+
+    /// The last record's tiles, as a hole.
+    pub fn tiles_hole(&self, text: &[u8]) -> Option<(Range<usize>, Hole)> {
+        if self.was_string { &self.string } else { &self.array }.hole(text)
     }
 
     #[inline(always)]
@@ -160,6 +174,7 @@ impl FastPath {
             return None;
         };
         builder.note_list(&text[start..end]);
+        self.was_string = true;
         cursor.at = end + 1;
         (text[last..end] == *closer).then_some(())
     }
@@ -236,26 +251,21 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     fn rest_of_plain_string(&mut self) -> Option<&'a [u8]> {
         let start = self.at;
-        let end =
-            skip_while(self.text, start, |byte| byte >= b' ' && byte != b'"' && byte != b'\\');
+        let end = plain_text_end(self.text, start, b'"');
         (self.text.get(end) == Some(&b'"')).then(|| {
             self.at = end + 1;
             &self.text[start..end]
         })
     }
 
-    /// Steps over any value: plain strings and whole numbers here, the rest by serde.
+    /// Steps over any value: plain strings and scalars here, the rest by serde.
     #[inline(always)]
     fn value(&mut self) -> Option<()> {
         let start = self.at;
         self.at += 1;
         let is_plain = match self.text.get(start)? {
             b'"' => self.rest_of_plain_string().is_some(),
-            b'1'..=b'9' => {
-                self.at = skip_while(self.text, self.at, |byte| byte.is_ascii_digit());
-                !matches!(self.text.get(self.at), Some(b'.' | b'e' | b'E'))
-            }
-            _ => false,
+            _ => scalar_end(self.text, start).map(|end| self.at = end).is_some(),
         };
         if !is_plain {
             let limit = match self.blanks {

@@ -12,7 +12,7 @@ use crate::syntax::paths::{self, Found};
 use crate::text::{excerpt, some_of};
 
 pub(super) const TILES: usize = 0;
-const ID: usize = 1;
+pub(super) const ID: usize = 1;
 
 pub(super) struct Keys<'a> {
     /// Each once: the tiles, the id, and then any others.

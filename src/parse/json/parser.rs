@@ -1,13 +1,18 @@
 //! The two paths through a JSON record.
 
+use std::ops::Range;
+
 use super::fast::FastPath;
 use super::general::read_record;
-use super::keys::Keys;
+use super::keys::{ID, Keys};
 use crate::kernel::{Blanks, Kernel};
 use crate::layout::JsonLayout;
 use crate::parse::builder::RecordBuilder;
 use crate::parse::rows::{Row, RowParser};
+use crate::parse::runs::Outline;
+use crate::parse::shape::{Hole, Holes};
 use crate::record::Fault;
+use crate::syntax::json::{scalar_end, skip_space, string_end};
 use crate::syntax::lines::line_end;
 use crate::syntax::names::Wanted;
 
@@ -44,6 +49,11 @@ impl RowParser for JsonParser<'_> {
     }
 
     #[inline(always)]
+    fn outline(&self) -> Option<&impl Outline> {
+        Some(self)
+    }
+
+    #[inline(always)]
     fn may_span_lines(&self) -> bool {
         false
     }
@@ -61,5 +71,36 @@ impl RowParser for JsonParser<'_> {
             [] => Ok(Row::Skipped),
             record => self.read_general(record, builder).map(|()| Row::Record),
         }
+    }
+}
+
+impl Outline for JsonParser<'_> {
+    const HAS_JSON_IDS: bool = true;
+
+    /// Every value but an array or an object is a hole, at any depth.
+    fn holes(&self, text: &[u8], record: Range<usize>, holes: &mut Holes) -> Option<()> {
+        let (list, tiles) = self.fast.tiles_hole(text)?;
+        let mut at = record.start;
+        while at < record.end {
+            let is_string = text[at] == b'"';
+            let end = if is_string { string_end(text, at) } else { scalar_end(text, at) };
+            let next = end.unwrap_or(at + 1);
+            if (at..next).contains(&list.start) {
+                holes.push((list.clone(), tiles));
+                at = next.max(list.end);
+                continue;
+            }
+            if is_string && text.get(skip_space(text, next)) != Some(&b':') {
+                holes.push((at + 1..next - 1, Hole::Text(b'"')));
+            } else if !is_string && end.is_some() {
+                holes.push((at..next, Hole::Scalar));
+            }
+            at = next;
+        }
+        Some(())
+    }
+
+    fn id(&self) -> Option<Range<usize>> {
+        self.keys.values[ID].clone()
     }
 }

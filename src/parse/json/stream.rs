@@ -9,6 +9,7 @@ use super::parser::JsonParser;
 use crate::layout::JsonLayout;
 use crate::parse::builder::RecordBuilder;
 use crate::parse::rows::RowParser;
+use crate::parse::runs::RunReader;
 use crate::record::Fault;
 use crate::source::{Block, Ending};
 use crate::syntax::json::{skip_space, value_end};
@@ -27,21 +28,25 @@ pub(in crate::parse) fn parse_stream(
     builder: &mut RecordBuilder,
 ) -> Option<usize> {
     let (text, limit) = (block.text(), builder.rules.max_record_size);
-    let mut at = 0;
+    let (mut at, mut runs) = (0, RunReader::default());
     while at < text.len() || block.ending != Ending::MoreFollows {
         if builder.is_full() {
             return Some(at);
         }
         // The limit counts from the record before, so that white space is bounded too.
-        let rest = &text[at..text.len().min(at.saturating_add(limit).saturating_add(1))];
-        let start = next_start(rest, layout, block.is_first && at == 0, limit).transpose()?;
+        let seen = &text[..text.len().min(at.saturating_add(limit).saturating_add(1))];
+        let start =
+            next_start(&seen[at..], layout, block.is_first && at == 0, limit).transpose()?;
+        let slow_before = builder.batch.slow_records;
         let (span, outcome) =
-            match start.and_then(|start| read_either_way(parser, rest, start, builder)) {
+            match start.and_then(|start| read_either_way(parser, seen, at, start, builder)) {
                 Ok(span) => (span, Ok(())),
                 Err((span, fault)) => (span, Err(fault)),
             };
+        let rest = &seen[at..];
         let record = &rest[span.clone()];
         builder.batch.lines += count_line_ends(&rest[..span.start]);
+        let was_fast = outcome.is_ok() && builder.batch.slow_records == slow_before;
         match outcome {
             Ok(()) => builder.accept(),
             Err(fault) => {
@@ -53,24 +58,32 @@ pub(in crate::parse) fn parse_stream(
             }
         }
         builder.batch.lines += count_line_ends(record);
-        at += span.end;
+        let record = at + span.start..at + span.end;
+        at = record.end;
+        if let Some(kernel) = builder.rules.kernel.filter(|_| was_fast && runs.is_due(builder))
+            && let Ok(Some(gap)) = next_start(&text[at..], layout, false, limit)
+        {
+            at = runs.read(kernel, parser, text, record, at + gap, builder);
+        }
     }
     None
 }
 
-/// Reads the record at `start`, and returns its place in `text`.
+/// Reads the record that is `start` bytes past `at`, and returns its place, counted from `at`.
 fn read_either_way(
     parser: &mut JsonParser,
     text: &[u8],
+    at: usize,
     start: usize,
     builder: &mut RecordBuilder,
 ) -> Result<Range<usize>, Broken> {
     let limit = builder.rules.max_record_size;
     let fast =
-        builder.rules.kernel.and_then(|kernel| parser.read_fast(kernel, text, start, builder));
-    if let Some(end) = fast.filter(|&end| end <= limit) {
-        return Ok(start..end);
+        builder.rules.kernel.and_then(|kernel| parser.read_fast(kernel, text, at + start, builder));
+    if let Some(end) = fast.filter(|&end| end - at <= limit) {
+        return Ok(start..end - at);
     }
+    let text = &text[at..];
     builder.discard();
     let span = record_at(parser, text, start, limit)?;
     parser.read_general(&text[span.clone()], builder).map_err(|fault| (span.clone(), fault))?;

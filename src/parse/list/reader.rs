@@ -1,9 +1,12 @@
 //! Walks a list: runs of tiles by a kernel, other items one at a time, and then any padding.
 
+use std::ops::Range;
+
 use super::form::Form;
-use super::place::{Next, Place};
+use super::place::{Next, Place, Within};
 use crate::kernel::{Blanks, Kernel, Spelling};
 use crate::parse::builder::RecordBuilder;
+use crate::parse::shape::Hole;
 use crate::syntax::number::Decimal;
 
 pub(in crate::parse) struct ListReader {
@@ -13,6 +16,8 @@ pub(in crate::parse) struct ListReader {
     spelling: Spelling,
     /// The last item that was accepted as padding.
     padding: Option<Vec<u8>>,
+    /// Where the last list stood, and the most items that it could have had.
+    last: (Range<usize>, usize),
 }
 
 /// Where reading stands after some items.
@@ -29,6 +34,7 @@ impl ListReader {
             form: Form::plain(),
             spelling: Spelling::plain(place.separator, place.blanks),
             padding: None,
+            last: (0..0, 0),
         }
     }
 
@@ -55,7 +61,23 @@ impl ListReader {
             Ok(Progress { next: Next::End(end), .. }) => end,
             first => self.read_on(kernel, text, first, most, builder)?,
         };
+        self.last = (start..end, most);
         builder.drop_padding_tiles().then_some(end)
+    }
+
+    /// The last list as a hole, if a list of plain numbers could stand in its place.
+    pub fn hole(&self, text: &[u8]) -> Option<(Range<usize>, Hole)> {
+        let (Range { start, end }, most) = self.last;
+        let (start, end) =
+            (self.place.blanks.skip(text, start), text[..end].trim_ascii_end().len());
+        let hole = Hole::Tiles {
+            separator: self.place.separator,
+            count: (most < usize::MAX).then_some(most),
+        };
+        let is_plain =
+            start < end && text[start].is_ascii_digit() && text[end - 1].is_ascii_digit();
+        let is_split = self.place.within == Within::RejoinedCells;
+        (is_plain && !is_split && self.place.blanks != Blanks::None).then_some((start..end, hole))
     }
 
     #[inline(never)]
@@ -194,7 +216,7 @@ impl ListReader {
     fn skip_padding(
         &mut self,
         text: &[u8],
-        first: std::ops::Range<usize>,
+        first: Range<usize>,
         mut left: usize,
         builder: &RecordBuilder,
     ) -> Option<usize> {

@@ -1,0 +1,163 @@
+//! Reads many short lists at once: every number in a stretch of text is converted in one go,
+//! whether it is a tile or not, and a list is then a range of those numbers.
+
+use std::ops::Range;
+
+use super::Kernel;
+use super::spelling::Numbers;
+use super::vector::{Classes, LOOK_BACK, Run, WINDOW, padded};
+
+/// A longer number may not be a tile, so a list stops before it.
+const MOST_DIGITS: usize = 9;
+/// A list is copied as this many numbers, so that its own length causes no branch.
+const COPIED: usize = 32;
+
+/// The lists of plain numbers in one stretch of a text.
+#[derive(Default)]
+pub(crate) struct NumberIndex {
+    /// Where the stretch starts and ends in the text.
+    start: usize,
+    end: usize,
+    pub(super) separator: u8,
+    pub(super) windows: Vec<Window>,
+    /// Where each number ends, counted from `LOOK_BACK` bytes before the stretch.
+    pub(super) ends: Vec<u16>,
+    pub(super) values: Vec<u32>,
+}
+
+/// Each mask has one bit for each byte of the window.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Window {
+    /// The bytes that come just after a number.
+    pub ends: u64,
+    /// The bytes that cannot be part of a list.
+    stops: u64,
+    /// How many numbers end in earlier windows.
+    pub before: u32,
+    /// How many end by the first stop in a later window.
+    by_later_stop: u32,
+}
+
+impl Window {
+    /// Follows the text from a window that had `earlier_digits` into the next.
+    #[inline(always)]
+    fn new(classes: Classes, earlier_digits: u64, before: u32) -> Self {
+        let after_digit = classes.digits << 1 | earlier_digits >> 63;
+        // Each step doubles the length of the runs of digits whose last byte is marked.
+        let two = classes.digits & classes.digits << 1;
+        let four = two & two << 2;
+        let too_long = four & four << 4 & two << (MOST_DIGITS - 1);
+        let across = earlier_digits.leading_ones() + classes.digits.trailing_ones();
+        let too_long = too_long | u64::from(across as usize > MOST_DIGITS) & classes.digits;
+        Self {
+            ends: after_digit & !classes.digits,
+            stops: !Run::allowed(classes, after_digit) | too_long,
+            before,
+            by_later_stop: 0,
+        }
+    }
+
+    /// How many numbers end by the first stop among the bytes in `mask`, or else by a later stop.
+    #[inline(always)]
+    fn by_first_stop(&self, mask: u64) -> u32 {
+        let stops = self.stops & mask;
+        let here = self.before + (self.ends & (stops ^ stops.wrapping_sub(1))).count_ones();
+        std::hint::select_unpredictable(stops != 0, here, self.by_later_stop)
+    }
+}
+
+impl NumberIndex {
+    /// Whether it has `length` bytes of `text` from `start`, or all that there are, as lists with
+    /// this `separator`.
+    pub fn covers(&self, text: &[u8], start: usize, length: usize, separator: u8) -> bool {
+        self.start <= start
+            && text.len().min(start + length) <= self.end
+            && separator == self.separator
+    }
+
+    /// Takes up to `length` bytes of `text` from `start`, which no digit may precede. A list has the
+    /// `separator` after each number but the last, and then any spaces. It stays empty at the very
+    /// start of a text, and with the portable kernel, which reads lists faster one by one.
+    pub fn build(
+        &mut self,
+        kernel: Kernel,
+        text: &[u8],
+        start: usize,
+        length: usize,
+        separator: u8,
+    ) {
+        assert!(length < 1 << 15, "places in a stretch have 16 bits");
+        (self.start, self.end, self.separator) = (start, text.len().min(start + length), separator);
+        self.windows.clear();
+        self.ends.clear();
+        self.values.clear();
+        if let Some(lead_in) = start.checked_sub(LOOK_BACK) {
+            kernel.index_numbers(&text[lead_in..self.end], self);
+        }
+        self.values.extend_from_slice(&[0; COPIED]);
+    }
+
+    /// Adds a window for each 64 bytes of a `stretch` after its lead-in, and returns how many
+    /// numbers end in them.
+    #[inline(always)]
+    pub(super) fn add_windows(
+        &mut self,
+        stretch: &[u8],
+        classify: impl Fn(&[u8; WINDOW]) -> Classes,
+    ) -> usize {
+        let (whole, rest) = stretch[LOOK_BACK..].as_chunks();
+        let (last, mut earlier_digits, mut count) = (padded(rest), 0, 0);
+        self.windows.resize(whole.len() + 1, Window::default());
+        for (place, window) in self.windows.iter_mut().enumerate() {
+            let classes = classify(whole.get(place).unwrap_or(&last));
+            *window = Window::new(classes, earlier_digits, count);
+            (earlier_digits, count) = (classes.digits, count + window.ends.count_ones());
+        }
+        let mut by_later_stop = count;
+        for window in self.windows.iter_mut().rev() {
+            window.by_later_stop = by_later_stop;
+            by_later_stop = window.by_first_stop(u64::MAX);
+        }
+        count as usize
+    }
+
+    /// Where the stretch ends. Lists are cut there, so what follows one is the caller's to judge.
+    pub fn end(&self) -> usize {
+        self.end
+    }
+
+    /// Which numbers are the first `most` of the list at `start`, and where the last of them ends.
+    /// No digit may precede `start`, which may not lie before the stretch.
+    #[inline(always)]
+    pub fn list(&self, text: &[u8], start: usize, most: usize) -> Option<(Range<usize>, usize)> {
+        Numbers::Plain.may_start(text, start).then_some(())?;
+        let offset = start - self.start;
+        let (window, from_start) =
+            (self.windows.get(offset / WINDOW)?, u64::MAX << (offset % WINDOW));
+        let first = (window.before + (window.ends & !from_start).count_ones()) as usize;
+        let count = most.min(window.by_first_stop(from_start) as usize - first);
+        let end = usize::from(self.ends[first + count.checked_sub(1)?]) + self.start - LOOK_BACK;
+        Some((first..first + count, end))
+    }
+
+    #[inline(always)]
+    pub fn value(&self, number: usize) -> u32 {
+        self.values[number]
+    }
+
+    /// Appends the numbers of `lists`.
+    #[inline(always)]
+    pub fn copy(&self, lists: impl Iterator<Item = Range<usize>> + Clone, tiles: &mut Vec<u32>) {
+        let (mut at, count) = (tiles.len(), lists.clone().map(|list| list.len()).sum::<usize>());
+        tiles.resize(at + count + COPIED, 0);
+        let (values, slots) = (&self.values[..], &mut tiles[..]);
+        for list in lists {
+            match list.len() {
+                ..=COPIED => slots[at..][..COPIED].copy_from_slice(&values[list.start..][..COPIED]),
+                length => slots[at..][..length].copy_from_slice(&values[list.clone()]),
+            }
+            at += list.len();
+        }
+        tiles.truncate(at);
+    }
+}
