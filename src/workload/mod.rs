@@ -1,5 +1,6 @@
 //! Seeded random sets, and how they are written.
 
+mod exhaustive;
 mod patterns;
 mod sets;
 mod write;

@@ -19,9 +19,15 @@ pub enum Pattern {
     HeavyEnd,
     /// The set has the highest score that its length and the values allow.
     Worst,
+    /// No tile is smaller than the one before it.
+    Increasing,
+    /// No tile is larger than the one before it.
+    Decreasing,
+    /// All tiles of a set are the same.
+    Equal,
 }
 
-named!(Pattern { Uniform = "uniform", LogUniform = "log-uniform", Alternating = "alternating", HeavyEnd = "heavy-end", Worst = "worst" });
+named!(Pattern { Uniform = "uniform", LogUniform = "log-uniform", Alternating = "alternating", HeavyEnd = "heavy-end", Worst = "worst", Increasing = "increasing", Decreasing = "decreasing", Equal = "equal" });
 
 impl Pattern {
     pub(super) fn fill(
@@ -48,6 +54,18 @@ impl Pattern {
             }
             (Self::HeavyEnd, _) => heavy_end(values, random, tiles),
             (Self::Worst, _) => worst(values, tiles),
+            (Self::Increasing, _) => {
+                Self::Uniform.fill(values, odd_ratio, random, tiles);
+                tiles.sort_unstable();
+            }
+            (Self::Decreasing, _) => {
+                Self::Increasing.fill(values, odd_ratio, random, tiles);
+                tiles.reverse();
+            }
+            (Self::Equal, _) => {
+                Self::Uniform.fill(values, odd_ratio, random, &mut tiles[..1]);
+                tiles.fill(tiles[0]);
+            }
         }
     }
 }

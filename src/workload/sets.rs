@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use super::exhaustive;
 use super::patterns::{Pattern, Values};
 use crate::error::Error;
 use crate::game::{CONTEST_TILES, MAX_TILE};
@@ -48,13 +49,36 @@ impl Default for Shape {
 pub struct Workload {
     seed: u64,
     shape: Shape,
+    /// How many sets there are, if they are all those of the shape, in order.
+    count: Option<u64>,
 }
 
 impl Workload {
     /// Refuses a shape that cannot be met, or whose sets could be too long to read by default.
     pub fn new(seed: u64, shape: Shape) -> Result<Self, Error> {
-        let workload = Self { seed, shape };
+        let workload = Self { seed, shape, count: None };
         workload.contradiction().map_or(Ok(workload), |message| Err(Error::Usage(message)))
+    }
+
+    /// Every set of these lengths and values, shortest first and then in order, from the id 1.
+    /// After the last they start again. More than 100 million are refused.
+    ///
+    /// ```
+    /// let all = ellys_bounce::Workload::exhaustive(1..=2, 7..=8)?;
+    /// assert_eq!((all.count(), all.set(1), all.set(4)), (Some(6), vec![7], vec![7, 8]));
+    /// # Ok::<(), ellys_bounce::Error>(())
+    /// ```
+    pub fn exhaustive(
+        length: RangeInclusive<u32>,
+        values: RangeInclusive<u32>,
+    ) -> Result<Self, Error> {
+        let workload = Self::new(0, Shape { length, values, ..Shape::default() })?;
+        Ok(Self { count: Some(exhaustive::count(&workload.shape)?), ..workload })
+    }
+
+    /// How many different sets an exhaustive workload has. A random one has no count.
+    pub fn count(&self) -> Option<u64> {
+        self.count
     }
 
     /// The tiles of the set with this id.
@@ -65,6 +89,9 @@ impl Workload {
     }
 
     pub(super) fn append(&self, id: u64, tiles: &mut Vec<u32>) {
+        if let Some(count) = self.count {
+            return exhaustive::append(&self.shape, (id % count + count - 1) % count, tiles);
+        }
         let Shape { length, odd_ratio, pattern, .. } = &self.shape;
         let mut random = Random::new(self.seed, id);
         let start = tiles.len();
@@ -113,9 +140,14 @@ impl Workload {
             (_, Some(ratio)) if !(0.0..=1.0).contains(&ratio) => {
                 return Some("--odd-ratio is a chance from 0 to 1".into());
             }
-            (Pattern::Uniform | Pattern::LogUniform, Some(ratio)) => {
-                ("--odd-ratio", ratio > 0.0, ratio < 1.0)
-            }
+            (
+                Pattern::Uniform
+                | Pattern::LogUniform
+                | Pattern::Increasing
+                | Pattern::Decreasing
+                | Pattern::Equal,
+                Some(ratio),
+            ) => ("--odd-ratio", ratio > 0.0, ratio < 1.0),
             (_, Some(_)) => {
                 return Some(
                     "this --pattern decides which tiles are odd, so drop --odd-ratio".into(),

@@ -3,12 +3,15 @@ use crate::game::tests::{best_by_rules, every_board};
 use crate::game::{MAX_TILE, solve};
 use std::ops::RangeInclusive;
 
-const PATTERNS: [Pattern; 5] = [
+const PATTERNS: [Pattern; 8] = [
     Pattern::Uniform,
     Pattern::LogUniform,
     Pattern::Alternating,
     Pattern::HeavyEnd,
     Pattern::Worst,
+    Pattern::Increasing,
+    Pattern::Decreasing,
+    Pattern::Equal,
 ];
 
 fn shape(pattern: Pattern, length: RangeInclusive<u32>, values: RangeInclusive<u32>) -> Shape {
@@ -96,6 +99,24 @@ fn no_board_beats_the_worst_pattern() {
             let highest = boards.iter().map(|tiles| solve(tiles).unwrap().score).max();
             let worst = &sets(shape(Pattern::Worst, length..=length, values.clone()), 1)[0];
             assert_eq!(Some(best_by_rules(worst).score), highest, "{worst:?}");
+        }
+    }
+}
+
+#[test]
+fn ordered_patterns_are_in_order() {
+    let of = |pattern| sets(shape(pattern, 1..=30, 1..=1000), 50);
+    assert!(of(Pattern::Increasing).iter().all(|tiles| tiles.is_sorted()));
+    assert!(of(Pattern::Decreasing).iter().all(|tiles| tiles.iter().rev().is_sorted()));
+    assert!(of(Pattern::Equal).iter().all(|tiles| tiles.iter().all(|&tile| tile == tiles[0])));
+}
+
+#[test]
+fn sets_of_every_pattern_get_the_same_plays_together_as_alone() {
+    for pattern in PATTERNS {
+        for values in [1..=3, 1..=1000, 1..=crate::MAX_TILE] {
+            let boards = sets(shape(pattern, 1..=40, values), 1000);
+            assert!(boards.iter().map(|tiles| crate::solve(tiles)).eq(crate::solve_all(&boards)));
         }
     }
 }
