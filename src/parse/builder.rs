@@ -254,15 +254,16 @@ impl<'a> RecordBuilder<'a> {
     }
 }
 
-/// Stores an expected score in plain digits.
+/// Stores an expected score in plain digits. A negative one is a wrong answer, not a bad record.
 pub(crate) fn expected_digits(text: &[u8], batch: &mut Batch) -> Result<Field, Fault> {
     if is_missing(text) {
         return Ok(Field::Missing);
     }
     let number = Decimal::parse(text)
-        .filter(|number| !number.is_negative() && number.whole_magnitude().is_some())
+        .filter(|number| number.whole_magnitude().is_some())
         .ok_or_else(|| Fault::Expected(excerpt(text)))?;
     let start = batch.text.len();
+    batch.text.extend(number.is_negative().then_some(b'-'));
     number.write_whole(&mut batch.text);
     Ok(Field::Json(start, batch.text.len()))
 }

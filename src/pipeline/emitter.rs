@@ -92,8 +92,11 @@ impl Emitter<'_> {
         }
         self.checks.checked += scored.summary.checked;
         if scored.status.stats.is_last {
-            if plan.columns.check && !self.must_check_each && self.checks.is_unchecked() {
-                report(&Doubt::Unchecked, &scored.status.label.name, None, on_event);
+            // A lone input with no expected score at all is refused instead.
+            if let Some(doubt) = self.checks.unchecked().filter(|_| plan.columns.check)
+                && (self.checks.checked > 0 || !self.must_check_each)
+            {
+                report(&doubt, &scored.status.label.name, None, on_event);
             }
             for (line, doubt) in std::mem::take(&mut self.checks).close() {
                 report(&doubt, &scored.status.label.name, line, on_event);

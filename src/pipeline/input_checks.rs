@@ -70,10 +70,14 @@ impl InputChecks {
         // A line above all the sets may count the sets themselves.
         let are_counted =
             has_counts(&self.first) || top.length == 1 && has_counts(&self.first[1..]);
+        let is_one_count = top.line == 1
+            && top.length == 1
+            && self.first.len() == 2
+            && self.first[1].length == top.first_tile;
         let lacking = self.kept.lacking(keep).map(|name| Doubt::LateKey(excerpt(name)));
         let doubts = [
             are_grouped.then_some(Doubt::GroupedLists),
-            are_counted.then_some(Doubt::Counts),
+            are_counted.then_some(if is_one_count { Doubt::CountLine } else { Doubt::Counts }),
             lacking,
         ];
         doubts.into_iter().flatten().map(|doubt| (top.line, doubt)).collect()
@@ -92,8 +96,13 @@ impl InputChecks {
         is_new
     }
 
-    pub fn is_unchecked(&self) -> bool {
-        self.scored > 0 && self.checked == 0
+    /// The doubt about the records that had no expected score, if there were any.
+    pub fn unchecked(&self) -> Option<Doubt> {
+        match self.scored.saturating_sub(self.checked) {
+            0 => None,
+            _ if self.checked == 0 => Some(Doubt::Unchecked),
+            lacking => Some(Doubt::PartlyChecked { lacking, scored: self.scored }),
+        }
     }
 
     /// What can be said only once the whole input is read.

@@ -1,5 +1,7 @@
 //! What is read as it stands, but may not be what was meant. Text is already an excerpt.
 
+use crate::text::grouped;
+
 use crate::error::Remark;
 use crate::text::counted;
 
@@ -62,6 +64,10 @@ pub(crate) enum Doubt {
     )]
     Counts,
     #[error(
+        "the first line looks like a count of what follows, but it is scored as a set; pass --skip-lines 1"
+    )]
+    CountLine,
+    #[error(
         "the last id is `Total`, so this row may be a total of the others, but it is scored as a set"
     )]
     Total,
@@ -69,6 +75,12 @@ pub(crate) enum Doubt {
     LateKey(String),
     #[error("no record of this file has an expected score, so none of its scores is checked")]
     Unchecked,
+    #[error(
+        "{} of {} scored records have no expected score, so they are not checked",
+        grouped(lacking),
+        grouped(scored)
+    )]
+    PartlyChecked { lacking: u64, scored: u64 },
     #[error(
         "the field `{0}` is left out, because the first records did not have it and a table's columns are fixed; pass --to jsonl to keep every field"
     )]
@@ -108,10 +120,10 @@ impl Doubt {
             Self::SingleTiles => "single tiles",
             Self::SwallowedRows => "swallowed rows",
             Self::FewLists => "few lists",
-            Self::Counts => "counts",
+            Self::Counts | Self::CountLine => "counts",
             Self::Total => "total",
             Self::LateKey(_) => "late key",
-            Self::Unchecked => "unchecked",
+            Self::Unchecked | Self::PartlyChecked { .. } => "unchecked",
             Self::LateField(_) => "late field",
             Self::Awaited => "awaited",
             Self::Changed => "changed",

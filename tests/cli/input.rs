@@ -234,9 +234,11 @@ fn each_layout_is_recognised() {
         ("a,42,13\nb,7", "", "a=97 b=7"),
         ("5,\"[42, 13]\",97\n6,7,7", "", "5=97 6=7"),
         ("a,42,13,97\nb,7,7", "--columns id,tiles,expected --check", "a=97 b=7"),
-        ("a,42,13,97\nb,7,", "--columns id,tiles,expected --check", "a=97 b=7"),
         ("x\ny,1\n42,13", "--skip-lines 2", "1=97"),
     ]);
+    score("a,42,13,97\nb,7,", "--columns id,tiles,expected --check")
+        .scores("a=97 b=7")
+        .says("1 of 2 scored");
     let late_list = format!("id,tiles\n{}b,\"42,13\"", "a,7\n".repeat(200));
     assert_eq!(score(late_list, "").exits(0).column("score")[200], "97");
 }

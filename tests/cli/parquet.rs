@@ -66,7 +66,8 @@ mod with_the_feature {
         ] {
             let run = folder
                 .run(&format!("bounce score p/types.parquet --check --id n --tiles {column}"));
-            run.scores("7=139 2=1337 9=14").says_no("warning");
+            run.scores("7=139 2=1337 9=14").says("1 of 3 scored records have no expected score");
+            assert_eq!(run.err.matches("warning").count(), 1, "{}", run.err);
         }
         folder.run("bounce score p/types.parquet").fails(3, "--tiles board.tiles");
         folder
