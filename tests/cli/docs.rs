@@ -94,7 +94,7 @@ fn the_sample_is_what_its_command_makes() {
 
 #[test]
 fn every_help_ends_with_examples_that_work() {
-    for command in ["", "score", "generate", "bench", "explain", "completions", "manual"] {
+    for command in ["", "score", "generate", "test", "bench", "explain", "completions", "manual"] {
         let help = run(&format!("bounce {command} --help")).out;
         let (_, examples) = help.split_once("\nExamples:\n").unwrap();
         run(&format!("set -e\n{examples}")).exits(0).says_no("error");

@@ -17,5 +17,6 @@ mod parquet;
 mod pipes;
 mod quotes;
 mod score;
+mod solvers;
 mod support;
 mod values;

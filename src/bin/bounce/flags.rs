@@ -2,13 +2,14 @@
 
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use crate::endings::output_format;
 use crate::exit::Exit;
 use crate::files::is_standard;
-use crate::units::parse_size;
-use ellys_bounce::{Format, ReadOptions, ScoreOptions};
+use crate::units::{parse_count, parse_size};
+use ellys_bounce::{Format, ReadOptions, ScoreOptions, Shape};
 
 /// Overrides for what is otherwise told from a file's content.
 #[derive(Clone, clap::Args)]
@@ -134,6 +135,39 @@ impl WorkFlags {
         options.verbatim = self.verbatim;
         options
     }
+}
+
+/// Which sets are made.
+#[derive(clap::Args)]
+pub(super) struct SetFlags {
+    /// How many sets to make, such as 500, 10k or 1e6
+    #[arg(short = 'n', long, value_name = "N", default_value = "1000", value_parser = parse_count)]
+    pub sets: u64,
+    /// How many tiles a set has: a number, or a range with both ends included
+    #[arg(long, value_name = "RANGE", default_value = "1..2000", value_parser = parse_range)]
+    length: RangeInclusive<u32>,
+    /// The lowest and the highest number on a tile
+    #[arg(long, value_name = "RANGE", default_value = "1..1000000000", value_parser = parse_range)]
+    values: RangeInclusive<u32>,
+    /// The seed of the random numbers; another seed gives other sets
+    #[arg(long, value_name = "S", default_value = "0", value_parser = parse_count)]
+    pub seed: u64,
+}
+
+impl SetFlags {
+    pub fn shape(&self) -> Shape {
+        let mut shape = Shape::default();
+        (shape.length, shape.values) = (self.length.clone(), self.values.clone());
+        shape
+    }
+}
+
+fn parse_range(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+    let (low, high) = text.split_once("..=").or(text.split_once("..")).unwrap_or((text, text));
+    // A number too large for the type is too large for its flag, whose own message says why.
+    let end = |text| parse_count(text).map(|end| end.try_into().unwrap_or(u32::MAX));
+    let range = end(low).and_then(|low| Ok(low..=end(high)?));
+    range.map_err(|_| "expected a whole number or a range, such as 2000 or 1..2000")
 }
 
 /// Where a stream of rows goes, and how it is made.

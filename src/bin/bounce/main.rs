@@ -12,8 +12,11 @@ mod explain;
 mod files;
 mod flags;
 mod generate;
+mod interrupt;
+mod judge;
 mod manual;
 mod score;
+mod test;
 mod units;
 mod whole_file;
 
@@ -52,6 +55,7 @@ Examples:
 enum Command {
     Score(score::Args),
     Generate(generate::Args),
+    Test(test::Args),
     Bench(bench::Args),
     Explain(explain::Args),
     Completions(completions::Args),
@@ -72,6 +76,7 @@ fn run(cli: Cli) -> Result<(), Exit> {
     match cli.command {
         Command::Score(args) => score::run(args),
         Command::Generate(args) => generate::run(args),
+        Command::Test(args) => test::run(args),
         Command::Bench(args) => bench::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Completions(args) => completions::run(args, Cli::command()),

@@ -13,8 +13,8 @@ use ellys_bounce::{Direction, Error, parse_board};
 use crate::exit::Exit;
 use crate::files::{self, Destination};
 use crate::flags::InputFlags;
-use story::Story;
-use terminal::Detail;
+pub(super) use story::Story;
+pub(super) use terminal::{Detail, tell};
 
 /// Show why one board scores what it does.
 #[derive(clap::Args)]
@@ -24,9 +24,9 @@ pub(super) struct Args {
     #[arg(id = "board", value_name = "TILE", required_unless_present = "file", conflicts_with_all = ["file", "record"], allow_negative_numbers = true)]
     board: Vec<String>,
     /// Take the board from this file
-    #[arg(long, requires = "record")]
+    #[arg(long)]
     file: Option<PathBuf>,
-    /// The record's id, or its number if it has none
+    /// The record's id, or its number if it has none; not needed if the file has only one record
     #[arg(long, value_name = "ID", requires = "file", allow_negative_numbers = true)]
     record: Option<String>,
     /// Show the play from this tile, counted from 0, instead of the best
@@ -62,8 +62,8 @@ pub(super) fn run(args: Args) -> Result<(), Exit> {
     files::refuse_clashes(args.file.as_deref().as_slice(), &outputs)?;
 
     let options = args.input.into();
-    let (source, tiles) = match args.file.zip(args.record) {
-        Some((path, id)) => find::record(files::input(&path, false), &id, &options)?,
+    let (source, tiles) = match args.file {
+        Some(path) => find::record(files::input(&path, false), args.record.as_deref(), &options)?,
         None => ("Board".into(), parse_board(&args.board.join(" "), &options)?),
     };
     let story = Story::new(source, tiles, args.start.zip(args.direction))
@@ -78,9 +78,7 @@ pub(super) fn run(args: Args) -> Result<(), Exit> {
             (_, true) => Detail::EveryLeg,
             _ => Detail::Outline,
         };
-        terminal::tell(&story, detail, &mut out)
-            .and_then(|()| out.flush())
-            .map_err(Error::Write)?;
+        tell(&story, detail, &mut out).and_then(|()| out.flush()).map_err(Error::Write)?;
     }
     Ok(())
 }

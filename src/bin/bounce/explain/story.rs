@@ -4,7 +4,7 @@ use ellys_bounce::text::{counted, grouped};
 use ellys_bounce::{BoardError, Direction, Leg, Play, legs, solve};
 
 /// One play of one board.
-pub(super) struct Story {
+pub(crate) struct Story {
     /// Where the board came from, printable.
     pub source: String,
     pub tiles: Vec<u32>,

@@ -11,20 +11,22 @@ const WIDTH: usize = 80;
 /// A long game shows this many legs from each end.
 const LEGS_AT_EACH_END: usize = 6;
 const LEGS_DRAWN: usize = 2 * LEGS_AT_EACH_END + 1;
+/// A long board shows this many lines.
+const BOARD_LINES: usize = 8;
 const STEPS_HEADING: &str = "stepping on";
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Detail {
+pub(crate) enum Detail {
     /// As many legs as fit on a screen.
     Outline,
     EveryLeg,
     EveryTurn,
 }
 
-pub(super) fn tell(story: &Story, detail: Detail, out: &mut impl Write) -> io::Result<()> {
+pub(crate) fn tell(story: &Story, detail: Detail, out: &mut impl Write) -> io::Result<()> {
     let most_legs = if detail == Detail::EveryLeg { story.legs.len() } else { LEGS_DRAWN };
     writeln!(out, "{}", story.title())?;
-    writeln!(out, "  {}", fitted(story.tiles.iter().copied(), " ", WIDTH - 2))?;
+    board(&story.tiles, if detail == Detail::Outline { BOARD_LINES } else { usize::MAX }, out)?;
     writeln!(out, "{}\n", story.plays().join("\n"))?;
     if detail == Detail::EveryTurn {
         turn_table(story, out)?
@@ -37,6 +39,21 @@ pub(super) fn tell(story: &Story, detail: Detail, out: &mut impl Write) -> io::R
         story.exit()
     )?;
     drawing(story, most_legs, out)
+}
+
+fn board(tiles: &[u32], most_lines: usize, out: &mut impl Write) -> io::Result<()> {
+    let mut rest = tiles.iter().peekable();
+    for _ in 0..most_lines {
+        let mut line = String::from(" ");
+        while let Some(tile) = rest.next_if(|tile| line.len() + 1 + digits(tile) <= WIDTH) {
+            line += &format!(" {tile}");
+        }
+        writeln!(out, "{line}")?;
+        if rest.peek().is_none() {
+            return Ok(());
+        }
+    }
+    writeln!(out, "  … and {}", counted(rest.len() as u64, "more tile"))
 }
 
 fn digits(number: impl ToString) -> usize {

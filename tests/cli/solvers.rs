@@ -1,0 +1,122 @@
+//! `bounce test`, and the files that a judge needs.
+
+use crate::support::{Folder, Run, run, score};
+
+/// A solver that knows the count `$n`, the `$tiles` and the right score `$s`, and then runs `end`.
+fn solver(end: &str) -> Folder {
+    let start = "read n; read tiles; s=$(echo \"[$tiles]\" | tr ' ' , | bounce score -q | tail -n 1 | cut -d, -f2)";
+    Folder::with("solver", format!("{start}\n{end}\n"))
+}
+
+fn failure(end: &str, flags: &str) -> (Run, Vec<u32>) {
+    let folder = solver(end);
+    let run = folder.run(&format!("bounce test -n 40 --save in {flags} -- bash solver"));
+    run.fails(1, "the solver failed; its input is in in");
+    let numbers: Vec<u32> =
+        folder.read("in").split_whitespace().map(|word| word.parse().unwrap()).collect();
+    assert_eq!(numbers[0] as usize, numbers.len() - 1);
+    (run, numbers[1..].to_vec())
+}
+
+#[test]
+fn a_right_solver_passes_and_nothing_is_saved() {
+    let folder = solver("printf ' %s\\r\\n\\n' $s");
+    folder
+        .run("bounce test -n 40 --save in -- bash solver")
+        .exits(0)
+        .prints("The solver is right on 40 boards.\n");
+    assert_eq!(folder.names(), ["solver"]);
+}
+
+#[test]
+fn adding_up_is_shrunk_to_two_tiles_on_any_threads() {
+    for threads in [1, 3] {
+        let (run, board) = failure("echo $((${tiles// /+}))", &format!("-j {threads}"));
+        assert_eq!(board, [1, 1]);
+        assert!(run.out.contains("The right score: 4\n  It printed:      2\n"), "{}", run.out);
+    }
+}
+
+#[test]
+fn an_overflow_and_another_play_are_named() {
+    let (run, board) =
+        failure("echo $(((s + 2**31) % 2**32 - 2**31))", "--length 1..3 --values 999999990..1e9");
+    assert!(board.len() == 2 && run.out.contains("wrapped to 32 bits"), "{}", run.out);
+    let (run, _) = failure("echo ${tiles%% *}", "");
+    assert!(run.out.contains("the score of another play"), "{}", run.out);
+}
+
+#[test]
+fn the_limits_are_always_tried_and_a_crash_stays_text() {
+    let (run, board) = failure(
+        "[ $n -lt 9 ] && echo $s || { printf 'oops\\e[2J' >&2; exit 7; }",
+        "--length 2..9 --values 5..5",
+    );
+    assert_eq!(board, [5; 9]);
+    assert!(
+        run.out.contains("exit status: 7") && run.out.contains("oops\\u{1b}[2J"),
+        "{}",
+        run.out
+    );
+    solver("[ $n = 2000 ] || echo $s")
+        .run("bounce test -n 1 --length 1999..2000 --values 1 -- bash solver")
+        .exits(1);
+}
+
+#[test]
+fn endless_output_a_timeout_and_a_missing_program() {
+    assert!(run("bounce test -- yes").exits(1).out.contains("did not stop printing"));
+    let slow = run("bounce test --timeout 0.05 --length 1 --values 1 -- sleep 999");
+    assert!(slow.exits(1).out.contains("ran out of time"));
+    run("bounce test -- ./absent").fails(4, "cannot start ./absent");
+    solver("").run("bounce test --save solver -- bash solver").fails(2, "the same file");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn no_process_outlives_a_run_or_an_interrupt() {
+    let children = "sleep 999 & echo $! >> pids; setsid sleep 999 & echo $! >> pids";
+    let none_left =
+        "for pid in $(cat pids); do if kill -0 $pid; then echo $pid; fi; done 2> /dev/null";
+    let folder = solver(&format!("{children}; echo $s"));
+    folder.run("bounce test -n 5 -- bash solver").exits(0);
+    folder.run(none_left).prints("");
+    let folder = solver(&format!("{children}; touch started; wait"));
+    folder.run("bounce test -j 1 --timeout 999 -- bash solver & until [ -e started ]; do sleep 0.01; done; kill $!; wait $!").exits(143);
+    folder.run(none_left).prints("");
+}
+
+#[test]
+fn a_judge_gets_every_small_board_with_its_answer() {
+    let folder = Folder::new();
+    folder.run("bounce generate --exhaustive --length 1..2 --values 1..2 --tests t").exits(0);
+    folder.run("cat t/*.in").prints("1\n1\n1\n2\n2\n1 1\n2\n1 2\n2\n2 1\n2\n2 2\n");
+    folder.run("cat t/0003.ans t/0006.ans").prints("4\n4\n");
+    folder
+        .run("bounce generate -n 2 --tests t")
+        .exits(0)
+        .says("t/0003.in is left from an earlier run");
+    run("bounce generate --exhaustive --length 9 --values 1..10").fails(2, "1,000,000,000 sets");
+    run("bounce generate --exhaustive").fails(2, "about 10^18000 sets");
+}
+
+#[test]
+fn missing_answers_are_counted_and_negative_ones_mismatch() {
+    score("id,tiles,expected\na,42 13,97\nb,2 4,\nc,2,\n", "--check")
+        .exits(0)
+        .says("2 of 3 scored records have no expected score");
+    let run = score("id,tiles,expected\na,42 13,-97\nb,2 4,6\n", "--check");
+    assert_eq!(run.exits(1).column("expected"), ["-97", "6"]);
+}
+
+#[test]
+fn a_judges_input_can_be_scored_and_explained() {
+    let tiles = vec!["999999999"; 16].join(" ");
+    let folder = Folder::with("in", format!("16\n{tiles}\n"));
+    folder.run("bounce score in").says("pass --skip-lines 1");
+    folder.run("bounce explain --file in").fails(2, "more than one record");
+    let run = folder.run("bounce explain --file in --skip-lines 1");
+    let board: Vec<_> =
+        run.exits(0).out.lines().skip(1).take(3).flat_map(str::split_whitespace).collect();
+    assert_eq!(board.join(" "), tiles);
+}
