@@ -108,7 +108,7 @@ fn the_file_must_be_one_that_score_can_read_again() {
 fn the_share_of_slow_records_comes_with_the_first_ones_line() {
     let run = Folder::with("in", "[7]\n[7]\n{\"tiles\":7}\n[7]\n").run("bounce bench in --runs 1");
     assert!(
-        run.exits(0).out.contains("slow path: 25.0% of the sets, first at in:3"),
+        run.exits(0).out.contains("general path: 25.0% of the sets, first at in:3"),
         "{}",
         run.out
     );
@@ -185,4 +185,71 @@ fn a_folder_with_bad_records_is_measured_as_it_is_scored() {
     assert!(run.exits(0).says("skips 1 bad record").says_no("too small").out.contains("600 sets"));
     folder.run("bounce bench in --json in/saved.json").fails(2, "inside the input folder");
     folder.run(BENCH).exits(0).says("warning: data/sample.csv is too small to time");
+}
+
+#[test]
+fn the_flags_of_the_work_are_shown_saved_and_compared() {
+    let folder = Folder::new();
+    let bench = "bounce bench -q data/sample.csv data/examples.csv -j 1 --runs 1";
+    let run = folder.run(&format!("{bench} --to jsonl --keep-all --json a.json"));
+    assert!(
+        run.exits(0).out.contains("flags: --keep-all --to=jsonl\n") && run.out.contains("25 sets"),
+        "{}",
+        run.out
+    );
+    assert_eq!(folder.json("a.json")["flags"], json!(["--keep-all", "--to=jsonl"]));
+    folder.run(&format!("{bench} --keep-all --to JSONL --baseline a.json")).exits(0);
+    folder
+        .run(&format!("{bench} --check --baseline a.json"))
+        .fails(2, "measured with --keep-all --to=jsonl");
+    with_baseline(|_| {}).run(&format!("{BENCH} --skip-bad --baseline baseline.json")).exits(0);
+}
+
+#[test]
+fn markdown_marks_the_rows_that_fail_the_gate() {
+    let script = format!("{BENCH} --baseline baseline.json --fail-below 0.9 --markdown -");
+    assert_eq!(every_run_took(1e-12).run(&script).exits(1).out.matches("FAILS |").count(), 2);
+    assert!(!every_run_took(86_400.0).run(&script).exits(0).out.contains("FAILS"));
+}
+
+#[test]
+fn more_cores_are_estimated_only_if_two_bear_it_out() {
+    for (seconds, is_shown) in [(0.52, true), (0.93, false)] {
+        let folder = with_baseline(|saved| {
+            let workload = &mut saved["workloads"][0];
+            workload["work"] = json!({"slow_sets": 0, "first_slow": null, "serial_share": 0.01});
+            workload["timings"] =
+                json!([{"threads": 1, "seconds": [1.0]}, {"threads": 2, "seconds": [seconds]}]);
+        });
+        assert_eq!(
+            folder.run("bounce bench --load baseline.json").exits(0).out.contains("on 32"),
+            is_shown
+        );
+    }
+}
+
+#[test]
+fn another_build_gets_the_same_work_and_a_verdict_in_every_form() {
+    let folder = Folder::with("other", "#!/bin/sh\necho \"$@\" >> calls; exec bounce \"$@\"\n");
+    let bench = "chmod +x other; TMPDIR=$PWD bounce bench --size 10kB -j 2 --runs 1 --keep-all --pad 0 --against ./other";
+    // No build is a million times as fast or as slow as itself.
+    let run = folder.run(&format!("{bench} --fail-below 1e-6 --json a.json --markdown a.md"));
+    assert_eq!(run.exits(0).out.matches(") passes\n").count(), 4);
+    assert_eq!(folder.read("a.md").matches(") passes |").count(), 4);
+    let against = &folder.json("a.json")["workloads"][0]["timings"][0]["against"];
+    assert!(against["verdict"] == "passes" && against["low"].as_f64() <= against["ratio"].as_f64());
+    assert_eq!(folder.read("calls").matches("score -q -j 2 --keep-all --pad=0 -- ").count(), 4 * 9);
+    assert_eq!(folder.names(), ["a.json", "a.md", "calls", "other"]);
+    assert!(folder.run("bounce bench --load a.json").exits(0).out.contains(") passes\n"));
+    folder
+        .run(&format!("{bench} --fail-below 1e6"))
+        .fails(1, "below 1000000 of the other build's speed");
+}
+
+#[test]
+fn another_build_must_start_succeed_and_agree() {
+    let against = |other| Folder::new().run(&format!("{BENCH} --against {other}"));
+    against("./absent").fails(4, "cannot start ./absent");
+    against("false").fails(4, "false failed");
+    against("echo").fails(1, "other results");
 }

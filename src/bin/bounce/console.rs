@@ -35,10 +35,15 @@ pub(super) fn note(message: impl Display) {
     say(format_args!("note: {message}"));
 }
 
+/// The steps of the bar for each of [`Goal::Parts`].
+const STEPS: u64 = 1000;
+
 /// How a run's progress is measured.
 pub(super) enum Goal {
     Bytes(u64),
     Sets(u64),
+    /// Parts of a job that take about equally long.
+    Parts(usize),
     Unknown,
 }
 
@@ -61,6 +66,7 @@ impl Console {
             Goal::Sets(sets) => {
                 (sets, "{wide_bar} {human_pos}/{human_len}, {sets_per_second}, {eta} left")
             }
+            Goal::Parts(parts) => (parts as u64 * STEPS, "{wide_bar} {msg}, {elapsed}"),
             Goal::Unknown => (0, "{spinner} {decimal_bytes}, {msg}{sets_per_second}, {elapsed}"),
         };
         let sets = Arc::<AtomicU64>::default();
@@ -89,6 +95,22 @@ impl Console {
     pub fn advance(&self, bytes: u64, sets: u64) {
         self.sets.store(sets, Relaxed);
         self.bar.set_position(if let Goal::Sets(_) = self.goal { sets } else { bytes });
+    }
+
+    pub fn start_part(&self, index: usize, name: String) {
+        self.bar.set_position(index as u64 * STEPS);
+        self.bar.set_message(name);
+    }
+
+    /// Shows what `share` of the current part is done.
+    pub fn advance_part(&self, share: f64) {
+        let step = ((share * STEPS as f64) as u64).min(STEPS - 1);
+        self.bar.set_position(self.bar.position() / STEPS * STEPS + step);
+    }
+
+    /// Hides the bar while `write` may write to the terminal.
+    pub fn suspend<T>(&self, write: impl FnOnce() -> T) -> T {
+        self.bar.suspend(write)
     }
 
     pub fn count_files(&self, started: u64, all: usize) {

@@ -210,3 +210,20 @@ impl OutputFlags {
 pub(super) fn available_cores() -> NonZeroUsize {
     std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
 }
+
+/// Those flags of the group `Flags` that were given, as words for another command line.
+pub(super) fn given<Flags: clap::Args>(matches: &clap::ArgMatches) -> Vec<String> {
+    let mut words = Vec::new();
+    for flag in Flags::augment_args(clap::Command::new("")).get_arguments() {
+        let (id, name) = (flag.get_id().as_str(), flag.get_long().unwrap_or_default());
+        if matches.value_source(id) == Some(clap::parser::ValueSource::CommandLine) {
+            words.extend(matches.get_raw(id).into_iter().flatten().map(|value| {
+                match flag.get_action().takes_values() {
+                    true => format!("--{name}={}", value.display()),
+                    false => format!("--{name}"),
+                }
+            }));
+        }
+    }
+    words
+}

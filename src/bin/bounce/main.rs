@@ -22,7 +22,7 @@ mod whole_file;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use ellys_bounce::kernel_name;
 use ellys_bounce::text::printable;
 
@@ -63,21 +63,24 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::try_parse().unwrap_or_else(|error| {
+    let matches = Cli::command().try_get_matches().unwrap_or_else(|error| {
         // clap repeats a wrong argument as it is, so it words its error for printable ones.
         let printable = std::env::args_os().map(|word| printable(&word.to_string_lossy()));
         Cli::try_parse_from(printable).err().unwrap_or(error).exit()
     });
-    run(cli).map_or_else(Exit::report, |()| ExitCode::SUCCESS)
+    run(&matches).map_or_else(Exit::report, |()| ExitCode::SUCCESS)
 }
 
-fn run(cli: Cli) -> Result<(), Exit> {
+fn run(matches: &ArgMatches) -> Result<(), Exit> {
+    let cli = Cli::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
     kernel_name()?;
     match cli.command {
         Command::Score(args) => score::run(args),
         Command::Generate(args) => generate::run(args),
         Command::Test(args) => test::run(args),
-        Command::Bench(args) => bench::run(args),
+        Command::Bench(args) => {
+            bench::run(args, matches.subcommand_matches("bench").unwrap_or(matches))
+        }
         Command::Explain(args) => explain::run(args),
         Command::Completions(args) => completions::run(args, Cli::command()),
         Command::Manual(_) => manual::run(Cli::command()),

@@ -1,23 +1,38 @@
 //! A benchmark's figures as Markdown, for a pull request.
 
 use super::saved::Saved;
-use super::table::{self, COLUMNS};
+use super::table::{self, Before, COLUMNS};
 
-pub(super) fn report(now: &Saved, baseline: Option<&Saved>) -> String {
+pub(super) fn report(now: &Saved, baseline: Option<&Saved>, floor: Option<f64>) -> String {
+    let with_floor = |before: Option<_>| before.map(|measurement| Before { measurement, floor });
+    let ratio_column = table::ratio_column(
+        &now.workloads[0],
+        with_floor(baseline.map(|baseline| &baseline.workloads[0])),
+    );
     let mut heads = vec![("workload", ":--")];
     heads.extend(COLUMNS.map(|name| (name, "--:")));
-    heads.extend(baseline.map(|_| (table::OVER_BASELINE, ":--")));
+    heads.extend(ratio_column.map(|name| (name, ":--")));
     let (names, alignments): (Vec<_>, Vec<_>) = heads.into_iter().unzip();
     let mut lines = vec![row(&names), row(&alignments)];
     let mut notes = vec![format!("Measured with {}.", now.setting())];
     notes.extend(
         baseline.map(|before| format!("The baseline was measured with {}.", before.setting())),
     );
+    notes.extend(now.shown_flags().map(|flags| format!("The flags were {flags}.")));
+    notes.extend(
+        table::other_build(now)
+            .map(|other| format!("Compared {other}. The range is a 99% confidence interval.")),
+    );
+    notes.extend(
+        baseline
+            .and(floor)
+            .map(|floor| format!("A row fails below {floor} of the baseline's speed.")),
+    );
     for (now, before) in now.beside(baseline) {
         for timing in &now.timings {
             let mut cells = vec![escaped(&now.title())];
             cells.extend(table::figures(timing, now));
-            cells.extend(before.map(|before| table::comparison(timing, before)));
+            cells.extend(ratio_column.map(|_| table::comparison(timing, with_floor(before))));
             lines.push(row(&cells));
         }
         notes.push(format!("{}, {}.", table::contents(now), table::method(now)));

@@ -8,11 +8,11 @@ use super::saved::{Contents, Measurement, Passes, Timing, Work};
 use super::statistics::Times;
 use super::subjects::Prepared;
 use crate::checksum::Checksum;
-use crate::console::warn;
+use crate::console::Console;
 use crate::exit::Exit;
 use ellys_bounce::bench_support::{Probe, Stage, probe, stop_after};
 use ellys_bounce::text::{counted, grouped};
-use ellys_bounce::{Error, ScoreOptions, Scoring, Summary};
+use ellys_bounce::{Error, Format, ScoreOptions, Scoring, Summary};
 
 /// Fewer tiles take only a millisecond or two, of which starting the threads is a large part.
 const FEWEST_TILES: u64 = 1_000_000;
@@ -42,19 +42,24 @@ impl Plan {
         &self,
         input: &Prepared,
         baseline: Option<&Measurement>,
+        console: &Console,
+        on_progress: impl Fn(f64),
     ) -> Result<Measurement, Exit> {
-        let (contents, work) = self.warm_up(input)?;
+        let (contents, work) = self.warm_up(input, console)?;
         baseline.map_or(Ok(()), |baseline| baseline.check_contents(&contents))?;
         if matches!(input, Prepared::Given(..)) && contents.tiles < FEWEST_TILES {
-            warn(format_args!(
+            console.warning(format_args!(
                 "{} is too small to time, with {}; use at least {} tiles",
                 input.name(),
                 counted(contents.tiles, "tile"),
                 grouped(FEWEST_TILES)
             ));
         }
-        let timings =
-            self.threads.iter().map(|&threads| Timing { threads, seconds: Times::default() });
+        let timings = self.threads.iter().map(|&threads| Timing {
+            threads,
+            seconds: Times::default(),
+            against: None,
+        });
         let mut measurement = Measurement {
             name: input.name(),
             contents,
@@ -66,7 +71,7 @@ impl Plan {
         // All take turns in each round, so that a slow spell falls on them alike.
         let started = Instant::now();
         for done in 1.. {
-            for Timing { threads, seconds } in &mut measurement.timings {
+            for Timing { threads, seconds, .. } in &mut measurement.timings {
                 seconds.0.push(self.time(input, *threads, Stage::Write)?);
             }
             let Passes { read, parse, solve } = &mut measurement.passes;
@@ -75,6 +80,7 @@ impl Plan {
             {
                 seconds.0.push(self.time(input, self.threads[0], stage)?);
             }
+            on_progress(done as f64 / self.runs.map_or(7, NonZeroUsize::get) as f64);
             let after_another = started.elapsed().as_secs_f64() * (done + 1) as f64 / done as f64;
             let is_enough = done == 7 || done >= 3 && after_another > self.seconds_each;
             if self.runs.map_or(is_enough, |runs| done == runs.get()) {
@@ -85,11 +91,16 @@ impl Plan {
     }
 
     /// Scores the input once at each thread count, and makes sure that the results are the same.
-    fn warm_up(&self, input: &Prepared) -> Result<(Contents, Work), Exit> {
+    fn warm_up(&self, input: &Prepared, console: &Console) -> Result<(Contents, Work), Exit> {
+        // Two releases may store the same values as different Parquet, so those are hashed as JSON.
+        let mut as_text = self.options.clone();
+        if as_text.format == Format::Parquet {
+            (as_text.format, as_text.typed) = (Format::Jsonl, false);
+        }
         let contents = |threads| {
             let mut checksum = Checksum::new();
             let (Summary { bytes, scored: sets, tiles, .. }, _) =
-                self.score(input, threads, Stage::Write, &mut checksum)?;
+                score(&as_text, input, threads, Stage::Write, &mut checksum)?;
             Ok::<_, Error>(Contents { bytes, sets, tiles, checksum: checksum.to_string() })
         };
         let first = contents(self.threads[0])?;
@@ -105,10 +116,14 @@ impl Plan {
             }
         }
         let started = Instant::now();
-        let (summary, probe) = self.score(input, NonZeroUsize::MIN, Stage::Write, io::sink())?;
+        let (summary, probe) =
+            score(&self.options, input, NonZeroUsize::MIN, Stage::Write, io::sink())?;
         let work = Work::of(&probe, started.elapsed());
         if summary.rejected > 0 {
-            warn(format_args!("each run skips {}", counted(summary.rejected, "bad record")));
+            console.warning(format_args!(
+                "each run skips {}",
+                counted(summary.rejected, "bad record")
+            ));
         }
         Ok((first, work))
     }
@@ -120,22 +135,22 @@ impl Plan {
         last_stage: Stage,
     ) -> Result<f64, Error> {
         let started = Instant::now();
-        self.score(input, threads, last_stage, io::sink())?;
+        score(&self.options, input, threads, last_stage, io::sink())?;
         Ok(started.elapsed().as_secs_f64())
     }
+}
 
-    fn score(
-        &self,
-        input: &Prepared,
-        threads: NonZeroUsize,
-        last_stage: Stage,
-        output: impl Write + Send,
-    ) -> Result<(Summary, Probe), Error> {
-        let mut options = self.options.clone();
-        options.threads = Some(threads);
-        let mut scoring = Scoring::new(output, &options)?;
-        stop_after(&mut scoring, last_stage);
-        scoring.score_all(input.inputs()?, |_| {})?;
-        Ok((scoring.summary().clone(), probe(&scoring)))
-    }
+fn score(
+    options: &ScoreOptions,
+    input: &Prepared,
+    threads: NonZeroUsize,
+    last_stage: Stage,
+    output: impl Write + Send,
+) -> Result<(Summary, Probe), Error> {
+    let mut options = options.clone();
+    options.threads = Some(threads);
+    let mut scoring = Scoring::new(output, &options)?;
+    stop_after(&mut scoring, last_stage);
+    scoring.score_all(input.inputs()?, |_| {})?;
+    Ok((scoring.summary().clone(), probe(&scoring)))
 }

@@ -11,6 +11,7 @@ use encoding_rs_io::DecodeReaderBytes;
 use serde::{Deserialize, Serialize};
 
 use super::machine::Machine;
+use super::paired::Comparison;
 use super::statistics::{Ratio, Times};
 use crate::exit::{Exit, shown};
 use crate::files::is_standard;
@@ -28,7 +29,19 @@ pub(super) struct Saved {
     pub machine: Machine,
     /// In bytes, where the system tells.
     pub peak_memory: Option<u64>,
+    /// The flags that changed the work. Releases before 0.3.0 did not save them.
+    pub flags: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub against: Option<Other>,
     pub workloads: Vec<Measurement>,
+}
+
+/// The build that `--against` named.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Other {
+    pub program: String,
+    pub version: String,
+    pub fail_below: Option<f64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -79,6 +92,8 @@ pub(super) struct Contents {
 pub(super) struct Timing {
     pub threads: NonZeroUsize,
     pub seconds: Times,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub against: Option<Comparison>,
 }
 
 /// Runs that stop after each stage, on the fewest threads.
@@ -90,13 +105,15 @@ pub(super) struct Passes {
 }
 
 impl Saved {
-    pub fn new(machine: Machine) -> Self {
+    pub fn new(machine: Machine, flags: Vec<String>, against: Option<Other>) -> Self {
         let bounce_version = env!("CARGO_PKG_VERSION").into();
         Self {
             format_version: FORMAT_VERSION,
             bounce_version,
             machine,
             peak_memory: None,
+            flags: Some(flags),
+            against,
             workloads: Vec::new(),
         }
     }
@@ -147,6 +164,36 @@ impl Saved {
     ) -> impl Iterator<Item = (&'a Measurement, Option<&'a Measurement>)> {
         let before = move |index| baseline.map(|baseline| &baseline.workloads[index]);
         self.workloads.iter().enumerate().map(move |(index, now)| (now, before(index)))
+    }
+
+    /// The flags, printable.
+    pub fn shown_flags(&self) -> Option<String> {
+        self.flags
+            .as_ref()
+            .filter(|flags| !flags.is_empty())
+            .map(|flags| printable(&flags.join(" ")))
+    }
+
+    /// Refuses to be the baseline of other work.
+    pub fn check_flags(&self, now: &Self) -> Result<(), Exit> {
+        // Earlier releases took --skip-bad, but no other such flag.
+        let are_known = self.flags.is_some() && now.flags.is_some();
+        let [before, after] = [self, now].map(|saved| {
+            saved
+                .flags
+                .iter()
+                .flatten()
+                .filter(|flag| are_known || *flag != "--skip-bad")
+                .collect::<Vec<_>>()
+        });
+        if before == after {
+            return Ok(());
+        }
+        let [before, after] =
+            [self, now].map(|saved| saved.shown_flags().unwrap_or("no flags".into()));
+        Err(Exit::Usage(format!(
+            "the baseline was measured with {before}, and this with {after}; use the same flags"
+        )))
     }
 
     /// Refuses, before any measuring, a baseline that could give no ratio.

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::Seek;
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::saved::Saved;
 use crate::data_set::DataSet;
@@ -21,26 +21,25 @@ const BUILT_IN: [(&str, RangeInclusive<u32>, Format); 4] = [
 const DEFAULT_SIZE: u64 = 128_000_000;
 
 pub(super) enum Subject<'a> {
-    Given(&'a Path, &'a DataSet),
+    Given(&'a [PathBuf], &'a DataSet),
     BuiltIn { name: &'static str, length: RangeInclusive<u32>, format: Format, size: u64 },
 }
 
 /// A subject that can be read again and again.
 pub(super) enum Prepared<'a> {
-    Given(&'a Path, &'a DataSet),
+    Given(&'a [PathBuf], &'a DataSet),
     /// The file has no name, so it goes when the process does, however that ends.
     BuiltIn(&'static str, File),
 }
 
 impl<'a> Subject<'a> {
-    pub fn of(path: &'a Path, data: &'a DataSet) -> Result<Self, Exit> {
-        if is_standard(path) || data.size().is_none() {
+    pub fn of(paths: &'a [PathBuf], data: &'a DataSet) -> Result<Self, Exit> {
+        if paths.iter().any(|path| is_standard(path)) || data.size().is_none() {
             return Err(Exit::Usage(
                 "bench reads its input many times, so it needs a regular file or a folder".into(),
             ));
         }
-        data.report_skipped(false);
-        Ok(Self::Given(path, data))
+        Ok(Self::Given(paths, data))
     }
 
     pub fn built_in(size: Option<u64>, baseline: Option<&Saved>) -> Vec<Self> {
@@ -56,7 +55,7 @@ impl<'a> Subject<'a> {
     pub fn prepare(&self) -> Result<Prepared<'a>, Exit> {
         let (mut shape, mut options) = (Shape::default(), WriteOptions::default());
         match *self {
-            Self::Given(path, data) => Ok(Prepared::Given(path, data)),
+            Self::Given(paths, data) => Ok(Prepared::Given(paths, data)),
             Self::BuiltIn { name, ref length, format, size } => {
                 shape.length = length.clone();
                 (options.amount, options.format) = (Amount::Bytes(size), format);
@@ -75,8 +74,27 @@ impl<'a> Subject<'a> {
 impl Prepared<'_> {
     pub fn name(&self) -> String {
         match self {
-            Self::Given(path, _) => shown(path),
+            Self::Given(paths, _) => {
+                paths.iter().map(|path| shown(path)).collect::<Vec<_>>().join(", ")
+            }
             Self::BuiltIn(name, _) => (*name).into(),
+        }
+    }
+
+    /// The paths by which another process reads it. A built-in workload is copied into `folder`.
+    pub fn paths(&self, folder: &Path) -> Result<Vec<PathBuf>, Exit> {
+        match self {
+            Self::Given(paths, _) => Ok(paths.to_vec()),
+            Self::BuiltIn(_, file) => {
+                let path = folder.join("workload");
+                let copy = (&*file).rewind().and_then(|()| File::create(&path));
+                let copied = copy.and_then(|mut copy| {
+                    std::io::copy(&mut &*file, &mut copy).and_then(|_| copy.sync_all())
+                });
+                copied
+                    .map(|()| vec![path])
+                    .map_err(|cause| Exit::file("write a workload in", folder, &cause))
+            }
         }
     }
 

@@ -2,30 +2,57 @@
 
 use std::num::NonZeroUsize;
 
-use super::machine::Machine;
-use super::saved::{Contents, Measurement, Saved, Timing, Work};
+use super::saved::{Contents, Measurement, Other, Saved, Timing, Work};
 use crate::units::{rate, size};
 use ellys_bounce::text::{counted, excerpt, grouped};
 
 pub(super) const COLUMNS: [&str; 6] =
     ["threads", "sets/s", "tiles/s", "MB/s", "spread", "speed-up"];
-pub(super) const OVER_BASELINE: &str = "over the baseline";
 
-pub(super) fn heading(machine: &Machine) -> String {
-    format!("{machine}\n")
+/// The share of the estimated gain from more threads that must have been measured.
+const BORNE_OUT: f64 = 0.8;
+
+/// A workload of a baseline, and the ratio to it that the gate asks for.
+#[derive(Clone, Copy)]
+pub(super) struct Before<'a> {
+    pub measurement: &'a Measurement,
+    pub floor: Option<f64>,
 }
 
-pub(super) fn workload(now: &Measurement, before: Option<&Measurement>) -> String {
+pub(super) fn heading(saved: &Saved) -> String {
+    let lines = [
+        Some(saved.machine.to_string()),
+        saved.shown_flags().map(|flags| format!("flags: {flags}")),
+        other_build(saved),
+    ];
+    lines.into_iter().flatten().map(|line| line + "\n").collect()
+}
+
+pub(super) fn other_build(saved: &Saved) -> Option<String> {
+    let Other { program, version, fail_below } = saved.against.as_ref()?;
+    let gate = fail_below.map(|floor| format!(", to fail below {floor}")).unwrap_or_default();
+    Some(format!("against: {}, {}{gate}", excerpt(program), excerpt(version)))
+}
+
+/// The name of the column of ratios, if there is one.
+pub(super) fn ratio_column(now: &Measurement, before: Option<Before>) -> Option<&'static str> {
+    before
+        .map(|_| "over the baseline")
+        .or(now.timings[0].against.as_ref().map(|_| "over the other build"))
+}
+
+pub(super) fn workload(now: &Measurement, before: Option<Before>) -> String {
     let mut lines = vec![
         String::new(),
         contents(now),
         format!("  {}", method(now)),
-        row(COLUMNS.map(String::from), before.map(|_| OVER_BASELINE.into())),
+        row(COLUMNS.map(String::from), ratio_column(now, before).map(String::from)),
     ];
     for timing in &now.timings {
-        lines.push(row(figures(timing, now), before.map(|before| comparison(timing, before))));
+        lines.push(row(figures(timing, now), Some(comparison(timing, before))));
     }
 
+    let before = before.map(|before| before.measurement);
     let (stages, threads) = (now.stages(), now.timings[0].threads);
     let total: f64 = stages.iter().map(|(_, times)| times.median()).sum();
     let shares = stages
@@ -44,10 +71,7 @@ pub(super) fn workload(now: &Measurement, before: Option<&Measurement>) -> Strin
         lines.push(format!("                     {}", ratios[2..].join(", ")));
     }
     lines.extend(
-        now.work
-            .iter()
-            .flat_map(|work| work_lines(work, now.contents.sets))
-            .map(|line| format!("  {line}")),
+        now.work.iter().flat_map(|work| work_lines(work, now)).map(|line| format!("  {line}")),
     );
     lines.join("\n") + "\n"
 }
@@ -62,29 +86,30 @@ pub(super) fn method(measurement: &Measurement) -> String {
     format!("checksum {}, median of {runs}", excerpt(&measurement.contents.checksum))
 }
 
-fn work_lines(work: &Work, sets: u64) -> [String; 2] {
+fn work_lines(work: &Work, now: &Measurement) -> [String; 2] {
     let slow = match &work.first_slow {
-        None => "slow path: no sets".into(),
+        None => "general path: no sets".into(),
         Some((file, line)) => {
-            let share = 100.0 * work.slow_sets as f64 / sets as f64;
-            format!("slow path: {share:.1}% of the sets, first at {}:{line}", excerpt(file))
+            let share = 100.0 * work.slow_sets as f64 / now.contents.sets as f64;
+            format!("general path: {share:.1}% of the sets, first at {}:{line}", excerpt(file))
         }
     };
     // Amdahl's law.
     let on = |cores: f64| 1.0 / (work.serial_share + (1.0 - work.serial_share) / cores);
-    let serial = 100.0 * work.serial_share;
-    [
-        slow,
-        format!(
-            "serial: {serial:.1}% of the time, so up to {:.1}x on 8 cores and {:.1}x on 32",
-            on(8.0),
-            on(32.0)
-        ),
-    ]
+    let mut serial = format!("serial: {:.1}% of the time", 100.0 * work.serial_share);
+    let most = &now.timings[now.timings.len() - 1];
+    let measured = now.times(NonZeroUsize::MIN).map(|one| most.seconds.speed_over(one).value);
+    let estimated = on(most.threads.get() as f64);
+    if most.threads.get() > 1
+        && measured.is_some_and(|measured| measured - 1.0 >= BORNE_OUT * (estimated - 1.0))
+    {
+        serial += &format!(", so up to {:.1}x on 8 cores and {:.1}x on 32", on(8.0), on(32.0));
+    }
+    [slow, serial]
 }
 
 /// One figure for each of the [`COLUMNS`].
-pub(super) fn figures(Timing { threads, seconds }: &Timing, now: &Measurement) -> [String; 6] {
+pub(super) fn figures(Timing { threads, seconds, .. }: &Timing, now: &Measurement) -> [String; 6] {
     let per_second = |count: u64| count as f64 / seconds.median();
     let speed_up =
         now.times(NonZeroUsize::MIN).map(|one| format!("{:.2}x", seconds.speed_over(one).value));
@@ -98,11 +123,14 @@ pub(super) fn figures(Timing { threads, seconds }: &Timing, now: &Measurement) -
     ]
 }
 
-pub(super) fn comparison(timing: &Timing, before: &Measurement) -> String {
-    timing
-        .speed_over(before)
-        .map(|ratio| format!("{ratio} {}", ratio.verdict()))
-        .unwrap_or_default()
+/// The ratio to the baseline or to the other build, with its verdict, if there is one.
+pub(super) fn comparison(timing: &Timing, before: Option<Before>) -> String {
+    let Some(Before { measurement, floor }) = before else {
+        return timing.against.as_ref().map(ToString::to_string).unwrap_or_default();
+    };
+    let Some(ratio) = timing.speed_over(measurement) else { return String::new() };
+    let mark = if floor.is_some_and(|floor| ratio.value < floor) { ", FAILS" } else { "" };
+    format!("{ratio} {}{mark}", ratio.verdict())
 }
 
 fn row(
