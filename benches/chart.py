@@ -5,7 +5,7 @@ import sys
 from dataclasses import dataclass
 from html import escape
 
-WIDTH, LEFT, TOP, ROW, BARS_WIDTH = 720, 130, 84, 22, 500
+WIDTH, LEFT, TOP, ROW, BARS_WIDTH = 720, 150, 84, 22, 490
 INK, FAINT = "#1f2328", "#59636e"
 COLOURS = {"DuckDB": "#c98a00", "Polars": "#2f6fbf"}
 
@@ -19,7 +19,7 @@ class Result:
 
 def results(markdown: str) -> list[Result]:
     rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in markdown.splitlines())
-    return [Result(r[0], r[3], float(r[4])) for r in rows if len(r) >= 6 and r[3] in COLOURS]
+    return [Result(r[0], r[3], float(r[4])) for r in rows if len(r) >= 5 and r[3] in COLOURS]
 
 
 def text(x: float, y: float, words: str, style: str = f'fill="{INK}"') -> str:

@@ -1,4 +1,4 @@
-"""What DuckDB and Polars do in the race: read each set, add it up, and write the sums as CSV."""
+"""What DuckDB and Polars do in the race: read each set, add it up, and write the sums."""
 
 from pathlib import Path
 
@@ -25,11 +25,16 @@ def duckdb_sum(files: list[Path], workload: Workload, out: Path) -> None:
             parts = "list_filter(string_split(trim(tiles, '[]'), ' '), lambda t: t <> '')"
         source, total = f"read_csv({paths}, all_varchar=true)", f"id, list_sum({parts}::INTEGER[])"
     duckdb.sql("set enable_progress_bar = false")
-    duckdb.sql(f"copy (select {total} from {source}) to '{out}'")
+    kept, how = (", tiles", "(format parquet)") if workload.keeps_all else ("", "")
+    duckdb.sql(f"copy (select {total}{kept} from {source}) to '{out}' {how}")
 
 
 def polars_sum(files: list[Path], workload: Workload, out: Path) -> None:
     kind, tiles, numbers = workload.total, pl.col("tiles"), pl.List(pl.Int64)
+    if workload.keeps_all:
+        frame = pl.scan_parquet(files).with_columns(total=tiles.list.sum())
+        frame.sink_parquet(out, compression="snappy")
+        return
     if kind == "json":
         with files[0].open("rb") as file:
             start = file.read(200)

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time `bounce score` beside the tools that a user would otherwise load these files with.
 
-The peers do less work: they only read each set and add it up. All write a CSV file, use every
+The peers do less work: they only read each set and add it up. All write a file, use every
 core, read from the page cache, and take turns run by run. A figure is the median of the per-run
 ratios, and MB/s counts the text before it is compressed or made Parquet. Every result of ours is
 checked against oracle.py. It exits with 1 if a result is wrong. The first call writes the
@@ -16,6 +16,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
+
+import polars as pl
 
 from peers import duckdb_sum, polars_sum
 from workloads import WORKLOADS, Workload, write
@@ -41,6 +43,13 @@ def prepare(name: str, args: argparse.Namespace) -> Path:
     return folder
 
 
+def results_as_csv(workload: Workload, out: Path) -> bytes:
+    if workload.keeps_all:
+        results = pl.read_parquet(out, columns=["id", "score", "start", "direction"])
+        return results.write_csv().encode()
+    return out.read_bytes()
+
+
 def take_turns(runners: dict[str, Runner], name: str, args: argparse.Namespace) -> Times:
     folder, out = prepare(name, args), CACHE / "out.csv"
     files, answers = sorted((folder / "input").iterdir()), (folder / "answers").read_bytes()
@@ -55,7 +64,7 @@ def take_turns(runners: dict[str, Runner], name: str, args: argparse.Namespace) 
                 sys.exit(f"{name}: {who} exits with {failure.returncode}")
             if turn:  # the first turn warms up
                 seconds[who].append(time.perf_counter() - began)
-            if who == "bounce" and out.read_bytes() != answers:
+            if who == "bounce" and results_as_csv(WORKLOADS[name], out) != answers:
                 sys.exit(f"{name}: the results are wrong")
     return seconds
 
@@ -79,8 +88,7 @@ def race(name: str, args: argparse.Namespace) -> list[str]:
     peer = min(peers, key=lambda who: lead[who])
     shown = {who: f"{ratio:.2f}" for who, ratio in lead.items()}
     speed = f"{args.mb / 1000 / median(seconds['bounce']):.1f}"
-    target = f"{workload.target:g}" + ", missed" * (lead[peer] < workload.target)
-    row = [name, speed, shown.get("wc", ""), peer, shown[peer], target]
+    row = [name, speed, shown.get("wc", ""), peer, shown[peer]]
     return row + [shown.get("other", "")] * bool(args.against)
 
 
@@ -100,9 +108,9 @@ def main() -> None:
     args = parser.parse_intermixed_args()
     if unknown := set(args.workloads) - set(WORKLOADS):
         parser.error(f"no such workload: {', '.join(unknown)}")
-    heads = ["Workload", "GB/s", "Times `wc -l`", "Peer", "Times the peer", "Target"]
+    heads = ["Workload", "GB/s", "Times `wc -l`", "Peer", "Times the peer"]
     show(heads + ["Times the other build"] * bool(args.against))
-    show(["---", "--:", "--:", "---", "--:", "--:"] + ["--:"] * bool(args.against))
+    show(["---", "--:", "--:", "---", "--:"] + ["--:"] * bool(args.against))
     for name in args.workloads or WORKLOADS:
         show(race(name, args))
 

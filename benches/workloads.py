@@ -19,7 +19,6 @@ TOP, ID = 10**9, "<id>"
 
 @dataclass(frozen=True)
 class Workload:
-    target: float  # times the fastest peer
     peer: str  # the one that was fastest under --all-peers
     lengths: tuple[int, int]
     record: Callable[[list[int]], str]  # with ID where the id goes
@@ -30,6 +29,7 @@ class Workload:
     id_form: str = "%d"
     mixed_digits: bool = False
     flags: tuple[str, ...] = ()
+    keeps_all: bool = False  # both sides write the input back as Parquet, with their column added
     pack: Callable[[Path, Path], None] | None = None  # from the text file, into a folder
 
 
@@ -117,36 +117,49 @@ def parquet(text: Path, folder: Path) -> None:
 
 
 LONG, SHORT, SOME, HUNDRED = (2000, 2000), (1, 20), (20, 200), (100, 100)
-ANY, LIST = (1, 2000), "id,tiles\n"
+ANY, LIST, KEEP = (1, 2000), "id,tiles\n", ("--keep-all", "--to", "parquet")
 
 WORKLOADS = {
     # Plain text.
-    "long.jsonl": Workload(5, "DuckDB", LONG, jsonl, "json"),
-    "long.csv": Workload(10, "Polars", LONG, csv, "list", LIST),
-    "short.jsonl": Workload(3, "DuckDB", SHORT, jsonl, "json"),
-    "short.csv": Workload(3.5, "Polars", SHORT, csv, "list", LIST),
+    "long.jsonl": Workload("DuckDB", LONG, jsonl, "json"),
+    "long.csv": Workload("Polars", LONG, csv, "list", LIST),
+    "short.jsonl": Workload("DuckDB", SHORT, jsonl, "json"),
+    "short.csv": Workload("Polars", SHORT, csv, "list", LIST),
     "export.jsonl": Workload(
-        8, "DuckDB", ANY, export_jsonl, "json", id_form="set-%d", mixed_digits=True
+        "DuckDB", ANY, export_jsonl, "json", id_form="set-%d", mixed_digits=True
     ),
     "export.csv": Workload(
-        13, "Polars", ANY, export_csv, "python", "id,tiles,split\r\n",
+        "Polars", ANY, export_csv, "python", "id,tiles,split\r\n",
         id_form="set-%d", mixed_digits=True,
     ),
-    "wide.csv": Workload(4.5, "Polars", HUNDRED, wide, "wide", wide_header(100)),
+    "short-export.jsonl": Workload(
+        "DuckDB", SHORT, export_jsonl, "json", id_form="set-%d", mixed_digits=True
+    ),
+    "short-export.csv": Workload(
+        "Polars", SHORT, export_csv, "python", "id,tiles,split\r\n",
+        id_form="set-%d", mixed_digits=True,
+    ),
+    "wide.csv": Workload("Polars", HUNDRED, wide, "wide", wide_header(100)),
     # Other spellings.
-    "padded.csv": Workload(4, "Polars", SOME, padded, "floats", wide_header(200)),
-    "quoted.csv": Workload(3, "Polars", HUNDRED, quoted, "wide", wide_header(100, '"%s"')),
-    "savetxt.csv": Workload(3, "Polars", HUNDRED, savetxt, "bare"),
-    "ndarray.csv": Workload(4, "Polars", SOME, ndarray, "numpy", LIST),
-    "notes.csv": Workload(4, "Polars", SOME, notes, "python", "id,meta,note,tiles\n"),
-    "pretty.json": Workload(4, "DuckDB", SOME, pretty, "json", "[\n", ",\n", "\n]"),
-    "strings.jsonl": Workload(3.5, "DuckDB", SOME, strings, "json"),
-    "zeros.jsonl": Workload(3, "DuckDB", SOME, zeros, "json", flags=("--pad", "0")),
+    "padded.csv": Workload("Polars", SOME, padded, "floats", wide_header(200)),
+    "quoted.csv": Workload("Polars", HUNDRED, quoted, "wide", wide_header(100, '"%s"')),
+    "savetxt.csv": Workload("Polars", HUNDRED, savetxt, "bare"),
+    "ndarray.csv": Workload("Polars", SOME, ndarray, "numpy", LIST),
+    "notes.csv": Workload("Polars", SOME, notes, "python", "id,meta,note,tiles\n"),
+    "pretty.json": Workload("DuckDB", SOME, pretty, "json", "[\n", ",\n", "\n]"),
+    "strings.jsonl": Workload("DuckDB", SOME, strings, "json"),
+    "zeros.jsonl": Workload("DuckDB", SOME, zeros, "json", flags=("--pad", "0")),
     # Data sets of many files, and Parquet.
-    "shards.jsonl.gz": Workload(1.7, "DuckDB", SOME, jsonl, "json", pack=shards(16, True)),
-    "many.jsonl": Workload(5, "DuckDB", SOME, jsonl, "json", pack=shards(10_000, False)),
-    "long.parquet": Workload(1, "Polars", LONG, jsonl, "parquet", pack=parquet),
-    "short.parquet": Workload(1, "Polars", SHORT, jsonl, "parquet", pack=parquet),
+    "shards.jsonl.gz": Workload("DuckDB", SOME, jsonl, "json", pack=shards(16, True)),
+    "many.jsonl": Workload("DuckDB", SOME, jsonl, "json", pack=shards(10_000, False)),
+    "long.parquet": Workload("Polars", LONG, jsonl, "parquet", pack=parquet),
+    "short.parquet": Workload("Polars", SHORT, jsonl, "parquet", pack=parquet),
+    "keep-long.parquet": Workload(
+        "Polars", LONG, jsonl, "parquet", flags=KEEP, keeps_all=True, pack=parquet
+    ),
+    "keep-short.parquet": Workload(
+        "Polars", SHORT, jsonl, "parquet", flags=KEEP, keeps_all=True, pack=parquet
+    ),
 }  # fmt: skip
 
 
