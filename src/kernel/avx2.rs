@@ -46,10 +46,21 @@ impl Avx2 {
         most: usize,
         tiles: &mut Vec<u32>,
     ) -> Option<usize> {
-        self.with_features(
-            #[inline(always)]
-            move || two_pass::read_tiles(self, text, start, spelling, most, tiles),
-        )
+        // SAFETY: `self` exists, so `detect` found the features.
+        unsafe { self.read_with_features(text, start, spelling, most, tiles) }
+    }
+
+    /// Unlike a closure's captures, these arguments are known not to overlap, which is faster.
+    #[target_feature(enable = "avx2,bmi1,popcnt")]
+    fn read_with_features(
+        self,
+        text: &[u8],
+        start: usize,
+        spelling: &Spelling,
+        most: usize,
+        tiles: &mut Vec<u32>,
+    ) -> Option<usize> {
+        two_pass::read_tiles(self, text, start, spelling, most, tiles)
     }
 
     #[inline(always)]

@@ -63,10 +63,10 @@ fn read_tiles(
     let (mut run, mut last_end) = (Run::default(), None);
     let (mut previous, mut largest) = (each(OTHER), _mm512_setzero_si512());
     while !run.has_stopped && most > 0 {
-        let (classes, current) = match text[at..].first_chunk() {
-            Some(window) => classify(window, separator),
-            None => classify(&padded(&text[at..]), separator),
-        };
+        let bytes = text[at..]
+            .first_chunk()
+            .map_or_else(|| load(padded(&text[at..])), |&window| load(window));
+        let (classes, current) = classify(bytes, separator);
         let mut ends = run.number_ends(classes);
         if ends.count_ones() as usize > most {
             ends = _pdep_u64((1 << most) - 1, ends);
@@ -105,7 +105,7 @@ fn read_tiles(
 #[target_feature(enable = "avx512vbmi,avx512vbmi2,bmi1,bmi2,lzcnt,popcnt")]
 fn index_numbers(stretch: &[u8], index: &mut NumberIndex) {
     let separator = index.separator;
-    let total = index.add_windows(stretch, |window| classify(window, separator).0);
+    let total = index.add_windows(stretch, |window| classify(load(*window), separator).0);
     let NumberIndex { windows, ends, values, .. } = index;
     let (whole, rest) = stretch[LOOK_BACK..].as_chunks();
     let (last, mut previous) = (padded(rest), each(OTHER));
@@ -117,7 +117,7 @@ fn index_numbers(stretch: &[u8], index: &mut NumberIndex) {
         (&mut ends.spare_capacity_mut()[..most], &mut values.spare_capacity_mut()[..most]);
     for (place, window) in windows.iter().enumerate() {
         let (count, (_, current)) =
-            (window.before as usize, classify(whole.get(place).unwrap_or(&last), separator));
+            (window.before as usize, classify(load(*whole.get(place).unwrap_or(&last)), separator));
         let last_digits = _mm512_maskz_compress_epi8(window.ends, table(|index| 63 + index));
         let places =
             _mm512_add_epi16(_mm512_cvtepu8_epi16(_mm512_castsi512_si256(last_digits)), base);
@@ -146,8 +146,7 @@ fn index_numbers(stretch: &[u8], index: &mut NumberIndex) {
 /// The classes of a window, and its bytes as digits or [`OTHER`].
 #[inline]
 #[target_feature(enable = "avx512bw")]
-fn classify(window: &[u8; WINDOW], separator: u8) -> (Classes, __m512i) {
-    let bytes = load(*window);
+fn classify(bytes: __m512i, separator: u8) -> (Classes, __m512i) {
     let shifted = _mm512_xor_si512(bytes, each(b'0'));
     let equal_to = |byte| _mm512_cmpeq_epi8_mask(bytes, each(byte));
     let digits = _mm512_cmplt_epu8_mask(shifted, each(10));

@@ -38,24 +38,20 @@ impl Template {
     #[inline(always)]
     pub fn end(&self, text: &[u8], at: usize) -> Option<usize> {
         let matches = self.length == 0
-            || match text[at..].first_chunk::<LONGEST>() {
+            || match text.get(at..at + LONGEST) {
                 Some(window) => {
                     self.half_matches(window, 0)
-                        && (self.length <= 16 || self.half_matches(window, 2))
+                        && (self.length <= 16 || self.half_matches(window, 1))
                 }
                 None => self.matches_near_end(&text[at..]),
             };
         matches.then_some(at + self.length)
     }
 
-    /// Compares two words, from the one at index `first`.
     #[inline(always)]
-    fn half_matches(&self, window: &[u8; LONGEST], first: usize) -> bool {
-        let word =
-            |bytes: &[u8; LONGEST], index: usize| u64::from_le_bytes(bytes.as_chunks().0[index]);
-        let agrees =
-            |index| word(window, index) & word(&self.mask, index) == word(&self.bytes, index);
-        agrees(first) && agrees(first + 1)
+    fn half_matches(&self, window: &[u8], half: usize) -> bool {
+        let word = |bytes: &[u8]| u128::from_le_bytes(bytes.as_chunks().0[half]);
+        word(window) & word(&self.mask) == word(&self.bytes)
     }
 
     #[cold]

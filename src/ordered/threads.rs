@@ -268,7 +268,7 @@ mod tests {
     }
 
     #[test]
-    fn pieces_come_in_order_and_know_what_came_before() {
+    fn outputs_come_in_order_and_know_what_came_before() {
         for threads in [1, 2, 3, 7] {
             let wanted = (0..1000).map(|number| (number, (0..number).sum()));
             assert!(run(threads, 1000, drop).into_iter().eq(wanted));
