@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use ellys_bounce::{Error, Input, Listing};
 
+use crate::clash::Identity;
 use crate::console::{note, warn};
 use crate::exit::{Exit, shown};
 use crate::files;
@@ -41,21 +42,26 @@ impl DataSet {
     pub fn list(paths: &[impl AsRef<Path>]) -> (Self, Result<(), Exit>) {
         let (mut set, mut outcome) = (Self::default(), Ok(()));
         for path in paths.iter().map(AsRef::as_ref) {
-            let added = if !files::is_standard(path) && path.is_dir() {
-                set.add_folder(path)
-            } else {
-                set.add_file(path)
+            let metadata = match files::is_standard(path) {
+                true => Ok(std::fs::metadata("/dev/stdin").ok().filter(Metadata::is_file)),
+                false => {
+                    path.metadata().map(Some).map_err(|cause| Exit::file("open", path, &cause))
+                }
+            };
+            let added = match metadata {
+                Ok(Some(metadata)) if metadata.is_dir() => set.add_folder(path),
+                metadata => set.add_file(path, metadata),
             };
             outcome = outcome.and(added);
         }
         (set, outcome)
     }
 
-    fn add_file(&mut self, path: &Path) -> Result<(), Exit> {
-        let metadata = match files::is_standard(path) {
-            true => Ok(std::fs::metadata("/dev/stdin").ok()),
-            false => path.metadata().map(Some).map_err(|cause| Exit::file("open", path, &cause)),
-        };
+    fn add_file(
+        &mut self,
+        path: &Path,
+        metadata: Result<Option<Metadata>, Exit>,
+    ) -> Result<(), Exit> {
         let regular = metadata.iter().flatten().find(|metadata| metadata.is_file()).cloned();
         self.files.push(DataFile {
             path: path.to_owned(),
@@ -123,10 +129,25 @@ impl DataSet {
                 return Err(inside_input(flag, output, folder));
             }
         }
-        files::refuse_clashes(
-            &self.files.iter().map(|file| &*file.path).collect::<Vec<_>>(),
-            outputs,
-        )
+        // What is known of an input spares it another look, which counts among thousands of files.
+        let taken: Vec<_> = (outputs.iter().filter_map(|&(_, path)| path))
+            .map(|path| {
+                if files::is_standard(path) {
+                    Identity::of_stream("/dev/stdout")
+                } else {
+                    Identity::of(path)
+                }
+            })
+            .collect();
+        let may_clash = |file: &&DataFile| {
+            files::is_standard(&file.path)
+                || file
+                    .metadata
+                    .as_ref()
+                    .is_none_or(|known| taken.contains(&Identity::of_existing(&file.path, known)))
+        };
+        let inputs: Vec<_> = self.files.iter().filter(may_clash).map(|file| &*file.path).collect();
+        files::refuse_clashes(&inputs, outputs)
     }
 
     /// The bytes of all the inputs, if they are all regular files.
