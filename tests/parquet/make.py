@@ -21,7 +21,9 @@ frame = pd.DataFrame({"tiles": [[2, 4], [0], [8]], "size": sizes})
 frame.index = pd.RangeIndex(101, 104, name="id")
 frame.to_parquet("pandas-index.parquet")
 
-boards = pa.table({"tiles": [[2 * row + 2 + 1000 * tile for tile in range(30)] for row in range(60)]})
+boards = pa.table(
+    {"tiles": [[2 * row + 2 + 1000 * tile for tile in range(30)] for row in range(60)]}
+)
 pq.write_table(
     boards, "empty-page-brotli.parquet", compression="brotli", data_page_size=64, write_batch_size=7
 )
