@@ -30,9 +30,10 @@ fn input(bytes: &[u8]) -> Input<'static> {
 /// The same records as Parquet and as JSONL. Some are padded, and some are bad.
 fn both_formats(random: &mut Random) -> (Vec<u8>, String) {
     let (mut ids, mut sets, mut jsonl) = (Vec::new(), Vec::new(), String::new());
+    let longest = random.pick(&[12, 12, 40]);
     for id in 0..random.between(1, 40) {
         let mut tiles: Vec<_> =
-            random_board(random, 12).into_iter().map(|tile| Some(i64::from(tile))).collect();
+            random_board(random, longest).into_iter().map(|tile| Some(i64::from(tile))).collect();
         for _ in 0..random.pick(&[0, 0, 0, 0, 1, 2]) {
             let at = tiles.len() - random.pick(&[0, 0, 1]);
             tiles

@@ -11,6 +11,7 @@ use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{ArrowError, DataType};
 
 use crate::game::MAX_TILE;
+use crate::kernel::Kernel;
 use crate::parse::builder::RecordBuilder;
 use crate::record::{Fault, Value};
 use crate::source::parquet::{ListParts, list_parts};
@@ -21,6 +22,8 @@ pub(super) enum Tiles {
         items: Items,
         parts: ListParts,
         nulls: Option<NullBuffer>,
+        /// Every item is a tile, so no row needs a check of its own.
+        are_all_tiles: bool,
     },
     /// Each value is a list as text.
     Text(Items),
@@ -34,11 +37,11 @@ impl Tiles {
             return columns.iter().map(Items::new).collect::<Result<_, _>>().map(Self::Wide);
         };
         Ok(match list_parts(column) {
-            Some(parts) => Self::Lists {
-                items: Items::new(&parts.items)?,
-                parts,
-                nulls: column.logical_nulls(),
-            },
+            Some(parts) => {
+                let items = Items::new(&parts.items)?;
+                let are_all_tiles = items.are_tiles(0..parts.items.len());
+                Self::Lists { items, parts, nulls: column.logical_nulls(), are_all_tiles }
+            }
             None if column.data_type().is_numeric() => Self::Wide(vec![Items::new(column)?]),
             None => Self::Text(Items::new(column)?),
         })
@@ -67,15 +70,16 @@ impl Tiles {
     pub fn read(&self, row: usize, builder: &mut RecordBuilder) -> Result<(), Fault> {
         match self {
             Self::Lists { nulls: Some(nulls), .. } if nulls.is_null(row) => Ok(()),
-            Self::Lists { items, parts, .. } => {
+            Self::Lists { items, parts, are_all_tiles, .. } => {
                 let places = parts.places(row..row + 1);
                 builder.check_size(places.len() * size_of::<u32>())?;
-                if items.copy_tiles(places.clone(), &mut builder.batch.tiles)
-                    && builder.drop_padding_tiles()
-                {
-                    return Ok(());
+                if *are_all_tiles || items.are_tiles(places.clone()) {
+                    items.copy_tiles(places.clone(), &mut builder.batch.tiles);
+                    if builder.drop_padding_tiles() {
+                        return Ok(());
+                    }
+                    builder.discard_tiles();
                 }
-                builder.discard_tiles();
                 read_items(places.map(|place| (items, place)), builder.set_reader())
             }
             Self::Text(lists) => {
@@ -171,24 +175,45 @@ impl Items {
         })
     }
 
-    /// Appends the integers at `places`, and says whether they were all tiles.
-    #[inline(always)]
-    fn copy_tiles(&self, places: Range<usize>, tiles: &mut Vec<u32>) -> bool {
+    /// Whether the values at `places` are integers, and all are tiles.
+    fn are_tiles(&self, places: Range<usize>) -> bool {
         #[inline(always)]
-        fn copy(integers: &[impl Copy + Into<i64>], tiles: &mut Vec<u32>) -> bool {
+        fn are_in_range(integers: &[impl Copy + Into<i64>]) -> bool {
             // The sign bit ends up set if any is out of range. With no branch, the loop vectorises.
-            let mut signs = 0;
-            tiles.extend(integers.iter().map(|&integer| {
-                let integer: i64 = integer.into();
-                signs |= integer.wrapping_sub(1) | i64::from(MAX_TILE).wrapping_sub(integer);
-                integer as u32
-            }));
-            signs >= 0
+            let signs =
+                |integer: i64| integer.wrapping_sub(1) | i64::from(MAX_TILE).wrapping_sub(integer);
+            integers.iter().fold(0, |all, &integer| all | signs(integer.into())) >= 0
         }
-        match (&self.numbers, &self.nulls) {
-            (Numbers::Small(integers), None) => copy(&integers[places], tiles),
-            (Numbers::Large(integers), None) => copy(&integers[places], tiles),
-            _ => false,
+        Kernel::chosen().with_features(
+            #[inline(always)]
+            || match (&self.numbers, &self.nulls) {
+                (Numbers::Small(integers), None) => are_in_range(&integers[places]),
+                (Numbers::Large(integers), None) => are_in_range(&integers[places]),
+                _ => false,
+            },
+        )
+    }
+
+    /// Appends the values at `places`, of which [`Self::are_tiles`] holds.
+    #[inline(always)]
+    fn copy_tiles(&self, places: Range<usize>, tiles: &mut Vec<u32>) {
+        /// A short list is copied with what follows it, so that its own length causes no branch.
+        #[inline(always)]
+        fn copy(integers: &[impl Copy + Into<i64>], places: Range<usize>, tiles: &mut Vec<u32>) {
+            let (end, narrow) =
+                (tiles.len() + places.len(), |integer| Into::<i64>::into(integer) as u32);
+            match integers[places.start..].first_chunk::<32>() {
+                Some(integers) if places.len() <= integers.len() => {
+                    tiles.extend(integers.iter().copied().map(narrow))
+                }
+                _ => tiles.extend(integers[places].iter().copied().map(narrow)),
+            }
+            tiles.truncate(end);
+        }
+        match &self.numbers {
+            Numbers::Small(integers) => copy(integers, places, tiles),
+            Numbers::Large(integers) => copy(integers, places, tiles),
+            Numbers::Floats(_) | Numbers::Other => {}
         }
     }
 
