@@ -15,7 +15,7 @@ use parquet::file::writer::SerializedFileWriter;
 
 use super::build::{ArrowRows, CopiedRows, Values};
 use super::copy::copy_leaf;
-use super::schema::OutputSchema;
+use super::schema::{OutputColumn, OutputSchema};
 use crate::error::Error;
 use crate::output::{Encoded, FileWriter, Kind, Out};
 
@@ -48,6 +48,8 @@ struct OpenGroup {
 
 impl<'a> ParquetWriter<'a> {
     pub fn new(out: Out<'a>, schema: Arc<OutputSchema>) -> Self {
+        // The `parquet` crate would write a few kilobytes at a time.
+        let out = Box::new(io::BufWriter::with_capacity(256 << 10, out));
         Self { schema, out: Some(out), file: None, group: None }
     }
 
@@ -57,8 +59,12 @@ impl<'a> ParquetWriter<'a> {
             let mut properties = WriterProperties::builder()
                 .set_compression(Compression::ZSTD(ZstdLevel::default()))
                 .set_key_value_metadata(key_values);
-            // Scores hardly ever repeat, so a dictionary of them would only cost time.
-            for column in self.schema.columns.iter().filter(|column| column.kind == Kind::Score) {
+            // Scores and integer ids hardly ever repeat, so a dictionary would only cost time.
+            let is_varied = |column: &&OutputColumn| {
+                column.kind == Kind::Score
+                    || column.kind == Kind::Id && column.declared.data_type().is_integer()
+            };
+            for column in self.schema.columns.iter().filter(is_varied) {
                 properties = properties
                     .set_column_dictionary_enabled(column.field.name().as_str().into(), false);
             }
