@@ -1,6 +1,6 @@
 //! Physical lines, which end in LF, CRLF or CR.
 
-use memchr::{memchr_iter, memchr2};
+use memchr::{memchr, memchr_iter, memchr2};
 
 /// Files joined end to end have one of these at the start of each part.
 pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
@@ -34,8 +34,18 @@ pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = std::ops::Range<usize>>
 }
 
 pub(crate) fn count_line_ends(text: &[u8]) -> u64 {
-    let lone_returns = memchr_iter(b'\r', text).filter(|&at| text.get(at + 1) != Some(&b'\n'));
-    (memchr_iter(b'\n', text).count() + lone_returns.count()) as u64
+    let lone_returns = memchr(b'\r', text).map_or(0, |first| count_lone_returns(&text[first..]));
+    (memchr_iter(b'\n', text).count() + lone_returns) as u64
+}
+
+/// A search for each CR would be slow on short lines. These sums fit a byte, so they vectorise.
+fn count_lone_returns(text: &[u8]) -> usize {
+    let is_lone = |(&byte, &next): (&u8, &u8)| u8::from((byte == b'\r') & (next != b'\n'));
+    let count = |(bytes, next): (&[u8], &[u8])| {
+        usize::from(bytes.iter().zip(next).map(is_lone).sum::<u8>())
+    };
+    text.chunks(192).zip(text[1..].chunks(192)).map(count).sum::<usize>()
+        + usize::from(text.ends_with(b"\r"))
 }
 
 pub(crate) fn without_byte_order_mark(mut line: &[u8]) -> &[u8] {
@@ -57,4 +67,15 @@ pub(crate) fn skip_while(text: &[u8], mut at: usize, skipped: impl Fn(u8) -> boo
         at += 1;
     }
     at
+}
+
+#[test]
+fn each_kind_of_line_end_counts_once_wherever_it_stands() {
+    for count in 0..400 {
+        for line in ["\r", "\n", "\r\n", "1\r\n", "12\r"] {
+            let text = line.repeat(count);
+            assert_eq!(count_line_ends(text.as_bytes()), count as u64);
+            assert_eq!(count_line_ends(format!("\r,{text},").as_bytes()), count as u64 + 1);
+        }
+    }
 }
