@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::Rules;
-use crate::digits::{push_list, push_number};
+use crate::digits::push_list;
 use crate::game::CONTEST_TILES;
 use crate::record::{BadRecord, Batch, Doubt, Fault, Field, Record, Value};
 use crate::syntax::list::{SetReader, looks_grouped};
@@ -68,14 +68,6 @@ impl<'a> RecordBuilder<'a> {
             id => self.store(id)?,
         };
         Ok(())
-    }
-
-    /// The same for a number, whose digits need no check.
-    #[inline(always)]
-    pub fn set_number_id(&mut self, id: u64) {
-        let start = self.batch.text.len();
-        push_number(id.into(), &mut self.batch.text);
-        self.id = Field::Json(start, self.batch.text.len());
     }
 
     /// Whether [`Self::set_id`] would take `id`, which has no escape or control character, as it is.

@@ -164,13 +164,7 @@ struct Columns<'a> {
 impl Columns<'_> {
     #[inline(always)]
     fn read(&mut self, row: usize, builder: &mut RecordBuilder) -> Result<(), Fault> {
-        if let FieldColumn::Decoded { text, .. } = &self.id
-            && let Some(id) = text.natural(row)
-        {
-            builder.set_number_id(id);
-        } else {
-            builder.set_id(self.id.value(row, &mut self.buffer)?)?;
-        }
+        builder.set_id(self.id.value(row, &mut self.buffer)?)?;
         self.tiles.read(row, builder)?;
         builder.check_length()?;
         builder.check_id()?;

@@ -127,15 +127,6 @@ impl<'a> TextColumn<'a> {
         items.iter().chain(members.iter().map(|(_, member)| member))
     }
 
-    /// The value, if it is a 64-bit integer that is not negative.
-    #[inline(always)]
-    pub fn natural(&self, row: usize) -> Option<u64> {
-        match self.kind {
-            Kind::Integers(integers) if !self.is_null(row) => integers[row].try_into().ok(),
-            _ => None,
-        }
-    }
-
     /// One value, which may be spelt in `buffer`. It fails for a time that no calendar has.
     #[inline(always)]
     pub fn value<'b>(&'b self, row: usize, buffer: &'b mut Vec<u8>) -> Result<Value<'b>> {
