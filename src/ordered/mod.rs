@@ -17,7 +17,7 @@
 //! | Limit | Reason |
 //! |---|---|
 //! | `BUDGET` | Outputs pile up behind a slow one, and must not fill the memory. |
-//! | `LATER_BUDGET` | Later files must leave room, or the oldest file would get only one thread. |
+//! | `LATER_BUDGET` | Later work must leave room, or the oldest file or block would get only one thread. |
 //! | `MOST_IDLE_TASKS` | Each task that has been passed on may hold a file open. |
 //! | `STARTS_PER_EMIT` | While the reader of the results stalls, working ahead gains nothing. |
 //! | `SPARE_OUTPUTS` | Reused buffers are outside the budget, so a thread keeps only a few small ones. |

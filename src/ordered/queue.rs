@@ -6,7 +6,7 @@ use super::{Job, Start, Worked};
 
 /// The bytes that all outputs but the oldest may hold together.
 pub(super) const BUDGET: usize = 64 << 20;
-/// Above this, only the oldest section of an input starts new tasks.
+/// Above this, only tasks that go on with the oldest work may start.
 const LATER_BUDGET: usize = BUDGET / 4 * 3;
 /// Above this, no further input or section is opened early.
 const MOST_IDLE_TASKS: usize = 32;
@@ -26,6 +26,12 @@ pub(super) struct Key {
 impl Key {
     fn opens_section(self) -> bool {
         (self.pass, self.overflow) == (0, 0)
+    }
+
+    /// Whether it is in the same section, and in the same pass if that has overflowed.
+    fn goes_on_with(self, oldest: Self) -> bool {
+        (self.input, self.section) == (oldest.input, oldest.section)
+            && (self.pass == oldest.pass || oldest.overflow == 0)
     }
 }
 
@@ -127,10 +133,8 @@ impl<'a, J: Job> Queue<'a, J> {
     fn may_start(&self) -> bool {
         let Some((&key, (_, start))) = self.idle_tasks.first_key_value() else { return false };
         let is_crowded = key.opens_section() && self.idle_tasks.len() > MOST_IDLE_TASKS;
-        let in_same_section =
-            |other: &Key| (other.input, other.section) == (key.input, key.section);
-        let is_oldest_section = self.slots.keys().next().is_some_and(in_same_section);
-        let budget = if is_oldest_section { BUDGET } else { LATER_BUDGET };
+        let goes_on = self.slots.keys().next().is_some_and(|&oldest| key.goes_on_with(oldest));
+        let budget = if goes_on { BUDGET } else { LATER_BUDGET };
         let has_room = self.held < budget && self.starts_left != Some(0) && !is_crowded;
         self.is_oldest(key) || *start == Start::Early && has_room
     }
@@ -253,6 +257,20 @@ mod tests {
         assert_eq!(run_all(&mut queue, 1 << 20, false), 48);
         queue.add_task(Key { pass: 1, ..Key::default() }, (), Start::Early);
         assert_eq!(run_all(&mut queue, 1 << 20, true), 16);
+    }
+
+    #[test]
+    fn later_passes_leave_part_of_the_budget_to_one_that_overflows() {
+        let mut queue = Queue::new(std::iter::once(((), Start::Early)), (), 2);
+        let overflow = |overflow| Key { overflow, ..Key::default() };
+        queue.next_step();
+        queue.add_task(overflow(1), (), Start::Early);
+        queue.next_step();
+        queue.emitted(Key::default());
+        queue.add_task(Key { pass: 1, ..Key::default() }, (), Start::Early);
+        assert_eq!(run_all(&mut queue, 1 << 20, true), 48);
+        queue.add_task(overflow(2), (), Start::Early);
+        assert_eq!(run_all(&mut queue, 1 << 20, false), 1);
     }
 
     #[test]
