@@ -112,7 +112,11 @@ impl<'p> ScoreJob<'p, '_> {
                 Err(EncodeError::Failed(error)) => status.stats.failure = Some(error),
             }
         }
+        // While it waits to be written, a batch needs only its results.
         status.parquet = None;
+        if self.plan.carried.is_some() {
+            batch.drop_kept();
+        }
         true
     }
 }

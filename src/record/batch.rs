@@ -99,6 +99,12 @@ impl Batch {
         self.bad.retain(|bad| bad.ordinal < last);
     }
 
+    /// Takes every record's kept fields away, and frees their buffer.
+    pub fn drop_kept(&mut self) {
+        self.records.iter_mut().for_each(|record| record.kept = 0..0);
+        self.kept = Vec::new();
+    }
+
     /// Counts a record that took the general path, and starts this many lines further on.
     pub fn note_slow(&mut self, lines_ahead: u64) {
         self.slow_records += 1;

@@ -12,7 +12,11 @@ fn capped(folder: &Folder, flags: &str) -> Run {
 fn many_columns_and_short_rows() {
     let names: String = (0..2000).map(|tile| format!(",t{tile}")).collect();
     let folder = Folder::with("in", format!("id{names}\n{}", "a,2,4\n".repeat(12_000)));
-    capped(&folder, "--keep-all").exits(0).prints("12001\n");
+    // Batches that wait to be written would fill the budget if they still held their empty cells.
+    folder
+        .run("ulimit -d 75000; bounce score -q -j 2 in --keep-all | wc -l")
+        .exits(0)
+        .prints("12001\n");
     let keys: String = (0..2000).map(|key| format!(",\"k{key}\":1")).collect();
     folder.write("in", format!("{{\"tiles\":[7]{keys}}}\n{}", "[7]\n".repeat(12_000)));
     capped(&folder, "--keep-all").exits(0).prints("12002\n");
