@@ -112,8 +112,8 @@ impl<'p> ScoreJob<'p, '_> {
                 Err(EncodeError::Failed(error)) => status.stats.failure = Some(error),
             }
         }
-        // While it waits to be written, a batch needs only its results.
         status.parquet = None;
+        // These cells grow as rows times columns, and the emitter reads only those of `--keep`.
         if self.plan.carried.is_some() {
             batch.drop_kept();
         }

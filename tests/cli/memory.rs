@@ -4,8 +4,8 @@
 
 use crate::support::{Folder, Run};
 
-fn capped(folder: &Folder, flags: &str) -> Run {
-    folder.run(&format!("ulimit -d 120000; bounce score -q -j 2 in {flags} | wc -l"))
+fn capped(folder: &Folder, kibibytes: usize, flags: &str) -> Run {
+    folder.run(&format!("ulimit -d {kibibytes}; bounce score -q -j 2 in {flags} | wc -l"))
 }
 
 #[test]
@@ -13,20 +13,17 @@ fn many_columns_and_short_rows() {
     let names: String = (0..2000).map(|tile| format!(",t{tile}")).collect();
     let folder = Folder::with("in", format!("id{names}\n{}", "a,2,4\n".repeat(12_000)));
     // Batches that wait to be written would fill the budget if they still held their empty cells.
-    folder
-        .run("ulimit -d 75000; bounce score -q -j 2 in --keep-all | wc -l")
-        .exits(0)
-        .prints("12001\n");
+    capped(&folder, 75_000, "--keep-all").exits(0).prints("12001\n");
     let keys: String = (0..2000).map(|key| format!(",\"k{key}\":1")).collect();
     folder.write("in", format!("{{\"tiles\":[7]{keys}}}\n{}", "[7]\n".repeat(12_000)));
-    capped(&folder, "--keep-all").exits(0).prints("12002\n");
+    capped(&folder, 120_000, "--keep-all").exits(0).prints("12002\n");
 }
 
 #[test]
 fn a_long_header_that_every_reject_repeats() {
     let header = format!("tiles,{}", "x".repeat(50_000));
     let folder = Folder::with("in", format!("{header}\n7,\n{}", "0,\n".repeat(4000)));
-    capped(&folder, "--rejects /dev/null").exits(0).prints("2\n");
+    capped(&folder, 120_000, "--rejects /dev/null").exits(0).prints("2\n");
 }
 
 #[cfg(feature = "parquet")]
@@ -70,17 +67,14 @@ mod in_parquet {
         let notes = DictionaryArray::<Int32Type>::new(vec![0; 8000].into(), text);
         folder.write_parquet("in", &[("tiles", twos(vec![1; 8000])), ("note", Arc::new(notes))]);
         // The results that wait to be written fill their budget, and buffers reserve more than they use.
-        folder
-            .run("ulimit -d 250000; bounce score -q -j 2 in --keep-all | wc -l")
-            .exits(0)
-            .prints("8001\n");
+        capped(&folder, 250_000, "--keep-all").exits(0).prints("8001\n");
     }
 
     #[test]
     fn a_list_far_over_the_limit() {
         let folder = Folder::new();
         folder.write_parquet("in", &[("tiles", twos(vec![2, 20_000_000]))]);
-        capped(&folder, "--max-record-size 1MB")
+        capped(&folder, 120_000, "--max-record-size 1MB")
             .fails(3, "in:2: the record is longer")
             .prints("2\n");
     }
