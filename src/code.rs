@@ -55,6 +55,10 @@ pub enum Code {
     NestedTiles,
     /// A JSON key that is in use appears twice.
     RepeatedKey,
+    /// The last row has the id `Total`, so it may add up the others.
+    Total,
+    /// In a judge's file, a count is no whole number or has too few tiles after it.
+    WrongCount,
 }
 
 impl Code {
@@ -81,6 +85,8 @@ impl Code {
             Self::NoTilesKey => "no_tiles_key",
             Self::NestedTiles => "nested_tiles",
             Self::RepeatedKey => "repeated_key",
+            Self::Total => "total",
+            Self::WrongCount => "wrong_count",
         }
     }
 }

@@ -60,23 +60,72 @@ pub struct Remark {
     /// The kind of fault, if the remark is about a bad record.
     pub code: Option<Code>,
     /// What warnings and notes of one kind share.
-    pub(crate) topic: &'static str,
+    pub(crate) topic: Topic,
+}
+
+/// The kind of a remark.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Topic {
+    #[default]
+    None,
+    WithHeader,
+    WithoutHeader,
+    Titles,
+    Exponent,
+    CellOverLines,
+    Awaited,
+    NoRecords,
+    LateField,
+    Hexadecimal,
+    Infinity,
+    NestedInfinity,
+    UnknownArrowType,
+    HiddenNames,
+    OtherFiles,
+    SpecialFiles,
+}
+
+impl Topic {
+    const fn as_str(self) -> &'static str {
+        match self {
+            Self::None => "",
+            Self::WithHeader => "header",
+            Self::WithoutHeader => "no header",
+            Self::Titles => "titles",
+            Self::Exponent => "exponent",
+            Self::CellOverLines => "cell over lines",
+            Self::Awaited => "awaited",
+            Self::NoRecords => "no records",
+            Self::LateField => "late field",
+            Self::Hexadecimal => "hexadecimal",
+            Self::Infinity => "infinity",
+            Self::NestedInfinity => "nested infinity",
+            Self::UnknownArrowType => "unknown Arrow type",
+            Self::HiddenNames => "hidden names",
+            Self::OtherFiles => "other files",
+            Self::SpecialFiles => "special files",
+        }
+    }
 }
 
 impl Remark {
     /// The [topic](Self::topic) of [`Event::Opened`](crate::Event::Opened) for CSV that has a header.
-    pub const WITH_HEADER: &'static str = "header";
+    pub const WITH_HEADER: &'static str = Topic::WithHeader.as_str();
     /// The same for CSV whose columns have no names.
-    pub const WITHOUT_HEADER: &'static str = "no header";
+    pub const WITHOUT_HEADER: &'static str = Topic::WithoutHeader.as_str();
 
     /// What warnings or notes of one kind share, so that repeats can be counted. It is not stable.
     pub fn topic(&self) -> &str {
-        self.topic
+        self.topic.as_str()
     }
 
     pub(crate) fn new(file: &str, line: Option<u64>, message: impl fmt::Display) -> Self {
         let (file, message) = (file.to_owned(), message.to_string());
-        Self { file, line, id: None, message, code: None, topic: "" }
+        Self { file, line, id: None, message, code: None, topic: Topic::None }
+    }
+
+    pub(crate) fn about(self, topic: Topic) -> Self {
+        Self { topic, ..self }
     }
 }
 

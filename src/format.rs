@@ -1,6 +1,6 @@
 //! The formats and compressions that input and output share, and the endings that name them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::named::named;
 
@@ -19,13 +19,15 @@ pub enum Format {
     Jsonl,
     /// Apache Parquet, which needs the crate's `parquet` feature.
     Parquet,
+    /// A judge's input, which can only be read: each set is a count, and then that many tiles.
+    Judge,
 }
 
 pub(crate) const HAS_PARQUET: bool = cfg!(feature = "parquet");
 pub(crate) const NO_PARQUET: &str = "this build has no Parquet support; in a clone of the project, install one that has with \
     `cargo install --locked --features parquet --path .`";
 
-named!(Format { Csv = "csv", Tsv = "tsv", Jsonl = "jsonl" | "json" | "ndjson", Parquet = "parquet" });
+named!(Format { Csv = "csv", Tsv = "tsv", Jsonl = "jsonl" | "json" | "ndjson", Parquet = "parquet", Judge = "judge" });
 
 /// How a file is compressed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -71,14 +73,28 @@ impl Format {
 
 /// Whether a file of this name in a folder is part of its data set.
 pub(crate) fn is_data_file(path: &Path) -> bool {
-    Format::of_path(path).is_some() || inner_ending(path).is_empty()
+    Format::of_path(path).is_some() || inner_ending(path).is_empty() || is_judge_file(path)
+}
+
+pub(crate) fn is_judge_file(path: &Path) -> bool {
+    inner_ending(path) == "in"
+}
+
+/// Where the answers to a judge's file would be.
+pub(crate) fn answers_path(path: &Path) -> PathBuf {
+    unpacked(path).with_extension("ans")
+}
+
+/// `path` without the ending of a compression.
+pub(crate) fn unpacked(path: &Path) -> PathBuf {
+    match Compression::of_path(path) {
+        Compression::None => path.to_owned(),
+        _ => path.with_extension(""),
+    }
 }
 
 fn inner_ending(path: &Path) -> String {
-    match Compression::of_path(path) {
-        Compression::None => ending(path),
-        _ => ending(&path.with_extension("")),
-    }
+    ending(&unpacked(path))
 }
 
 fn ending(path: &Path) -> String {

@@ -174,10 +174,12 @@ fn the_codes_keep_their_names() {
         NoTilesKey,
         NestedTiles,
         RepeatedKey,
+        Total,
+        WrongCount,
     ];
     let names = "not_a_number fraction out_of_range truncated_list gap no_tiles mixed_separators \
         too_many_tiles no_id bad_expected invalid_text broken_quotes wrong_cells other_header too_long \
-        invalid_json not_a_record no_tiles_key nested_tiles repeated_key";
+        invalid_json not_a_record no_tiles_key nested_tiles repeated_key total wrong_count";
     assert_eq!(codes.map(Code::as_str).join(" "), names);
 }
 

@@ -8,8 +8,8 @@ mod properties;
 
 use std::num::NonZeroUsize;
 
+use crate::error::Topic;
 use crate::kernel::{Blanks, Edges, Kernel, LINE_SLACK, NumberIndex, Numbers, Spelling};
-use crate::record::Doubt;
 use crate::syntax::quotes::last_row_end;
 use crate::{Compression, Event, Format, Input, MAX_TILE, ScoreOptions, Scoring, Summary};
 
@@ -161,6 +161,7 @@ pub struct Flags {
     single_line: bool,
     has_small_limit: bool,
     names_columns: bool,
+    as_is: bool,
 }
 
 impl Flags {
@@ -179,6 +180,7 @@ impl Flags {
             single_line: decide(0.25),
             has_small_limit: decide(0.15),
             names_columns: decide(0.05),
+            as_is: decide(0.5),
             keep,
             pad,
         }
@@ -200,6 +202,7 @@ impl Flags {
             ..ScoreOptions::default()
         };
         options.read.pad = self.pad.map(String::from);
+        options.read.as_is = self.as_is;
         options.read.single_line = self.single_line;
         options.read.max_record_size = self.has_small_limit.then_some(120);
         options.read.columns =
@@ -216,6 +219,7 @@ struct Run {
     /// Sorted, because a block reports its warnings before its bad records.
     messages: Vec<String>,
     summary: Summary,
+    has_failed: bool,
 }
 
 impl Run {
@@ -238,9 +242,10 @@ impl Run {
         adjust(&mut scoring);
         let outcome = scoring.score_all(inputs, |event| match event {
             Event::Progress(_) => {}
-            Event::Note(remark) if remark.topic() == Doubt::Awaited.topic() => {}
+            Event::Note(remark) if remark.topic == Topic::Awaited => {}
             event => messages.push(format!("{event:?}")),
         });
+        let has_failed = outcome.is_err();
         messages.extend(outcome.err().map(|error| error.to_string()));
         messages.sort();
         let mut summary = scoring.summary().clone();
@@ -255,7 +260,7 @@ impl Run {
         if flags.jsonl {
             assert_eq!(json_lines(&results), summary.scored);
         }
-        Self { results, rejects, messages, summary }
+        Self { results, rejects, messages, summary, has_failed }
     }
 }
 

@@ -245,7 +245,7 @@ fn the_indexes_agree_at_every_alignment() {
 #[test]
 fn runs_of_one_shape_are_read_as_the_general_path_reads_them() {
     let (mut random, mut scored) = (Random::new(15, 0), 0);
-    for _ in 0..1500 {
+    for _ in 0..2000 {
         let (file, flags) = case(&mut random);
         let mut input = Vec::new();
         for line in file.split_inclusive(|&byte| byte == b'\n') {
@@ -419,6 +419,11 @@ fn the_pauses_of_a_pipe_change_nothing() {
         let pipe =
             Dribble { bytes: std::io::Cursor::new(bytes), longest, random: Random::new(13, seed) };
         let paused = Run::of(vec![Input::live("input", pipe)], flags, random.pick(&[1, 3]), adjust);
+        // A pipe may have had some answers by the time that its opening raises a doubt.
+        if whole.has_failed && whole.summary.read() == 0 && !flags.as_is {
+            assert!(paused.has_failed, "{flags:?}: {}", text.escape_ascii());
+            continue;
+        }
         assert_eq!(
             without_layout(paused),
             without_layout(whole),

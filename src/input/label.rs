@@ -1,6 +1,7 @@
 //! What is known about an input from outside it.
 
 use std::borrow::Cow;
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::error::{Error, Remark};
@@ -11,6 +12,8 @@ use crate::syntax::names::Wanted;
 #[derive(Clone, Default)]
 pub(crate) struct Label {
     pub name: Arc<str>,
+    /// Known if it was opened by name.
+    pub path: Option<Arc<Path>>,
     /// Fields that a record has unless it has its own. `None` is null.
     pub fields: Arc<[(Heading, Option<String>)]>,
     /// The normalised names of those that a run which keeps all fields leaves out.

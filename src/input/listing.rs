@@ -1,15 +1,18 @@
 //! The files that a folder stands for.
 
+use std::collections::{HashMap, HashSet};
 use std::fs::Metadata;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use globset::{GlobBuilder, GlobMatcher};
 use percent_encoding::percent_decode_str;
 use walkdir::WalkDir;
 
-use super::Input;
-use crate::error::{Error, Remark};
-use crate::format::is_data_file;
+use super::other_files::may_hold_sets;
+use super::{Input, ReadOptions};
+use crate::error::{Error, Remark, Topic};
+use crate::format::{answers_path, is_data_file, is_judge_file};
 use crate::text::{counted, printable};
 
 /// The data files under some folders, and what was left out. [`Input::folder`] is the short way to
@@ -19,7 +22,7 @@ use crate::text::{counted, printable};
 /// let mut listing = ellys_bounce::Listing::default();
 /// listing.add_folder("data")?;
 /// assert!(listing.files[0].path.ends_with("examples.csv"));
-/// assert!(listing.warnings()[0].message.contains("README.md"));
+/// assert!(listing.notes()[0].message.contains("README.md"));
 /// # Ok::<(), ellys_bounce::Error>(())
 /// ```
 #[derive(Debug, Default)]
@@ -31,10 +34,13 @@ pub struct Listing {
     pub folders: Vec<PathBuf>,
     /// Names that start with `_` or `.`.
     hidden: Vec<PathBuf>,
-    /// Files in no format that we read.
+    /// Files that hold no sets, such as a README.
     others: Vec<PathBuf>,
-    /// Each log of a table format, with that format's name.
-    logs: Vec<(PathBuf, &'static str)>,
+    /// Pipes, sockets and devices.
+    special: Vec<PathBuf>,
+    excluded: Vec<GlobMatcher>,
+    /// How a file with an unknown ending is tried, besides with the defaults.
+    options: Option<ReadOptions>,
 }
 
 /// One data file of a [`Listing`].
@@ -47,108 +53,168 @@ pub struct ListedFile {
     pub metadata: Metadata,
 }
 
+/// What a walk through one folder has found.
+#[derive(Default)]
+struct Found {
+    files: Vec<ListedFile>,
+    /// Files whose endings name no format.
+    unknown: Vec<PathBuf>,
+    /// Each log of a table format, with that format's name.
+    logs: Vec<(PathBuf, &'static str)>,
+    has_links: bool,
+}
+
 impl Listing {
-    /// Adds the files at any depth under `folder`, following links. It is bad input if there are none.
+    /// An empty listing for files that will be read with these options.
+    pub fn new(options: &ReadOptions) -> Self {
+        Self { options: Some(options.clone()), ..Self::default() }
+    }
+
+    /// Leaves out of the folders that are added later whatever `glob` matches, by its own name or
+    /// by its path below the folder. `*` stays within one name, and `**` does not.
+    pub fn exclude(&mut self, glob: &str) -> Result<(), Error> {
+        let glob = GlobBuilder::new(glob.trim_end_matches('/')).literal_separator(true).build();
+        let glob = glob.map_err(|error| {
+            Error::Usage(format!("--exclude: {}", printable(&error.to_string())))
+        })?;
+        self.excluded.push(glob.compile_matcher());
+        Ok(())
+    }
+
+    /// Adds the files at any depth under `folder`, following links. It is bad input if there are
+    /// none, if the folder has the log of a table, or if a file with an unknown ending may hold sets.
     pub fn add_folder(&mut self, folder: impl AsRef<Path>) -> Result<(), Error> {
-        let (folder, first_file, first_other) =
-            (folder.as_ref(), self.files.len(), self.others.len());
+        let folder = folder.as_ref();
         self.folders.push(folder.to_owned());
-        self.walk(folder).map_err(|error| {
+        let mut found = self.walk(folder).map_err(|error| {
             let file = error.path().unwrap_or(folder).to_string_lossy().into_owned();
             let in_loop = || io::Error::other("it is a link in a loop of folders; remove it");
             Error::Read { file, cause: error.into_io_error().unwrap_or_else(in_loop) }
         })?;
-        self.files[first_file..]
-            .sort_unstable_by(|one, other| one.path.as_os_str().cmp(other.path.as_os_str()));
-        for paths in [&mut self.others[first_other..], &mut self.hidden] {
+        found.files.sort_unstable_by(|one, other| one.path.as_os_str().cmp(other.path.as_os_str()));
+        for paths in [&mut found.unknown, &mut self.hidden, &mut self.special] {
             paths.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
         }
-        if self.files.len() > first_file {
-            return Ok(());
+        if found.has_links {
+            drop_linked_repeats(&mut found.files, folder);
         }
-        let skipped = self.others.get(first_other).map(|first| {
-            format!("; {} has the ending of no format that bounce reads", first.display())
-        });
-        let message = format!("the folder has no file to read{}", skipped.unwrap_or_default());
-        Err(Error::Input(Remark::new(&folder.to_string_lossy(), None, message)))
+        let judge_files = found.files.iter().filter(|file| is_judge_file(&file.path));
+        let answers: HashSet<_> = judge_files.map(|file| answers_path(&file.path)).collect();
+        found.unknown.retain(|path| !answers.contains(path));
+        let refusal = self.refusal(&found, folder);
+        self.files.append(&mut found.files);
+        self.others.append(&mut found.unknown);
+        refusal.map_or(Ok(()), |(path, message)| {
+            Err(Error::Input(Remark::new(&path.to_string_lossy(), None, message)))
+        })
     }
 
-    fn walk(&mut self, folder: &Path) -> Result<(), walkdir::Error> {
+    fn walk(&mut self, folder: &Path) -> Result<Found, walkdir::Error> {
+        let mut found = Found::default();
         let mut entries = WalkDir::new(folder).follow_links(true).min_depth(1).into_iter();
         while let Some(entry) = entries.next() {
             let entry = match entry {
-                Err(error)
-                    if error.depth() > 0
-                        && error.path().is_some_and(|path| is_hidden(path, false)) =>
-                {
-                    self.hidden.extend(error.path().map(Path::to_owned));
-                    continue;
-                }
-                entry => entry?,
+                Ok(entry) => entry,
+                Err(error) => match error.path().filter(|_| error.depth() > 0) {
+                    Some(path) if self.is_excluded(path, folder) => continue,
+                    Some(path) if is_hidden(path, false) => {
+                        self.hidden.push(path.to_owned());
+                        continue;
+                    }
+                    _ => return Err(error),
+                },
             };
-            let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
-            self.logs.extend(table_format(path).map(|format| (path.to_owned(), format)));
-            if is_hidden(path, is_folder) {
-                if is_folder {
-                    entries.skip_current_dir();
-                }
+            let path = entry.path();
+            let is_folder = entry.file_type().is_dir();
+            let is_excluded = self.is_excluded(path, folder);
+            let is_hidden = is_hidden(path, is_folder);
+            if is_folder && (is_excluded || is_hidden) {
+                entries.skip_current_dir();
+            }
+            if is_excluded {
+                continue;
+            }
+            found.logs.extend(table_format(path).map(|format| (path.to_owned(), format)));
+            found.has_links |= entry.path_is_symlink();
+            if is_hidden {
                 self.hidden.push(entry.into_path());
             } else if is_folder {
                 self.folders.extend(entry.path_is_symlink().then(|| entry.into_path()));
-            } else if entry.file_type().is_file() && is_data_file(path) {
-                self.files
+            } else if !entry.file_type().is_file() {
+                self.special.push(entry.into_path());
+            } else if is_data_file(path) {
+                found
+                    .files
                     .push(ListedFile { metadata: entry.metadata()?, path: entry.into_path() });
             } else {
-                self.others.push(entry.into_path());
+                found.unknown.push(entry.into_path());
             }
         }
-        Ok(())
+        Ok(found)
     }
 
-    /// What was skipped because its name says that it holds no data.
-    pub fn notes(&self) -> Vec<Remark> {
-        let names = counted(self.hidden.len() as u64, "name");
-        let hidden = self
-            .hidden
-            .first()
-            .map(|first| format!("skipped {names} starting with _ or ., such as {}", shown(first)));
-        hidden.map(|message| remark("hidden names", message)).into_iter().collect()
-    }
-
-    /// Why the files may not be the data set that was meant.
-    pub fn warnings(&self) -> Vec<Remark> {
-        let others = self.others.first().map(|first| {
-            let (files, first) = (counted(self.others.len() as u64, "file"), shown(first));
-            format!("skipped {files} with the ending of no format that bounce reads, such as {first}; name a file to read it anyway")
-        });
-        let log = self.logs.iter().min().map(|(log, format)| {
-            format!("{} is the log of {format}, which bounce does not read, so deleted or unfinished rows may be scored; name the table's live files instead", shown(log))
-        });
-        let twice = self.same_file().map(|[one, other]| {
-            format!(
-                "{} is the same file as {}, through a link, so it is scored twice",
-                shown(other),
-                shown(one)
-            )
-        });
-        let all = [("other endings", others), ("table log", log), ("same file", twice)];
-        all.into_iter().filter_map(|(topic, message)| Some(remark(topic, message?))).collect()
-    }
-
-    /// The first two paths that lead to one file.
-    fn same_file(&self) -> Option<[&Path; 2]> {
-        let mut seen = std::collections::HashMap::with_capacity(self.files.len());
-        self.files.iter().find_map(|file| {
-            #[cfg(unix)]
-            let identity = {
-                use std::os::unix::fs::MetadataExt;
-                (file.metadata.dev(), file.metadata.ino())
-            };
-            #[cfg(not(unix))]
-            let identity = file.path.canonicalize().ok()?;
-            Some([seen.insert(identity, &*file.path)?, &file.path])
+    fn is_excluded(&self, path: &Path, folder: &Path) -> bool {
+        self.excluded.iter().any(|glob| {
+            path.file_name().is_some_and(|name| glob.is_match(name))
+                || path.strip_prefix(folder).is_ok_and(|below| glob.is_match(below))
+                || glob.is_match(path)
         })
     }
+
+    /// The path that keeps a folder from being read as one data set, and why.
+    fn refusal(&self, found: &Found, folder: &Path) -> Option<(PathBuf, String)> {
+        if let Some((log, format)) = found.logs.iter().min() {
+            let message = format!(
+                "this is the log of {format}, so the folder may hold deleted or unfinished rows; \
+                 name the table's live files instead, as the recipe in docs/recipes.md does"
+            );
+            return Some((log.clone(), message));
+        }
+        if let Some(path) =
+            found.unknown.iter().find(|path| may_hold_sets(path, self.options.as_ref()))
+        {
+            let name = printable(&path.file_name().unwrap_or_default().to_string_lossy());
+            let message = format!(
+                "the ending names no format, but the file holds sets or is an archive; \
+                 rename or unpack it to have it read, or leave it out with --exclude '{name}'"
+            );
+            return Some((path.clone(), message));
+        }
+        let skipped = found.unknown.first().map(|first| {
+            format!("; {} has the ending of no format that bounce reads", first.display())
+        });
+        let message = format!("the folder has no file to read{}", skipped.unwrap_or_default());
+        found.files.is_empty().then(|| (folder.to_owned(), message))
+    }
+
+    /// What was skipped because its name or its contents show that it holds no sets.
+    pub fn notes(&self) -> Vec<Remark> {
+        let others = skipped(&self.others, "file", "with no sets", Topic::OtherFiles);
+        let hidden = skipped(&self.hidden, "name", "starting with _ or .", Topic::HiddenNames);
+        others.into_iter().chain(hidden).collect()
+    }
+
+    /// What was skipped because it is no stored file, such as a named pipe.
+    pub fn warnings(&self) -> Vec<Remark> {
+        skipped(&self.special, "special file", "that only naming would read", Topic::SpecialFiles)
+            .into_iter()
+            .collect()
+    }
+}
+
+/// Keeps one of the paths that lead to a file: its real one, or else the first.
+fn drop_linked_repeats(files: &mut Vec<ListedFile>, folder: &Path) {
+    let real_folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+    let mut chosen = HashMap::new();
+    for ListedFile { path, .. } in files.iter() {
+        let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+        let is_real = path.strip_prefix(folder).is_ok_and(|below| real_folder.join(below) == real);
+        if is_real || !chosen.contains_key(&real) {
+            chosen.insert(real, path.clone());
+        }
+    }
+    let chosen: HashSet<_> = chosen.into_values().collect();
+    files.retain(|file| chosen.contains(&file.path));
 }
 
 impl Input<'_> {
@@ -158,15 +224,15 @@ impl Input<'_> {
     /// ```
     /// use ellys_bounce::{Event, Input, ScoreOptions, Scoring};
     ///
-    /// let mut warnings = Vec::new();
+    /// let mut notes = Vec::new();
     /// let mut scoring = Scoring::new(std::io::sink(), &ScoreOptions::default())?;
     /// scoring.score_all(Input::folder("data")?, |event| {
-    ///     if let Event::Warning(remark) = event {
-    ///         warnings.push(remark.to_string());
+    ///     if let Event::Note(remark) = event {
+    ///         notes.push(remark.to_string());
     ///     }
     /// })?;
     /// assert_eq!(scoring.summary().files, 3);
-    /// assert!(warnings[0].contains("README.md"));
+    /// assert!(notes[0].contains("README.md"));
     /// # Ok::<(), ellys_bounce::Error>(())
     /// ```
     pub fn folder(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
@@ -228,10 +294,8 @@ fn table_format(path: &Path) -> Option<&'static str> {
     }
 }
 
-fn remark(topic: &'static str, message: String) -> Remark {
-    Remark { topic, ..Remark::new("", None, message) }
-}
-
-fn shown(path: &Path) -> String {
-    printable(&path.to_string_lossy())
+fn skipped(paths: &[PathBuf], noun: &str, why: &str, topic: Topic) -> Option<Remark> {
+    let first = printable(&paths.first()?.to_string_lossy());
+    let message = format!("skipped {} {why}, such as {first}", counted(paths.len() as u64, noun));
+    Some(Remark::new("", None, message).about(topic))
 }

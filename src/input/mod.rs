@@ -1,10 +1,12 @@
 //! Inputs. Whatever can fill a batch is a [`Reader`]. `docs/input.md` states the rules.
 
+mod answers;
 mod label;
 mod listing;
 mod opening;
 mod options;
 mod origin;
+mod other_files;
 #[cfg_attr(not(feature = "parquet"), path = "no_parquet.rs")]
 mod parquet;
 mod preview;

@@ -2,7 +2,7 @@
 
 use super::settings::Settings;
 use crate::error::{Error, Remark};
-use crate::layout::{self, At, Guess, Layout, OPENING_ROWS, Opening};
+use crate::layout::{self, At, Guess, Hints, Layout, OPENING_ROWS, Opening};
 use crate::parse::{Rules, missing_key};
 use crate::record::Fault;
 use crate::source::{Block, Reserve, Source, Stop};
@@ -26,6 +26,7 @@ pub(super) struct OpeningReader<'o, 'a> {
     pub skipped: &'o mut u64,
     pub settings: &'o Settings,
     /// Those of this input.
+    pub hints: &'o Hints,
     pub rules: &'o Rules,
     pub reserve: Reserve<'o>,
     pub stop: Stop,
@@ -44,7 +45,7 @@ impl OpeningReader<'_, '_> {
         };
         outcome.or_else(|At { offset, what }| {
             self.report_failure()?;
-            let cause = layout::likelier_cause(self.text(), &self.settings.hints, *self.skipped);
+            let cause = layout::likelier_cause(self.text(), self.hints, *self.skipped);
             Err(self.refuse(offset, cause.unwrap_or(what)))
         })
     }
@@ -60,8 +61,8 @@ impl OpeningReader<'_, '_> {
                 lines += 1;
             }
             if let outcome @ Some(_) = layout::guess_if_rows_suffice(
-                &text[..end],
-                &self.settings.hints,
+                &self.opening(&text[..end], false),
+                self.hints,
                 &self.rules.wanted,
             ) {
                 return outcome;
@@ -71,12 +72,12 @@ impl OpeningReader<'_, '_> {
     }
 
     fn guess_from_all(&mut self) -> Result<Outcome, NoLayout> {
-        let Settings { opening_size, hints, rules, .. } = self.settings;
+        let Settings { opening_size, rules, .. } = self.settings;
         let outcome = self.guess_from(*opening_size);
         if self.text().len() < *opening_size {
             return Ok(outcome);
         }
-        if outcome.is_err() && hints.records.is_some() {
+        if outcome.is_err() && self.hints.records.is_some() {
             // Anything up to the size of a record may stand before the array.
             return Ok(self.read_and_guess(rules.max_record_size.max(*opening_size)));
         }
@@ -86,7 +87,7 @@ impl OpeningReader<'_, '_> {
             .rposition(|&byte| is_line_end(byte))
             .map_or(0, |at| at + 1);
         let depends_on_last_line = match &outcome {
-            Ok(Guess { layout: Layout::Json(_), .. }) => false,
+            Ok(Guess { layout: Layout::Json(_) | Layout::Judge, .. }) => false,
             Ok(Guess { layout: Layout::Csv(layout), body, .. }) => {
                 *body > last_line || *body == last_line && layout.takes_width_from_rows()
             }
@@ -125,17 +126,22 @@ impl OpeningReader<'_, '_> {
         *self.skipped + count_line_ends(&self.text()[..offset])
     }
 
+    fn opening<'t>(&self, text: &'t [u8], is_whole: bool) -> Opening<'t> {
+        let is_transcoded = self.source.wrapping().encoding.is_some();
+        Opening { text, is_whole, skipped: *self.skipped, is_transcoded }
+    }
+
     fn text(&self) -> &[u8] {
         self.block.text()
     }
 
     /// Looks at no more than `length` bytes, so that it makes no difference how many have come.
     fn guess_from(&self, length: usize) -> Outcome {
-        let (hints, rules) = (&self.settings.hints, self.rules);
+        let (hints, rules) = (self.hints, self.rules);
         let text = &self.text()[..self.text().len().min(length)];
         let is_whole = self.stop == Stop::End && text.len() < length;
         let text = if is_whole { without_end_mark(text) } else { text };
-        let opening = Opening { text, is_whole };
+        let opening = self.opening(text, is_whole);
         let guess = layout::guess(&opening, hints, &self.rules.wanted)?;
         match missing_key(&text[guess.body..], &guess.layout, rules) {
             Some(what) => Err(At { offset: 0, what }),

@@ -35,4 +35,6 @@ pub struct ReadOptions {
     pub encoding: Option<String>,
     /// The limit on one record in bytes, in place of [`DEFAULT_MAX_RECORD_SIZE`].
     pub max_record_size: Option<usize>,
+    /// Reads an input as it stands, where a doubt about its rows or numbers would refuse it.
+    pub as_is: bool,
 }

@@ -47,7 +47,10 @@ impl<'a> Input<'a> {
     /// A regular file. It is opened when a thread is free, and read side by side with others.
     pub fn file(path: impl Into<PathBuf>) -> Self {
         let path = path.into();
-        Self::new(&path.to_string_lossy(), Origin::Path(path.clone()), Start::Early)
+        let mut input =
+            Self::new(&path.to_string_lossy(), Origin::Path(path.clone()), Start::Early);
+        input.label.path = Some(path.into());
+        input
     }
 
     /// A named pipe or a device. It is not opened until all earlier inputs are done.

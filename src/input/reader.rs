@@ -2,9 +2,10 @@
 
 use super::label::Label;
 use super::settings::Settings;
-use crate::error::{Error, Remark};
+use crate::error::{Error, Remark, Topic};
+use crate::layout::OtherCells;
 use crate::ordered::Scheduler;
-use crate::record::{Batch, Doubt};
+use crate::record::{Batch, Notice};
 use crate::source::parquet::ParquetRows;
 use crate::source::{Block, ReadStats};
 
@@ -36,6 +37,8 @@ pub(crate) struct InputStatus {
     /// A pipe has paused for a while in its opening.
     pub is_awaited: bool,
     pub opened: Option<Opened>,
+    /// The opening has just shown that its rows hold one bare tile each.
+    pub has_single_tiles: bool,
     pub stats: ReadStats,
     /// The columns of the batch, if they are wanted as they are.
     pub parquet: Option<ParquetRows>,
@@ -52,8 +55,9 @@ pub(crate) struct SkippedNames {
 pub(crate) struct Opened {
     /// How it is read, for people.
     pub description: String,
-    pub topic: &'static str,
+    pub topic: Topic,
     pub may_have_expected: bool,
-    /// Each with its line, counted from 1, if it is about one.
-    pub doubts: Vec<(Option<u64>, Doubt)>,
+    /// With its line, counted from 1, if it is about one.
+    pub notice: Option<(Option<u64>, Notice)>,
+    pub other_cells: OtherCells,
 }

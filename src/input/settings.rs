@@ -1,5 +1,6 @@
 //! The caller's options once they are validated, shared out among the steps that use them.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use encoding_rs::Encoding;
@@ -7,14 +8,14 @@ use encoding_rs::Encoding;
 use super::label::Label;
 use super::options::{DEFAULT_MAX_RECORD_SIZE, ReadOptions};
 use crate::error::Error;
-use crate::format::Format;
+use crate::format::{Format, is_judge_file};
 use crate::kernel::{self, Kernel};
 use crate::layout::{Hints, can_delimit};
 use crate::parse::Rules;
 use crate::source::parquet::CopiedTypes;
 use crate::syntax::names::{Name, Wanted, normalise};
 use crate::syntax::quotes::Quoting;
-use crate::syntax::tile::Padding;
+use crate::syntax::tile::{Padding, TileRules};
 use crate::text::printable;
 
 /// Large enough that turns at the locks are rare, and small enough for a core's own cache.
@@ -63,11 +64,18 @@ impl Settings {
                 quoting: quoting(options)?,
                 knows_escape: options.escape.is_some(),
                 records: records(options)?,
+                as_is: options.as_is,
             },
             rules: Rules {
                 wanted: wanted(options)?,
                 kernel: Some(Kernel::chosen()),
-                padding: Padding::new(options.pad.as_deref()),
+                tiles: TileRules {
+                    padding: Padding::new(options.pad.as_deref()),
+                    doubts_rounding: !options.as_is,
+                    doubts_points: !options.as_is,
+                },
+                as_is: options.as_is,
+                has_named_columns: options.columns.is_some(),
                 max_record_size: options.max_record_size.unwrap_or(DEFAULT_MAX_RECORD_SIZE),
                 strict: false,
                 require_ids: false,
@@ -80,6 +88,20 @@ impl Settings {
             keeps_unnamed_index: false,
             saves_rejects: false,
         })
+    }
+
+    /// The hints for an input. Its name makes it a judge's file unless some flag says how to read it.
+    pub(super) fn hints(&self, label: &Label) -> Cow<'_, Hints> {
+        let Hints { format, delimiter, records, columns, .. } = &self.hints;
+        let is_told = format.is_some()
+            || delimiter.is_some()
+            || records.is_some()
+            || columns.is_some()
+            || self.skip_lines > 0;
+        if is_told || !label.path.as_deref().is_some_and(is_judge_file) {
+            return Cow::Borrowed(&self.hints);
+        }
+        Cow::Owned(Hints { format: Some(Format::Judge), ..self.hints.clone() })
     }
 
     /// The bytes that the output adds to each record of an input, however short that record is.
@@ -147,8 +169,10 @@ fn format_and_delimiter(options: &ReadOptions) -> Result<(Option<Format>, Option
         (_, Some(delimiter)) if !can_delimit(delimiter) => usage(
             "the delimiter must be a tab, a space, 0x01 or ASCII punctuation other than a quote",
         ),
-        (Some(Format::Jsonl), delimiter) if delimiter.is_some() || options.columns.is_some() => {
-            usage("--delimiter and --columns are for CSV, not --from jsonl")
+        (Some(format @ (Format::Jsonl | Format::Judge)), delimiter)
+            if delimiter.is_some() || options.columns.is_some() =>
+        {
+            usage(&format!("--delimiter and --columns are for CSV, not --from {format}"))
         }
         (Some(Format::Tsv), None | Some(b'\t')) => Ok((Some(Format::Csv), Some(b'\t'))),
         (Some(Format::Tsv), _) => usage("--from tsv means tabs; with --delimiter use --from csv"),

@@ -3,20 +3,22 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::answers;
 use super::label::Label;
 use super::opening::{NoLayout, OpeningReader};
 use super::preview::{Preview, keys_in};
 use super::reader::{Opened, ReadContext, Reader};
 use super::settings::Settings;
-use crate::error::{Error, Remark};
+use crate::error::{Error, Topic};
 use crate::format::{Compression, Format};
-use crate::layout::{Guess, JsonLayout, Layout, OPENING_ROWS, certain_lines};
+use crate::layout::{Guess, JsonLayout, Layout, OPENING_ROWS, Opening, certain_lines};
 use crate::ordered::Start;
-use crate::parse::{self, Dialect, first_records, missing_key};
-use crate::record::Doubt;
-use crate::source::{Block, Blocks, Claims, Limits, ReadStats, Reserve, Source, Stop};
+use crate::parse::{self, Dialect, Judgement, first_records, judge_opening, missing_key};
+use crate::record::{Heading, Notice};
+use crate::source::{Block, Blocks, Claims, Ending, Limits, ReadStats, Reserve, Source, Stop};
 use crate::syntax::framing::Framing;
 use crate::syntax::lines::{count_line_ends, lines, without_end_mark};
+use crate::syntax::total::possible_total;
 
 const JSONL: Layout = Layout::Json(JsonLayout::Lines);
 
@@ -59,9 +61,18 @@ impl<'a> Unopened<'a> {
             self.source.wait(self.note_at.filter(|_| self.served == 0 && !block.text().is_empty()));
         }
         let rules = &self.label.rules(&settings.rules);
+        let hints = &settings.hints(&self.label);
         let Self { source, skipped, .. } = self;
-        let mut opening =
-            OpeningReader { source, skipped, block, settings, rules, reserve, stop: Stop::Full };
+        let mut opening = OpeningReader {
+            source,
+            skipped,
+            block,
+            settings,
+            hints,
+            rules,
+            reserve,
+            stop: Stop::Full,
+        };
         opening.guess().map(|guess| (guess, opening.stop))
     }
 
@@ -106,6 +117,15 @@ impl<'a> Unopened<'a> {
                 (Format::Tsv, Arc::clone(&csv.headings))
             }
             Layout::Csv(csv) => (Format::Csv, Arc::clone(&csv.headings)),
+            Layout::Judge => {
+                let wanted = &settings.rules.wanted;
+                let mut headings = (*sample.headings).clone();
+                if wanted.keep_all && !wanted.check && answers::read(&self.label, wanted)?.is_some()
+                {
+                    headings.push(Heading::new(&wanted.expected.text));
+                }
+                (Format::Csv, Arc::new(headings))
+            }
         };
         let is_empty =
             stop == Stop::End && sample.count() == 0 && lines(body).count() <= OPENING_ROWS;
@@ -119,45 +139,92 @@ impl<'a> Unopened<'a> {
 
     /// Reads the lines of a paused pipe that can only be JSONL, and keeps all that it has sent, to
     /// try again when it has sent more.
-    fn pause(mut self: Box<Self>, context: &mut ReadContext<'_, 'a>) {
+    fn pause(mut self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
         let opening = std::mem::take(context.block);
         let ready = self.ready_length(opening.text(), context.settings);
         context.status.stats.is_paused = true;
-        if ready > self.served {
+        let guess = Guess { layout: JSONL, body: 0, titles: 0..0, notice: None };
+        let judged = self.judge(&opening.text()[..ready], false, &guess, context.settings);
+        // Until the opening is complete, a later line may change what its numbers mean.
+        let judgement = match lines(&opening.text()[..ready]).nth(OPENING_ROWS - 1) {
+            Some(_) => Some(judged?),
+            None => judged.ok().filter(|judgement| !judgement.allows_points),
+        };
+        if let Some(judgement) = judgement.filter(|_| ready > self.served) {
+            context.status.has_single_tiles = judgement.has_single_tiles;
             if self.served == 0 {
-                context.status.opened = Some(self.opened(&JSONL, Vec::new()));
+                context.status.opened = Some(self.opened(&JSONL, None));
                 context.batch.lines = self.skipped;
             }
             *context.block = Block::whole(&opening.text()[self.served..ready]);
+            context.block.ending = Ending::MoreFollows;
             self.served = ready;
-            parse_block(&self.dialect(JSONL, context.settings), context);
+            parse_block(&self.dialect(JSONL, judgement, context.settings)?, context);
         }
         context.status.is_awaited = self.is_note_due(opening.text());
         (self.opening, self.is_paused) = (Some(opening), true);
         context.scheduler.pass_on(self, Start::WhenOldest);
+        Ok(())
+    }
+
+    /// Refuses the opening `text` if its records raise a doubt.
+    fn judge(
+        &self,
+        text: &[u8],
+        is_whole: bool,
+        guess: &Guess<Layout>,
+        settings: &Settings,
+    ) -> Result<Judgement, Error> {
+        let length = text.len().min(guess.body + settings.opening_size);
+        let is_whole = is_whole && length < guess.body + settings.opening_size;
+        let opening = Opening {
+            text: &text[..length],
+            is_whole,
+            skipped: self.skipped,
+            ..Opening::default()
+        };
+        judge_opening(
+            &opening,
+            guess.titles.clone(),
+            guess.body,
+            &guess.layout,
+            &self.label.rules(&settings.rules),
+        )
+        .map_err(|(line, doubt)| doubt.refusal(&self.label.name, Some(self.skipped + line + 1)))
     }
 
     /// How much of the `text` so far will be read in the same way whatever follows it.
     fn ready_length(&self, text: &[u8], settings: &Settings) -> usize {
         let whole_lines = &text[..Framing::Lines.last_boundary(text).unwrap_or(0)];
-        let ready = &text[..certain_lines(whole_lines, &settings.hints)];
+        let certain = &text[..certain_lines(whole_lines, &settings.hints(&self.label))];
+        let ready = &text[..possible_total(certain, Framing::Lines).unwrap_or(certain.len())];
         let must_wait = self.served == 0
             && missing_key(ready, &JSONL, &self.label.rules(&settings.rules)).is_some();
         if must_wait { 0 } else { ready.len() }
     }
 
-    fn dialect(&self, layout: Layout, settings: &Settings) -> Arc<Dialect> {
-        let is_transcoded = self.source.wrapping().encoding.is_some();
-        let rules = self.label.rules(&settings.rules).into_owned();
-        Arc::new(Dialect {
+    fn dialect(
+        &self,
+        layout: Layout,
+        judgement: Judgement,
+        settings: &Settings,
+    ) -> Result<Arc<Dialect>, Error> {
+        let mut rules = self.label.rules(&settings.rules).into_owned();
+        rules.tiles.doubts_points &= !judgement.allows_points;
+        let answers = match layout {
+            Layout::Judge => answers::read(&self.label, &rules.wanted)?,
+            _ => None,
+        };
+        Ok(Arc::new(Dialect {
             layout,
             rules,
-            is_transcoded,
+            is_transcoded: self.source.wrapping().encoding.is_some(),
             added_size: settings.added_size(&self.label),
-        })
+            answers,
+        }))
     }
 
-    fn opened(&self, layout: &Layout, doubts: Vec<(Option<u64>, Doubt)>) -> Opened {
+    fn opened(&self, layout: &Layout, notice: Option<(Option<u64>, Notice)>) -> Opened {
         let wrapping = self.source.wrapping();
         let compression =
             (wrapping.compression != Compression::None).then(|| wrapping.compression.to_string());
@@ -165,11 +232,17 @@ impl<'a> Unopened<'a> {
         let description =
             wrappers.iter().flatten().fold(layout.to_string(), |so_far, name| so_far + ", " + name);
         let topic = match layout {
-            Layout::Csv(csv) if csv.names.is_none() => Remark::WITHOUT_HEADER,
-            Layout::Csv(csv) if csv.header.is_some() => Remark::WITH_HEADER,
-            _ => "",
+            Layout::Csv(csv) if csv.names.is_none() => Topic::WithoutHeader,
+            Layout::Csv(csv) if csv.header.is_some() => Topic::WithHeader,
+            _ => Topic::None,
         };
-        Opened { description, topic, may_have_expected: layout.may_have_expected(), doubts }
+        Opened {
+            description,
+            topic,
+            may_have_expected: layout.may_have_expected(),
+            notice,
+            other_cells: layout.other_cells(),
+        }
     }
 }
 
@@ -178,28 +251,27 @@ impl<'a> Reader<'a> for Unopened<'a> {
         let (settings, scheduler) = (context.settings, context.scheduler);
         let reserve = &|bytes| scheduler.reserve(bytes);
         context.status.label = self.label.clone();
-        let (Guess { layout, body, doubts }, stop) =
-            match self.guess(context.block, settings, reserve) {
-                Ok(guess) => guess,
-                Err(NoLayout::Failed(error)) => return Err(error),
-                Err(NoLayout::Paused) => {
-                    self.pause(context);
-                    return Ok(());
-                }
-            };
+        let (guess, stop) = match self.guess(context.block, settings, reserve) {
+            Ok(guess) => guess,
+            Err(NoLayout::Failed(error)) => return Err(error),
+            Err(NoLayout::Paused) => return self.pause(context),
+        };
+        let judgement = self.judge(context.block.text(), stop == Stop::End, &guess, settings)?;
+        context.status.has_single_tiles = judgement.has_single_tiles;
+        let Guess { layout, body, notice, .. } = guess;
         if self.served == 0 {
             let text = context.block.text();
             let lines_above = |offset| self.skipped + count_line_ends(&text[..offset]);
             context.batch.lines = lines_above(body);
-            let doubts = doubts.into_iter().map(|at| (Some(lines_above(at.offset) + 1), at.what));
+            let notice = notice.map(|at| (Some(lines_above(at.offset) + 1), at.what));
             let is_blank = stop == Stop::End && text.trim_ascii().is_empty();
-            context.status.opened = (!is_blank).then(|| self.opened(&layout, doubts.collect()));
+            context.status.opened = (!is_blank).then(|| self.opened(&layout, notice));
         }
 
         context.block.drop_first(body.max(self.served));
         let block_size = block_size(context.block.text()).min(settings.block_size);
         let limits = Limits { block_size, max_record_size: settings.rules.max_record_size };
-        let dialect = self.dialect(layout, settings);
+        let dialect = self.dialect(layout, judgement, settings)?;
         let mut blocks = Blocks::new(self.source, dialect.layout.framing(), limits);
         context.status.stats = blocks.first(context.block, stop, reserve);
         if !context.status.stats.is_last {

@@ -33,3 +33,11 @@ pub(super) fn describe(text: &[u8]) -> Option<String> {
         format.name()
     ))
 }
+
+/// Whether the file that starts with `text` holds other files or tables, which may be sets.
+pub(crate) fn is_archive(text: &[u8]) -> bool {
+    matches!(
+        FileFormat::from_bytes(text).kind(),
+        Kind::Archive | Kind::Compressed | Kind::Spreadsheet
+    )
+}

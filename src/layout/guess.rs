@@ -2,10 +2,12 @@
 
 use std::fmt;
 
-use super::csv::{self, CsvLayout};
+use super::count_lines::CountLines;
+use super::csv::{self, CsvLayout, TileColumns};
 use super::foreign;
 use super::json::{self, JsonLayout};
 use super::opening::{At, Guess, Hints, Opening};
+use super::parts::OtherCells;
 use crate::format::Format;
 use crate::syntax::framing::Framing;
 use crate::syntax::lines::{count_line_ends, line_end, next_line};
@@ -16,6 +18,8 @@ use crate::syntax::quotes::{Quoting, Style};
 pub(crate) enum Layout {
     Csv(CsvLayout),
     Json(JsonLayout),
+    /// Each set is a count, and then that many tiles.
+    Judge,
 }
 
 /// The layout, or why the opening has none or has two.
@@ -32,17 +36,24 @@ pub(crate) fn guess(
     if hints.format == Some(Format::Parquet) {
         return Err(At { offset: 0, what: "this is not Parquet, so drop --from parquet".into() });
     }
+    if hints.format == Some(Format::Judge) {
+        let counts = CountLines::of(opening, 0).filter(|_| !hints.as_is);
+        return match counts.and_then(|counts| counts.doubt_about_sets()) {
+            Some(doubt) => Err(At { offset: 0, what: doubt.to_string() }),
+            None => Ok(Guess { layout: Layout::Judge, body: 0, titles: 0..0, notice: None }),
+        };
+    }
     let (layout, body) = match &hints.records {
         Some(path) if !opening.is_blank() => {
             json::records_under(opening.text, path).map_err(|what| At { offset: 0, what })?
         }
         _ if is_json(opening.text, hints) => json::guess(opening),
         _ => {
-            let Guess { layout, body, doubts } = csv::guess(opening, hints, wanted)?;
-            return Ok(Guess { layout: Layout::Csv(layout), body, doubts });
+            let Guess { layout, body, titles, notice } = csv::guess(opening, hints, wanted)?;
+            return Ok(Guess { layout: Layout::Csv(layout), body, titles, notice });
         }
     };
-    Ok(Guess { layout: Layout::Json(layout), body, doubts: Vec::new() })
+    Ok(Guess { layout: Layout::Json(layout), body, titles: 0..0, notice: None })
 }
 
 fn is_json(text: &[u8], hints: &Hints) -> bool {
@@ -55,12 +66,12 @@ fn is_json(text: &[u8], hints: &Hints) -> bool {
 /// The outcome of a guess from these whole lines, if they are CSV and hold all the rows that a
 /// guess looks at.
 pub(crate) fn guess_if_rows_suffice(
-    text: &[u8],
+    opening: &Opening,
     hints: &Hints,
     wanted: &Wanted,
 ) -> Option<Result<Guess<Layout>, At<String>>> {
-    let outcome = (!is_json(text, hints))
-        .then(|| guess(&Opening { text, is_whole: false }, hints, wanted))?;
+    let text = opening.text;
+    let outcome = (!is_json(text, hints)).then(|| guess(opening, hints, wanted))?;
     let (start, style) = match &outcome {
         Ok(Guess { layout: Layout::Csv(layout), body, .. }) => (*body, layout.style),
         Ok(_) => return None,
@@ -100,8 +111,21 @@ impl Layout {
     pub fn may_have_expected(&self) -> bool {
         match self {
             Self::Csv(layout) => layout.has_expected(),
-            Self::Json(_) => true,
+            Self::Json(_) | Self::Judge => true,
         }
+    }
+
+    /// Whether a row of one tile says nothing about the length of its set.
+    pub fn may_hold_bare_tiles(&self) -> bool {
+        match self {
+            Self::Csv(CsvLayout { tiles: TileColumns::Wide(wide), .. }) => wide.columns.len() == 1,
+            Self::Csv(_) | Self::Json(_) => true,
+            Self::Judge => false,
+        }
+    }
+
+    pub fn other_cells(&self) -> OtherCells {
+        if let Self::Csv(layout) = self { OtherCells::of(layout) } else { OtherCells::Settled }
     }
 
     pub fn framing(&self) -> Framing {
@@ -111,6 +135,7 @@ impl Layout {
             }) => Framing::CsvRows { delimiter: *delimiter },
             Self::Csv(_) | Self::Json(JsonLayout::Lines) => Framing::Lines,
             Self::Json(_) => Framing::JsonValues,
+            Self::Judge => Framing::CountedSets,
         }
     }
 }
@@ -122,6 +147,7 @@ impl fmt::Display for Layout {
             Self::Json(JsonLayout::Lines) => f.write_str("JSONL"),
             Self::Json(JsonLayout::Array { .. }) => f.write_str("a JSON array of records"),
             Self::Json(JsonLayout::Pretty) => f.write_str("a stream of JSON records"),
+            Self::Judge => f.write_str("a judge's counts and tiles"),
         }
     }
 }
@@ -132,7 +158,7 @@ mod tests {
 
     /// The layout and its first record, or the reason for a refusal.
     fn guessed(text: &str) -> String {
-        let opening = Opening { text: text.as_bytes(), is_whole: true };
+        let opening = Opening { text: text.as_bytes(), is_whole: true, ..Opening::default() };
         match guess(&opening, &Hints::default(), &Wanted::default()) {
             Ok(Guess { layout, body, .. }) => {
                 format!("{layout}: {}", text[body..].lines().next().unwrap())

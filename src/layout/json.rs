@@ -69,7 +69,7 @@ pub(super) fn certain_lines(text: &[u8]) -> usize {
         Spanning::CutAt(start) => &text[..start],
         _ => text,
     };
-    let (layout, _) = guess(&Opening { text: certain, is_whole: false });
+    let (layout, _) = guess(&Opening { text: certain, ..Opening::default() });
     if layout == JsonLayout::Lines { certain.len() } else { 0 }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::record::{Batch, Doubt, Field, Heading};
+use crate::record::{Batch, Field, Heading, Notice};
 use crate::text::excerpt;
 
 /// The columns that a table has for input fields.
@@ -50,7 +50,7 @@ impl CarriedColumns {
         headings.iter().map(|heading| self.column(heading)).collect()
     }
 
-    /// Gives each record one kept field for each column. A field with no column earns a doubt.
+    /// Gives each record one kept field for each column. A field with no column earns a notice.
     pub fn arrange(&self, batch: &mut Batch) {
         let places = self.places(&batch.headings);
         let is_exact: Vec<_> = batch
@@ -88,8 +88,8 @@ impl CarriedColumns {
                 }
             }
         }
-        let doubt = lost.map(|(line, heading)| (line, Doubt::LateField(excerpt(&heading.spelt))));
-        batch.doubts.extend(doubt);
+        let notice = lost.map(|(line, heading)| (line, Notice::LateField(excerpt(&heading.spelt))));
+        batch.notices.extend(notice);
         for (record, row) in batch.records.iter_mut().zip(0..) {
             record.kept = row * blank_row.len()..(row + 1) * blank_row.len();
         }

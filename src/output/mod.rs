@@ -135,6 +135,7 @@ impl FileOptions {
                 "Parquet is compressed inside, so drop the .gz or .zst ending"
             }
             Format::Parquet if !HAS_PARQUET => NO_PARQUET,
+            Format::Judge => "a judge's files are written by `generate --tests`, not by --to",
             _ => return Ok(()),
         };
         Err(Error::Usage(refusal.into()))
@@ -147,7 +148,9 @@ impl FileOptions {
     ) -> Result<Box<dyn Encoder<T>>, Error> {
         self.check()?;
         Ok(match self.format {
-            Format::Csv => Box::new(delimited::Delimited::new(table, b',', self.is_verbatim)),
+            Format::Csv | Format::Judge => {
+                Box::new(delimited::Delimited::new(table, b',', self.is_verbatim))
+            }
             Format::Tsv => Box::new(delimited::Delimited::new(table, b'\t', self.is_verbatim)),
             Format::Jsonl => Box::new(jsonl::Jsonl::new(table)),
             Format::Parquet => parquet::encoder(table, self, inputs)?,

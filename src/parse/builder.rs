@@ -5,10 +5,11 @@ use std::ops::ControlFlow;
 use super::Rules;
 use crate::digits::push_list;
 use crate::game::CONTEST_TILES;
-use crate::record::{BadRecord, Batch, Doubt, Fault, Field, Record, Value};
-use crate::syntax::list::{SetReader, looks_grouped};
+use crate::record::{BadRecord, Batch, Doubt, Fault, Field, Notice, Record, Value};
+use crate::syntax::list::SetReader;
 use crate::syntax::number::Decimal;
 use crate::syntax::tile::is_missing;
+use crate::syntax::total::is_total;
 use crate::syntax::words::is_ascii_from;
 use crate::text::excerpt;
 
@@ -31,9 +32,10 @@ pub(crate) struct RecordBuilder<'a> {
     first_kept: usize,
     id: Field,
     expected: Field,
-    looks_grouped: bool,
-    /// They count only if the record is accepted.
-    doubts: Vec<Doubt>,
+    /// It counts only if the record is accepted.
+    notice: Option<Notice>,
+    /// The record is the last of its input, where a row of totals would stand.
+    pub is_last: bool,
 }
 
 impl<'a> RecordBuilder<'a> {
@@ -49,8 +51,8 @@ impl<'a> RecordBuilder<'a> {
             room: BATCH_SIZE,
             id: Field::Missing,
             expected: Field::Missing,
-            looks_grouped: false,
-            doubts: Vec::new(),
+            notice: None,
+            is_last: false,
         }
     }
 
@@ -78,6 +80,9 @@ impl<'a> RecordBuilder<'a> {
 
     #[inline(always)]
     pub fn check_id(&self) -> Result<(), Fault> {
+        if self.is_last && self.batch.value(self.id).text().is_some_and(|id| is_total(&id)) {
+            return Err(Fault::Total);
+        }
         let is_lacking = self.rules.require_ids
             && matches!(self.batch.value(self.id), Value::Missing | Value::Json(b"\"\""));
         if is_lacking { Err(Fault::NoId) } else { Ok(()) }
@@ -105,18 +110,29 @@ impl<'a> RecordBuilder<'a> {
 
     #[inline(always)]
     pub fn set_reader(&mut self) -> SetReader<'_> {
-        SetReader::new(&self.rules.padding, &mut self.batch.tiles, &mut self.doubts)
+        let Batch { tiles, transcript, .. } = &mut *self.batch;
+        SetReader::new(&self.rules.tiles, tiles, &mut self.notice, transcript.as_mut())
     }
 
     pub fn read_list(&mut self, list: &[u8]) -> Result<(), Fault> {
-        self.note_list(list);
         self.set_reader().list(list)
     }
 
-    /// Notes how the list of the tiles was written.
+    /// Notes that the set is a JSON array or a Parquet list.
     #[inline(always)]
-    pub fn note_list(&mut self, list: &[u8]) {
-        self.looks_grouped = looks_grouped(list);
+    pub fn note_array(&mut self) {
+        if let Some(transcript) = &mut self.batch.transcript {
+            transcript.has_arrays = true;
+        }
+    }
+
+    /// Refuses a name for the output that is not valid text.
+    pub fn check_name(&self, name: &[u8]) -> Result<(), Fault> {
+        if name.is_ascii() || self.is_valid_text(name) {
+            Ok(())
+        } else {
+            Err(Doubt::NameIsNoText(excerpt(name)).into())
+        }
     }
 
     #[inline]
@@ -127,7 +143,7 @@ impl<'a> RecordBuilder<'a> {
     /// Drops the padding that a kernel took for tiles. It returns `false` if a tile follows some.
     #[inline(always)]
     pub fn drop_padding_tiles(&mut self) -> bool {
-        let Some(padding) = self.rules.padding.tile else { return true };
+        let Some(padding) = self.rules.tiles.padding.tile else { return true };
         let length =
             self.tiles().iter().rposition(|&tile| tile != padding).map_or(0, |last| last + 1);
         self.batch.tiles.truncate(self.first_tile + length);
@@ -135,22 +151,16 @@ impl<'a> RecordBuilder<'a> {
     }
 
     /// Puts the tile at each index of `order` in turn. It gives up on a short set, and on one with a
-    /// doubt, since the first doubt would be about another tile.
+    /// notice, since the first notice would be about another tile.
     pub fn reorder_tiles(&mut self, order: impl ExactSizeIterator<Item = usize>) -> Option<()> {
         let length = order.len();
-        (self.tiles().len() == length && self.doubts.is_empty()).then_some(())?;
+        (self.tiles().len() == length && self.notice.is_none()).then_some(())?;
         let (tiles, first) = (&mut self.batch.tiles, self.first_tile);
         tiles.extend_from_within(first..);
         let (ordered, read) = tiles[first..].split_at_mut(length);
         ordered.iter_mut().zip(order).for_each(|(tile, index)| *tile = read[index]);
         tiles.truncate(first + length);
         Some(())
-    }
-
-    /// Whether this record or an earlier one of the batch has a doubt on this topic.
-    pub fn has_doubt(&self, topic: &str) -> bool {
-        let earlier = self.batch.doubts.iter().map(|(_, doubt)| doubt);
-        earlier.chain(&self.doubts).any(|doubt| doubt.topic() == topic)
     }
 
     #[inline]
@@ -175,12 +185,12 @@ impl<'a> RecordBuilder<'a> {
         let record = &mut batch.records[index];
         (record.ordinal, record.line) = (ordinal, line);
         (record.tiles, record.kept) = (self.first_tile..tiles, self.first_kept..kept);
-        (record.expected, record.looks_grouped) = (self.expected, self.looks_grouped);
+        record.expected = self.expected;
         record.id = self.id;
-        (self.id, self.expected, self.looks_grouped) = Default::default();
+        (self.id, self.expected) = Default::default();
         (self.first_tile, self.first_kept) = (batch.tiles.len(), batch.kept.len());
-        while let Some(doubt) = self.doubts.pop() {
-            batch.doubt(doubt);
+        if self.notice.is_some() {
+            self.notice.take().into_iter().for_each(|notice| batch.notice(notice));
         }
         self.take_room(self.record_size);
     }
@@ -193,6 +203,11 @@ impl<'a> RecordBuilder<'a> {
 
     /// Notes that the record, which was written as `text`, is bad. It breaks if that ends the run.
     pub fn reject(&mut self, text: &[u8], fault: Fault) -> ControlFlow<()> {
+        if let Fault::Doubt(doubt) = fault {
+            self.batch.doubt = Some((self.batch.lines, doubt));
+            self.discard();
+            return ControlFlow::Break(());
+        }
         let most =
             if matches!(fault, Fault::TooLong { .. }) { OVERLONG_EXCERPT } else { usize::MAX };
         let ends_run = !self.rules.skip_bad || fault.spoils_the_rest();
@@ -223,8 +238,8 @@ impl<'a> RecordBuilder<'a> {
         self.discard_tiles();
         self.batch.kept.truncate(self.first_kept);
         self.batch.kept_headings.truncate(self.first_kept);
-        self.doubts.clear();
-        (self.id, self.expected, self.looks_grouped) = Default::default();
+        self.notice = None;
+        (self.id, self.expected) = Default::default();
     }
 
     #[inline(always)]
@@ -271,7 +286,8 @@ pub(crate) fn expected_digits(text: &[u8], batch: &mut Batch) -> Result<Field, F
 /// One list on its own, in any spelling that a file may use.
 pub(crate) fn read_list(list: &[u8], rules: &Rules) -> Result<Vec<u32>, Fault> {
     let mut batch = Batch::default();
-    let mut builder = RecordBuilder::new(&mut batch, rules, 0);
+    let rules = rules.clone().without_doubts();
+    let mut builder = RecordBuilder::new(&mut batch, &rules, 0);
     builder.read_list(list).and_then(|()| builder.check_length())?;
     Ok(batch.tiles)
 }

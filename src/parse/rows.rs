@@ -2,11 +2,12 @@
 
 use std::ops::ControlFlow;
 
+use super::Records;
 use super::builder::RecordBuilder;
 use super::runs::{Outline, RunReader};
 use crate::kernel::Kernel;
 use crate::record::Fault;
-use crate::source::{Block, Ending};
+use crate::source::Ending;
 use crate::syntax::lines::{
     count_line_ends, ends_line, is_line_end, next_line, without_byte_order_mark,
 };
@@ -49,11 +50,11 @@ pub(super) enum Row {
 #[inline(never)]
 pub(super) fn parse_rows(
     parser: &mut impl RowParser,
-    block: &Block,
+    records: Records,
     builder: &mut RecordBuilder,
 ) -> Option<usize> {
-    let (text, limit) = (block.text(), builder.rules.max_record_size);
-    let kernel = builder.rules.kernel.filter(|_| block.ending != Ending::Overlong);
+    let (text, limit) = (records.text, builder.rules.max_record_size);
+    let kernel = builder.rules.kernel.filter(|_| records.ending != Ending::Overlong);
     let (mut at, mut runs) = (0, RunReader::default());
     while at < text.len() {
         if is_line_end(text[at]) {

@@ -7,10 +7,8 @@ use std::ops::Range;
 use super::builder::RecordBuilder;
 use super::shape::{Filling, Hole, Holes, Shape};
 use crate::kernel::{Kernel, NumberIndex};
-use crate::layout::OPENING_ROWS;
 use crate::record::{Field, Record};
 use crate::syntax::lines::count_line_ends;
-use crate::syntax::list::looks_grouped;
 
 /// No longer record is part of a run, so none has more tiles than the contest allows.
 const LONGEST_RECORD: usize = 2 << 10;
@@ -150,14 +148,11 @@ impl RunReader {
     ) -> usize {
         let (longest, has_id) =
             (LONGEST_RECORD.min(builder.rules.max_record_size), self.id_margin.is_some());
-        // Only the first records of an input are judged by how their lists look.
-        let judged = OPENING_ROWS.saturating_sub(builder.batch.records.len());
         let (mut at, mut count) = (*next, 0);
         for slot in &mut self.group {
             let Some((filling, end)) = self.shape.fill(text, at, &self.index) else { break };
             if end - at > longest
                 || has_id && !builder.is_plain_id(&text[filling.id.clone()])
-                || count < judged && looks_grouped(&text[filling.list.clone()])
                 || path.is_unclear(text, at, self.index.value(filling.numbers.start), builder)
             {
                 break;

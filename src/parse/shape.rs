@@ -38,9 +38,8 @@ pub(super) struct Shape {
 /// What a record of some shape holds.
 #[derive(Clone, Default)]
 pub(super) struct Filling {
-    /// The places of the id and the list in the text.
+    /// The place of the id in the text.
     pub id: Range<usize>,
-    pub list: Range<usize>,
     /// The tiles, among the numbers of the index.
     pub numbers: Range<usize>,
 }
@@ -78,7 +77,7 @@ impl Shape {
                 Some(Hole::Tiles { count, .. }) => {
                     let (numbers, end) = index.list(text, start, count.unwrap_or(usize::MAX))?;
                     count.is_none_or(|count| count == numbers.len()).then_some(())?;
-                    (filling.numbers, filling.list) = (numbers, start..end);
+                    filling.numbers = numbers;
                     end
                 }
                 Some(Hole::Text(ender)) => plain_text_end(text, start, ender),

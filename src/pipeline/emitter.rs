@@ -11,8 +11,9 @@ use super::plan::Plan;
 use super::summary::{NOTHING_TO_CHECK, Summary};
 use crate::error::{Error, Remark};
 use crate::game::Play;
+use crate::layout::Parts;
 use crate::output::{FileWriter, Out, TextWriter};
-use crate::record::{Batch, Doubt, NumberedBatch, Position};
+use crate::record::{Batch, Notice, NumberedBatch, Position};
 use crate::text::excerpt;
 
 const MISMATCHES_TOLD: u64 = 5;
@@ -52,6 +53,7 @@ pub(super) struct Emitter<'a> {
     pub total: Total,
     pub checks: InputChecks,
     pub kept: KeptSeen,
+    pub parts: Parts,
 }
 
 impl Emitter<'_> {
@@ -63,44 +65,26 @@ impl Emitter<'_> {
         on_event: OnEvent,
     ) -> Result<ControlFlow<()>, Error> {
         let started = Instant::now();
-        self.tell_opening(plan, scored, on_event);
-        if self.must_check_each && self.checks.lacks_expected {
-            // The refusal waits for any doubts about the first records, which may explain it.
-            self.total.add(scored.share());
-            let refusal =
-                Error::Input(Remark::new(&scored.status.label.name, None, NOTHING_TO_CHECK));
-            return if self.checks.is_judged {
-                Err(refusal)
-            } else {
-                Ok(ControlFlow::Continue(()))
-            };
-        }
+        self.open(plan, scored, on_event)?;
+        self.watch(plan, scored)?;
         self.tell_records(scored, on_event);
         let flow = self.write(scored)?;
         on_event(Event::Progress(&self.summary));
         let numbered = scored.numbered(self.total.position);
-        let fatal =
-            scored.batch.bad.last().filter(|bad| bad.ends_run).map(|bad| numbered.bad_set(bad));
+        let fatal = scored.batch.bad.last().filter(|bad| bad.ends_run);
+        let fatal = fatal.map(|bad| Error::Input(numbered.bad_set(bad).remark));
+        let doubt = scored.batch.doubt.as_ref();
+        let refusal =
+            doubt.map(|(line, doubt)| doubt.refusal(numbered.file, Some(numbered.line(*line))));
         self.total.add(scored.share());
         if flow.is_break() {
             return Ok(flow);
         }
-        if let Some(error) =
-            fatal.map(|bad| Error::Input(bad.remark)).or(scored.status.stats.failure.take())
-        {
+        if let Some(error) = fatal.or(refusal).or(scored.status.stats.failure.take()) {
             return Err(error);
         }
-        self.checks.checked += scored.summary.checked;
-        if scored.status.stats.is_last {
-            // A lone input with no expected score at all is refused instead.
-            if let Some(doubt) = self.checks.unchecked().filter(|_| plan.columns.check)
-                && (self.checks.checked > 0 || !self.must_check_each)
-            {
-                report(&doubt, &scored.status.label.name, None, on_event);
-            }
-            for (line, doubt) in std::mem::take(&mut self.checks).close() {
-                report(&doubt, &scored.status.label.name, line, on_event);
-            }
+        if scored.status.stats.is_last && !std::mem::take(&mut self.checks).has_records {
+            report(&Notice::NoRecords, &scored.status.label.name, None, on_event);
         }
         self.probe.emitting += started.elapsed();
         Ok(flow)
@@ -110,48 +94,55 @@ impl Emitter<'_> {
         self.rejects.as_mut().map_or(Ok(()), TextWriter::finish).map_err(Error::WriteRejects)
     }
 
-    /// Passes on an input's layout, and the doubts about it and about its first records.
-    fn tell_opening(&mut self, plan: &Plan, scored: &ScoredBatch, on_event: OnEvent) {
-        let (status, numbered) = (&scored.status, scored.numbered(self.total.position));
+    /// Passes on what is known about an input before its records, or refuses it.
+    fn open(&mut self, plan: &Plan, scored: &ScoredBatch, on_event: OnEvent) -> Result<(), Error> {
+        let status = &scored.status;
+        let file = &status.label.name;
         self.summary.files += u64::from(status.is_first);
         status.skipped.notes.iter().for_each(|remark| on_event(Event::Note(remark)));
         status.skipped.warnings.iter().for_each(|remark| on_event(Event::Warning(remark)));
         if status.is_awaited {
-            report(&Doubt::Awaited, &status.label.name, None, on_event);
+            report(&Notice::Awaited, file, None, on_event);
         }
-        if status.stats.has_changed && self.checks.is_new(&Doubt::Changed) {
-            report(&Doubt::Changed, &status.label.name, None, on_event);
+        let Some(opened) = &status.opened else { return Ok(()) };
+        on_event(Event::Opened(&Remark::new(file, None, &opened.description).about(opened.topic)));
+        if let Some((line, notice)) = &opened.notice {
+            report(notice, file, *line, on_event);
         }
-        if let Some(opened) = &status.opened {
-            let is_supplied =
-                status.label.value(&plan.settings.rules.wanted.expected.text).is_some();
-            self.checks.lacks_expected = !opened.may_have_expected && !is_supplied;
-            let layout = Remark::new(&status.label.name, None, &opened.description);
-            on_event(Event::Opened(&Remark { topic: opened.topic, ..layout }));
-            opened
-                .doubts
-                .iter()
-                .for_each(|(line, doubt)| report(doubt, &status.label.name, *line, on_event));
+        let rules = &plan.settings.rules;
+        if !rules.as_is {
+            self.parts.add(opened.other_cells, file).map_err(|doubt| doubt.refusal("", None))?;
         }
-        let is_last = status.stats.is_last
-            || status.stats.failure.is_some()
-            || scored.batch.bad.last().is_some_and(|bad| bad.ends_run);
-        self.checks.see(numbered, &scored.first_tiles);
+        let is_supplied = status.label.value(&rules.wanted.expected.text).is_some();
+        if self.must_check_each && !opened.may_have_expected && !is_supplied {
+            return Err(Error::Input(Remark::new(file, None, NOTHING_TO_CHECK)));
+        }
+        Ok(())
+    }
+
+    /// Looks at a batch for what no single record shows.
+    fn watch(&mut self, plan: &Plan, scored: &ScoredBatch) -> Result<(), Error> {
+        let numbered = scored.numbered(self.total.position);
+        self.checks.has_records |= scored.batch.count() > 0;
         if !plan.columns.kept.is_empty() {
-            self.kept.see(&scored.batch, usize::MAX);
+            self.kept.see(&scored.batch);
         }
-        if is_last || self.checks.has_all_first_records() {
-            for (line, doubt) in self.checks.judge(&plan.columns.kept) {
-                report(&doubt, &status.label.name, Some(line), on_event);
-            }
+        if scored.status.has_single_tiles {
+            self.checks.single_tiles.get_or_insert_default();
         }
+        let Some(single_tiles) = &mut self.checks.single_tiles else { return Ok(()) };
+        single_tiles
+            .see(&scored.batch)
+            .map_err(|(line, doubt)| doubt.refusal(numbered.file, Some(numbered.line(line))))
     }
 
     /// Passes on what there is to say about a batch's records, before their results.
     fn tell_records(&mut self, scored: &ScoredBatch, on_event: OnEvent) {
         let (status, numbered) = (&scored.status, scored.numbered(self.total.position));
-        for (line, doubt) in self.checks.new_doubts(numbered) {
-            report(&doubt, &status.label.name, Some(line), on_event);
+        for (line, notice) in &scored.batch.notices {
+            if self.checks.is_new(notice) {
+                report(notice, numbered.file, Some(numbered.line(*line)), on_event);
+            }
         }
         for bad in scored.batch.bad.iter().filter(|bad| !bad.ends_run) {
             on_event(Event::Skipped(&numbered.bad_set(bad).remark));
@@ -212,7 +203,7 @@ impl Emitter<'_> {
     }
 }
 
-fn report(doubt: &Doubt, file: &str, line: Option<u64>, on_event: OnEvent) {
-    let remark = doubt.remark(file, line);
-    on_event(if doubt.is_harmless() { Event::Note(&remark) } else { Event::Warning(&remark) });
+fn report(notice: &Notice, file: &str, line: Option<u64>, on_event: OnEvent) {
+    let remark = notice.remark(file, line);
+    on_event(if notice.is_note() { Event::Note(&remark) } else { Event::Warning(&remark) });
 }

@@ -9,7 +9,6 @@ use super::summary::Summary;
 use crate::format::Format;
 use crate::game::{Play, Solver};
 use crate::input::{InputStatus, ReadContext, Task};
-use crate::layout::OPENING_ROWS;
 use crate::ordered::{Job, Scheduler, Worked};
 use crate::output::{EncodeError, Encoded, Scored, encode_rejects};
 use crate::record::{Batch, NumberedBatch, Position};
@@ -33,8 +32,6 @@ pub(super) struct ScoredBatch {
     pub status: InputStatus,
     pub batch: Batch,
     pub plays: Vec<Play>,
-    /// The first tile of each of the first sets, since the batch does not keep its tiles.
-    pub first_tiles: Vec<u32>,
     pub summary: Summary,
     pub results: Encoded,
     pub rejects: Encoded,
@@ -83,7 +80,7 @@ impl<'p> ScoreJob<'p, '_> {
             carried.arrange(batch);
         }
         if self.plan.file.format != Format::Jsonl {
-            batch.doubts.retain(|(_, doubt)| !doubt.concerns_only_json());
+            batch.notices.retain(|(_, notice)| !notice.concerns_only_json());
         }
     }
 
@@ -134,7 +131,7 @@ impl<'a> Job for ScoreJob<'_, 'a> {
         scored: &mut ScoredBatch,
         scheduler: &dyn Scheduler<Task<'a>>,
     ) -> Worked<Total> {
-        let ScoredBatch { status, batch, plays, first_tiles, summary, .. } = scored;
+        let ScoredBatch { status, batch, plays, summary, .. } = scored;
         let borrows_tiles = self.plan.encoder.is_some();
         if borrows_tiles {
             swap(&mut batch.tiles, &mut scratch.tiles);
@@ -152,9 +149,6 @@ impl<'a> Job for ScoreJob<'_, 'a> {
             status.stats.failure = Some(error);
         }
         self.arrange(batch, status);
-        first_tiles.clear();
-        first_tiles
-            .extend(batch.records.iter().take(OPENING_ROWS).map(|record| batch.tiles(record)[0]));
         plays.clear();
         if self.plan.last_stage >= Stage::Solve {
             scratch.solver.solve_batch(

@@ -7,7 +7,7 @@ use crate::format::{Compression, Format};
 use crate::input::{Input, Preview, Settings};
 use crate::layout::OPENING_ROWS;
 use crate::output::{CarriedColumns, Encoder, FileOptions, InputTypes, ResultColumns, Table};
-use crate::record::{Doubt, Field};
+use crate::record::{Field, Notice};
 
 /// What a cell takes in a batch and in the results, even if it is empty.
 const CELL_SIZE: usize = 32;
@@ -75,7 +75,7 @@ impl Plan {
                 self.has_text = true;
                 continue;
             }
-            let note = Doubt::Awaited.remark(input.name(), None);
+            let note = Notice::Awaited.remark(input.name(), None);
             // The run will end at an input that cannot be opened, so no later one matters.
             let Some(preview) =
                 input.preview(&self.settings, enough_lines, &mut || on_event(Event::Note(&note)))

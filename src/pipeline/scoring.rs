@@ -15,6 +15,7 @@ use crate::error::{Error, Remark};
 use crate::format::Compression;
 use crate::game::Play;
 use crate::input::Input;
+use crate::layout::Parts;
 use crate::ordered::Threads;
 use crate::output::TextWriter;
 use crate::record::{NumberedBatch, Set};
@@ -105,6 +106,7 @@ impl<'a> Scoring<'a> {
                 total: Total::default(),
                 checks: InputChecks::default(),
                 kept: KeptSeen::default(),
+                parts: Parts::default(),
             },
             is_stopped: false,
         })

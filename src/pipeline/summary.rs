@@ -99,8 +99,8 @@ impl Summary {
             total_score,
             ..Self::default()
         };
-        for bad in &batch.bad {
-            *summary.reasons.entry(bad.fault.code()).or_default() += 1;
+        for code in batch.bad.iter().filter_map(|bad| bad.fault.code()) {
+            *summary.reasons.entry(code).or_default() += 1;
         }
         for matches in batch
             .records

@@ -93,6 +93,6 @@ pub fn read_sets(
 /// ```
 pub fn parse_board(list: &str, options: &ReadOptions) -> Result<Vec<u32>, Error> {
     read_list(list.as_bytes(), &Settings::new(options)?.rules).map_err(|fault| {
-        Error::Input(Remark { code: Some(fault.code()), ..Remark::new("", None, fault) })
+        Error::Input(Remark { code: fault.code(), ..Remark::new("", None, fault) })
     })
 }

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use super::doubt::Doubt;
 use super::fault::Fault;
 use super::heading::Heading;
+use super::notice::Notice;
+use super::transcript::Transcript;
 use super::value::Value;
 use crate::game::are_short;
 
@@ -13,8 +15,11 @@ use crate::game::are_short;
 pub(crate) struct Batch {
     pub records: Vec<Record>,
     pub bad: Vec<BadRecord>,
-    /// The first doubt of each kind, with its line.
-    pub doubts: Vec<(u64, Doubt)>,
+    /// What refuses the input after these records, with its line.
+    pub doubt: Option<(u64, Doubt)>,
+    /// The first notice of each kind, with its line.
+    pub notices: Vec<(u64, Notice)>,
+    pub transcript: Option<Transcript>,
     /// Line ends passed so far.
     pub lines: u64,
     /// Rows of only spaces and delimiters.
@@ -48,8 +53,6 @@ pub(crate) struct Record {
     pub id: Field,
     /// In plain digits, however large.
     pub expected: Field,
-    /// Its list could be one number with thousands separators.
-    pub looks_grouped: bool,
 }
 
 #[derive(Debug)]
@@ -79,7 +82,8 @@ impl Batch {
     pub fn clear(&mut self) {
         self.records.clear();
         self.bad.clear();
-        self.doubts.clear();
+        self.doubt = None;
+        self.notices.clear();
         self.tiles.clear();
         self.kept.clear();
         self.text.clear();
@@ -109,6 +113,11 @@ impl Batch {
     pub fn note_slow(&mut self, lines_ahead: u64) {
         self.slow_records += 1;
         self.first_slow_line.get_or_insert(self.lines + lines_ahead);
+    }
+
+    /// Whether a doubt or a bad record ends the run after this batch.
+    pub fn ends_run(&self) -> bool {
+        self.doubt.is_some() || self.bad.last().is_some_and(|bad| bad.ends_run)
     }
 
     /// Good and bad records together.
@@ -196,10 +205,10 @@ impl Batch {
         }
     }
 
-    /// Notes a doubt about the current line, unless one of its kind is noted already.
-    pub fn doubt(&mut self, doubt: Doubt) {
-        if !self.doubts.iter().any(|(_, known)| known.topic() == doubt.topic()) {
-            self.doubts.push((self.lines, doubt));
+    /// Notes something about the current line, unless one of its kind is noted already.
+    pub fn notice(&mut self, notice: Notice) {
+        if !self.notices.iter().any(|(_, known)| known.topic() == notice.topic()) {
+            self.notices.push((self.lines, notice));
         }
     }
 }

@@ -1,7 +1,9 @@
 //! What can be wrong with a record, in words that say how to mend it. Text is already an excerpt.
 
+use super::doubt::Doubt;
 use crate::code::Code;
 use crate::game::CONTEST_TILES;
+use crate::text::counted;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub(crate) enum Fault {
@@ -78,6 +80,21 @@ pub(crate) enum Fault {
         "the column `{column}` cannot be written as text ({why}); leave it out, or write Parquet"
     )]
     NoText { column: String, why: String },
+    #[error(
+        "the last row has the id `Total`, so it may add up the others; \
+         remove it, skip it with --skip-bad, or pass --as-is to score it"
+    )]
+    Total,
+    #[error(
+        "`{0}` stands where a count of tiles is due; mend it, or pass --from csv or --from jsonl \
+         if this is no judge's file"
+    )]
+    NotACount(String),
+    #[error("the count is {count}, but the file ends after {}", counted(*found, "tile"))]
+    CutShort { count: u64, found: u64 },
+    /// It refuses the input, so the record is not counted as a bad one.
+    #[error(transparent)]
+    Doubt(#[from] Doubt),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -113,8 +130,9 @@ impl Fault {
         if let Self::QuoteOverLines { lines_above, .. } = self { *lines_above } else { 0 }
     }
 
-    pub fn code(&self) -> Code {
-        match self {
+    /// A doubt has none.
+    pub fn code(&self) -> Option<Code> {
+        Some(match self {
             Self::Tile { problem, .. } => match problem {
                 TileProblem::NotANumber | TileProblem::Several => Code::NotANumber,
                 TileProblem::Fraction => Code::Fraction,
@@ -144,7 +162,10 @@ impl Fault {
             Self::NoTilesKey { .. } => Code::NoTilesKey,
             Self::Nested(_) => Code::NestedTiles,
             Self::RepeatedKey(_) => Code::RepeatedKey,
-        }
+            Self::Total => Code::Total,
+            Self::NotACount(_) | Self::CutShort { .. } => Code::WrongCount,
+            Self::Doubt(_) => return None,
+        })
     }
 
     /// Whether it ends even a run that skips bad records, because what follows cannot be trusted,
@@ -156,6 +177,8 @@ impl Fault {
                 | Self::OtherHeader(_)
                 | Self::BrokenStream(_)
                 | Self::NoText { .. }
+                | Self::NotACount(_)
+                | Self::CutShort { .. }
                 | Self::QuoteOverLines { .. }
         )
     }

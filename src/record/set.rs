@@ -62,7 +62,7 @@ impl<'a> NumberedBatch<'a> {
     pub fn bad_set(self, bad: &BadRecord) -> BadSet {
         let remark = Remark {
             id: self.batch.value(bad.id).to_text().map(Cow::into_owned),
-            code: Some(bad.fault.code()),
+            code: bad.fault.code(),
             ..Remark::new(self.file, Some(self.line(bad.line)), &bad.fault)
         };
         BadSet { number: self.before.number(bad.ordinal), remark }

@@ -13,6 +13,8 @@ pub(crate) struct Block {
     /// No record came before it.
     pub is_first: bool,
     pub ending: Ending,
+    /// In a judge's file, the sets before it, whose answers are not its own.
+    pub sets_before: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -28,7 +30,7 @@ impl Block {
     /// A block that stands for a whole input.
     pub fn whole(text: &[u8]) -> Self {
         let (buffer, filled) = (text.to_vec(), 0..text.len());
-        Self { buffer, filled, is_first: true, ending: Ending::EndOfInput }
+        Self { buffer, filled, is_first: true, ending: Ending::EndOfInput, sets_before: 0 }
     }
 
     /// A copy of what follows the records before `start`.

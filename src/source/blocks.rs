@@ -6,8 +6,10 @@ use std::time::{Duration, Instant};
 use super::block::{Block, Ending};
 use super::text::{Source, Stop};
 use crate::error::Error;
+use crate::syntax::counted::set_ends;
 use crate::syntax::framing::{EndSearch, Framing};
 use crate::syntax::lines::without_end_mark;
+use crate::syntax::total::possible_total;
 
 /// Tells the run how many bytes a task is about to hold, and waits until there is room for them.
 /// It returns `false` if the run has ended, so that the block is no longer wanted.
@@ -29,8 +31,6 @@ pub(crate) struct ReadStats {
     pub time: Duration,
     /// A pipe has paused, so the results so far are due. The next read may block.
     pub is_paused: bool,
-    /// The file has been written to since it was opened.
-    pub has_changed: bool,
     pub is_last: bool,
     /// An earlier block ran on to the end of the input, so this one is empty.
     pub is_past_end: bool,
@@ -43,6 +43,8 @@ pub(crate) struct Blocks<'a> {
     pub(super) limits: Limits,
     framing: Framing,
     has_started: bool,
+    /// The sets of a judge's file so far.
+    sets: usize,
     /// The last block ended in a pause, so the next is read by the oldest task.
     was_paused: bool,
     is_finished: bool,
@@ -50,7 +52,15 @@ pub(crate) struct Blocks<'a> {
 
 impl<'a> Blocks<'a> {
     pub fn new(source: Source<'a>, framing: Framing, limits: Limits) -> Self {
-        Self { source, framing, limits, has_started: false, was_paused: false, is_finished: false }
+        Self {
+            source,
+            framing,
+            limits,
+            has_started: false,
+            sets: 0,
+            was_paused: false,
+            is_finished: false,
+        }
     }
 
     /// Makes the first block from what `block` holds: all that has been read since the first record.
@@ -117,11 +127,20 @@ impl<'a> Blocks<'a> {
     ) -> ReadStats {
         // So many bytes with no boundary hold a record over the limit, even if they end in a CR.
         let overlong = self.limits.max_record_size.saturating_add(2);
+        let framing = self.framing;
+        let before_total =
+            |text: &[u8], boundary: usize| match possible_total(&text[..boundary], framing) {
+                Some(0) if text.len() < overlong => None,
+                Some(start @ 1..) => Some(start),
+                _ => Some(boundary),
+            };
+        let last_boundary = |text: &[u8]| before_total(text, framing.last_boundary(text)?);
         let mut boundary = match stop {
             Stop::End => None,
-            _ => self.framing.last_boundary(block.text()),
+            _ => last_boundary(block.text()),
         };
-        let mut search = EndSearch::new(self.framing);
+        let mut search = EndSearch::new(framing);
+        let mut first_end = None;
         while boundary.is_none() && block.text().len() < overlong {
             match stop {
                 Stop::Full => {}
@@ -135,7 +154,10 @@ impl<'a> Blocks<'a> {
             }
             stop = block.read_more(&mut self.source, more);
             // The block grew for one record, so it takes in no others.
-            boundary = search.resume(block.text());
+            let text = block.text();
+            first_end = first_end.or_else(|| search.resume(text));
+            boundary =
+                first_end.and_then(|end| before_total(text, end).or_else(|| last_boundary(text)));
         }
 
         let length = block.text().len();
@@ -151,17 +173,27 @@ impl<'a> Blocks<'a> {
         }
         (block.ending, block.is_first) = (ending, !self.has_started);
         self.has_started |= kept > 0;
+        block.sets_before = self.sets;
+        if matches!(framing, Framing::CountedSets) {
+            self.sets += set_ends(block.text()).count();
+        }
         let has_failed = boundary.is_none() && stop == Stop::Failed;
-        self.is_finished = has_failed || ending != Ending::MoreFollows;
+        let failure =
+            if has_failed { self.source.take_failure() } else { self.source.check_unchanged() }
+                .err();
+        if failure.is_some() {
+            // Half of a record may be old text, and half new.
+            block.clear();
+        }
+        self.is_finished = has_failed || failure.is_some() || ending != Ending::MoreFollows;
         self.was_paused = stop == Stop::Paused;
         ReadStats {
             raw_bytes: self.source.take_raw_bytes(),
             time: started.elapsed(),
             is_paused: self.was_paused,
-            has_changed: self.source.has_changed(),
             is_last: self.is_finished,
             is_past_end: false,
-            failure: has_failed.then(|| self.source.take_failure().err()).flatten(),
+            failure,
         }
     }
 }

@@ -6,6 +6,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use crate::error::Error;
+
+const SHRANK: &str = "the file changed while it was read: it shrank";
+
 pub(crate) enum Raw<'a> {
     Stored(StoredFile),
     /// A pipe, a socket or a terminal.
@@ -69,10 +73,16 @@ impl StoredFile {
         &self.start
     }
 
-    /// Whether it has been written to since it was opened.
-    pub fn has_changed(&self) -> bool {
-        let now = self.file.metadata();
-        now.is_ok_and(|now| (now.len(), now.modified().ok()) != (self.length, self.modified))
+    /// Fails if it has been written to since it was opened. Messages call it `name`.
+    pub fn check_unchanged(&self, name: &str) -> Result<(), Error> {
+        let message = match self.file.metadata() {
+            Ok(now) if now.len() < self.length => SHRANK,
+            Ok(now) if now.len() > self.length || now.modified().ok() != self.modified => {
+                "the file changed while it was read; score it once it is complete, or pipe it in"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::Read { file: name.to_owned(), cause: io::Error::other(message) })
     }
 
     pub fn from(&self, at: u64) -> Self {
@@ -88,7 +98,7 @@ impl Read for StoredFile {
         let count = std::os::windows::fs::FileExt::seek_read(&*self.file, buffer, self.at)?;
         let ends_early = count == 0 && !buffer.is_empty() && self.at != self.length;
         if ends_early && self.file.metadata()?.len() < self.length {
-            return Err(io::Error::other("the file shrank while it was read"));
+            return Err(io::Error::other(SHRANK));
         }
         self.at += count as u64;
         Ok(count)

@@ -77,9 +77,9 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// Whether the input is a file that has been written to since it was opened.
-    pub(super) fn has_changed(&self) -> bool {
-        self.file.as_ref().is_some_and(StoredFile::has_changed)
+    /// Fails if the input is a file that has been written to since it was opened.
+    pub(super) fn check_unchanged(&self) -> Result<(), Error> {
+        self.file.as_ref().map_or(Ok(()), |file| file.check_unchanged(&self.name))
     }
 
     /// Blocks until a paused pipe has sent more, or until the deadline. Only the oldest task of a

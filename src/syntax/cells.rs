@@ -9,8 +9,8 @@ use memchr::{memchr, memchr_iter, memchr2};
 
 use super::line_quotes::{LineCell, line_cells, unescape};
 use super::lines::{count_line_ends, is_line_end};
-use super::list::{after_opener, is_bracketed_list};
-use super::number::trimmed;
+use super::list::{after_opener, is_bracketed_list, looks_like_list};
+use super::number::{is_number, trimmed};
 use super::quotes::{Quoting, Segment, Style, segments};
 use crate::record::Fault;
 use crate::text::excerpt;
@@ -105,10 +105,20 @@ pub(crate) fn broken_quote(row: &[u8], delimiter: u8) -> Option<(usize, Fault)> 
 
 /// Whether a cell spans lines and holds as many delimiters as a row of `width` cells does. A list
 /// in brackets is what it seems.
-pub(crate) fn swallows_rows(cell: &[u8], delimiter: u8, width: usize) -> bool {
+pub(crate) fn is_like_rows(cell: &[u8], delimiter: u8, width: usize) -> bool {
     memchr2(b'\n', b'\r', cell).is_some()
         && memchr_iter(delimiter, cell).count() + 1 >= width
         && !is_bracketed_list(cell)
+}
+
+/// Whether such a cell also holds tiles, as hidden records would, and is not just a wrapped list.
+pub(crate) fn may_hide_rows(cell: &[u8], delimiter: u8, width: usize) -> bool {
+    let is_tiles = |piece: &[u8]| is_number(piece) || looks_like_list(piece);
+    let is_one_list =
+        || !delimiter.is_ascii_whitespace() && cell.split(|&byte| byte == delimiter).all(is_number);
+    is_like_rows(cell, delimiter, width)
+        && cell.split(|&byte| byte == delimiter || is_line_end(byte)).any(is_tiles)
+        && !is_one_list()
 }
 
 pub(crate) fn is_blank(cell: &[u8]) -> bool {

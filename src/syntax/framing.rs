@@ -2,6 +2,7 @@
 
 use memchr::{memchr, memchr2, memchr3, memrchr2};
 
+use super::counted::{SetEnds, set_ends};
 use super::json::{ends_bare_value, is_space, skip_numbers, value_ends};
 use super::lines::{line_end, next_line, skip_while};
 use super::quotes::{last_row_end, starts_field};
@@ -15,6 +16,8 @@ pub(crate) enum Framing {
         delimiter: u8,
     },
     JsonValues,
+    /// The last tile that a count announces.
+    CountedSets,
 }
 
 impl Framing {
@@ -30,6 +33,7 @@ impl Framing {
             Self::Lines => memrchr2(b'\n', b'\r', lines),
             Self::CsvRows { delimiter } => last_row_end(lines, delimiter),
             Self::JsonValues => return value_ends(text).last(),
+            Self::CountedSets => return set_ends(text).last(),
         };
         end.map(|end| end + 1)
     }
@@ -44,11 +48,19 @@ pub(crate) struct EndSearch {
     in_quotes: bool,
     in_bare_value: bool,
     depth: usize,
+    sets: SetEnds,
 }
 
 impl EndSearch {
     pub fn new(framing: Framing) -> Self {
-        Self { framing, searched: 0, in_quotes: false, in_bare_value: false, depth: 0 }
+        Self {
+            framing,
+            searched: 0,
+            in_quotes: false,
+            in_bare_value: false,
+            depth: 0,
+            sets: SetEnds::default(),
+        }
     }
 
     /// Just past the first record, if it is whole. `text` must start with that of the last call.
@@ -58,6 +70,7 @@ impl EndSearch {
             Framing::Lines => line_end(lines, self.searched),
             Framing::CsvRows { delimiter } => self.row_end(lines, delimiter)?,
             Framing::JsonValues => return self.value_end(text),
+            Framing::CountedSets => return self.sets.next(text),
         };
         (self.searched < lines.len()).then(|| next_line(text, self.searched))
     }

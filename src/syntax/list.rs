@@ -3,8 +3,8 @@
 use memchr::memchr;
 
 use super::number::{Decimal, is_number, trimmed};
-use super::tile::{Padding, plain_tile, to_tile};
-use crate::record::{Doubt, Fault, TileProblem};
+use super::tile::{TileRules, plain_tile, to_tile};
+use crate::record::{Doubt, Fault, Notice, TileProblem, Transcript};
 use crate::text::excerpt;
 
 /// What Hive writes between the items of an array.
@@ -13,30 +13,37 @@ const SEPARATORS: [u8; 4] = [b',', b';', b'|', HIVE_SEPARATOR];
 
 /// Gathers one set, item by item, at the end of `tiles`.
 pub(crate) struct SetReader<'a> {
-    padding: &'a Padding,
+    rules: &'a TileRules,
     tiles: &'a mut Vec<u32>,
-    doubts: &'a mut Vec<Doubt>,
+    /// The first thing that is worth a note.
+    notice: &'a mut Option<Notice>,
+    transcript: Option<&'a mut Transcript>,
     first: usize,
     first_padding: Option<String>,
 }
 
 impl<'a> SetReader<'a> {
-    pub fn new(padding: &'a Padding, tiles: &'a mut Vec<u32>, doubts: &'a mut Vec<Doubt>) -> Self {
-        Self { padding, first: tiles.len(), tiles, doubts, first_padding: None }
+    pub fn new(
+        rules: &'a TileRules,
+        tiles: &'a mut Vec<u32>,
+        notice: &'a mut Option<Notice>,
+        transcript: Option<&'a mut Transcript>,
+    ) -> Self {
+        Self { rules, first: tiles.len(), tiles, notice, transcript, first_padding: None }
     }
 
     /// Reads one tile, or padding.
     #[inline(always)]
     pub fn item(&mut self, text: &[u8]) -> Result<(), Fault> {
         match plain_tile(text) {
-            Some(tile) if self.takes(tile) => Ok(()),
+            Some(tile) if self.transcript.is_none() && self.takes(tile) => Ok(()),
             _ => self.any_item(text),
         }
     }
 
     fn any_item(&mut self, text: &[u8]) -> Result<(), Fault> {
         let number = Decimal::parse(text);
-        if self.padding.covers(text, number.as_ref()) {
+        if self.rules.padding.covers(text, number.as_ref()) {
             self.first_padding.get_or_insert_with(|| excerpt(trimmed(text)));
             return Ok(());
         }
@@ -58,36 +65,37 @@ impl<'a> SetReader<'a> {
     pub fn tile(&mut self, number: &Decimal, text: &[u8]) -> Result<(), Fault> {
         let tile =
             to_tile(number).map_err(|problem| self.fault(excerpt(trimmed(text)), problem))?;
-        self.tiles.push(tile);
-        if number.may_be_rounded() {
-            self.doubt_rounding(text);
-        } else if number.may_be_thousands() {
-            self.doubt(Doubt::DECIMAL_POINT, || Doubt::DecimalPoint(excerpt(trimmed(text))));
+        let text = trimmed(text);
+        if self.rules.doubts_points && number.may_be_thousands() {
+            return Err(Doubt::DecimalPoint(excerpt(text)).into());
         }
+        if self.rules.doubts_rounding && number.lacks_digits() {
+            // A writer that keeps every digit takes an exponent only where that is shorter.
+            if number.may_be_rounded() && number.length() > tile.ilog10() as usize + 1 {
+                return Err(Doubt::Rounded(excerpt(text)).into());
+            }
+            self.notice.get_or_insert_with(|| Notice::Exponent(excerpt(text)));
+        }
+        if let Some(transcript) = &mut self.transcript {
+            transcript.tiles.push_field(text);
+        }
+        self.tiles.push(tile);
         Ok(())
     }
 
     /// Adds a valid tile, unless it is padding or follows some.
     #[inline(always)]
     pub fn takes(&mut self, tile: u32) -> bool {
-        let is_plain = self.first_padding.is_none() && self.padding.tile != Some(tile);
+        let is_plain = self.first_padding.is_none() && self.rules.padding.tile != Some(tile);
         self.tiles.extend(is_plain.then_some(tile));
         is_plain
     }
 
-    /// Notes that the tile may have been rounded, unless an earlier one of the set was.
-    pub fn doubt_rounding(&mut self, tile: &[u8]) {
-        self.doubt(Doubt::ROUNDED, || Doubt::Rounded(excerpt(trimmed(tile))));
-    }
-
-    fn doubt(&mut self, topic: &str, doubt: impl FnOnce() -> Doubt) {
-        if !self.doubts.iter().any(|known| known.topic() == topic) {
-            self.doubts.push(doubt());
-        }
-    }
-
     /// Reads a whole list, which may be a single tile.
     pub fn list(&mut self, text: &[u8]) -> Result<(), Fault> {
+        if let Some(transcript) = &mut self.transcript {
+            transcript.lists.push_field(trimmed(text));
+        }
         let inner = within_brackets(text).unwrap_or(trimmed(text));
         let mut used = SEPARATORS.into_iter().filter(|&byte| memchr(byte, inner).is_some());
         let separator = used.next().unwrap_or(b' ');
@@ -179,32 +187,16 @@ pub(crate) fn looks_like_list(text: &[u8]) -> bool {
                 .is_some_and(|next| is_number(next) || separator != b' ' && !next.is_empty()))
 }
 
-/// Whether `text` could be one number with thousands separators, as `1,337` could.
-#[inline(always)]
-pub(crate) fn looks_grouped(text: &[u8]) -> bool {
-    /// Leaves room for some white space round `1,000,000,000`.
-    const LONGEST: usize = 16;
-    text.len() <= LONGEST && is_in_groups(text)
-}
-
-fn is_in_groups(text: &[u8]) -> bool {
-    let text = trimmed(text);
-    let digits = |group: &[u8]| group.iter().all(u8::is_ascii_digit);
-    let mut groups = text.split(|&byte| byte == b',' || byte == b' ');
-    (5..="1,000,000,000".len()).contains(&text.len())
-        && groups.next().is_some_and(|first| first.len() <= 3 && digits(first))
-        && groups.all(|group| group.len() == 3 && digits(group))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::code::Code;
 
     fn read(list: &str) -> Result<Vec<u32>, Code> {
-        let (padding, mut tiles, mut doubts) = (Padding::default(), Vec::new(), Vec::new());
-        let read = SetReader::new(&padding, &mut tiles, &mut doubts).list(list.as_bytes());
-        read.map(|()| tiles).map_err(|fault| fault.code())
+        let mut tiles = Vec::new();
+        let read = SetReader::new(&TileRules::default(), &mut tiles, &mut None, None)
+            .list(list.as_bytes());
+        read.map(|()| tiles).map_err(|fault| fault.code().unwrap())
     }
 
     #[test]
@@ -237,6 +229,5 @@ mod tests {
         let looks = |cell: &str| looks_like_list(cell.as_bytes());
         assert!(["[7]", "1,2", "1 2", "[1, 2, 3", "1,x"].into_iter().all(looks));
         assert!(!["7", "7 up", "a,1", "tiles[1]", "[]", ""].into_iter().any(looks));
-        assert!(looks_grouped(b"12,050") && !looks_grouped(b"12,50"));
     }
 }

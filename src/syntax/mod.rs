@@ -1,6 +1,7 @@
 //! Text with no opinion: a line, a number, a list, a CSV cell, a JSON value, a record's end.
 
 pub(crate) mod cells;
+pub(crate) mod counted;
 pub(crate) mod framing;
 pub(crate) mod json;
 pub(crate) mod line_quotes;
@@ -11,4 +12,5 @@ pub(crate) mod number;
 pub(crate) mod paths;
 pub(crate) mod quotes;
 pub(crate) mod tile;
+pub(crate) mod total;
 pub(crate) mod words;

@@ -7,21 +7,29 @@ pub(crate) struct Decimal<'a> {
     whole: &'a [u8],
     fraction: &'a [u8],
     exponent: Option<i64>,
+    /// The bytes that it takes, without any quotes or call round it.
+    length: usize,
 }
 
 impl<'a> Decimal<'a> {
     #[inline]
     pub fn parse(text: &'a [u8]) -> Option<Self> {
         match digits(text.trim_ascii_start()) {
-            (whole @ [_, ..], []) => {
-                Some(Self { negative: false, whole, fraction: &[], exponent: None })
-            }
+            (whole @ [_, ..], []) => Some(Self {
+                negative: false,
+                whole,
+                fraction: &[],
+                exponent: None,
+                length: whole.len(),
+            }),
             _ => Self::parse_any(text),
         }
     }
 
     fn parse_any(text: &'a [u8]) -> Option<Self> {
-        let (negative, rest) = sign(without_numpy_wrapper(unquoted(text)));
+        let text = without_numpy_wrapper(unquoted(text));
+        let length = text.len();
+        let (negative, rest) = sign(text);
         let (whole, rest) = digits(rest);
         let (fraction, rest) = rest.strip_prefix(b".").map_or((&[][..], rest), digits);
         let exponent = match rest {
@@ -29,13 +37,23 @@ impl<'a> Decimal<'a> {
             [b'e' | b'E', rest @ ..] => Some(exponent(rest)?),
             _ => return None,
         };
-        (whole.len() + fraction.len() > 0).then_some(Self { negative, whole, fraction, exponent })
+        (whole.len() + fraction.len() > 0).then_some(Self {
+            negative,
+            whole,
+            fraction,
+            exponent,
+            length,
+        })
     }
 
     /// Where the digits before the point stand in `text`, which the number was parsed from.
     pub fn whole_within(&self, text: &[u8]) -> std::ops::Range<usize> {
         let start = self.whole.as_ptr().addr() - text.as_ptr().addr();
         start..start + self.whole.len()
+    }
+
+    pub fn length(&self) -> usize {
+        self.length
     }
 
     /// The number of digits after the point.
@@ -123,9 +141,14 @@ impl<'a> Decimal<'a> {
         self.is_negative() == other.is_negative() && our_scale == their_scale && ours.eq(theirs)
     }
 
-    /// Like `1.34E+03`: the exponent supplies digits that were never written.
-    pub fn may_be_rounded(&self) -> bool {
+    /// Like `1e+05` or `1.34E+03`: the exponent supplies digits that were never written.
+    pub fn lacks_digits(&self) -> bool {
         self.exponent.is_some_and(|exponent| exponent > self.fraction.len() as i64)
+    }
+
+    /// Like `1.34E+03`. A number such as `1e+05` is round, and few are rounded so far.
+    pub fn may_be_rounded(&self) -> bool {
+        self.lacks_digits() && self.significant_digits() > 1
     }
 
     /// Like `1.000`, which is a thousand in much of the world.

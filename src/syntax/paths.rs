@@ -21,7 +21,9 @@ pub(crate) fn members(text: &[u8], start: usize) -> impl Iterator<Item = (Cow<'_
         };
         let key_end = string_end(text, key).filter(|_| text[key] == b'"')?;
         let value = *last_value.insert(after(b':', key_end)?);
-        Some((json_string(&text[key..key_end]).unwrap_or_default(), value))
+        // A key with half a surrogate pair stands for no text, as one with invalid bytes does.
+        let no_text = || [b"\xFF", &text[key + 1..key_end - 1]].concat().into();
+        Some((json_string(&text[key..key_end]).unwrap_or_else(no_text), value))
     })
 }
 

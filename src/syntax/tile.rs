@@ -4,6 +4,16 @@ use super::number::{Decimal, unquoted};
 use crate::game::MAX_TILE;
 use crate::record::TileProblem;
 
+/// How the items of a set are judged.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct TileRules {
+    pub padding: Padding,
+    /// A tile that an export must have rounded refuses the input.
+    pub doubts_rounding: bool,
+    /// So does one such as `1.000`.
+    pub doubts_points: bool,
+}
+
 /// What may follow the last tile.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Padding {

@@ -5,18 +5,102 @@ use crate::support::{Folder, run, score};
 #[test]
 fn a_few_lists_do_not_decide_the_layout() {
     score("\"3,5\",2\n4,6\n8,2\n", "").fails(3, "--columns");
-    score("42,13\n2,\"4,6\"\n8,2\n", "").exits(0).says("warning: ").says("--columns");
+    score("42,13\n2,\"4,6\"\n8,2\n", "").fails(3, "--columns");
     score("1,13\n2,\"4,6\"\n3,2\n", "").scores("1=13 2=10 3=2").says_no("warning");
 }
 
-#[test]
-fn counts_and_totals_earn_a_warning() {
-    for input in ["2,4,6\n3,2,2,2\n", "2\n2\n4 6\n3\n2 2 2\n", "[3]\n[2,2,2]\n[1]\n[8]\n"] {
-        score(input, "").exits(0).says("count of its tiles");
+/// Each input is refused before any result, even where bad records are allowed, and is read once
+/// the flag that the message names is given.
+#[track_caller]
+fn is_settled_by(cases: &[(&str, &str, &str)]) {
+    for (input, flag, results) in cases {
+        let run = score(input, "--skip-bad");
+        assert!(run.fails(3, flag).out.lines().count() <= 1, "{input}: {}", run.out);
+        score(input, flag).scores(results).says_no("warning");
     }
-    score("2,4,6\n3,2,2\n", "").exits(0).says_no("warning");
-    score("id,tiles\na,2 2\nTOTAL,4\n", "").exits(0).says("in:3:").says("a total");
-    score("id,tiles\ntotal,2 2\nb,4\n", "").exits(0).says_no("warning");
+}
+
+#[test]
+fn cells_that_may_be_no_tiles_refuse_a_file_without_a_header() {
+    is_settled_by(&[
+        ("7,42,13\n8,2,4\n9,2,4,8\n", "--columns id,tiles", "7=97 8=6 9=14"),
+        ("11,2\n23,2\n24,2\n57,2\n90,2\n", "--columns id,tiles", "11=2 23=2 24=2 57=2 90=2"),
+        ("42,13,17,17,139\n2,4,6\n", "--columns tiles,expected", "1=139 2=6"),
+        ("a,97,42,13\nb,6,2,4\n", "--columns id,expected,tiles", "a=97 b=6"),
+        ("4 42 13 17 17\n2 2 4\n", "--columns count,tiles", "1=139 2=6"),
+        ("2\n42 13\n", "--from judge", "1=97"),
+        ("2\n2\n4 6\n3\n2 2 2\n", "--from judge --skip-lines 1", "1=10 2=6"),
+    ]);
+}
+
+#[test]
+fn rows_and_numbers_with_two_readings_refuse_a_file_in_any_format() {
+    is_settled_by(&[
+        ("42\n14\n", "--as-is", "1=42 2=14"),
+        ("id,tiles\na,42\na,14\n", "--as-is", "a=42 a=14"),
+        ("{\"tiles\":42}\n{\"tiles\":14}\n", "--as-is", "1=42 2=14"),
+        ("id,tiles\na,\"2,338\"\nb,\"12,500\"\n", "--as-is", "a=340 b=512"),
+        ("id;t1;t2\na;2.000;14\nb;2;24.000\n", "--as-is", "a=16 b=26"),
+        ("[1.2e8,2]\n[3.4e8,2]\n", "--as-is", "1=120000002 2=340000002"),
+        ("z,42,13\nid,t1,t2\na,2,4\n", "--skip-lines 1", "a=6"),
+    ]);
+}
+
+#[test]
+fn evidence_that_chance_could_give_refuses_nothing() {
+    for (input, results) in [
+        ("2,4,8\n", "1=14"),
+        ("2,4,6\n2,2,4\n", "1=12 2=8"),
+        ("[2,2,2]\n[2,4,4]\n", "1=6 2=10"),
+        ("[42]\n[14]\n", "1=42 2=14"),
+        ("id,tiles\na,42\nb,14\n", "a=42 b=14"),
+        ("id,t1,t2\na,42.000,13.000\nb,2.000,4.000\n", "a=97 b=6"),
+        ("id,t1,t2\na,1e+05,2e+05\nb,1.23e+08,987654322\n", "a=300000 b=1110654322"),
+        ("Boards,2024\nid,tiles\na,2 4\n", "a=6"),
+    ] {
+        score(input, "").scores(results).says_no("warning");
+    }
+    score("42\n14\n", "--columns tiles").scores("1=42 2=14");
+}
+
+#[test]
+fn a_doubt_past_the_opening_still_refuses_the_file() {
+    let rounded = "id,t1,t2\n".to_owned() + &"a,42,13\n".repeat(300) + "b,7.95756e+08,13\n";
+    score(rounded, "--skip-bad").fails(3, "in:302: the tile `7.95756e+08`");
+    let melted: String = (0..300).map(|row| format!("board{},42\n", row % 150)).collect();
+    score("id,tiles\n".to_owned() + &melted, "--skip-bad").fails(3, "in:152: the rows hold one");
+}
+
+#[test]
+fn only_a_last_row_of_totals_is_bad() {
+    let input = "id,tiles\na,2 2\nTOTAL,4 4\n\n";
+    score(input, "").fails(3, "in:3:").says("`Total`");
+    score(input, "--skip-bad").scores("a=4");
+    score(input, "--as-is").scores("a=4 TOTAL=8");
+    assert!(score(input, "-o /dev/null --rejects -").out.contains(r#""code":"total""#));
+    score("id,tiles\ntotal,2 2\nb,4\n", "").scores("total=4 b=4");
+    score(r#"[{"tiles":[2]},{"id":"Total","tiles":[2]}]"#, "").fails(3, "`Total`");
+}
+
+#[test]
+fn a_judges_files_are_read_with_their_answers() {
+    let folder = Folder::with_files(&[
+        ("j/1.in", "4\n42 13\n17 17\n1 1337"),
+        ("j/1.ans", "139\n1337\n"),
+        ("cut.in", "4\n42 13 17\n"),
+    ]);
+    let run = folder.run("bounce score j --check");
+    assert_eq!(run.scores("1=139 2=1337").says_no("warning").column("match"), ["true"; 2]);
+    folder.run("bounce score j -o out/ && cut -d, -f2 out/1.csv").prints("score\n139\n1337\n");
+    folder.run("bounce score cut.in --skip-bad").fails(3, "the file ends after 3 tiles");
+    folder.run("echo 7 >> j/1.ans; bounce score j --check").fails(3, "more answers");
+}
+
+#[test]
+fn a_kept_name_must_be_text() {
+    score(b"id,tiles,caf\xE9\na,2 4,x\n", "--keep-all").fails(3, "--encoding");
+    score(b"id,tiles,caf\xE9\na,2 4,x\n", "").scores("a=6");
+    score(b"{\"tiles\":[2],\"caf\xE9\":1}", "--keep-all --skip-bad --to jsonl").fails(3, "UTF-8");
 }
 
 #[test]
@@ -37,19 +121,17 @@ fn a_ragged_list_is_kept_whole() {
 }
 
 #[test]
-fn a_file_with_nothing_to_check_is_named() {
+fn records_with_nothing_to_check_fail_unless_they_are_allowed() {
     let folder = Folder::with("bare", "[2,2]");
-    folder
-        .run("bounce score --check bare data/examples.csv --summary s")
-        .exits(0)
-        .says("warning: bare: no record");
+    folder.run("bounce score --check=some bare data/examples.csv").exits(0).says_no("warning");
+    folder.run("bounce score --check bare data/examples.csv --summary s").fails(1, "1 of 6 scored");
     assert_eq!(folder.json("s")["checked"], 5);
 }
 
 #[test]
 fn a_kept_key_may_come_late() {
     let input = "[2,2]\n".repeat(150) + "{\"tiles\":[2],\"split\":1}";
-    score(&input, "--keep split").exits(0).says("warning: in:1: --keep names `split`");
+    score(&input, "--keep split").exits(0).says_no("warning");
     score(&input, "--keep splat").fails(3, "no record has such a key");
 }
 
@@ -122,7 +204,7 @@ fn a_replaced_output_keeps_its_mode_and_a_bad_name_fails_first() {
 #[test]
 fn a_failed_rename_leaves_no_hidden_file() {
     let folder = Folder::new();
-    folder.run("(yes 7,7 | head -n 600000; mkdir out) | bounce score -o out").fails(4, "out");
+    folder.run("(yes 42,13 | head -n 600000; mkdir out) | bounce score -o out").fails(4, "out");
     assert_eq!(folder.names(), ["out"]);
 }
 

@@ -1,6 +1,6 @@
 //! Files as real tools export them, and awkward ones. Each folder's `cases.tsv` says what each must give:
-//! `read` (these scores), `refuse` (an error that holds `says`) or `warn` (a warning or an error
-//! that holds it). `139*3` is 139 three times.
+//! `read` (these scores) or `refuse` (an error that holds `says`). `139*3` is 139
+//! three times.
 //! `BOUNCE_RUNNER` may name an emulator.
 
 use crate::support::{BOUNCE, Folder, repository};
@@ -32,11 +32,10 @@ fn run_cases(path: &str) -> usize {
             panic!("{case}")
         };
         let run = folder.run(&format!("$BOUNCE_RUNNER {BOUNCE:?} score inputs/{file} {flags}"));
-        if outcome == "refuse" || outcome == "warn" && run.code == Some(3) {
+        if outcome == "refuse" {
             run.fails(3, says);
-        } else if outcome == "warn" {
-            run.exits(0).says("warning: ").says(says);
         } else {
+            assert_eq!(outcome, "read");
             assert!(run.exits(0).column("score") == expanded(scores), "{file}: {}", run.out);
             assert!(ids.is_empty() || run.column("id") == expanded(ids), "{file}: {}", run.out);
         }

@@ -11,12 +11,11 @@ fn a_folder_is_read_in_byte_order_of_its_paths() {
         ("d/_SUCCESS", ""),
         ("d/.git/x.csv", "oops"),
         ("d/README.md", "oops"),
-        ("d/x.tar.gz", "oops"),
     ]);
     let run = folder.run("bounce score d --summary s");
     run.scores("a=12 2=8 c=4")
         .says("note: skipped 2 names")
-        .says("warning: skipped 2 files")
+        .says("note: skipped 1 file")
         .says("d/README.md");
     assert_eq!(folder.json("s")["files"], 3);
 }
@@ -37,7 +36,7 @@ fn folder_names_are_fields() {
     let folder = Folder::with_files(&[
         ("d/k=a%2Fb/x.csv", "2,2"),
         ("d/k=b/x.jsonl", "{\"tiles\":[2],\"k\":\"own\"}\n[2,2]"),
-        ("d/k=c/k=__HIVE_DEFAULT_PARTITION__/x.csv", "id,tiles\nz,7"),
+        ("d/k=c/k=__HIVE_DEFAULT_PARTITION__/x.csv", "tiles\n7"),
     ]);
     for flag in ["--keep k", "--keep-all"] {
         assert_eq!(
@@ -130,20 +129,14 @@ fn an_input_with_no_records_decides_no_columns() {
 }
 
 #[test]
-fn a_part_that_has_lost_its_header_gets_a_warning() {
+fn a_part_that_has_lost_its_header_is_refused() {
     let folder = Folder::with_files(&[("d/xaa", "id,t1,t2\n907,42,13\n"), ("d/xab", "555,2,4\n")]);
-    for output in ["out.csv", "out/"] {
-        folder
-            .run(&format!("bounce score d -o {output}"))
-            .exits(0)
-            .says("d/xab: this file has no header")
-            .says("--columns");
-    }
+    folder.run("bounce score d").fails(3, "d/xab has no header").says("--columns");
     folder.run("bounce score d --columns id,t1,t2").scores("907=97 555=6").says_no("warning");
 }
 
 #[test]
-fn the_log_of_a_table_and_a_file_that_is_reached_twice_get_warnings() {
+fn the_log_of_a_table_is_refused_and_a_linked_file_is_read_once() {
     let logs = [
         ("_delta_log/0.json", "Delta"),
         (".hoodie/x", "Hudi"),
@@ -153,12 +146,11 @@ fn the_log_of_a_table_and_a_file_that_is_reached_twice_get_warnings() {
     for (log, format) in logs {
         Folder::with_files(&[("d/0.csv", "2,2"), (&format!("d/{log}"), "")])
             .run("bounce score -q d")
-            .says(format);
+            .fails(3, format);
     }
-    Folder::with("d/a/0.csv", "2,2")
-        .run("ln -s a d/latest; bounce score d")
-        .exits(0)
-        .says("scored twice");
+    Folder::with("d/z/0.csv", "2,2")
+        .run("ln -s z d/latest; ln d/z/0.csv d/hard.csv; bounce score d --source | cut -d, -f5")
+        .prints("file\nd/hard.csv\nd/z/0.csv\n");
 }
 
 #[test]
@@ -180,4 +172,14 @@ fn long_endings_of_compression_are_read_and_a_linked_folder_is_an_input_folder()
         .run("mkdir d; ln -s ../elsewhere d/part; echo b,4 | gzip > d/z.csv.gzip; bounce score d")
         .scores("a=4 b=4");
     folder.run("bounce score d -o elsewhere/out.csv").fails(2, "inside the input folder");
+}
+
+#[test]
+fn a_file_with_an_unknown_ending_is_refused_if_it_may_hold_sets() {
+    let folder = Folder::with_files(&[("d/a.csv", "a,2,2"), ("d/old/b.2024", "id,tiles\nb,2 4")]);
+    folder.run("bounce score d").fails(3, "--exclude 'b.2024'");
+    for glob in ["'*.2024'", "old", "'old/*'"] {
+        folder.run(&format!("bounce score d --exclude {glob}")).scores("a=4");
+    }
+    folder.run("tar cf d/x.tar d/old; bounce score d --exclude old").fails(3, "d/x.tar");
 }

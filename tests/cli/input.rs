@@ -236,10 +236,9 @@ fn each_layout_is_recognised() {
         ("a,42,13,97\nb,7,7", "--columns id,tiles,expected --check", "a=97 b=7"),
         ("x\ny,1\n42,13", "--skip-lines 2", "1=97"),
     ]);
-    score("a,42,13,97\nb,7,", "--columns id,tiles,expected --check")
-        .scores("a=97 b=7")
-        .says("1 of 2 scored");
-    let late_list = format!("id,tiles\n{}b,\"42,13\"", "a,7\n".repeat(200));
+    score("a,42,13,97\nb,7,", "--columns id,tiles,expected --check=some").scores("a=97 b=7");
+    let single_tiles: String = (0..200).map(|id| format!("{id},7\n")).collect();
+    let late_list = format!("id,tiles\n{single_tiles}b,\"42,13\"");
     assert_eq!(score(late_list, "").exits(0).column("score")[200], "97");
 }
 
@@ -248,7 +247,7 @@ fn only_titles_and_opening_comments_are_skipped() {
     score("Tiles, batch 1\nSheet1\n\nid;tiles\na;7", "")
         .scores("a=7")
         .says("note: in:1: skipped 2 title lines");
-    score("Year,2024\nid,tiles\na,7", "").scores("a=7").says("warning: in:1");
+    score("Year,2024\nid,tiles\na,7", "").scores("a=7").says("note: in:1");
     score("# batch 1\n#\n42,13", "").scores("1=97").says("note: in:1");
     refuses(&[
         ("42,l3\n7", "", "in:1"),
@@ -344,28 +343,6 @@ fn broken_json_spoils_one_line_but_a_whole_stream() {
     score("{\"tiles\":[1,\n[42,13]", "--skip-bad").scores("2=97");
     score("[\n[0],\n[42,13]\n]", "--skip-bad").scores("2=97");
     score("[\n[7],\n[4 2],\n[7]\n]", "--skip-bad").fails(3, "in:3: invalid JSON");
-}
-
-#[test]
-fn each_doubt_is_a_warning_once_per_file() {
-    let cases = [
-        ("1.34E+03,2\n1e+09,2", "rounded"),
-        ("1.000,2\n2.000,2", "thousands"),
-        ("id,tiles\na,\"1,337\"\nb,7\nc,\"12,050\"", "thousands"),
-        ("{\"tiles\":\"1,337\"}", "thousands"),
-        ("1,8\n2,8\n3,8\n5,8\n9,8", "--columns id,tiles"),
-        ("42,13,97\n7,7", "ends with the score"),
-        ("a,97,42,13\nb,7,7", "starts with the score"),
-        ("42\n13", "one tile"),
-    ];
-    for (input, why) in cases {
-        let run = score(input, "-q");
-        assert_eq!(run.exits(0).says(why).err.matches("warning:").count(), 1, "{}", run.err);
-    }
-    reads(&[
-        ("1,8\n2,8\n3,8\n5,8", "", "1=17 2=10 3=19 4=21"),
-        ("tiles\n\"1,337\"\n\"1,2\"", "", "1=676 2=5"),
-    ]);
 }
 
 #[test]

@@ -65,9 +65,8 @@ mod with_the_feature {
             "board.tiles",
         ] {
             let run = folder
-                .run(&format!("bounce score p/types.parquet --check --id n --tiles {column}"));
-            run.scores("7=139 2=1337 9=14").says("1 of 3 scored records have no expected score");
-            assert_eq!(run.err.matches("warning").count(), 1, "{}", run.err);
+                .run(&format!("bounce score p/types.parquet --check=some --id n --tiles {column}"));
+            run.scores("7=139 2=1337 9=14").says_no("warning");
         }
         folder.run("bounce score p/types.parquet").fails(3, "--tiles board.tiles");
         folder
@@ -110,7 +109,7 @@ mod with_the_feature {
                 .out
                 .contains(r#""board":{"tiles":[1337],"name":"b"}"#)
         );
-        folder.run(&format!("{score} --check -o out.parquet")).exits(0);
+        folder.run(&format!("{score} --check=some -o out.parquet")).exits(0);
         let (input, output) = (types(&folder, "p/types.parquet"), types(&folder, "out.parquet"));
         use DataType::{Boolean, Int16, Int64, Utf8};
         assert_eq!(

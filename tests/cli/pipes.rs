@@ -74,12 +74,12 @@ fn lines_that_were_answered_early_change_no_later_result() {
 }
 
 #[test]
-fn a_file_that_changes_while_it_is_read_gets_a_warning() {
+fn a_file_that_changes_while_it_is_read_exits_4() {
     // The first byte of the results shows that the run has started, and it cannot end until the
     // rest are read.
     let script = "yes '[42,13]' | head -n 2000000 > in
         bounce score in -j 2 | { head -c 1; echo '[7]' >> in; cat; } > /dev/null";
-    crate::support::run(script).exits(0).says("in: the file changed while it was read");
+    crate::support::run(script).fails(4, "in: the file changed while it was read");
 }
 
 #[test]

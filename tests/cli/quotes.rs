@@ -18,11 +18,12 @@ fn single_line_takes_a_stray_quote_as_text() {
 }
 
 #[test]
-fn a_cell_that_could_hold_rows_earns_a_warning() {
+fn a_cell_that_could_hold_rows_refuses_the_file() {
     let input = "id,note,tiles\na,\"x,7\nb,y\",8\n";
-    score(input, "").scores("a=8").says("warning: in:2:").says("--single-line");
-    score(input.replace('8', "z") + "c,,9", "--skip-bad").scores("c=9").says("--single-line");
-    score("id,tiles,\"note\na,7,x\"\nb,8,y\n", "").scores("b=8").says("--single-line");
+    score(input, "").fails(3, "in:2:").says("--single-line");
+    score(input, "--as-is").scores("a=8");
+    score(input.replace('8', "z") + "c,,9", "--skip-bad").fails(3, "--single-line");
+    score("id,tiles,\"note\na,7,x\"\nb,8,y\n", "").fails(3, "--single-line");
     score("id,note,tiles\na,\"x,\ny\",\"[2,\n4,\n8]\"\n", "").scores("a=14").says_no("warning");
 }
 
@@ -31,7 +32,7 @@ fn a_backslash_escapes_only_where_nothing_else_is_sound() {
     score("id,tiles\n\"a\\\"\",7\n\"b\\\\\",\"8\"\n", "").scores("a\"=7 b\\=8");
     score("id,tiles\n\"C:\\\",7\n", "").scores("C:\\=7");
     score("id,tiles\n\"a\\\"\",7\n", "--escape '\"'").scores("\"a\\\"\"=7");
-    let late = "id,tiles\n".to_owned() + &"a,7\n".repeat(200) + "\"5\\\" x\",8\n";
+    let late = "id,tiles\n".to_owned() + &"a,7 7\n".repeat(200) + "\"5\\\" x\",8\n";
     score(&late, "").fails(3, "--escape '\\'");
     score(&late, "--escape '\\'").exits(0);
     score(&late, "--escape x").fails(2, "--escape");

@@ -56,7 +56,7 @@ fn numbers_run_across_files_and_count_rejected_records() {
 #[test]
 fn flags_alone_choose_the_columns() {
     let input = "{\"tiles\":[2],\"Note\":{\"a\": 1},\"expected\":2}\n\n{\"tiles\":[4]}";
-    score(input, "--keep note,tiles --source --check").exits(0).prints(
+    score(input, "--keep note,tiles --source --check=some").exits(0).prints(
         "id,score,start,direction,expected,match,file,line,note,tiles\n\
          1,2,0,right,2,true,in,1,\"{\"\"a\"\": 1}\",[2]\n2,4,0,right,,,in,3,,[4]\n",
     );
@@ -85,7 +85,7 @@ fn a_mismatch_exits_1_and_still_writes_its_output() {
 fn the_first_bad_record_stops_the_run_after_all_before_it() {
     let input = format!(
         "id,tiles\n{}\"b\x1b[2J\",\"2,x\x07\"\n{}",
-        "a,2\n".repeat(50_000),
+        "a,[2]\n".repeat(50_000),
         "c,0\n".repeat(50_000)
     );
     let run = score(input, "-j 4");
@@ -111,13 +111,13 @@ fn ids_can_be_required() {
 #[test]
 fn rejects_and_the_summary_account_for_every_record() {
     let folder =
-        Folder::with("in", format!("id,tiles\na,\"42,13\"\n{}c,7\n", "b,\"1,\nx\"\n".repeat(9)));
+        Folder::with("in", format!("id,tiles\na,\"42,13\"\n{}c,7\n", "b,\"1 \nx\"\n".repeat(9)));
     let run = folder.run("bounce score in --rejects bad.jsonl --summary summary.json");
     run.scores("a=97 c=7").says("9 bad records, 4 of them not shown");
     let rejects = folder.read("bad.jsonl");
     let reason = "tile 1 is `x`, not a number; a tile is a whole number from 1 to 1000000000";
     let second = format!(
-        r#"{{"file":"in","line":5,"record":3,"id":"b","reason":"{reason}","text":"b,\"1,\nx\"","code":"not_a_number","header":"id,tiles"}}"#
+        r#"{{"file":"in","line":5,"record":3,"id":"b","reason":"{reason}","text":"b,\"1 \nx\"","code":"not_a_number","header":"id,tiles"}}"#
     );
     assert_eq!((rejects.lines().count(), rejects.lines().nth(1)), (9, Some(&*second)));
 

@@ -103,8 +103,7 @@ fn a_judge_gets_every_small_board_with_its_answer() {
 #[test]
 fn missing_answers_are_counted_and_negative_ones_mismatch() {
     score("id,tiles,expected\na,42 13,97\nb,2 4,\nc,2,\n", "--check")
-        .exits(0)
-        .says("2 of 3 scored records have no expected score");
+        .fails(1, "2 of 3 scored records have no expected score");
     let run = score("id,tiles,expected\na,42 13,-97\nb,2 4,6\n", "--check");
     assert_eq!(run.exits(1).column("expected"), ["-97", "6"]);
 }
@@ -112,10 +111,12 @@ fn missing_answers_are_counted_and_negative_ones_mismatch() {
 #[test]
 fn a_judges_input_can_be_scored_and_explained() {
     let tiles = vec!["999999999"; 16].join(" ");
-    let folder = Folder::with("in", format!("16\n{tiles}\n"));
-    folder.run("bounce score in").says("pass --skip-lines 1");
-    folder.run("bounce explain --file in").fails(2, "more than one record");
-    let run = folder.run("bounce explain --file in --skip-lines 1");
+    let folder = Folder::with("failing.in", format!("16\n{tiles}\n"));
+    folder.run("bounce score < failing.in").fails(3, "--from judge");
+    folder
+        .run("bounce explain --file failing.in --from csv --as-is")
+        .fails(2, "more than one record");
+    let run = folder.run("bounce explain --file failing.in");
     let board: Vec<_> =
         run.exits(0).out.lines().skip(1).take(3).flat_map(str::split_whitespace).collect();
     assert_eq!(board.join(" "), tiles);

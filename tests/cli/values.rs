@@ -223,7 +223,8 @@ fn an_infinity_is_spelt_and_a_reject_keeps_its_fault() {
     let [t0, t1] = [[2.0, 42.0, 16_777_217.0], [4.0, f32::INFINITY, 2.0]]
         .map(|tiles| Arc::new(Float32Array::from(tiles.to_vec())));
     folder.write_parquet("in", &[("t0", t0), ("t1", t1)]);
-    folder.run("bounce score in --rejects bad").exits(0).says("may have rounded");
+    folder.run("bounce score in --skip-bad").fails(3, "may have been rounded");
+    folder.run("bounce score in --as-is --rejects bad").exits(0);
     let text = folder.json("bad")["text"].as_str().unwrap().to_owned();
     crate::support::score(&text, "").fails(3, "`inf`");
     crate::support::score(text.replace("inf", "13"), "").scores("1=97");

@@ -11,7 +11,6 @@ use crate::exit::{Exit, shown};
 use crate::files;
 use crate::whole_file::follow_links;
 
-#[derive(Default)]
 pub(super) struct DataSet {
     pub files: Vec<DataFile>,
     listing: Listing,
@@ -33,14 +32,14 @@ impl DataFile {
 
 impl DataSet {
     /// Checks that every input can be opened.
-    pub fn of(paths: &[impl AsRef<Path>]) -> Result<Self, Exit> {
-        let (set, listed) = Self::list(paths);
+    pub fn of(paths: &[impl AsRef<Path>], listing: Listing) -> Result<Self, Exit> {
+        let (set, listed) = Self::list(paths, listing);
         listed.and_then(|()| set.check_openable()).map(|()| set)
     }
 
     /// All that can be found without opening a file, and the first failure.
-    pub fn list(paths: &[impl AsRef<Path>]) -> (Self, Result<(), Exit>) {
-        let (mut set, mut outcome) = (Self::default(), Ok(()));
+    pub fn list(paths: &[impl AsRef<Path>], listing: Listing) -> (Self, Result<(), Exit>) {
+        let (mut set, mut outcome) = (Self { files: Vec::new(), listing }, Ok(()));
         for path in paths.iter().map(AsRef::as_ref) {
             let metadata = match files::is_standard(path) {
                 true => Ok(std::fs::metadata("/dev/stdin").ok().filter(Metadata::is_file)),

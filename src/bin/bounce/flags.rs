@@ -9,13 +9,13 @@ use crate::endings::output_format;
 use crate::exit::Exit;
 use crate::files::is_standard;
 use crate::units::{parse_count, parse_size};
-use ellys_bounce::{Format, ReadOptions, ScoreOptions, Shape};
+use ellys_bounce::{Format, Listing, ReadOptions, ScoreOptions, Shape};
 
 /// Overrides for what is otherwise told from a file's content.
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Reading (only needed where bounce cannot tell by itself)")]
 pub(super) struct InputFlags {
-    /// The input's format: csv, tsv, jsonl or parquet
+    /// The input's format: csv, tsv, jsonl, parquet, or judge for a count and then that many tiles
     #[arg(long, value_name = "FORMAT", ignore_case = true, hide_possible_values = true)]
     from: Option<Format>,
     /// The CSV delimiter: one character, `tab` or `space`
@@ -55,6 +55,9 @@ pub(super) struct InputFlags {
     /// Refuse a record larger than this [default: 64MiB]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     max_record_size: Option<u64>,
+    /// Read a file as it stands, where a doubt about its rows or numbers would refuse it
+    #[arg(long)]
+    as_is: bool,
 }
 
 impl From<InputFlags> for ReadOptions {
@@ -72,6 +75,7 @@ impl From<InputFlags> for ReadOptions {
         options.expected = flags.expected;
         options.pad = flags.pad;
         options.encoding = flags.encoding;
+        options.as_is = flags.as_is;
         options.max_record_size =
             flags.max_record_size.map(|size| size.try_into().unwrap_or(usize::MAX));
         options
@@ -91,9 +95,13 @@ fn parse_character(text: &str) -> Result<u8, &'static str> {
 /// The flags of `score` that change the work on each record.
 #[derive(clap::Args)]
 pub(super) struct WorkFlags {
-    /// Compare each score with the record's `expected`, and add the columns expected and match
-    #[arg(long)]
-    check: bool,
+    /// Compare each score with the record's `expected`, and add the columns expected and match;
+    /// --check=some allows records that have none
+    #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = ALL, hide_possible_values = true)]
+    pub check: Option<Checked>,
+    /// Leave the files of a folder out that match this pattern, such as '*.bak'; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
     /// Copy these fields of the input to the output
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     keep: Vec<String>,
@@ -120,11 +128,28 @@ pub(super) struct WorkFlags {
     verbatim: bool,
 }
 
+/// The records that must have an expected score.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(super) enum Checked {
+    All,
+    Some,
+}
+
+/// What a bare `--check` stands for.
+const ALL: &str = "all";
+
 impl WorkFlags {
+    /// An empty listing, for folders whose files are read with these `options`.
+    pub fn listing(&self, options: &ReadOptions) -> Result<Listing, Exit> {
+        let mut listing = Listing::new(options);
+        self.exclude.iter().try_for_each(|glob| listing.exclude(glob))?;
+        Ok(listing)
+    }
+
     pub fn options(&self, input: InputFlags) -> ScoreOptions {
         let mut options = ScoreOptions::default();
         options.read = input.into();
-        options.check = self.check;
+        options.check = self.check.is_some();
         options.keep = self.keep.clone();
         options.keep_all = self.keep_all;
         options.typed = self.typed;
@@ -218,7 +243,8 @@ pub(super) fn given<Flags: clap::Args>(matches: &clap::ArgMatches) -> Vec<String
         let (id, name) = (flag.get_id().as_str(), flag.get_long().unwrap_or_default());
         if matches.value_source(id) == Some(clap::parser::ValueSource::CommandLine) {
             words.extend(matches.get_raw(id).into_iter().flatten().map(|value| {
-                match flag.get_action().takes_values() {
+                // Earlier releases take --check only without a value.
+                match flag.get_action().takes_values() && !(name == "check" && value == ALL) {
                     true => format!("--{name}={}", value.display()),
                     false => format!("--{name}"),
                 }

@@ -13,12 +13,13 @@ use super::label::Label;
 use super::preview::Preview;
 use super::reader::{Opened, ReadContext, Reader};
 use super::settings::Settings;
-use crate::error::{Error, Remark};
+use crate::error::{Error, Remark, Topic};
 use crate::format::Format;
+use crate::layout::OtherCells;
 use crate::layout::parquet::{ParquetLayout, Path};
 use crate::ordered::Start;
-use crate::parse::parquet::{DecodedRows, RowRules, fill};
-use crate::record::{BadRecord, Doubt, Fault};
+use crate::parse::parquet::{DecodedRows, RowRules, fill, judge_opening};
+use crate::record::{BadRecord, Doubt, Fault, Notice};
 use crate::source::StoredFile;
 use crate::source::parquet::{Column, Footer, ParquetFile, ParquetRows, ParquetTypes, RangeIndex};
 use decoder::{Decoder, Leaves};
@@ -46,9 +47,10 @@ pub(super) fn read(
         footer.has_unknown_type && settings.copied_types.is_some() && !layout.kept.is_empty();
     status.opened = Some(Opened {
         description: layout.to_string(),
-        topic: "",
+        topic: Topic::None,
+        other_cells: OtherCells::Settled,
         may_have_expected: layout.expected.is_some(),
-        doubts: loses_types.then_some((None, Doubt::UnknownArrowType)).into_iter().collect(),
+        notice: loses_types.then_some((None, Notice::UnknownArrowType)),
     });
     let leaves = Arc::new(Leaves::of(footer, &layout.tiles, file.paths_to_decode(settings)));
     match Group::first_from(&file, &leaves, 0) {
@@ -198,7 +200,7 @@ impl<'a> Reader<'a> for Group {
         if end < footer.starts[group + 1] {
             context.scheduler.pass_on(self, Start::Early);
         } else {
-            stats.has_changed = footer.file.stored.has_changed();
+            footer.file.stored.check_unchanged(&file.label.name)?;
         }
         if let Some(index) = &footer.range_index {
             let values = (first..end)
@@ -241,7 +243,16 @@ impl Unparsed {
             rules: &file.label.rules(&settings.rules),
             spells_kept,
             added_size: settings.added_size(&file.label),
+            are_last: context.status.stats.is_last,
         };
+        if rows.count > 0 && file.footer.starts[group] + first_row as u64 == settings.skip_lines {
+            let judged =
+                file.footer.file.decode(|| Ok::<_, Error>(judge_opening(&rows, &rules)))?;
+            let refusal = |(row, doubt): (u64, Doubt)| {
+                doubt.refusal(&file.label.name, Some(settings.skip_lines + row + 1))
+            };
+            context.status.has_single_tiles = judged.map_err(refusal)?.has_single_tiles;
+        }
         let taken = file.footer.file.decode(|| fill(context.batch, &rows, &rules))?;
         if !spells_kept {
             let column = |path: &Option<Path>| {

@@ -6,11 +6,12 @@ use super::find_header::{FoundHeader, find_header};
 use super::header::{Counting, Header, is_header};
 use super::quoting::{check_top, needs_backslashes};
 use super::rows::{MOST_COLUMNS, OpeningRow, OpeningRows};
-use super::{headerless, named};
+use super::{headerless, named, stray_cells};
+use crate::layout::count_lines::CountLines;
 use crate::layout::opening::{At, Guess, Hints, OPENING_ROWS, Opening};
-use crate::record::Doubt;
+use crate::record::{Doubt, Heading, Notice};
 use crate::syntax::framing::Framing;
-use crate::syntax::lines::next_line;
+use crate::syntax::lines::{is_line_end, next_line};
 use crate::syntax::names::Wanted;
 use crate::syntax::quotes::{Quoting, Style};
 use crate::text::{excerpt, grouped};
@@ -50,7 +51,7 @@ pub(in crate::layout) fn guess(
 
     let Parts { titles_end, header, records } = divide(top, settled, hints, wanted)?;
     let above = OpeningRows { text: &text[..records.start], ..records.from(start) };
-    let swallowed = check_top(above, header.as_ref().map_or(1, |header| header.names.len()))?;
+    check_top(above, header.as_ref().map_or(1, |header| header.names.len()), hints.as_is)?;
     let spelt = header
         .as_ref()
         .filter(|_| wanted.keep_all)
@@ -61,14 +62,14 @@ pub(in crate::layout) fn guess(
             "the header has more than the limit of {} columns; write each set as one list",
             grouped(MOST_COLUMNS)
         )),
-        Some(header) => named::layout(header, records, wanted).map(|layout| (layout, None)),
+        Some(header) => named::layout(header, records, wanted),
         None if !opening.is_whole && records.iter().next().is_none() => {
             Err("the opening holds only comments or empty lines; drop them with --skip-lines"
                 .into())
         }
-        None => headerless::layout(records, wanted),
+        None => without_header(opening, records, hints, wanted),
     };
-    let (mut layout, doubt) = outcome.map_err(|what| At { offset: titles_end, what })?;
+    let mut layout = outcome.map_err(|what| At { offset: titles_end, what })?;
     let header_line = text[titles_end..records.start]
         .strip_suffix(b"\n")
         .unwrap_or(&text[titles_end..records.start]);
@@ -82,13 +83,51 @@ pub(in crate::layout) fn guess(
             layout.tile_run(),
             &spelt,
         );
+        let is_no_text = |heading: &&Heading| heading.spelt.contains(char::REPLACEMENT_CHARACTER);
+        if let Some(heading) =
+            headings.iter().find(is_no_text).filter(|_| !is_valid_text(header_line, opening))
+        {
+            let what = Doubt::NameIsNoText(excerpt(&heading.spelt)).to_string();
+            return Err(At { offset: titles_end, what });
+        }
         (layout.kept, layout.headings) = (columns.into_iter().map(Some).collect(), headings.into());
     }
 
     let titles = OpeningRows { text: &text[..titles_end], ..records.from(start) };
-    let doubt = doubt.map(|what| At { offset: records.start, what });
-    let doubts = report_titles(titles).into_iter().chain(swallowed).chain(doubt).collect();
-    Ok(Guess { layout, body: records.start, doubts })
+    Ok(Guess {
+        layout,
+        body: records.start,
+        titles: start..titles_end,
+        notice: report_titles(titles),
+    })
+}
+
+/// In a text that was decoded, a replacement character stands for invalid bytes.
+fn is_valid_text(line: &[u8], opening: &Opening) -> bool {
+    str::from_utf8(line).is_ok() && !opening.is_transcoded
+}
+
+/// The layout of rows that have no header, unless they leave it unclear or raise a doubt.
+fn without_header(
+    opening: &Opening,
+    records: OpeningRows,
+    hints: &Hints,
+    wanted: &Wanted,
+) -> Result<CsvLayout, String> {
+    let mut rows: Vec<_> = records.iter().collect();
+    let counts = CountLines::of(opening, records.start).filter(|_| !hints.as_is);
+    if let Some(doubt) =
+        counts.and_then(|counts| counts.doubt_about_sets().or(counts.doubt_about_tiles()))
+    {
+        return Err(doubt.to_string());
+    }
+    let layout = headerless::layout(&rows, records.style, wanted)?;
+    // A row that the opening cuts short shows no pattern.
+    rows.pop_if(|row| !opening.is_whole && !is_line_end(records.text[row.next - 1]));
+    match stray_cells::doubt(&rows, &layout).filter(|_| !hints.as_is) {
+        Some(doubt) => Err(doubt.to_string()),
+        None => Ok(layout),
+    }
 }
 
 /// Whether the whole lines of `body` hold as many rows as a guess looks at.
@@ -170,15 +209,9 @@ fn is_other_header(row: &OpeningRow, wanted: &Wanted) -> bool {
     is_lone_index || is_header(&row.cells, wanted, Counting::IsRecord)
 }
 
-fn report_titles(titles: OpeningRows) -> Option<At<Doubt>> {
+fn report_titles(titles: OpeningRows) -> Option<At<Notice>> {
     let rows: Vec<_> = titles.iter().collect();
-    let with_number = rows.iter().find(|row| row.holds_number());
-    let shown = with_number.or(rows.first())?;
-    let count = rows.len() as u64;
+    let shown = rows.iter().find(|row| row.holds_number()).or(rows.first())?;
     let example = excerpt(titles.text[shown.start..shown.next].trim_ascii());
-    let what = match with_number {
-        Some(_) => Doubt::TitlesWithNumber { count, example },
-        None => Doubt::Titles { count, example },
-    };
-    Some(At { offset: shown.start, what })
+    Some(At { offset: shown.start, what: Notice::Titles { count: rows.len() as u64, example } })
 }

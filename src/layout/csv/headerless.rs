@@ -1,34 +1,31 @@
-//! The layout of rows that have no header, and the warnings that such rows can earn.
+//! The layout of rows that have no header.
 
 use super::columns::{CsvLayout, TileColumns};
-use super::rows::{OpeningRow, OpeningRows};
-use crate::game::solve;
-use crate::record::Doubt;
+use super::rows::OpeningRow;
 use crate::syntax::list::{after_opener, list_separator, looks_like_list};
 use crate::syntax::names::Wanted;
-use crate::syntax::number::{Decimal, is_number, trimmed};
+use crate::syntax::number::{is_number, trimmed};
 use crate::syntax::quotes::Style;
-use crate::syntax::tile::{is_missing, parse_tile};
+use crate::syntax::tile::is_missing;
 use crate::text::excerpt;
 
-/// The layout and any doubt about it, or what is unclear about the rows.
+/// The layout, or what is unclear about the rows.
 pub(super) fn layout(
-    rows: OpeningRows,
+    rows: &[OpeningRow],
+    style: Style,
     wanted: &Wanted,
-) -> Result<(CsvLayout, Option<Doubt>), String> {
-    let (style, rows) = (rows.style, rows.iter().collect::<Vec<_>>());
+) -> Result<CsvLayout, String> {
     if !rows.is_empty() {
         refuse_names(wanted)?;
     }
-    if let Some(column) = list_column(&rows)? {
-        let layout = list_layout(&rows, column, style);
-        return weigh_minority(&rows, column, layout.id).map(|doubt| (layout, doubt));
+    if let Some(column) = list_column(rows)? {
+        let layout = list_layout(rows, column, style);
+        return refuse_ignored_numbers(rows, column, layout.id).map(|()| layout);
     }
-    let id = first_cells_are_ids(&rows)?.then_some(0);
+    let id = first_cells_are_ids(rows)?.then_some(0);
     let first = usize::from(id.is_some());
     let tiles = TileColumns::Ragged { first, may_be_padded: false };
-    let layout = CsvLayout { id, width: first + 1, ..unnamed(style, tiles) };
-    Ok((layout, stray_column(&rows, first)))
+    Ok(CsvLayout { id, width: first + 1, ..unnamed(style, tiles) })
 }
 
 fn unnamed(style: Style, tiles: TileColumns) -> CsvLayout {
@@ -102,15 +99,15 @@ fn list_column(rows: &[OpeningRow]) -> Result<Option<usize>, String> {
 }
 
 /// A few lists must not decide that the numbers in all the other rows are not tiles.
-fn weigh_minority(
+fn refuse_ignored_numbers(
     rows: &[OpeningRow],
     column: usize,
     id: Option<usize>,
-) -> Result<Option<Doubt>, String> {
+) -> Result<(), String> {
     let (lists, others): (Vec<_>, Vec<_>) =
         rows.iter().partition(|row| looks_like_list(row.cell(column)));
     if lists.len() >= others.len() {
-        return Ok(None);
+        return Ok(());
     }
     let ignores_number = |row: &&OpeningRow| {
         row.cells
@@ -125,13 +122,7 @@ fn weigh_minority(
             excerpt(lists[0].cell(column))
         ));
     }
-    let ids_are_numbers = id.is_some_and(|id| others.iter().all(|row| is_number(row.cell(id))));
-    Ok((ids_are_numbers && !first_cells_rise(rows)).then_some(Doubt::FewLists))
-}
-
-fn first_cells_rise(rows: &[OpeningRow]) -> bool {
-    let starts = rows.iter().map(|row| whole_number(row.cell(0)));
-    starts.is_sorted_by(|earlier, later| earlier.is_some() && earlier < later)
+    Ok(())
 }
 
 fn first_cells_are_ids(rows: &[OpeningRow]) -> Result<bool, String> {
@@ -146,31 +137,4 @@ fn first_cells_are_ids(rows: &[OpeningRow]) -> Result<bool, String> {
         )),
         (_, number) => Ok(number.is_none()),
     }
-}
-
-/// A doubt if the first or last cells look like something other than tiles.
-fn stray_column(rows: &[OpeningRow], first: usize) -> Option<Doubt> {
-    if rows.len() < 2 {
-        return None;
-    }
-    let sets =
-        || rows.iter().map(|row| row.cells.iter().skip(first).filter(|cell| !is_missing(cell)));
-    if sets().all(|mut cells| is_score_of(cells.next_back(), cells)) {
-        return Some(Doubt::ScoreLast);
-    }
-    if sets().all(|mut cells| is_score_of(cells.next(), cells)) {
-        return Some(Doubt::ScoreFirst);
-    }
-
-    (first == 0 && rows.len() >= 5 && first_cells_rise(rows)).then_some(Doubt::RisingFirstCells)
-}
-
-fn is_score_of<'a>(cell: Option<&[u8]>, others: impl Iterator<Item = &'a [u8]>) -> bool {
-    let tiles: Option<Vec<u32>> = others.map(parse_tile).collect();
-    let score = tiles.and_then(|tiles| solve(&tiles).ok()).map(|best| best.score);
-    score.is_some() && score == cell.and_then(whole_number).map(u128::from)
-}
-
-fn whole_number(cell: &[u8]) -> Option<u64> {
-    Decimal::parse(cell)?.whole_magnitude()
 }

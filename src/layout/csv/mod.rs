@@ -10,6 +10,7 @@ pub(super) mod named;
 mod quoting;
 mod rows;
 mod stems;
+mod stray_cells;
 mod tile_columns;
 
 pub(crate) use columns::{CsvLayout, TileColumns, WideColumns};

@@ -3,7 +3,7 @@
 use super::rows::OpeningRows;
 use crate::layout::opening::At;
 use crate::record::Doubt;
-use crate::syntax::cells::{broken_quote, swallows_rows};
+use crate::syntax::cells::{broken_quote, may_hide_rows};
 use crate::syntax::line_quotes::line_cells;
 use crate::syntax::lines::lines;
 use crate::syntax::quotes::{Quoting, Style, segments};
@@ -16,19 +16,18 @@ pub(super) fn needs_backslashes(text: &[u8], delimiter: u8) -> bool {
         && lines(text).all(|line| is_sound(&text[line]))
 }
 
-/// Refuses a title or header that runs over lines with a broken quote, and doubts one that may.
-pub(super) fn check_top(top: OpeningRows, width: usize) -> Result<Option<At<Doubt>>, At<String>> {
-    let Style { delimiter, quoting: Quoting::Standard } = top.style else { return Ok(None) };
-    let mut doubt = None;
+/// Refuses a title or header that runs over lines with a broken quote, or that may hide rows.
+pub(super) fn check_top(top: OpeningRows, width: usize, as_is: bool) -> Result<(), At<String>> {
+    let Style { delimiter, quoting: Quoting::Standard } = top.style else { return Ok(()) };
     for row in top.iter().filter(|row| !row.is_comment) {
         if let Some((offset, fault)) = broken_quote(&top.text[row.start..row.next], delimiter)
             .filter(|(_, fault)| fault.spoils_the_rest())
         {
             return Err(At { offset: row.start + offset, what: fault.to_string() });
         }
-        if row.cells.iter().any(|cell| swallows_rows(cell, delimiter, width)) {
-            doubt.get_or_insert(At { offset: row.start, what: Doubt::SwallowedRows });
+        if !as_is && row.cells.iter().any(|cell| may_hide_rows(cell, delimiter, width)) {
+            return Err(At { offset: row.start, what: Doubt::HiddenRows.to_string() });
         }
     }
-    Ok(doubt)
+    Ok(())
 }

@@ -12,8 +12,7 @@ use crate::parse::builder::RecordBuilder;
 use crate::parse::list::{ListReader, Place, Within};
 use crate::parse::runs::Outline;
 use crate::parse::shape::{Hole, Holes};
-use crate::record::Doubt;
-use crate::syntax::cells::{is_blank, may_be_rejoined, swallows_rows};
+use crate::syntax::cells::{is_blank, is_like_rows, may_be_rejoined};
 use crate::syntax::lines::{BYTE_ORDER_MARK, line_end};
 use crate::syntax::list::{after_opener, list_separator};
 use crate::syntax::number::is_number;
@@ -129,10 +128,9 @@ impl<'a> FastPath<'a> {
     /// Whether the general path might join some cells, or has a doubt to raise about one.
     fn has_unclear_cell(&self, text: &[u8], within: Within, builder: &RecordBuilder) -> bool {
         let CsvLayout { style, width, .. } = *self.layout;
-        let is_doubted = builder.has_doubt(Doubt::SwallowedRows.topic());
         self.cells.iter().map(|cell| &text[cell.clone()]).any(|cell| {
             within == Within::RejoinedCells && may_be_rejoined(cell)
-                || !is_doubted && swallows_rows(cell, style.delimiter, width)
+                || !builder.rules.as_is && is_like_rows(cell, style.delimiter, width)
         })
     }
 
@@ -190,7 +188,6 @@ impl<'a> FastPath<'a> {
         });
         cursor.at = self.list.read(kernel, text, items, most, builder)?;
         closer.iter().try_for_each(|&byte| cursor.eat(byte))?;
-        builder.note_list(&text[start..cursor.at]);
         if is_quoted {
             cursor.eat(b'"')?;
         }

@@ -8,8 +8,10 @@ use crate::layout::{
 };
 use crate::parse::builder::RecordBuilder;
 use crate::parse::rows::Row;
-use crate::record::{Doubt, Fault, TileProblem};
-use crate::syntax::cells::{LONG_ROW, broken_quote, is_blank, rejoined, split, swallows_rows};
+use crate::record::{Doubt, Fault, Notice, TileProblem};
+use crate::syntax::cells::{
+    LONG_ROW, broken_quote, is_blank, is_like_rows, may_hide_rows, rejoined, split,
+};
 use crate::syntax::line_quotes::escaped_delimiter;
 use crate::syntax::quotes::{Quoting, Style};
 use crate::text::excerpt;
@@ -51,13 +53,14 @@ impl<'a> GeneralPath<'a> {
         if self.cells.iter().all(is_blank) {
             return Ok(Row::Empty);
         }
-        if memchr::memchr2(b'\n', b'\r', row).is_some()
-            && self.cells.iter().any(|cell| swallows_rows(cell, delimiter, self.layout.width))
-        {
-            builder.batch.doubt(Doubt::SwallowedRows);
+        if !builder.rules.as_is && memchr::memchr2(b'\n', b'\r', row).is_some() {
+            self.judge_cells_over_lines(builder)?;
         }
         self.find_reached();
         let mut result = self.fit(&self.cells, builder);
+        if matches!(result, Err(Fault::Doubt(_))) {
+            return result.map(|()| Row::Record);
+        }
         if result.is_err()
             && let Some(cells) = rejoined(&self.cells, delimiter)
         {
@@ -81,6 +84,17 @@ impl<'a> GeneralPath<'a> {
             }
         }
         result.map(|()| Row::Record).inspect_err(|_| self.name_bad_row(&self.cells, builder))
+    }
+
+    fn judge_cells_over_lines(&self, builder: &mut RecordBuilder) -> Result<(), Doubt> {
+        let CsvLayout { style, width, .. } = *self.layout;
+        for cell in self.cells.iter().filter(|cell| is_like_rows(cell, style.delimiter, width)) {
+            if may_hide_rows(cell, style.delimiter, width) {
+                return Err(Doubt::HiddenRows);
+            }
+            builder.batch.notice(Notice::CellOverLines);
+        }
+        Ok(())
     }
 
     /// The list of the last row, if the layout has a column of lists.

@@ -173,7 +173,6 @@ impl FastPath {
             self.separator = list_separator(&text[start..end]);
             return None;
         };
-        builder.note_list(&text[start..end]);
         self.was_string = true;
         cursor.at = end + 1;
         (text[last..end] == *closer).then_some(())

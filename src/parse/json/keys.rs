@@ -123,6 +123,7 @@ impl<'a> Keys<'a> {
                 .filter(|tiles| tiles.start == start)
                 .map(|tiles| tiles.end);
             let end = known.or_else(|| value_end(text, start)).unwrap_or(record.end);
+            builder.check_name(&key)?;
             self.headings.name_next(&key, builder);
             builder.push_kept(Value::Json(&for_output(&text[start..end])?))?;
         }

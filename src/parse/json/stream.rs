@@ -7,11 +7,12 @@ use serde::de::IgnoredAny;
 use super::general::syntax_fault;
 use super::parser::JsonParser;
 use crate::layout::JsonLayout;
+use crate::parse::Records;
 use crate::parse::builder::RecordBuilder;
 use crate::parse::rows::RowParser;
 use crate::parse::runs::RunReader;
 use crate::record::Fault;
-use crate::source::{Block, Ending};
+use crate::source::Ending;
 use crate::syntax::json::{skip_space, value_end};
 use crate::syntax::lines::count_line_ends;
 use crate::text::excerpt;
@@ -24,19 +25,19 @@ type Broken = (Range<usize>, Fault);
 pub(in crate::parse) fn parse_stream(
     parser: &mut JsonParser,
     layout: JsonLayout,
-    block: &Block,
+    records: Records,
     builder: &mut RecordBuilder,
 ) -> Option<usize> {
-    let (text, limit) = (block.text(), builder.rules.max_record_size);
+    let (text, limit) = (records.text, builder.rules.max_record_size);
     let (mut at, mut runs) = (0, RunReader::default());
-    while at < text.len() || block.ending != Ending::MoreFollows {
+    while at < text.len() || records.ending != Ending::MoreFollows {
         if builder.is_full() {
             return Some(at);
         }
         // The limit counts from the record before, so that white space is bounded too.
         let seen = &text[..text.len().min(at.saturating_add(limit).saturating_add(1))];
         let start =
-            next_start(&seen[at..], layout, block.is_first && at == 0, limit).transpose()?;
+            next_start(&seen[at..], layout, records.is_first && at == 0, limit).transpose()?;
         let slow_before = builder.batch.slow_records;
         let (span, outcome) =
             match start.and_then(|start| read_either_way(parser, seen, at, start, builder)) {

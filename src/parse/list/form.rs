@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::place::Place;
 use crate::kernel::{Blanks, ExponentForm, Numbers, Spelling, Template};
-use crate::record::Doubt;
 use crate::syntax::number::Decimal;
+use crate::syntax::tile::TileRules;
 
 pub(super) struct Form {
     /// What stands before the number, such as a quote.
@@ -13,8 +13,8 @@ pub(super) struct Form {
     pub numbers: Numbers,
     /// What stands after it, such as `.0`.
     pub suffix: Template,
-    /// The tiles that would earn a doubt in this form, and its topic.
-    pub doubtful: Option<(Range<u32>, &'static str)>,
+    /// The tiles that might be doubted in this form, which only the general rules can judge.
+    pub doubtful: Option<Range<u32>>,
 }
 
 impl Form {
@@ -28,19 +28,20 @@ impl Form {
     }
 
     /// The form of `item`, of which `number` is a part, if a kernel can read others like it.
-    pub fn of(item: &[u8], number: &Decimal) -> Option<Self> {
+    pub fn of(item: &[u8], number: &Decimal, rules: &TileRules) -> Option<Self> {
         let (digits, decimals) = (number.whole_within(item), number.decimals());
         let (numbers, end, doubtful) = match number.exponent() {
             None => {
                 let numbers =
                     if item[digits.start] == b'0' { Numbers::ZeroFilled } else { Numbers::Plain };
-                (numbers, digits.end, (decimals == 3).then_some((0..1000, Doubt::DECIMAL_POINT)))
+                (numbers, digits.end, (decimals == 3 && rules.doubts_points).then_some(0..1000))
             }
             Some(0..=9) if digits.len() == 1 && decimals > 0 && !item.contains(&b'-') => {
                 let end = item.iter().rposition(u8::is_ascii_digit)? + 1;
                 let form = ExponentForm::like(&item[digits.start..end], decimals)?;
-                let rounded = (decimals < 8).then(|| 10u32.pow(decimals as u32 + 1)..u32::MAX);
-                (Numbers::Exponent(form), end, rounded.map(|tiles| (tiles, Doubt::ROUNDED)))
+                let rounded = (decimals < 8 && rules.doubts_rounding)
+                    .then(|| 10u32.pow(decimals as u32 + 1)..u32::MAX);
+                (Numbers::Exponent(form), end, rounded)
             }
             Some(_) => return None,
         };

@@ -93,8 +93,7 @@ impl ListReader {
         loop {
             let Progress { end, next } = match run {
                 Ok(progress) => progress,
-                Err(RunStop::Doubtful) => return None,
-                Err(stop @ (RunStop::Item(start) | RunStop::TooLarge(start))) => {
+                Err(stop @ (RunStop::Item(start) | RunStop::Unsure(start))) => {
                     // Trying again would scan the same run once for each of its tiles.
                     uses_kernel &= matches!(stop, RunStop::Item(_));
                     let end = self.place.item_end(text, start);
@@ -146,7 +145,7 @@ impl ListReader {
         let first = tiles.len();
         let Some(last_end) = kernel.read_tiles(text, digits, &self.spelling, most, tiles) else {
             tiles.truncate(first);
-            return Err(RunStop::TooLarge(start));
+            return Err(RunStop::Unsure(start));
         };
         if tiles.len() == first {
             return Err(RunStop::Item(start));
@@ -158,11 +157,11 @@ impl ListReader {
         if progress.is_none() {
             tiles.pop();
         }
-        if let Some((doubtful, topic)) = &form.doubtful
-            && !builder.has_doubt(topic)
-            && builder.batch.tiles[first..].iter().any(|tile| doubtful.contains(tile))
+        if let Some(doubtful) = &form.doubtful
+            && tiles[first..].iter().any(|tile| doubtful.contains(tile))
         {
-            return Err(RunStop::Doubtful);
+            tiles.truncate(first);
+            return Err(RunStop::Unsure(start));
         }
         progress.ok_or_else(|| RunStop::Item(self.item_start(text, last_end).max(start)))
     }
@@ -179,7 +178,7 @@ impl ListReader {
         let contents = self.place.contents(item)?;
         let number = Decimal::parse(contents)?;
         builder.set_reader().tile(&number, contents).ok()?;
-        if let Some(form) = Form::of(item.trim_ascii_start(), &number)
+        if let Some(form) = Form::of(item.trim_ascii_start(), &number, &builder.rules.tiles)
             && let Some(spelling) = form.spelling(&[self.place.separator], &self.place)
         {
             (self.form, self.spelling) = (form, spelling);
@@ -201,11 +200,11 @@ impl ListReader {
         if self.padding.as_deref() == Some(item) {
             return true;
         }
-        let matches = builder.rules.padding.matches(item)
+        let matches = builder.rules.tiles.padding.matches(item)
             && self
                 .place
                 .contents(item)
-                .is_some_and(|contents| builder.rules.padding.matches(contents));
+                .is_some_and(|contents| builder.rules.tiles.padding.matches(contents));
         if matches {
             item.clone_into(self.padding.get_or_insert_default());
         }
@@ -249,10 +248,8 @@ impl ListReader {
 enum RunStop {
     /// The item that starts here has another form.
     Item(usize),
-    /// A number in the run that starts here is no tile.
-    TooLarge(usize),
-    /// A tile earns the batch's first doubt of its kind, which the general path words.
-    Doubtful,
+    /// A number in the run that starts here is no tile, or may be doubted.
+    Unsure(usize),
 }
 
 /// For how many bytes from `at` the text repeats what stood `period` bytes earlier.

@@ -11,8 +11,10 @@ use arrow_select::nullif::nullif;
 
 use super::Rules;
 use super::builder::RecordBuilder;
+use super::trial::{Judgement, judge};
+use crate::layout::OPENING_ROWS;
 use crate::layout::parquet::{ParquetLayout, Path};
-use crate::record::{Batch, Doubt, Fault, Field, Value};
+use crate::record::{Batch, Doubt, Fault, Field, Notice, Value};
 use crate::source::parquet::TextColumn;
 use crate::text::excerpt;
 use tiles::{Items, Tiles};
@@ -52,6 +54,8 @@ pub(crate) struct RowRules<'a> {
     pub spells_kept: bool,
     /// The bytes that the output adds to each record.
     pub added_size: usize,
+    /// The rows are the last of the file.
+    pub are_last: bool,
 }
 
 /// Adds the rows to `batch`, up to the first that ends the run. If the batch is full before that,
@@ -61,7 +65,7 @@ pub(crate) fn fill(
     rows: &DecodedRows,
     file: &RowRules,
 ) -> Result<Option<usize>, ArrowError> {
-    let RowRules { layout, rules, spells_kept, added_size } = *file;
+    let RowRules { layout, rules, spells_kept, added_size, are_last } = *file;
     let column = |path: &Option<Path>| rows.column(path.as_ref()?);
     let (id, kept): (_, Vec<_>) = (column(&layout.id), layout.kept.iter().map(column).collect());
     let tiles: Option<Vec<_>> = layout.tiles.iter().map(|path| rows.column(path)).collect();
@@ -85,6 +89,7 @@ pub(crate) fn fill(
         }
         let size = |batch: &Batch| batch.text.len() + size_of_val(&batch.tiles[..]);
         let before = size(builder.batch);
+        builder.is_last = are_last && row + 1 == rows.count && !rules.as_is;
         match columns.read(row, builder) {
             Ok(()) => builder.accept(),
             Err(fault) => {
@@ -104,7 +109,7 @@ pub(crate) fn fill(
 enum FieldColumn<'a> {
     Missing,
     NotDecoded,
-    /// It `is_settled` once its spelling can earn no further doubt.
+    /// It `is_settled` once its spelling can earn no further notice.
     Decoded {
         path: &'a Path,
         text: Box<TextColumn<'a>>,
@@ -119,7 +124,7 @@ impl<'a> FieldColumn<'a> {
             (_, None) => Self::NotDecoded,
             (Some(path), Some(values)) => {
                 let text = TextColumn::new(path.field(), values)?;
-                // These are the usual ids and fields, and their spelling is never in doubt.
+                // These are the usual ids and fields, and their spelling is never a surprise.
                 let is_settled =
                     values.data_type().is_integer() || values.as_string_view_opt().is_some();
                 Self::Decoded { path, text: Box::new(text), is_settled }
@@ -136,14 +141,14 @@ impl<'a> FieldColumn<'a> {
 
     /// Notes the first value so far whose text may surprise.
     #[inline(always)]
-    fn doubt_spelling(&mut self, batch: &mut Batch) {
+    fn note_spelling(&mut self, batch: &mut Batch) {
         let Self::Decoded { path, text, is_settled: is_settled @ false } = self else { return };
         if text.wrote_hex() {
-            batch.doubt(Doubt::Hexadecimal(excerpt(path.dotted())));
+            batch.notice(Notice::Hexadecimal(excerpt(path.dotted())));
             *is_settled = !text.is_nested();
         }
         if text.wrote_non_finite() {
-            batch.doubt(Doubt::NotFinite {
+            batch.notice(Notice::NotFinite {
                 column: excerpt(path.dotted()),
                 is_nested: text.is_nested(),
             });
@@ -174,13 +179,13 @@ impl Columns<'_> {
         for column in &mut self.kept {
             if self.spells_kept || matches!(column, FieldColumn::Missing) {
                 builder.push_kept(column.value(row, &mut self.buffer)?)?;
-                column.doubt_spelling(builder.batch);
+                column.note_spelling(builder.batch);
             } else {
                 builder.batch.kept.push(Field::InColumn);
             }
         }
         if self.spells_kept {
-            self.id.doubt_spelling(builder.batch);
+            self.id.note_spelling(builder.batch);
         }
         Ok(())
     }
@@ -221,4 +226,17 @@ impl Columns<'_> {
         json.push(b'}');
         json
     }
+}
+
+/// Judges the first rows of a file, as those of a text are judged.
+pub(crate) fn judge_opening(
+    rows: &DecodedRows,
+    file: &RowRules,
+) -> Result<Judgement, (u64, Doubt)> {
+    let opening = DecodedRows { roots: rows.roots.clone(), count: rows.count.min(OPENING_ROWS) };
+    let has_one_column = file.layout.tiles.len() == 1;
+    judge(file.rules, has_one_column, |batch, rules| {
+        // Damage is reported when the rows are read in earnest.
+        _ = fill(batch, &opening, &RowRules { rules, are_last: false, ..*file });
+    })
 }

@@ -13,9 +13,8 @@ use arrow_schema::{ArrowError, DataType};
 use crate::game::MAX_TILE;
 use crate::kernel::Kernel;
 use crate::parse::builder::RecordBuilder;
-use crate::record::{Fault, Value};
+use crate::record::{Doubt, Fault, Value};
 use crate::source::parquet::{ListParts, list_parts};
-use crate::syntax::list::SetReader;
 
 pub(super) enum Tiles {
     Lists {
@@ -72,6 +71,7 @@ impl Tiles {
             Self::Lists { nulls: Some(nulls), .. } if nulls.is_null(row) => Ok(()),
             Self::Lists { items, parts, are_all_tiles, .. } => {
                 let places = parts.places(row..row + 1);
+                builder.note_array();
                 builder.check_size(places.len() * size_of::<u32>())?;
                 if *are_all_tiles || items.are_tiles(places.clone()) {
                     items.copy_tiles(places.clone(), &mut builder.batch.tiles);
@@ -80,32 +80,32 @@ impl Tiles {
                     }
                     builder.discard_tiles();
                 }
-                read_items(places.map(|place| (items, place)), builder.set_reader())
+                read_items(places.map(|place| (items, place)), builder)
             }
             Self::Text(lists) => {
                 let list = lists.text(row);
                 builder.check_size(list.len())?;
                 builder.read_list(list.as_bytes())
             }
-            Self::Wide(columns) => {
-                read_items(columns.iter().map(|items| (items, row)), builder.set_reader())
-            }
+            Self::Wide(columns) => read_items(columns.iter().map(|items| (items, row)), builder),
         }
     }
 }
 
 fn read_items<'a>(
     items: impl Iterator<Item = (&'a Items, usize)>,
-    mut set: SetReader,
+    builder: &mut RecordBuilder,
 ) -> Result<(), Fault> {
+    let doubts_rounding = builder.rules.tiles.doubts_rounding;
+    let mut set = builder.set_reader();
     let mut last_padding = None;
     for (items, place) in items {
         let number = items.number(place);
         match number {
             Some(number) if last_padding == Some(number.to_bits()) => {}
             Some(number) if is_tile(number) && set.takes(number as u32) => {
-                if number >= items.rounds_from {
-                    set.doubt_rounding(items.text(place).as_bytes());
+                if number >= items.rounds_from && doubts_rounding {
+                    return Err(Doubt::NarrowFloat(items.text(place)).into());
                 }
             }
             _ => {

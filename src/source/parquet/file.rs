@@ -32,6 +32,9 @@ impl ParquetFile {
     /// Why reading failed: the system's reason if it has one, and otherwise the decoder's.
     fn error(&self, reason: impl Display) -> Error {
         let (name, file) = (&*self.name, &self.stored);
+        if let Err(changed) = file.check_unchanged(name) {
+            return changed;
+        }
         if let Err(cause) = file.from(file.length.saturating_sub(1)).read_exact(&mut [0]) {
             return Error::Read { file: name.to_owned(), cause };
         }

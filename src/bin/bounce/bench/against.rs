@@ -115,7 +115,7 @@ fn run(command: &mut Command) -> Result<Checksum, Exit> {
         });
     let ended = outcome.map_err(|cause| Exit::file("start", &program, &cause))?;
     // A mismatch under --check is a result like any other.
-    let checks = command.get_args().any(|flag| flag == "--check");
+    let checks = command.get_args().any(|flag| flag == "--check" || flag == "--check=some");
     if ended.status.success() || checks && ended.status.code() == Some(1) {
         return Ok(checksum);
     }

@@ -94,7 +94,7 @@ fn parse_ratio(text: &str) -> Result<f64, &'static str> {
 }
 
 pub(super) fn run(args: Args, matches: &ArgMatches) -> Result<(), Exit> {
-    let data = DataSet::of(&args.file)?;
+    let data = DataSet::of(&args.file, args.work.listing(&args.input.clone().into())?)?;
     let mut screen = screen_for_table(&args, &data)?;
     let mut show = |text: String| {
         ignoring_closed_pipe(

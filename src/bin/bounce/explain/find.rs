@@ -49,7 +49,7 @@ pub(super) fn record(
         }
         (Some(_), None) => {
             return Err(Exit::Usage(format!(
-                "{file} has more than one record; choose one with --record, or pass --skip-lines 1 if its first line is a count"
+                "{file} has more than one record; choose one with --record"
             )));
         }
         (None, _) => {}

@@ -15,7 +15,7 @@ use crate::console::{Console, Goal};
 use crate::data_set::DataSet;
 use crate::exit::Exit;
 use crate::files::{self, Destination};
-use crate::flags::{InputFlags, OutputFlags, WorkFlags};
+use crate::flags::{Checked, InputFlags, OutputFlags, WorkFlags};
 use max_bad::MaxBad;
 use report::Report;
 use summary_file::SummaryFile;
@@ -83,7 +83,7 @@ fn into_one_file(
 ) -> Result<(), Exit> {
     let (path, rejects_path, quiet) =
         (args.output.path(), args.rejects.as_deref(), args.output.quiet);
-    let (data, listed) = DataSet::list(paths);
+    let (data, listed) = DataSet::list(paths, args.work.listing(&options.read)?);
     data.refuse_clashes(&[
         ("-o", Some(path)),
         ("--rejects", rejects_path),
@@ -119,7 +119,7 @@ fn into_one_file(
 
     // The results take effect last, so that no failure can follow the loss of an earlier file.
     let is_complete = outcome.is_ok();
-    let outcome = outcome.and_then(|()| verdict(&summary, "the rows"));
+    let outcome = outcome.and_then(|()| verdict(&summary, args.work.check, "the rows"));
     summary_file.save(&summary, &outcome)?;
     let committed = rejects
         .map_or(Ok(()), Destination::commit)
@@ -140,8 +140,14 @@ fn inputs(files: &[PathBuf]) -> Result<Vec<&Path>, Exit> {
 }
 
 /// `rows` says where the results are.
-fn verdict(summary: &Summary, rows: &str) -> Result<(), Exit> {
+fn verdict(summary: &Summary, check: Option<Checked>, rows: &str) -> Result<(), Exit> {
+    let unchecked = summary.scored - summary.checked;
     match summary.mismatched {
+        0 if unchecked > 0 && check == Some(Checked::All) => Err(Exit::Check(format!(
+            "{} of {} scored records have no expected score; pass --check=some to allow that",
+            grouped(unchecked),
+            grouped(summary.scored)
+        ))),
         0 => Ok(()),
         count => Err(Exit::Check(format!(
             "{} of {} checked scores mismatched; see {rows} where `match` is false",

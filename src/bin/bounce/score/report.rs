@@ -18,8 +18,6 @@ pub(super) struct Report {
     /// Bad records that were skipped.
     pub skipped: u64,
     mismatches: u64,
-    /// The last CSV file that had a header.
-    with_header: Option<String>,
     files: usize,
     /// Whether warnings and notes wait for the end of the run, to be said once for all files.
     gathers: bool,
@@ -61,7 +59,7 @@ impl Report {
             console,
             skipped: 0,
             mismatches: 0,
-            with_header: None,
+
             files,
             gathers: files > 1 && data.size().is_some(),
             layouts,
@@ -77,10 +75,7 @@ impl Report {
 
     pub fn show(&mut self, event: Event) {
         match event {
-            Event::Opened(remark) => {
-                self.layouts.add(&remark.message, remark);
-                self.watch_headers(remark);
-            }
+            Event::Opened(remark) => self.layouts.add(&remark.message, remark),
             Event::Note(remark) if self.gathers => self.notes.add(remark.topic(), remark),
             Event::Warning(remark) if self.gathers => self.warnings.add(remark.topic(), remark),
             Event::Note(remark) => self.console.note(remark),
@@ -100,21 +95,6 @@ impl Report {
             Event::Progress(summary) => {
                 self.console.count_files(summary.files, self.files);
                 self.console.advance(summary.bytes, summary.read());
-            }
-            _ => {}
-        }
-    }
-
-    /// `split` leaves the header in the first part alone.
-    fn watch_headers(&mut self, layout: &Remark) {
-        match (layout.topic(), &self.with_header) {
-            (Remark::WITH_HEADER, _) => self.with_header = Some(layout.file.clone()),
-            (Remark::WITHOUT_HEADER, Some(earlier)) => {
-                let mut warning = layout.clone();
-                warning.message = format!(
-                    "this file has no header, though {earlier} has one, so ids that are numbers may be scored as tiles; if the columns are the same, name them with --columns"
-                );
-                self.show(Event::Warning(&warning));
             }
             _ => {}
         }

@@ -23,7 +23,7 @@ use crate::console::{Console, Goal};
 use crate::data_set::DataSet;
 use crate::exit::{Exit, shown};
 use crate::files::{Destination, is_standard};
-use crate::flags::available_cores;
+use crate::flags::{Checked, available_cores};
 use finished::{FinishedWork, Settings, Written};
 use part::{PartReport, PartScorer};
 use targets::{Places, Target, targets};
@@ -43,7 +43,7 @@ pub(super) fn run(
     options.format = format.unwrap_or_default();
     // This finds wrong options before any folder is made.
     Scoring::new(io::sink(), &options)?;
-    let (data, listed) = DataSet::list(paths);
+    let (data, listed) = DataSet::list(paths, args.work.listing(&options.read)?);
     if let Some(pipe) = data
         .files
         .iter()
@@ -100,8 +100,7 @@ pub(super) fn run(
     failures.extend(noted.err());
     report.show_repeats();
 
-    let outcome =
-        worst(failures, &report.console).and_then(|()| totals.verdict(scorer.options.check));
+    let outcome = worst(failures, &report.console).and_then(|()| totals.verdict(args.work.check));
     let saved = summary_file.save(&summary, &outcome);
     report.close(
         &summary,
@@ -169,10 +168,10 @@ impl Totals {
         }
     }
 
-    fn verdict(&self, checks: bool) -> Result<(), Exit> {
-        self.summary.require_results(checks)?;
+    fn verdict(&self, check: Option<Checked>) -> Result<(), Exit> {
+        self.summary.require_results(check.is_some())?;
         let first = self.first_with_mismatch.as_deref().map(shown).unwrap_or_default();
-        verdict(&self.summary, &format!("the rows, such as in {first},"))
+        verdict(&self.summary, check, &format!("the rows, such as in {first},"))
     }
 }
 

@@ -53,8 +53,10 @@ pub(super) fn targets<'a>(data: &'a DataSet, places: &Places) -> Result<Vec<Targ
         )?;
     }
     let target = |input: &'a DataFile| {
+        let is_judges = input.relative.extension().is_some_and(|ending| ending == "in");
         let name = places
             .format
+            .or(is_judges.then_some(Format::Csv))
             .map_or_else(|| input.relative.clone(), |format| with_format(&input.relative, format));
         let results = claims.claim(places.results.join(&name), Owner::Results(&input.path))?;
         let rejects =

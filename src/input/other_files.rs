@@ -1,0 +1,41 @@
+//! Looks into a file whose ending names no format.
+
+use std::path::Path;
+
+use super::{Input, ReadOptions, Settings};
+use crate::layout::is_archive;
+use crate::source::{Block, Raw, Source};
+
+/// Enough to tell what kind of file it is.
+const START_SIZE: usize = 64 << 10;
+
+/// Whether skipping the file could lose sets. It is tried with any `options`, and with none.
+pub(super) fn may_hold_sets(path: &Path, options: Option<&ReadOptions>) -> bool {
+    let defaults = ReadOptions::default();
+    let Some(start) = unpacked_start(path) else {
+        // It cannot be opened or unpacked, so nothing shows that it holds no sets.
+        return true;
+    };
+    let start = start.text();
+    is_archive(start)
+        || start.starts_with(b"PAR1")
+        || options.into_iter().chain([&defaults]).any(|options| opens_as_sets(path, options))
+}
+
+fn unpacked_start(path: &Path) -> Option<Block> {
+    let mut source =
+        Source::new("".into(), Raw::open(path).ok()?, None, Default::default()).ok()?;
+    let mut block = Block::default();
+    block.read_more(&mut source, START_SIZE);
+    Some(block)
+}
+
+/// Whether most of the first records are good.
+fn opens_as_sets(path: &Path, options: &ReadOptions) -> bool {
+    let options = ReadOptions { as_is: true, ..options.clone() };
+    let Ok(settings) = Settings::new(&options) else { return false };
+    Input::file(path).preview(&settings, 1, &mut || {}).is_some_and(|preview| {
+        let good = preview.sample.records.len();
+        good > 0 && good >= preview.sample.bad.len()
+    })
+}

@@ -1,0 +1,14 @@
+//! How the tiles of some records were written, as evidence for a doubt.
+
+use csv::ByteRecord;
+
+/// Only a trial reading of an opening makes one.
+#[derive(Default)]
+pub(crate) struct Transcript {
+    /// The text of each tile.
+    pub tiles: ByteRecord,
+    /// The text of each cell or string that held a whole set, be it of one tile.
+    pub lists: ByteRecord,
+    /// Some set was a JSON array or a Parquet list.
+    pub has_arrays: bool,
+}
