@@ -5,6 +5,8 @@
 mod parquet;
 #[cfg(test)]
 mod properties;
+#[cfg(test)]
+mod refusals;
 
 use std::num::NonZeroUsize;
 
