@@ -28,7 +28,9 @@ fn best_facing_right(tiles: &[u32]) -> u64 {
     let odd: Vec<usize> = (0..tiles.len()).filter(|&position| tiles[position] % 2 == 1).collect();
     let score = |start: usize| {
         let (behind, ahead) = odd.split_at(odd.partition_point(|&position| position < start));
-        let (mut behind, mut from, mut score) = (behind.iter().rev(), start, 0);
+        let mut behind = behind.iter().rev();
+        let mut from = start;
+        let mut score = 0;
         for &right in ahead {
             score += edges[right + 1] - edges[from] - 1;
             let Some(&left) = behind.next() else { return score + edges[right] };
@@ -60,8 +62,8 @@ fn main() {
     let mut solver = Solver::new();
     let mut linear = |tiles: &[u32]| solver.solve(tiles).unwrap().score;
     for length in [20, 2000, 1_000_000] {
-        let (boards, id) =
-            (boards(Pattern::Uniform, length, 100_000), |name| BenchmarkId::new(name, length));
+        let boards = boards(Pattern::Uniform, length, 100_000);
+        let id = |name| BenchmarkId::new(name, length);
         measure(criterion, "solver", id("linear"), &boards, &mut linear);
         if length <= 2000 {
             measure(criterion, "solver", id("quadratic"), &boards, quadratic);

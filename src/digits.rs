@@ -5,7 +5,8 @@ const ZEROS: u64 = u64::from_le_bytes(*b"00000000");
 
 /// The digits of each number below 10,000, a value to a byte, the most significant in the lowest.
 static FOUR_DIGITS: [u32; 10_000] = {
-    let (mut table, mut n) = ([0; 10_000], 0);
+    let mut table = [0; 10_000];
+    let mut n = 0;
     while n < 10_000 {
         table[n as usize] = (n / 1000) | (n / 100 % 10) << 8 | (n / 10 % 10) << 16 | (n % 10) << 24;
         n += 1;

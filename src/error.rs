@@ -120,7 +120,8 @@ impl Remark {
     }
 
     pub(crate) fn new(file: &str, line: Option<u64>, message: impl fmt::Display) -> Self {
-        let (file, message) = (file.to_owned(), message.to_string());
+        let file = file.to_owned();
+        let message = message.to_string();
         Self { file, line, id: None, message, code: None, topic: Topic::None }
     }
 

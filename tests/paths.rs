@@ -22,7 +22,8 @@ fn run(input: &str, options: &ScoreOptions) -> (Probe, (u64, Option<u128>, Optio
 
 #[test]
 fn regular_spellings_never_take_the_general_path() {
-    let (list, wide) = ("id,tiles\n", "id,t1,t2,t3,t4,t5,t6\n");
+    let list = "id,tiles\n";
+    let wide = "id,t1,t2,t3,t4,t5,t6\n";
     for (header, record) in [
         (list, "a,\"42,13,17,17\"\n"),
         (list, "a,42,13,17,17\r\n"),

@@ -46,7 +46,8 @@ fn the_enums_are_still_flag_values() {
 
 #[test]
 fn a_board_is_played_as_before() -> Result<(), BoardError> {
-    let (tiles, right) = ([42, 13, 17, 17], Direction::Right);
+    let tiles = [42, 13, 17, 17];
+    let right = Direction::Right;
     assert_eq!(solve(&tiles)?, Play { score: 139u128, start: 2usize, direction: right });
     assert_eq!(Solver::new().solve(&tiles), Solver::default().solve(&tiles));
     assert_eq!((play(&tiles, 2, right)?, right.reversed().as_str()), (139u128, "left"));
@@ -62,13 +63,18 @@ fn a_board_is_played_as_before() -> Result<(), BoardError> {
 
 fn options() -> ScoreOptions {
     let mut read = ReadOptions::default();
-    (read.format, read.delimiter, read.skip_lines) = (Some(Format::Csv), Some(b','), 0u64);
+    read.format = Some(Format::Csv);
+    read.delimiter = Some(b',');
+    read.skip_lines = 0u64;
     read.columns = Some(["id", "tiles", "expected"].map(String::from).to_vec());
     [read.tiles, read.id, read.expected, read.pad, read.encoding] = [const { None::<String> }; 5];
     read.max_record_size = Some(99usize);
     let mut options = ScoreOptions::default();
-    (options.read, options.format, options.compression) = (read, Format::Tsv, Compression::None);
-    (options.threads, options.keep) = (NonZeroUsize::new(1), Vec::<String>::new());
+    options.read = read;
+    options.format = Format::Tsv;
+    options.compression = Compression::None;
+    options.threads = NonZeroUsize::new(1);
+    options.keep = Vec::<String>::new();
     [options.check, options.source, options.strict] = [true; 3];
     [options.require_ids, options.skip_bad, options.verbatim] = [true; 3];
     options
@@ -76,7 +82,8 @@ fn options() -> ScoreOptions {
 
 #[test]
 fn a_stream_is_scored_as_before() -> Result<(), Error> {
-    let (input, mut seen) = (&b"a,7,7\nb,x,1\n"[..], Vec::new());
+    let input = &b"a,7,7\nb,x,1\n"[..];
+    let mut seen = Vec::new();
     let mut scoring: Scoring<'_> = Scoring::new(io::sink(), &options())?;
     scoring.write_rejects(io::sink(), Compression::Gzip);
     scoring.write_rejects(io::sink(), Compression::Zstd);
@@ -128,8 +135,10 @@ fn errors_are_made_and_matched_as_before() {
 #[test]
 fn a_workload_is_made_as_before() -> Result<(), Error> {
     let (mut shape, length): (_, RangeInclusive<u32>) = (Shape::default(), 2..=2);
-    (shape.length, shape.values) = (length, 7u32..=7);
-    (shape.odd_ratio, shape.pattern) = (Some(1f64), Pattern::Uniform);
+    shape.length = length;
+    shape.values = 7u32..=7;
+    shape.odd_ratio = Some(1f64);
+    shape.pattern = Pattern::Uniform;
     assert_eq!(Workload::new(0u64, shape)?.set(1u64), vec![7u32, 7]);
     Ok(())
 }
@@ -211,9 +220,12 @@ fn the_helpers_of_0_2_work_as_before() -> Result<(), Box<dyn std::error::Error>>
 #[test]
 fn sets_come_as_values_as_before() -> Result<(), Box<dyn std::error::Error>> {
     let mut options = ScoreOptions::default();
-    (options.read.single_line, options.read.escape, options.read.records) =
-        (true, Some(b'"'), None::<String>);
-    (options.keep_all, options.decimal_scores, options.check) = (true, false, true);
+    options.read.single_line = true;
+    options.read.escape = Some(b'"');
+    options.read.records = None::<String>;
+    options.keep_all = true;
+    options.decimal_scores = false;
+    options.check = true;
     let input = || {
         Input::reader("in", &b"id,tiles,expected\na,7,8\nb,0,1\n"[..]).with_field("k", Some("v"))
     };
@@ -242,7 +254,8 @@ fn sets_come_as_values_as_before() -> Result<(), Box<dyn std::error::Error>> {
     )?;
     assert_eq!(bad, Some((2u64, Some(Code::OutOfRange), 0)));
 
-    let (path, mut mismatches) = ("data/examples.csv", 0);
+    let path = "data/examples.csv";
+    let mut mismatches = 0;
     let inputs = [
         Input::file(path),
         Input::pipe(path),
@@ -261,10 +274,12 @@ fn sets_come_as_values_as_before() -> Result<(), Box<dyn std::error::Error>> {
 #[test]
 fn a_workload_is_written_as_before() -> Result<(), Error> {
     let mut options = WriteOptions::default();
-    (options.amount, options.first, options.threads) =
-        (Amount::Bytes(1u64), 1u64, NonZeroUsize::new(1));
+    options.amount = Amount::Bytes(1u64);
+    options.first = 1u64;
+    options.threads = NonZeroUsize::new(1);
     [options.with_expected, options.wide, options.decimal_scores] = [true; 3];
-    (options.format, options.compression) = (Format::Csv, Compression::None);
+    options.format = Format::Csv;
+    options.compression = Compression::None;
     let written: Written =
         Workload::new(0, Shape::default())?.write(io::sink(), &options, |_: Written| {})?;
     assert!(Amount::Sets(written.sets) == Amount::Sets(1u64) && written.bytes > 1u64);

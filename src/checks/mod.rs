@@ -47,12 +47,14 @@ pub fn kernels_agree(text: &[u8], start: usize, gap: &[u8], variant: u8, most: u
         let mut tiles = vec![7; start % 3];
         let end = kernel.read_tiles(text, start, &spelling, most, &mut tiles)?;
         let room = tiles.len() + LINE_SLACK;
-        let (mut centres, mut positions) = (vec![0; room], vec![0; room]);
+        let mut centres = vec![0; room];
+        let mut positions = vec![0; room];
         let (odd_count, length) =
             kernel.lay_out::<false>(&tiles, &mut centres, &mut positions, Edges::default());
         let line = (centres[..odd_count].to_vec(), positions[..odd_count].to_vec(), length);
-        let (short, mut left, mut odd_before) =
-            (&tiles[..tiles.len().min(1000)], vec![0; room], vec![0; room]);
+        let short = &tiles[..tiles.len().min(1000)];
+        let mut left = vec![0; room];
+        let mut odd_before = vec![0; room];
         let edges = Edges { left: &mut left, odd_before: &mut odd_before };
         kernel.lay_out::<true>(short, &mut centres, &mut positions, edges);
         let edges: Vec<_> = left.into_iter().zip(odd_before).take(short.len() + 1).collect();
@@ -74,8 +76,8 @@ pub fn indexes_agree(text: &[u8], start: usize, length: usize, separator: u8, mo
     if start < 16 || !may_start(&start) || separator.is_ascii_digit() || separator == 0 {
         return;
     }
-    let (cut, spelling) =
-        (&text[..text.len().min(start + length)], Spelling::plain(separator, Blanks::Spaces));
+    let cut = &text[..text.len().min(start + length)];
+    let spelling = Spelling::plain(separator, Blanks::Spaces);
     let portable = |at: usize| {
         let mut tiles = Vec::new();
         Numbers::Plain
@@ -144,7 +146,8 @@ fn reads_agree(input: &[u8], flags: Flags, opening_size: usize, chunk_size: usiz
     for source in [chunked, Input::open_file("input", file.reopen().unwrap())] {
         let cut = Run::of(vec![source], flags, 3, |scoring| {
             let settings = scoring.settings();
-            (settings.opening_size, settings.block_size) = (opening_size, 7 * chunk_size);
+            settings.opening_size = opening_size;
+            settings.block_size = 7 * chunk_size;
         });
         assert_eq!(cut, whole, "opening of {opening_size}, {flags:?}: {}", input.escape_ascii());
     }
@@ -172,7 +175,8 @@ impl Flags {
         let mut one_of = |chance, [one, other]: [&'static str; 2]| {
             decide(chance).then(|| if decide(0.5) { one } else { other })
         };
-        let (keep, pad) = (one_of(0.15, ["note", "tiles"]), one_of(0.2, ["0", "2"]));
+        let keep = one_of(0.15, ["note", "tiles"]);
+        let pad = one_of(0.2, ["0", "2"]);
         Self {
             rejects: decide(0.8),
             check: decide(0.2),
@@ -236,7 +240,9 @@ impl Run {
         adjust: impl FnOnce(&mut Scoring),
     ) -> Self {
         let options = ScoreOptions { threads: NonZeroUsize::new(threads), ..flags.options() };
-        let (mut results, mut rejects, mut messages) = (Vec::new(), Vec::new(), Vec::new());
+        let mut results = Vec::new();
+        let mut rejects = Vec::new();
+        let mut messages = Vec::new();
         let mut scoring = Scoring::new(&mut results, &options).unwrap();
         if flags.rejects {
             scoring.write_rejects(&mut rejects, Compression::None);

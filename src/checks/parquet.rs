@@ -29,7 +29,9 @@ fn input(bytes: &[u8]) -> Input<'static> {
 
 /// The same records as Parquet and as JSONL. Some are padded, and some are bad.
 fn both_formats(random: &mut Random) -> (Vec<u8>, String) {
-    let (mut ids, mut sets, mut jsonl) = (Vec::new(), Vec::new(), String::new());
+    let mut ids = Vec::new();
+    let mut sets = Vec::new();
+    let mut jsonl = String::new();
     let longest = random.pick(&[12, 12, 40]);
     for id in 0..random.between(1, 40) {
         let mut tiles: Vec<_> =
@@ -69,8 +71,8 @@ fn written(rows: &RecordBatch, random: &mut Random) -> Vec<u8> {
 fn random_column(random: &mut Random, rows: usize, depth: u32) -> ArrayRef {
     let numbers: Vec<_> =
         (0..rows).map(|_| random.chance(0.8).then(|| random.below(9) as i64)).collect();
-    let (values, nulls) =
-        (numbers.iter().copied(), Some(numbers.iter().map(Option::is_some).collect()));
+    let values = numbers.iter().copied();
+    let nulls = Some(numbers.iter().map(Option::is_some).collect());
     let word = |number: Option<i64>| number.map(|number| &"some words"[number as usize..]);
     let field =
         |name, column: &ArrayRef| Arc::new(Field::new(name, column.data_type().clone(), true));
@@ -112,7 +114,8 @@ fn random_column(random: &mut Random, rows: usize, depth: u32) -> ArrayRef {
 fn kept_columns_of_any_type_come_back_equal_without_the_bad_rows() {
     let mut random = Random::new(14, 0);
     for _ in 0..300 {
-        let (count, bad_chance) = (random.between(1, 40) as usize, random.pick(&[0.0, 0.1, 0.6]));
+        let count = random.between(1, 40) as usize;
+        let bad_chance = random.pick(&[0.0, 0.1, 0.6]);
         let is_good: Vec<_> =
             (0..count).map(|row| row == count / 2 || !random.chance(bad_chance)).collect();
         let tiles = ListArray::from_iter_primitive::<Int64Type, _, _>(
@@ -128,8 +131,9 @@ fn kept_columns_of_any_type_come_back_equal_without_the_bad_rows() {
         let other_part =
             random.chance(0.3).then(|| written(&rows.project(&[0]).unwrap(), &mut random));
         let [one, several] = [1, 3].map(|threads: usize| {
-            let (format, threads, mut output) =
-                (Format::Parquet, threads.try_into().ok(), Vec::new());
+            let format = Format::Parquet;
+            let threads = threads.try_into().ok();
+            let mut output = Vec::new();
             let options = ScoreOptions {
                 format,
                 threads,
@@ -193,7 +197,8 @@ fn the_same_sets_give_the_same_results_as_parquet_and_as_jsonl() {
 
 #[test]
 fn damaged_bytes_never_panic() {
-    let (mut random, mut refused) = (Random::new(10, 0), 0);
+    let mut random = Random::new(10, 0);
+    let mut refused = 0;
     for _ in 0..2000 {
         let (mut bytes, _) = both_formats(&mut random);
         for _ in 0..random.between(1, 3) {
@@ -201,7 +206,8 @@ fn damaged_bytes_never_panic() {
             bytes[at] = random.below(256) as u8;
         }
         let format = random.pick(&[Format::Csv, Format::Parquet]);
-        let (keep_all, threads) = (random.chance(0.5), 2.try_into().ok());
+        let keep_all = random.chance(0.5);
+        let threads = 2.try_into().ok();
         let options =
             ScoreOptions { keep_all, threads, format, skip_bad: true, ..ScoreOptions::default() };
         let outcome =

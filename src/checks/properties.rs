@@ -73,8 +73,8 @@ fn spell(tile: &str, spelling: u32) -> String {
 fn spelt_tiles(random: &mut Random, longest: u32, spelling: &mut u32) -> Vec<String> {
     let mut tiles = tiles(random, longest);
     if random.chance(0.2) {
-        let (padding, length) =
-            (random.pick(&["0", "2", "", "null", "NaN"]), random.between(1, longest) as usize);
+        let padding = random.pick(&["0", "2", "", "null", "NaN"]);
+        let length = random.between(1, longest) as usize;
         tiles.resize(length.max(tiles.len()), padding.into());
     }
     let mut next = |tile: &String| {
@@ -107,8 +107,8 @@ fn csv_file(random: &mut Random) -> String {
         "id,note,tiles",
         "tiles",
     ]);
-    let (runs_on, quotes_lists) =
-        (header.contains("tiles") && random.chance(0.5), random.chance(0.8));
+    let runs_on = header.contains("tiles") && random.chance(0.5);
+    let quotes_lists = random.chance(0.8);
     let escaped_quote = random.pick(&["\"\"", "\"\"", "\"\"", "\\\""]);
     let quoted = |text: &str| format!("\"{}\"", text.replace('"', escaped_quote));
     let mut rows = vec![header.replace(',', delimiter); usize::from(random.chance(0.8))];
@@ -197,23 +197,21 @@ fn the_cutter_agrees_with_csv() {
 fn the_kernels_agree_at_every_alignment() {
     let mut random = Random::new(4, 0);
     for _ in 0..30_000 {
-        let (start, separator) = (
-            random.between(0, 70) as usize,
-            random.pick(&[
-                ",",
-                ", ",
-                " ",
-                "  ",
-                "\t",
-                ".0,",
-                "\",\"",
-                ",\r\n  ",
-                "\n ",
-                ". ",
-                "), np.int64(",
-                ".000000000000000000;",
-            ]),
-        );
+        let start = random.between(0, 70) as usize;
+        let separator = random.pick(&[
+            ",",
+            ", ",
+            " ",
+            "  ",
+            "\t",
+            ".0,",
+            "\",\"",
+            ",\r\n  ",
+            "\n ",
+            ". ",
+            "), np.int64(",
+            ".000000000000000000;",
+        ]);
         let mut text: Vec<u8> = (0..start).map(|_| random.pick(SLIPS)).collect();
         let longest = random.pick(&[3, 20, 90]);
         text.extend(tiles(&mut random, longest).join(separator).bytes());
@@ -228,15 +226,16 @@ fn the_kernels_agree_at_every_alignment() {
 fn the_indexes_agree_at_every_alignment() {
     let mut random = Random::new(14, 0);
     for _ in 0..3000 {
-        let (mut text, gap) = (Vec::new(), random.pick(&[",", ", ", " ", "  ", "\t", ";   "]));
+        let mut text = Vec::new();
+        let gap = random.pick(&[",", ", ", " ", "  ", "\t", ";   "]);
         for _ in 0..random.between(1, 6) {
             text.extend((0..random.pick(&[1, 1, 3, 70])).map(|_| random.pick(SLIPS)));
             let longest = random.pick(&[3, 20, 50]);
             text.extend(tiles(&mut random, longest).join(gap).bytes());
         }
         let start = random.below(text.len().min(90) as u64) as usize;
-        let (length, most) =
-            (random.pick(&[1, 64, 100, 128, 5000]), random.pick(&[1, 8, 33, usize::MAX]));
+        let length = random.pick(&[1, 64, 100, 128, 5000]);
+        let most = random.pick(&[1, 8, 33, usize::MAX]);
         indexes_agree(&text, start, length, gap.as_bytes()[0], most);
     }
 }
@@ -244,7 +243,8 @@ fn the_indexes_agree_at_every_alignment() {
 /// Each record of a file is repeated with other digits and a few slips, so runs of one shape form.
 #[test]
 fn runs_of_one_shape_are_read_as_the_general_path_reads_them() {
-    let (mut random, mut scored) = (Random::new(15, 0), 0);
+    let mut random = Random::new(15, 0);
+    let mut scored = 0;
     for _ in 0..2000 {
         let (file, flags) = case(&mut random);
         let mut input = Vec::new();
@@ -329,7 +329,9 @@ fn a_data_set_gives_one_outcome_however_it_is_split_and_on_any_threads() {
             format!("[{}]", if random.chance(bad_chance) { "0".into() } else { tiles.join(",") })
         };
         let lists: Vec<_> = (0..600).map(&mut list).collect();
-        let (folder, mut paths, mut rest) = (tempfile::tempdir().unwrap(), Vec::new(), &lists[..]);
+        let folder = tempfile::tempdir().unwrap();
+        let mut paths = Vec::new();
+        let mut rest = &lists[..];
         while !rest.is_empty() {
             let longest = random.pick(&[3, 40, 300]).min(rest.len());
             let part = rest.split_off(..random.between(0, longest as u32) as usize).unwrap();
@@ -412,7 +414,8 @@ fn the_pauses_of_a_pipe_change_nothing() {
         // With no interval, every part is followed by a pause.
         let adjust = |scoring: &mut Scoring| {
             let settings = scoring.settings();
-            (settings.opening_size, settings.block_size) = (opening_size, 100);
+            settings.opening_size = opening_size;
+            settings.block_size = 100;
             settings.pause_interval = std::time::Duration::ZERO;
         };
         let whole = Run::new(&bytes, flags, 1, adjust);

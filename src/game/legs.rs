@@ -41,18 +41,22 @@ fn edges(tiles: &[u32]) -> Vec<u64> {
 /// ```
 pub fn legs(tiles: &[u32], start: usize, mut direction: Direction) -> Result<Vec<Leg>, BoardError> {
     validate_start(tiles, start)?;
-    let (edges, is_odd) = (edges(tiles), |position: &usize| tiles[*position] % 2 == 1);
+    let edges = edges(tiles);
+    let is_odd = |position: &usize| tiles[*position] % 2 == 1;
     // The starting tile lies ahead of the hero.
     let split = start.saturating_add(usize::from(direction == Direction::Left));
-    let (mut odd_left, mut odd_right) =
-        ((0..split).rev().filter(is_odd), (split..tiles.len()).filter(is_odd));
-    let (mut legs, mut from, mut score) = (Vec::new(), start, 0);
+    let mut odd_left = (0..split).rev().filter(is_odd);
+    let mut odd_right = (split..tiles.len()).filter(is_odd);
+    let mut legs = Vec::new();
+    let mut from = start;
+    let mut score = 0;
     while from < tiles.len() {
         let (bounce, end) = match direction {
             Direction::Left => (odd_left.next(), 0),
             Direction::Right => (odd_right.next(), tiles.len() - 1),
         };
-        let (to, bounces) = (bounce.unwrap_or(end), bounce.is_some());
+        let to = bounce.unwrap_or(end);
+        let bounces = bounce.is_some();
         let points = edges[from.max(to) + 1] - edges[from.min(to)] - u64::from(bounces);
         score += u128::from(points);
         legs.push(Leg { from, to, direction, bounces, points, score });
@@ -84,7 +88,8 @@ fn scores_facing_right(tiles: &[u32]) -> Vec<u128> {
     line.lay_out(tiles);
     let mut sums = vec![0];
     line.centres().iter().for_each(|&centre| sums.push(sums[sums.len() - 1] + u128::from(centre)));
-    let (odd_count, length) = (line.centres().len(), u128::from(line.length()));
+    let odd_count = line.centres().len();
+    let length = u128::from(line.length());
     let score = |(start, &edge): (usize, &u64)| {
         let behind = line.positions().partition_point(|&position| (position as usize) < start);
         let ahead = odd_count - behind;

@@ -72,16 +72,19 @@ impl SharedLine {
         // The masks and bounds change nothing, but they spare each lookup its check.
         let [first, past] = [board.start, board.end].map(|tile| (tile - self.tiles.start) & TILES);
         let edge = |tile: usize| self.edges[tile & TILES] as i64;
-        let (origin, before) = (edge(first), usize::from(self.odd_before[first]) & TILES);
-        let (length, count) =
-            (edge(past) - origin, (usize::from(self.odd_before[past]) - before).min(LONGEST));
+        let origin = edge(first);
+        let before = usize::from(self.odd_before[first]) & TILES;
+        let length = edge(past) - origin;
+        let count = (usize::from(self.odd_before[past]) - before).min(LONGEST);
         // From here on, odd tiles are numbered from 1, and coordinates count from the board's start.
         let slot = |odd: usize| before + odd.wrapping_add(LEAD_IN - 1);
         let sum = |odd: usize| self.sums[slot(odd)] as i64;
         let centre = |odd: usize| self.centres[slot(odd)] as i64 - origin;
         let position = |odd: usize| self.positions[slot(odd)] as usize;
-        let (half, rest, bounces, has_middle) =
-            (count / 2, count.div_ceil(2), count as i64, count % 2 == 1);
+        let half = count / 2;
+        let rest = count.div_ceil(2);
+        let bounces = count as i64;
+        let has_middle = count % 2 == 1;
 
         // One play faces right after the lower half of the odd tiles, and one left before the upper.
         let after = select(half == 0, first, position(half) + 1);
@@ -108,7 +111,8 @@ impl SharedLine {
 
     #[inline(never)]
     fn lay_out(&mut self, tiles: &[u32]) {
-        let (centres, positions) = (&mut self.centres[LEAD_IN..], &mut self.positions[LEAD_IN..]);
+        let centres = &mut self.centres[LEAD_IN..];
+        let positions = &mut self.positions[LEAD_IN..];
         let edges = Edges { left: &mut self.edges, odd_before: &mut self.odd_before };
         let (odd_count, _) = self.kernel.lay_out::<true>(tiles, centres, positions, edges);
         let mut total = 0;

@@ -42,7 +42,8 @@ pub fn solve_all(boards: &[impl AsRef<[u32]> + Sync]) -> Vec<Result<Play, BoardE
     let tasks = plays.par_chunks_mut(per_task).zip(boards.par_chunks(per_task));
     tasks.for_each_init(Solver::new, |solver, (plays, boards)| {
         // Short boards are copied side by side, and solved together.
-        let (mut tiles, mut short) = (Vec::new(), Vec::new());
+        let mut tiles = Vec::new();
+        let mut short = Vec::new();
         for (play, board) in plays.iter_mut().zip(boards.iter().map(AsRef::as_ref)) {
             if board.len() <= LONGEST && validate(board).is_ok() {
                 short.push((play, tiles.len()..tiles.len() + board.len()));
@@ -97,7 +98,8 @@ impl Solver {
         if !are_short(boards.len(), tiles.len()) {
             return plays.extend(boards.iter().map(|board| self.solve_valid(&tiles[place(board)])));
         }
-        let (shared, first) = (self.shared_line.get_or_insert_default(), plays.len());
+        let shared = self.shared_line.get_or_insert_default();
+        let first = plays.len();
         shared.clear();
         plays
             .resize(first + boards.len(), Play { score: 0, start: 0, direction: Direction::Right });

@@ -28,7 +28,8 @@ pub(crate) fn every_board(values: &[u32], length: u32) -> impl Iterator<Item = V
 
 /// Tiles of mixed sizes, with any share of odd ones.
 pub(crate) fn random_board(random: &mut Random, longest: u32) -> Vec<u32> {
-    let (digits, odd_in_four) = (random.between(0, 9), random.between(0, 4));
+    let digits = random.between(0, 9);
+    let odd_in_four = random.between(0, 4);
     (0..random.between(1, longest))
         .map(|_| {
             let top = 10u32.pow(random.between(digits / 2, digits));
@@ -56,7 +57,8 @@ fn solver_follows_the_rules_on_every_small_board() {
 
 #[test]
 fn solver_follows_the_rules_on_random_boards_with_and_without_heavy_ends() {
-    let (mut solver, mut random) = (Solver::new(), Random::new(1, 0));
+    let mut solver = Solver::new();
+    let mut random = Random::new(1, 0);
     for _ in 0..2000 {
         let mut tiles = random_board(&mut random, 60);
         assert_solved(&mut solver, &tiles);
@@ -73,7 +75,8 @@ fn solver_follows_the_rules_on_random_boards_with_and_without_heavy_ends() {
 /// through equality, to above it.
 #[test]
 fn the_search_stops_exactly_on_the_edge_of_its_bound() {
-    let (mut solver, mut random) = (Solver::new(), Random::new(2, 0));
+    let mut solver = Solver::new();
+    let mut random = Random::new(2, 0);
     let mut ties_with_an_end = 0;
     for _ in 0..60 {
         let mut tiles: Vec<u32> =
@@ -84,7 +87,8 @@ fn the_search_stops_exactly_on_the_edge_of_its_bound() {
             assert_solved(&mut solver, &tiles);
             assert_solved(&mut solver, &tiles.iter().rev().copied().collect::<Vec<_>>());
             // The play from tile 0 scores exactly its ceiling.
-            let (best, plays) = (best_by_rules(&tiles), all_plays(&tiles));
+            let best = best_by_rules(&tiles);
+            let plays = all_plays(&tiles);
             let tied = plays.iter().any(|play| play.start > 1 && play.score == best.score);
             ties_with_an_end += usize::from(best.start == 0 && tied);
         }
@@ -111,7 +115,8 @@ fn the_walks_fit_64_bits_on_the_longest_line() {
         while let Some(tile) = tiles.get_mut(at) {
             score += u128::from(*tile);
             if *tile % 2 == 1 {
-                (*tile, step) = (*tile + 1, -step);
+                *tile = *tile + 1;
+                step = -step;
             }
             at = at.wrapping_add_signed(step);
         }

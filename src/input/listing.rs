@@ -243,8 +243,8 @@ impl Input<'_> {
             .iter()
             .map(|file| Self::file(&file.path).with_fields_of(&file.path))
             .collect();
-        (inputs[0].skipped.notes, inputs[0].skipped.warnings) =
-            (listing.notes(), listing.warnings());
+        inputs[0].skipped.notes = listing.notes();
+        inputs[0].skipped.warnings = listing.warnings();
         Ok(inputs)
     }
 

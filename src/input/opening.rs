@@ -54,7 +54,8 @@ impl OpeningReader<'_, '_> {
     /// and how much more has come makes no difference.
     fn guess_from_first_rows(&self) -> Option<Outcome> {
         let text = &self.text()[..self.text().len().min(self.settings.opening_size)];
-        let (mut end, mut lines) = (0, 0);
+        let mut end = 0;
+        let mut lines = 0;
         for extra in (0..).map(|doublings| 1 << doublings) {
             while lines < OPENING_ROWS + extra {
                 end += Framing::Lines.first_boundary(&text[end..])?;
@@ -137,7 +138,8 @@ impl OpeningReader<'_, '_> {
 
     /// Looks at no more than `length` bytes, so that it makes no difference how many have come.
     fn guess_from(&self, length: usize) -> Outcome {
-        let (hints, rules) = (self.hints, self.rules);
+        let hints = self.hints;
+        let rules = self.rules;
         let text = &self.text()[..self.text().len().min(length)];
         let is_whole = self.stop == Stop::End && text.len() < length;
         let text = if is_whole { without_end_mark(text) } else { text };
@@ -161,7 +163,8 @@ impl OpeningReader<'_, '_> {
 
     /// Reads on to the end of the line that starts at `start`, and returns where the next starts.
     fn finish_line(&mut self, start: usize) -> Result<usize, NoLayout> {
-        let (limit, mut end) = (self.settings.rules.max_record_size, start);
+        let limit = self.settings.rules.max_record_size;
+        let mut end = start;
         loop {
             end = line_end(self.text(), end);
             if end - start > limit {

@@ -106,7 +106,8 @@ impl<'a> Unopened<'a> {
             if self.is_note_due(block.text()) {
                 on_wait();
             }
-            (self.opening, self.is_paused) = (Some(std::mem::take(&mut block)), true);
+            self.opening = Some(std::mem::take(&mut block));
+            self.is_paused = true;
         };
         let body = &block.text()[body];
         let body = if stop == Stop::End { without_end_mark(body) } else { body };
@@ -130,8 +131,8 @@ impl<'a> Unopened<'a> {
         let is_empty =
             stop == Stop::End && sample.count() == 0 && lines(body).count() <= OPENING_ROWS;
         let is_blank = stop == Stop::End && block.text().trim_ascii().is_empty();
-        let (format, compression) =
-            ((!is_blank).then_some(format), self.source.wrapping().compression);
+        let format = (!is_blank).then_some(format);
+        let compression = self.source.wrapping().compression;
         let headings = if is_blank { Arc::default() } else { headings };
         self.opening = Some(block);
         Ok(Preview { compression, is_empty, headings, sample, ..Preview::new(&self.label, format) })
@@ -162,7 +163,8 @@ impl<'a> Unopened<'a> {
             parse_block(&self.dialect(JSONL, judgement, context.settings)?, context);
         }
         context.status.is_awaited = self.is_note_due(opening.text());
-        (self.opening, self.is_paused) = (Some(opening), true);
+        self.opening = Some(opening);
+        self.is_paused = true;
         context.scheduler.pass_on(self, Start::WhenOldest);
         Ok(())
     }
@@ -248,7 +250,8 @@ impl<'a> Unopened<'a> {
 
 impl<'a> Reader<'a> for Unopened<'a> {
     fn read(mut self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
-        let (settings, scheduler) = (context.settings, context.scheduler);
+        let settings = context.settings;
+        let scheduler = context.scheduler;
         let reserve = &|bytes| scheduler.reserve(bytes);
         context.status.label = self.label.clone();
         let (guess, stop) = match self.guess(context.block, settings, reserve) {
@@ -296,8 +299,9 @@ struct Body<'a> {
 
 impl<'a> Reader<'a> for Body<'a> {
     fn read(mut self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
-        let (dialect, claim, scheduler) =
-            (Arc::clone(&self.dialect), self.claims.next(), context.scheduler);
+        let dialect = Arc::clone(&self.dialect);
+        let claim = self.claims.next();
+        let scheduler = context.scheduler;
         context.status.label = self.label.clone();
         let mut rest = Some(self);
         if let Some(rest) = rest.take_if(|_| claim.is_in_mid_file()) {
@@ -345,8 +349,9 @@ struct Overflow {
 
 impl<'a> Reader<'a> for Overflow {
     fn read(self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
-        (context.status.label, context.status.stats, *context.block) =
-            (self.label, self.stats, self.block);
+        context.status.label = self.label;
+        context.status.stats = self.stats;
+        *context.block = self.block;
         parse_block(&self.dialect, context);
         Ok(())
     }

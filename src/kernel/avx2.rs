@@ -12,7 +12,8 @@ const PART: usize = 13;
 
 /// The places of the set bits of each part in which no two are neighbours.
 static SET_BITS: [[u8; 8]; 1 << PART] = {
-    let (mut table, mut bits) = ([[0; 8]; 1 << PART], 0usize);
+    let mut table = [[0; 8]; 1 << PART];
+    let mut bits = 0usize;
     while bits < 1 << PART {
         let mut left = if bits & bits >> 1 == 0 { bits } else { 0 };
         while left != 0 {
@@ -103,7 +104,8 @@ impl Steps for Avx2 {
 #[target_feature(enable = "avx2,popcnt")]
 unsafe fn push_ends(ends: u64, base: u32, offsets: &mut Vec<u32>) {
     offsets.reserve(WINDOW + 8);
-    let (mut length, slots) = (offsets.len(), offsets.as_mut_ptr());
+    let mut length = offsets.len();
+    let slots = offsets.as_mut_ptr();
     for skipped in (0..WINDOW).step_by(PART) {
         let part = (ends >> skipped) as usize % (1 << PART);
         let places = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(i64::from_le_bytes(SET_BITS[part])));
@@ -151,7 +153,8 @@ fn classify(window: &[u8; WINDOW], separator: u8, blanks: Blanks) -> Classes {
 #[inline]
 #[target_feature(enable = "avx2")]
 unsafe fn convert(text: &[u8], groups: &mut [[u32; 8]]) -> bool {
-    let (mut largest, mut largest_top) = (_mm256_setzero_si256(), _mm256_setzero_si256());
+    let mut largest = _mm256_setzero_si256();
+    let mut largest_top = _mm256_setzero_si256();
     for group in groups {
         // SAFETY: the caller promises `LOOK_BACK` bytes of text before each offset.
         let load = |lane: usize| unsafe {
@@ -159,9 +162,14 @@ unsafe fn convert(text: &[u8], groups: &mut [[u32; 8]]) -> bool {
             _mm256_loadu2_m128i(before(group[lane + 4]), before(group[lane]))
         };
         // Transposing gives each number a lane, and each four of its digits a vector.
-        let (a, b, c, d) = (load(0), load(1), load(2), load(3));
-        let (late_ab, late_cd) = (_mm256_unpackhi_epi32(a, b), _mm256_unpackhi_epi32(c, d));
-        let (early_ab, early_cd) = (_mm256_unpacklo_epi32(a, b), _mm256_unpacklo_epi32(c, d));
+        let a = load(0);
+        let b = load(1);
+        let c = load(2);
+        let d = load(3);
+        let late_ab = _mm256_unpackhi_epi32(a, b);
+        let late_cd = _mm256_unpackhi_epi32(c, d);
+        let early_ab = _mm256_unpacklo_epi32(a, b);
+        let early_cd = _mm256_unpacklo_epi32(c, d);
         let all = _mm256_set1_epi32(-1);
         let (low, goes_on) = four_digits(_mm256_unpackhi_epi64(late_ab, late_cd), all);
         let (middle, goes_on) = four_digits(_mm256_unpacklo_epi64(late_ab, late_cd), goes_on);

@@ -9,7 +9,8 @@ use super::portable::Edges;
 
 /// For each pattern of four parities, the lanes of the odd tiles, packed to the front.
 static ODD_LANES: [[u32; 4]; 16] = {
-    let (mut table, mut parities) = ([[0; 4]; 16], 0usize);
+    let mut table = [[0; 4]; 16];
+    let mut parities = 0usize;
     while parities < 16 {
         let mut left = parities;
         while left != 0 {
@@ -23,9 +24,11 @@ static ODD_LANES: [[u32; 4]; 16] = {
 
 /// For each pattern, how many odd tiles come before each lane, in 16 bits apiece.
 static ODD_BEFORE: [u64; 16] = {
-    let (mut table, mut entry) = ([0; 16], 0usize);
+    let mut table = [0; 16];
+    let mut entry = 0usize;
     while entry < 64 {
-        let (parities, lane) = (entry / 4, entry % 4);
+        let parities = entry / 4;
+        let lane = entry % 4;
         table[parities] |= ((parities % (1 << lane)).count_ones() as u64) << (16 * lane);
         entry += 1;
     }
@@ -55,7 +58,9 @@ fn lay_out<const EDGES: bool>(
 ) -> (usize, u64) {
     assert!(!EDGES || left.len().min(odd_before.len()) >= tiles.len() + LINE_SLACK);
     assert!(centres.len().min(positions.len()) >= tiles.len() + LINE_SLACK);
-    let (mut odd_count, mut edge, mut position) = (0, _mm256_setzero_si256(), _mm_setzero_si128());
+    let mut odd_count = 0;
+    let mut edge = _mm256_setzero_si256();
+    let mut position = _mm_setzero_si128();
     let mut step = |first: usize, four: __m128i| {
         let parities = _mm_movemask_ps(_mm_castsi128_ps(_mm_slli_epi32::<31>(four))) as usize;
         let odd_lanes = vector(ODD_LANES[parities]);

@@ -60,8 +60,10 @@ fn read_tiles(
     mut most: usize,
     tiles: &mut Vec<u32>,
 ) -> Option<usize> {
-    let (mut run, mut last_end) = (Run::default(), None);
-    let (mut previous, mut largest) = (each(OTHER), _mm512_setzero_si512());
+    let mut run = Run::default();
+    let mut last_end = None;
+    let mut previous = each(OTHER);
+    let mut largest = _mm512_setzero_si512();
     while !run.has_stopped && most > 0 {
         let bytes = text[at..]
             .first_chunk()
@@ -95,7 +97,9 @@ fn read_tiles(
         // SAFETY: no two ends are neighbours, so there are at most 32, and a slot is written for each.
         unsafe { tiles.set_len(tiles.len() + count) };
         last_end = ends.checked_ilog2().map(|bit| at + bit as usize).or(last_end);
-        (previous, at, most) = (current, at + WINDOW, most - count);
+        previous = current;
+        at = at + WINDOW;
+        most = most - count;
     }
     last_end
         .filter(|_| _mm512_cmpgt_epu64_mask(largest, _mm512_set1_epi64(LARGEST_TILE.into())) == 0)
@@ -108,23 +112,25 @@ fn index_numbers(stretch: &[u8], index: &mut NumberIndex) {
     let total = index.add_windows(stretch, |window| classify(load(*window), separator).0);
     let NumberIndex { windows, ends, values, .. } = index;
     let (whole, rest) = stretch[LOOK_BACK..].as_chunks();
-    let (last, mut previous) = (padded(rest), each(OTHER));
+    let last = padded(rest);
+    let mut previous = each(OTHER);
     let mut base = _mm512_set1_epi16(LOOK_BACK as i16 - 63);
     let most = total + WINDOW / 2;
     ends.reserve(most);
     values.reserve(most);
-    let (end_slots, value_slots) =
-        (&mut ends.spare_capacity_mut()[..most], &mut values.spare_capacity_mut()[..most]);
+    let end_slots = &mut ends.spare_capacity_mut()[..most];
+    let value_slots = &mut values.spare_capacity_mut()[..most];
     for (place, window) in windows.iter().enumerate() {
-        let (count, (_, current)) =
-            (window.before as usize, classify(load(*whole.get(place).unwrap_or(&last)), separator));
+        let count = window.before as usize;
+        let (_, current) = classify(load(*whole.get(place).unwrap_or(&last)), separator);
         let last_digits = _mm512_maskz_compress_epi8(window.ends, table(|index| 63 + index));
         let places =
             _mm512_add_epi16(_mm512_cvtepu8_epi16(_mm512_castsi512_si256(last_digits)), base);
         // SAFETY: the types have the same size, and any bytes are valid numbers.
         end_slots[count..count + 32]
             .write_copy_of_slice(&unsafe { transmute::<__m512i, [u16; 32]>(places) });
-        let (mut numbers, found) = (table(|index| index / 8), window.ends.count_ones() as usize);
+        let mut numbers = table(|index| index / 8);
+        let found = window.ends.count_ones() as usize;
         for (group, slots) in value_slots[count..count + 32].chunks_exact_mut(8).enumerate() {
             let lanes = _mm512_permutexvar_epi8(numbers, last_digits);
             slots.write_copy_of_slice(&narrow(eight_numbers::<false>([previous, current], lanes)));
@@ -150,7 +156,9 @@ fn classify(bytes: __m512i, separator: u8) -> (Classes, __m512i) {
     let shifted = _mm512_xor_si512(bytes, each(b'0'));
     let equal_to = |byte| _mm512_cmpeq_epi8_mask(bytes, each(byte));
     let digits = _mm512_cmplt_epu8_mask(shifted, each(10));
-    let (zeros, separators, blanks) = (equal_to(b'0'), equal_to(separator), equal_to(b' '));
+    let zeros = equal_to(b'0');
+    let separators = equal_to(separator);
+    let blanks = equal_to(b' ');
     (
         Classes { digits, zeros, separators, blanks },
         _mm512_mask_blend_epi8(digits, each(OTHER), shifted),

@@ -87,7 +87,9 @@ impl NumberIndex {
         separator: u8,
     ) {
         assert!(length < 1 << 15, "places in a stretch have 16 bits");
-        (self.start, self.end, self.separator) = (start, text.len().min(start + length), separator);
+        self.start = start;
+        self.end = text.len().min(start + length);
+        self.separator = separator;
         self.windows.clear();
         self.ends.clear();
         self.values.clear();
@@ -106,12 +108,15 @@ impl NumberIndex {
         classify: impl Fn(&[u8; WINDOW]) -> Classes,
     ) -> usize {
         let (whole, rest) = stretch[LOOK_BACK..].as_chunks();
-        let (last, mut earlier_digits, mut count) = (padded(rest), 0, 0);
+        let last = padded(rest);
+        let mut earlier_digits = 0;
+        let mut count = 0;
         self.windows.resize(whole.len() + 1, Window::default());
         for (place, window) in self.windows.iter_mut().enumerate() {
             let classes = classify(whole.get(place).unwrap_or(&last));
             *window = Window::new(classes, earlier_digits, count);
-            (earlier_digits, count) = (classes.digits, count + window.ends.count_ones());
+            earlier_digits = classes.digits;
+            count = count + window.ends.count_ones();
         }
         let mut by_later_stop = count;
         for window in self.windows.iter_mut().rev() {
@@ -130,10 +135,12 @@ impl NumberIndex {
     /// No digit may precede `start`, which may not lie before the stretch.
     #[inline(always)]
     pub fn list(&self, text: &[u8], start: usize, most: usize) -> Option<(Range<usize>, usize)> {
-        Numbers::Plain.may_start(text, start).then_some(())?;
+        if !Numbers::Plain.may_start(text, start) {
+            return None;
+        }
         let offset = start - self.start;
-        let (window, from_start) =
-            (self.windows.get(offset / WINDOW)?, u64::MAX << (offset % WINDOW));
+        let window = self.windows.get(offset / WINDOW)?;
+        let from_start = u64::MAX << (offset % WINDOW);
         let first = (window.before + (window.ends & !from_start).count_ones()) as usize;
         let count = most.min(window.by_first_stop(from_start) as usize - first);
         let end = usize::from(self.ends[first + count.checked_sub(1)?]) + self.start - LOOK_BACK;
@@ -148,9 +155,11 @@ impl NumberIndex {
     /// Appends the numbers of `lists`.
     #[inline(always)]
     pub fn copy(&self, lists: impl Iterator<Item = Range<usize>> + Clone, tiles: &mut Vec<u32>) {
-        let (mut at, count) = (tiles.len(), lists.clone().map(|list| list.len()).sum::<usize>());
+        let mut at = tiles.len();
+        let count = lists.clone().map(|list| list.len()).sum::<usize>();
         tiles.resize(at + count + COPIED, 0);
-        let (values, slots) = (&self.values[..], &mut tiles[..]);
+        let values = &self.values[..];
+        let slots = &mut tiles[..];
         for list in lists {
             match list.len() {
                 ..=COPIED => slots[at..][..COPIED].copy_from_slice(&values[list.start..][..COPIED]),

@@ -89,7 +89,8 @@ fn bits(comparisons: [uint8x16_t; 4]) -> u64 {
 #[inline]
 #[target_feature(enable = "neon")]
 fn convert(text: &[u8], groups: &mut [[u32; 4]]) -> bool {
-    let (mut largest, mut largest_top) = (vdupq_n_u32(0), vdupq_n_u32(0));
+    let mut largest = vdupq_n_u32(0);
+    let mut largest_top = vdupq_n_u32(0);
     for group in groups {
         let [a, b, c, d] = group.map(|end| {
             vreinterpretq_u32_u8(load(
@@ -97,8 +98,10 @@ fn convert(text: &[u8], groups: &mut [[u32; 4]]) -> bool {
             ))
         });
         // Transposing gives each number a lane, and each four of its digits a vector.
-        let (early_ac, early_bd) = (vzip1q_u32(a, c), vzip1q_u32(b, d));
-        let (late_ac, late_bd) = (vzip2q_u32(a, c), vzip2q_u32(b, d));
+        let early_ac = vzip1q_u32(a, c);
+        let early_bd = vzip1q_u32(b, d);
+        let late_ac = vzip2q_u32(a, c);
+        let late_bd = vzip2q_u32(b, d);
         let (low, goes_on) = four_digits(vzip2q_u32(late_ac, late_bd), vdupq_n_u32(u32::MAX));
         let (middle, goes_on) = four_digits(vzip1q_u32(late_ac, late_bd), goes_on);
         let (top, too_long) = four_digits(vzip2q_u32(early_ac, early_bd), goes_on);

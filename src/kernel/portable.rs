@@ -34,7 +34,8 @@ pub(super) fn read_tiles(
 /// The number whose first digit is at `start`, and its end; `None` if it is too large.
 #[inline]
 pub(super) fn read_tile(text: &[u8], start: usize) -> Option<(u32, usize)> {
-    let (mut value, mut end) = (0, start);
+    let mut value = 0;
+    let mut end = start;
     if let Some(&word) = text[start..].first_chunk() {
         let digits = digit_values(word);
         let length = above_nine(digits).trailing_zeros() / 8;
@@ -99,11 +100,14 @@ pub(super) fn lay_out<const EDGES: bool>(
     positions: &mut [u32],
     edges: Edges,
 ) -> (usize, u64) {
-    let (centres, positions) = (&mut centres[..tiles.len()], &mut positions[..tiles.len()]);
-    let (mut odd_count, mut edge) = (0, 0);
+    let centres = &mut centres[..tiles.len()];
+    let positions = &mut positions[..tiles.len()];
+    let mut odd_count = 0;
+    let mut edge = 0;
     let mut note_edge = |position: usize, edge, odd_count| {
         if EDGES {
-            (edges.left[position], edges.odd_before[position]) = (edge, odd_count as u16);
+            edges.left[position] = edge;
+            edges.odd_before[position] = odd_count as u16;
         }
     };
     for (position, &tile) in tiles.iter().enumerate() {

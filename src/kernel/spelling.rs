@@ -69,7 +69,8 @@ impl ExponentForm {
     /// The form of `example`, which has one digit before its point and `decimals` after it, and an
     /// exponent from 0 to 9.
     pub fn like(example: &[u8], decimals: usize) -> Option<Self> {
-        let (mut fixed, read) = (Template::of(&[example])?, decimals.min(8));
+        let mut fixed = Template::of(&[example])?;
+        let read = decimals.min(8);
         let unread_are_zeros = example[2 + read..2 + decimals].iter().all(|&digit| digit == b'0');
         (2..2 + read).chain([0, example.len() - 1]).for_each(|index| fixed.ignore(index));
         (read > 0 && unread_are_zeros)

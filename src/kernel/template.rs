@@ -26,7 +26,8 @@ impl Template {
 
     /// Lets any byte stand at `index`.
     pub(super) fn ignore(&mut self, index: usize) {
-        (self.bytes[index], self.mask[index]) = (0, 0);
+        self.bytes[index] = 0;
+        self.mask[index] = 0;
     }
 
     #[inline(always)]

@@ -28,7 +28,8 @@ pub(super) trait Steps: Copy {
 #[inline(always)]
 pub(super) fn blank_table(blanks: Blanks) -> &'static [u8; 16] {
     const fn table(blanks: Blanks) -> [u8; 16] {
-        let (mut table, mut byte) = ([0xFF; 16], 0);
+        let mut table = [0xFF; 16];
+        let mut byte = 0;
         while byte <= b' ' {
             if blanks.has(byte) {
                 table[byte as usize % 16] = byte;
@@ -56,10 +57,12 @@ pub(super) fn read_tiles(
     {
         return portable::read_tiles(text, start, spelling, most, tiles);
     }
-    let (first, enough) = (tiles.len(), tiles.len().saturating_add(most));
+    let first = tiles.len();
+    let enough = tiles.len().saturating_add(most);
     match spelling.separator {
         Some(separator) => {
-            let (mut run, mut at) = (Run::default(), start);
+            let mut run = Run::default();
+            let mut at = start;
             while !run.has_stopped && tiles.len() < enough {
                 let ends = run.number_ends(classes_at(steps, text, at, separator, spelling.blanks));
                 // SAFETY: an end follows a digit and is not one, so no two ends are neighbours.
@@ -121,18 +124,22 @@ fn find_ends_by_gaps(
 ) {
     /// More windows at once mean fewer mispredicted loops, but more work past the run's end.
     const WINDOWS: usize = 3;
-    let (mut kept, mut next, mut carry) = (ends.len(), ends.len(), 0);
+    let mut kept = ends.len();
+    let mut next = ends.len();
+    let mut carry = 0;
     loop {
         for _ in 0..WINDOWS {
             let digits = classes_at(steps, text, at, 0, Blanks::None).digits;
             // SAFETY: an end follows a digit and is not one, so no two ends are neighbours.
             unsafe { steps.push_ends((digits << 1 | carry) & !digits, at as u32, ends) };
-            (carry, at) = (digits >> 63, at + WINDOW);
+            carry = digits >> 63;
+            at = at + WINDOW;
         }
         let found = &mut ends[..];
         while let Some(&end) = found.get(next) {
             found[kept] = end;
-            (kept, next) = (kept + 1, next + 1 + spelling.digit_runs);
+            kept = kept + 1;
+            next = next + 1 + spelling.digit_runs;
             if kept == enough || spelling.next_start(text, end as usize).is_none() {
                 return ends.truncate(kept);
             }
@@ -150,7 +157,8 @@ fn convert_ends(
     mut first: usize,
     tiles: &mut Vec<u32>,
 ) -> Option<usize> {
-    let (length, last_end) = (tiles.len(), *tiles[first..].last()?);
+    let length = tiles.len();
+    let last_end = *tiles[first..].last()?;
     while first < length && (tiles[first] as usize) < LOOK_BACK {
         tiles[first] =
             portable::read_tile(text, Numbers::Plain.start(text, tiles[first] as usize))?.0;

@@ -86,7 +86,8 @@ impl<J: Job> Shared<'_, J> {
     /// One thread's life. `emit` returns whether to stop.
     fn serve(&self, job: &J, emit: impl Fn(&mut J::Output) -> bool) {
         let _stop = StopOnDrop(self);
-        let (mut scratch, mut spares) = (J::Scratch::default(), Vec::new());
+        let mut scratch = J::Scratch::default();
+        let mut spares = Vec::new();
         let mut queue = self.queue.lock();
         while !queue.is_over() {
             let Some((key, step)) = queue.next_step() else {
@@ -222,7 +223,8 @@ mod tests {
             output: &mut (usize, usize),
             scheduler: &dyn Scheduler<Range<usize>>,
         ) -> Worked<usize> {
-            let (number, end) = (task.start, task.end.min(task.start / 10 * 10 + 10));
+            let number = task.start;
+            let end = task.end.min(task.start / 10 * 10 + 10);
             if end < task.end {
                 scheduler.add_section(end..task.end);
             }
@@ -277,7 +279,8 @@ mod tests {
 
     #[test]
     fn a_thread_keeps_no_heavy_output_for_reuse() {
-        let (job, inputs) = (Counting(drop), [(0..10, Start::Early)].into_iter());
+        let job = Counting(drop);
+        let inputs = [(0..10, Start::Early)].into_iter();
         _ = Threads::new(NonZeroUsize::new(1)).unwrap().map_in_order(&job, inputs, 0, |output| {
             *output = (HEAVY, 0);
             ControlFlow::<()>::Continue(())

@@ -60,7 +60,8 @@ impl CarriedColumns {
             .collect();
         // The last record that has put a field of its own in each column, and under which heading.
         let mut filled_by = vec![None; self.names.len()];
-        let (mut blank_row, mut lost) = (vec![Field::Missing; self.names.len()], None);
+        let mut blank_row = vec![Field::Missing; self.names.len()];
+        let mut lost = None;
         for (heading, field) in &batch.common {
             match self.column(heading) {
                 Some(column) => blank_row[column] = *field,
@@ -84,7 +85,8 @@ impl CarriedColumns {
                     lost = lost.or(Some((record.line, &batch.headings[loser])));
                 }
                 if rival.is_none() || is_exact[heading] {
-                    (arranged[start + column], filled_by[column]) = (field, Some((start, heading)));
+                    arranged[start + column] = field;
+                    filled_by[column] = Some((start, heading));
                 }
             }
         }

@@ -47,7 +47,8 @@ pub(crate) struct EncodedText {
 impl EncodedText {
     pub fn clear(&mut self) {
         self.bytes.clear();
-        (self.guarded, self.member) = (0, None);
+        self.guarded = 0;
+        self.member = None;
     }
 
     pub fn weight(&self) -> usize {

@@ -75,7 +75,8 @@ impl<Row> RowWriter<'_, Row> {
     /// Appends a cell and a delimiter.
     #[inline(always)]
     fn put(&mut self, cell: Cell) {
-        let (out, delimiter) = (&mut self.text.bytes, self.style.delimiter);
+        let out = &mut self.text.bytes;
+        let delimiter = self.style.delimiter;
         match cell {
             Cell::Number(number) => push_number_and(number, delimiter, out),
             Cell::Word(word) => push_bytes_and(word.as_bytes(), delimiter, out),
@@ -109,7 +110,8 @@ impl CellStyle {
     /// Appends a cell and a delimiter, and returns whether the text was guarded.
     #[inline(never)]
     fn push_awkward_cell(self, value: Value, out: &mut Vec<u8>) -> bool {
-        let (delimiter, text) = (self.delimiter, &*value.text().unwrap_or_default());
+        let delimiter = self.delimiter;
+        let text = &*value.text().unwrap_or_default();
         let needs_guard = !self.is_verbatim && could_be_formula(text);
         let needs_quotes =
             memchr::memchr(delimiter, text).or(memchr::memchr3(b'"', b'\r', b'\n', text)).is_some();

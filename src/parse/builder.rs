@@ -154,8 +154,11 @@ impl<'a> RecordBuilder<'a> {
     /// notice, since the first notice would be about another tile.
     pub fn reorder_tiles(&mut self, order: impl ExactSizeIterator<Item = usize>) -> Option<()> {
         let length = order.len();
-        (self.tiles().len() == length && self.notice.is_none()).then_some(())?;
-        let (tiles, first) = (&mut self.batch.tiles, self.first_tile);
+        if self.tiles().len() != length || self.notice.is_some() {
+            return None;
+        }
+        let tiles = &mut self.batch.tiles;
+        let first = self.first_tile;
         tiles.extend_from_within(first..);
         let (ordered, read) = tiles[first..].split_at_mut(length);
         ordered.iter_mut().zip(order).for_each(|(tile, index)| *tile = read[index]);
@@ -177,18 +180,24 @@ impl<'a> RecordBuilder<'a> {
     #[inline(always)]
     pub fn accept(&mut self) {
         let batch = &mut *self.batch;
-        let (ordinal, line, tiles, kept) =
-            (batch.count(), batch.lines, batch.tiles.len(), batch.kept.len());
+        let ordinal = batch.count();
+        let line = batch.lines;
+        let tiles = batch.tiles.len();
+        let kept = batch.kept.len();
         // A record that is built elsewhere and then copied would stall the processor's stores.
         let index = batch.records.len();
         batch.records.push(Record::default());
         let record = &mut batch.records[index];
-        (record.ordinal, record.line) = (ordinal, line);
-        (record.tiles, record.kept) = (self.first_tile..tiles, self.first_kept..kept);
+        record.ordinal = ordinal;
+        record.line = line;
+        record.tiles = self.first_tile..tiles;
+        record.kept = self.first_kept..kept;
         record.expected = self.expected;
         record.id = self.id;
-        (self.id, self.expected) = Default::default();
-        (self.first_tile, self.first_kept) = (batch.tiles.len(), batch.kept.len());
+        self.id = Field::Missing;
+        self.expected = Field::Missing;
+        self.first_tile = batch.tiles.len();
+        self.first_kept = batch.kept.len();
         if self.notice.is_some() {
             self.notice.take().into_iter().for_each(|notice| batch.notice(notice));
         }
@@ -211,8 +220,9 @@ impl<'a> RecordBuilder<'a> {
         let most =
             if matches!(fault, Fault::TooLong { .. }) { OVERLONG_EXCERPT } else { usize::MAX };
         let ends_run = !self.rules.skip_bad || fault.spoils_the_rest();
-        let (ordinal, line, id) =
-            (self.batch.count(), self.batch.lines + fault.lines_down(), self.id);
+        let ordinal = self.batch.count();
+        let line = self.batch.lines + fault.lines_down();
+        let id = self.id;
         let text = self.batch.store(Value::Text(&text[..text.len().min(most)]));
         self.batch.bad.push(BadRecord { ordinal, line, id, text, fault, ends_run });
         self.discard();
@@ -239,7 +249,8 @@ impl<'a> RecordBuilder<'a> {
         self.batch.kept.truncate(self.first_kept);
         self.batch.kept_headings.truncate(self.first_kept);
         self.notice = None;
-        (self.id, self.expected) = Default::default();
+        self.id = Field::Missing;
+        self.expected = Field::Missing;
     }
 
     #[inline(always)]

@@ -53,9 +53,11 @@ pub(super) fn parse_rows(
     records: Records,
     builder: &mut RecordBuilder,
 ) -> Option<usize> {
-    let (text, limit) = (records.text, builder.rules.max_record_size);
+    let text = records.text;
+    let limit = builder.rules.max_record_size;
     let kernel = builder.rules.kernel.filter(|_| records.ending != Ending::Overlong);
-    let (mut at, mut runs) = (0, RunReader::default());
+    let mut at = 0;
+    let mut runs = RunReader::default();
     while at < text.len() {
         if is_line_end(text[at]) {
             at = next_line(text, at);

@@ -73,7 +73,9 @@ impl RunReader {
         next: usize,
         builder: &mut RecordBuilder,
     ) -> usize {
-        let (before, gap, mut at) = (builder.batch.count(), next - record.end, next);
+        let before = builder.batch.count();
+        let gap = next - record.end;
+        let mut at = next;
         let mut goes_on = builder.rules.wants_only_ids_and_tiles()
             && self.learn(path, text, record, next).is_some();
         while goes_on && !builder.is_full() && builder.batch.has_short_sets() {
@@ -111,26 +113,34 @@ impl RunReader {
         record: Range<usize>,
         next: usize,
     ) -> Option<()> {
-        (next - record.start <= LONGEST_RECORD).then_some(())?;
+        if next - record.start > LONGEST_RECORD {
+            return None;
+        }
         self.holes.clear();
         path.holes(text, record.clone(), &mut self.holes)?;
-        let (mut id_hole, id) = (None, path.id());
+        let mut id_hole = None;
+        let id = path.id();
         self.id_margin = None;
         for (index, (span, hole)) in self.holes.iter().enumerate() {
             // The lines of a run are counted from its first record.
-            (count_line_ends(&text[span.clone()]) == 0).then_some(())?;
+            if count_line_ends(&text[span.clone()]) != 0 {
+                return None;
+            }
             let margin = usize::from(id.as_ref() != Some(span));
             match *hole {
                 Hole::Tiles { separator, .. } => self.separator = separator,
                 // A JSON string's quotes are part of the id.
                 Hole::Scalar if margin == 1 => {}
                 _ if id == Some(span.start.wrapping_sub(margin)..span.end + margin) => {
-                    (id_hole, self.id_margin) = (Some(index), Some(margin))
+                    id_hole = Some(index);
+                    self.id_margin = Some(margin);
                 }
                 _ => {}
             }
         }
-        (id.is_some() == id_hole.is_some()).then_some(())?;
+        if id.is_some() != id_hole.is_some() {
+            return None;
+        }
         self.lines = [record.end..next, record.clone()].map(|part| count_line_ends(&text[part]));
         self.shape.learn(text, record.start..next, &self.holes, id_hole);
         self.group.resize(GROUP, Filling::default());
@@ -146,9 +156,10 @@ impl RunReader {
         next: &mut usize,
         builder: &RecordBuilder,
     ) -> usize {
-        let (longest, has_id) =
-            (LONGEST_RECORD.min(builder.rules.max_record_size), self.id_margin.is_some());
-        let (mut at, mut count) = (*next, 0);
+        let longest = LONGEST_RECORD.min(builder.rules.max_record_size);
+        let has_id = self.id_margin.is_some();
+        let mut at = *next;
+        let mut count = 0;
         for slot in &mut self.group {
             let Some((filling, end)) = self.shape.fill(text, at, &self.index) else { break };
             if end - at > longest
@@ -157,7 +168,10 @@ impl RunReader {
             {
                 break;
             }
-            (slot.id, slot.numbers, at, count) = (filling.id, filling.numbers, end, count + 1);
+            slot.id = filling.id;
+            slot.numbers = filling.numbers;
+            at = end;
+            count = count + 1;
         }
         *next = at;
         count
@@ -165,16 +179,21 @@ impl RunReader {
 
     #[inline(always)]
     fn add_group(&self, count: usize, text: &[u8], is_json: bool, builder: &mut RecordBuilder) {
-        let (group, batch, margin) =
-            (&self.group[..count], &mut *builder.batch, self.id_margin.unwrap_or(0));
+        let group = &self.group[..count];
+        let batch = &mut *builder.batch;
+        let margin = self.id_margin.unwrap_or(0);
         let id_of = |filling: &Filling| filling.id.start - margin..filling.id.end + margin;
-        let (mut ordinal, mut line, mut tile, mut byte) =
-            (batch.count(), batch.lines, batch.tiles.len(), batch.text.len());
-        let ([gap_lines, own_lines], has_id) = (self.lines, self.id_margin.is_some());
+        let mut ordinal = batch.count();
+        let mut line = batch.lines;
+        let mut tile = batch.tiles.len();
+        let mut byte = batch.text.len();
+        let [gap_lines, own_lines] = self.lines;
+        let has_id = self.id_margin.is_some();
         self.index.copy(group.iter().map(|filling| filling.numbers.clone()), &mut batch.tiles);
         copy_parts(text, group.iter().map(id_of), &mut batch.text);
         batch.records.extend(group.iter().map(move |filling| {
-            let (tiles, id_end) = (tile..tile + filling.numbers.len(), byte + id_of(filling).len());
+            let tiles = tile..tile + filling.numbers.len();
+            let id_end = byte + id_of(filling).len();
             let id = match (has_id, is_json) {
                 (false, _) => Field::Missing,
                 (_, true) => Field::Json(byte, id_end),
@@ -187,8 +206,10 @@ impl RunReader {
                 id,
                 ..Record::default()
             };
-            (ordinal, line, tile, byte) =
-                (ordinal + 1, line + gap_lines + own_lines, tiles.end, id_end);
+            ordinal = ordinal + 1;
+            line = line + gap_lines + own_lines;
+            tile = tiles.end;
+            byte = id_end;
             record
         }));
         batch.lines += count as u64 * (gap_lines + own_lines);
@@ -200,7 +221,8 @@ impl RunReader {
 #[inline(always)]
 fn copy_parts(text: &[u8], parts: impl Iterator<Item = Range<usize>> + Clone, out: &mut Vec<u8>) {
     const COPIED: usize = 48;
-    let (mut at, size) = (out.len(), parts.clone().map(|part| part.len()).sum::<usize>());
+    let mut at = out.len();
+    let size = parts.clone().map(|part| part.len()).sum::<usize>();
     out.resize(at + size + COPIED, 0);
     let slots = &mut out[..];
     for part in parts {

@@ -76,7 +76,9 @@ impl Shape {
                 None => start,
                 Some(Hole::Tiles { count, .. }) => {
                     let (numbers, end) = index.list(text, start, count.unwrap_or(usize::MAX))?;
-                    count.is_none_or(|count| count == numbers.len()).then_some(())?;
+                    if count.is_some_and(|count| count != numbers.len()) {
+                        return None;
+                    }
                     filling.numbers = numbers;
                     end
                 }

@@ -138,7 +138,8 @@ impl Emitter<'_> {
 
     /// Passes on what there is to say about a batch's records, before their results.
     fn tell_records(&mut self, scored: &ScoredBatch, on_event: OnEvent) {
-        let (status, numbered) = (&scored.status, scored.numbered(self.total.position));
+        let status = &scored.status;
+        let numbered = scored.numbered(self.total.position);
         for (line, notice) in &scored.batch.notices {
             if self.checks.is_new(notice) {
                 report(notice, numbered.file, Some(numbered.line(*line)), on_event);
@@ -178,8 +179,10 @@ impl Emitter<'_> {
 
     fn write(&mut self, scored: &mut ScoredBatch) -> Result<ControlFlow<()>, Error> {
         let ScoredBatch { status, batch, plays, summary, results, rejects, .. } = scored;
-        let (file, before) = (&*status.label.name, self.total.position);
-        (summary.bytes, summary.guarded) = (status.stats.raw_bytes, results.text.guarded);
+        let file = &*status.label.name;
+        let before = self.total.position;
+        summary.bytes = status.stats.raw_bytes;
+        summary.guarded = results.text.guarded;
         let mut flow = ControlFlow::Continue(());
         if let Output::Callback(on_batch) = &mut self.output
             && let ControlFlow::Break(count) = on_batch(batch, file, before, plays)

@@ -71,7 +71,8 @@ impl<'p> ScoreJob<'p, '_> {
     fn arrange(&self, batch: &mut Batch, status: &mut InputStatus) {
         if let Err(error) = status.label.supply(batch, &self.plan.settings.rules.wanted) {
             batch.clear();
-            (status.stats.failure, status.parquet) = (Some(error), None);
+            status.stats.failure = Some(error);
+            status.parquet = None;
         }
         if let Some(carried) = &self.plan.carried {
             if let Some(columns) = &mut status.parquet {

@@ -72,9 +72,11 @@ impl ScoreOptions {
         let mut settings = Settings::new(&self.read)?;
         let rules = &mut settings.rules;
         rules.wanted.keep = self.keep.iter().map(normalise).collect();
-        (rules.wanted.check, rules.wanted.keep_all) = (self.check, self.keep_all);
-        (rules.strict, rules.require_ids, rules.skip_bad) =
-            (self.strict, self.require_ids, self.skip_bad);
+        rules.wanted.check = self.check;
+        rules.wanted.keep_all = self.keep_all;
+        rules.strict = self.strict;
+        rules.require_ids = self.require_ids;
+        rules.skip_bad = self.skip_bad;
         Ok(settings)
     }
 }
@@ -96,7 +98,8 @@ impl ScoreOptions {
         if let Some(Preview { format: Some(format), compression, .. }) =
             input.preview(&self.settings()?, 1, &mut || {})
         {
-            (self.format, self.compression) = (format, compression);
+            self.format = format;
+            self.compression = compression;
         }
         Ok(())
     }

@@ -228,8 +228,10 @@ impl<'a> Scoring<'a> {
             self.settle()?;
         }
         let emitter = &mut self.emitter;
-        (emitter.total.position.lines, emitter.checks) = (0, InputChecks::default());
-        let (job, tasks) = (ScoreJob::new(&self.plan), inputs.into_iter().map(Input::into_task));
+        emitter.total.position.lines = 0;
+        emitter.checks = InputChecks::default();
+        let job = ScoreJob::new(&self.plan);
+        let tasks = inputs.into_iter().map(Input::into_task);
         let flow = self.threads.map_in_order(&job, tasks, emitter.total, |scored| {
             match emitter.emit(&self.plan, scored, &mut on_event) {
                 Ok(flow) => flow.map_break(Ok),
@@ -253,7 +255,8 @@ impl<'a> Scoring<'a> {
     }
 
     pub(crate) fn stop_after(&mut self, stage: Stage) {
-        (self.plan.last_stage, self.plan.settings.parses) = (stage, stage > Stage::Read);
+        self.plan.last_stage = stage;
+        self.plan.settings.parses = stage > Stage::Read;
     }
 
     pub(crate) fn probe(&self) -> &Probe {

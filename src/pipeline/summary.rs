@@ -131,7 +131,8 @@ impl Summary {
         self.total_score += later.total_score;
         self.min_score = self.min_score.into_iter().chain(later.min_score).min();
         if later.max_score > self.max_score {
-            (self.max_score, self.max_id_json) = (later.max_score, later.max_id_json.clone());
+            self.max_score = later.max_score;
+            self.max_id_json = later.max_id_json.clone();
         }
     }
 

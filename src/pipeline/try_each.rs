@@ -19,7 +19,8 @@ use crate::record::{Batch, NumberedBatch, Position, Set};
 /// use std::io::Write;
 /// use ellys_bounce::{Input, ScoreOptions, try_score_each};
 ///
-/// let (inputs, mut report) = ([Input::file("data/examples.csv")], Vec::new());
+/// let inputs = [Input::file("data/examples.csv")];
+/// let mut report = Vec::new();
 /// let summary = try_score_each(inputs, &ScoreOptions::default(), |_event| {}, |set, play| {
 ///     writeln!(report, "{} scores {}", set.id(), play.score)?;
 ///     Ok::<_, Box<dyn std::error::Error>>(())
@@ -37,7 +38,8 @@ pub fn try_score_each<'i, E: From<Error>>(
     let inputs: Vec<_> = inputs.into_iter().collect();
     std::thread::scope(|scope| {
         // The channels are dropped before the run is joined, which is what stops it early.
-        let ((sender, messages), (returner, returned)) = (sync_channel(0), sync_channel(1));
+        let (sender, messages) = sync_channel(0);
+        let (returner, returned) = sync_channel(1);
         let run = std::thread::Builder::new()
             .spawn_scoped(scope, move || run(inputs, options, &sender, returned));
         let run = run.map_err(Error::Threads)?;
@@ -98,7 +100,8 @@ mod tests {
 
     #[test]
     fn the_closures_run_on_this_thread_and_their_first_error_ends_the_run() {
-        let (thread, sets) = (Rc::new(std::thread::current().id()), "[2,4]\n".repeat(100_000));
+        let thread = Rc::new(std::thread::current().id());
+        let sets = "[2,4]\n".repeat(100_000);
         let mut seen = 0;
         let on_event = |_: Event| assert_eq!(std::thread::current().id(), *thread);
         let outcome = try_score_each(
@@ -120,7 +123,8 @@ mod tests {
 
     #[test]
     fn a_bad_record_is_an_error_after_the_results_before_it() {
-        let (inputs, mut seen) = ([Input::reader("in", &b"[7]\n[0]\n[7]"[..])], Vec::new());
+        let inputs = [Input::reader("in", &b"[7]\n[0]\n[7]"[..])];
+        let mut seen = Vec::new();
         let outcome = try_score_each(
             inputs,
             &ScoreOptions::default(),

@@ -93,7 +93,10 @@ impl Batch {
         if !self.headings.is_empty() {
             self.headings = Arc::default();
         }
-        (self.lines, self.empty_rows, self.slow_records, self.first_slow_line) = (0, 0, 0, None);
+        self.lines = 0;
+        self.empty_rows = 0;
+        self.slow_records = 0;
+        self.first_slow_line = None;
     }
 
     /// Drops all that follows the first `count` good records.

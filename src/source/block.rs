@@ -29,7 +29,8 @@ pub(crate) enum Ending {
 impl Block {
     /// A block that stands for a whole input.
     pub fn whole(text: &[u8]) -> Self {
-        let (buffer, filled) = (text.to_vec(), 0..text.len());
+        let buffer = text.to_vec();
+        let filled = 0..text.len();
         Self { buffer, filled, is_first: true, ending: Ending::EndOfInput, sets_before: 0 }
     }
 
@@ -43,7 +44,8 @@ impl Block {
     }
 
     pub fn clear(&mut self) {
-        (self.filled, self.ending) = (0..0, Ending::MoreFollows);
+        self.filled = 0..0;
+        self.ending = Ending::MoreFollows;
     }
 
     pub fn read_more(&mut self, source: &mut Source, bytes: usize) -> Stop {

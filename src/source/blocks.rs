@@ -88,7 +88,8 @@ impl<'a> Blocks<'a> {
         stretch: Range<u64>,
         reserve: Reserve,
     ) -> ReadStats {
-        let (started, ahead) = (Instant::now(), block.filled.clone());
+        let started = Instant::now();
+        let ahead = block.filled.clone();
         let at = self.source.plain_file().map_or(stretch.end, |file| file.at);
         if at >= stretch.end || self.is_finished {
             // A long record before this stretch has run through it.
@@ -171,7 +172,8 @@ impl<'a> Blocks<'a> {
         if ending == Ending::EndOfInput {
             block.filled.end = block.filled.start + without_end_mark(block.text()).len();
         }
-        (block.ending, block.is_first) = (ending, !self.has_started);
+        block.ending = ending;
+        block.is_first = !self.has_started;
         self.has_started |= kept > 0;
         block.sets_before = self.sets;
         if matches!(framing, Framing::CountedSets) {
@@ -209,7 +211,8 @@ mod tests {
                 .unwrap();
         let mut blocks =
             Blocks::new(source, Framing::Lines, Limits { block_size, max_record_size });
-        let (mut block, mut cut) = (Block::default(), Vec::new());
+        let mut block = Block::default();
+        let mut cut = Vec::new();
         while !blocks.is_finished {
             blocks.next(&mut block, &|_| true);
             cut.push((String::from_utf8(block.text().to_vec()).unwrap(), block.ending));

@@ -37,8 +37,8 @@ pub(crate) struct Claim<'a> {
 
 impl<'a> Claims<'a> {
     pub fn new(blocks: Blocks<'a>) -> Self {
-        let (unclaimed, block_size) =
-            (blocks.source.plain_file().cloned(), blocks.limits.block_size);
+        let unclaimed = blocks.source.plain_file().cloned();
+        let block_size = blocks.limits.block_size;
         let shared = SharedBlocks { state: Mutex::new((blocks, 0)), turn_passed: Condvar::new() };
         Self { shared: Arc::new(shared), issued: 0, unclaimed, block_size }
     }

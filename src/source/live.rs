@@ -49,8 +49,8 @@ impl LiveText {
     ) -> Result<Self, Error> {
         let stream = Stream::new(Arc::clone(&name), pipe, encoding)?;
         let chunk = Chunk { wrapping: stream.wrapping, ..Chunk::default() };
-        let ((sender, chunks), (spent, buffers)) =
-            (mpsc::sync_channel(CHUNKS_AHEAD), mpsc::channel());
+        let (sender, chunks) = mpsc::sync_channel(CHUNKS_AHEAD);
+        let (spent, buffers) = mpsc::channel();
         let thread = std::thread::Builder::new();
         thread.spawn(move || send_all(stream, &buffers, &sender)).map_err(Error::Threads)?;
         Ok(Self {

@@ -88,7 +88,8 @@ impl<'a> Source<'a> {
         if let (Text::Live(live), None) = (&mut self.text, self.last_stop)
             && let Err(failure) = live.wait(deadline)
         {
-            (self.failure, self.last_stop) = (Some(failure), Some(Stop::Failed));
+            self.failure = Some(failure);
+            self.last_stop = Some(Stop::Failed);
         }
     }
 

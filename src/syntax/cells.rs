@@ -90,12 +90,12 @@ pub(crate) fn broken_quote(row: &[u8], delimiter: u8) -> Option<(usize, Fault)> 
             row[segment.quoted.clone()].trim_ascii_end().iter().any(|&byte| is_line_end(byte))
         })
     };
-    let (start, has_backslash) =
-        (broken.quoted.start, memchr::memmem::find(row, b"\\\"").is_some());
+    let start = broken.quoted.start;
+    let has_backslash = memchr::memmem::find(row, b"\\\"").is_some();
     Some(match spanning().find(is_broken).or_else(|| spanning().next()) {
         Some(Segment { quoted, .. }) => {
-            let (text, lines_above) =
-                (excerpt(&row[quoted.start..]), count_line_ends(&row[..quoted.start]));
+            let text = excerpt(&row[quoted.start..]);
+            let lines_above = count_line_ends(&row[..quoted.start]);
             (quoted.start, Fault::QuoteOverLines { text, lines_above, has_backslash })
         }
         None if broken.is_unclosed => (start, Fault::UnclosedQuote(excerpt(&row[broken.quoted]))),
@@ -128,8 +128,11 @@ pub(crate) fn is_blank(cell: &[u8]) -> bool {
 /// `cells` with those from an opening bracket, or a quote after spaces, to its closer on the same
 /// line made one; `None` if that changes nothing.
 pub(crate) fn rejoined(cells: &ByteRecord, delimiter: u8) -> Option<ByteRecord> {
-    cells.iter().any(may_be_rejoined).then_some(())?;
-    let (mut joined, mut index) = (ByteRecord::new(), 0);
+    if !cells.iter().any(may_be_rejoined) {
+        return None;
+    }
+    let mut joined = ByteRecord::new();
+    let mut index = 0;
     // Closers known to be absent, and up to which cell, so that the search stays linear.
     let mut absent_before = [0; 256];
     while let Some(cell) = cells.get(index) {

@@ -50,7 +50,8 @@ pub(crate) fn string_end(text: &[u8], start: usize) -> Option<usize> {
 }
 
 fn nested_end(text: &[u8], start: usize) -> Option<usize> {
-    let (mut at, mut depth) = (start, 0usize);
+    let mut at = start;
+    let mut depth = 0usize;
     loop {
         at = skip_numbers(text, at);
         match text.get(at)? {

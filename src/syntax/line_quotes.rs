@@ -6,7 +6,9 @@ use super::quotes::{Quoting, Style};
 
 /// The contents of the cell at `start`, if it opens a quote and closes it on the same line.
 pub(crate) fn quoted_contents(text: &[u8], start: usize, quoting: Quoting) -> Option<Range<usize>> {
-    (text.get(start) == Some(&b'"')).then_some(())?;
+    if text.get(start) != Some(&b'"') {
+        return None;
+    }
     let mut at = start + 1;
     loop {
         match text[at..] {

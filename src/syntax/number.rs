@@ -137,7 +137,8 @@ impl<'a> Decimal<'a> {
     }
 
     pub fn equals(&self, other: &Decimal) -> bool {
-        let ((ours, our_scale), (theirs, their_scale)) = (self.significand(), other.significand());
+        let (ours, our_scale) = self.significand();
+        let (theirs, their_scale) = other.significand();
         self.is_negative() == other.is_negative() && our_scale == their_scale && ours.eq(theirs)
     }
 

@@ -37,7 +37,8 @@ pub(crate) struct Found {
 /// Every value that a normalised `path` names in the object at `start`. A key that is spelt with
 /// its dots wins over one that leads further in.
 pub(crate) fn find(text: &[u8], start: usize, path: &str) -> Vec<Found> {
-    let (mut here, mut deeper) = (Vec::new(), Vec::new());
+    let mut here = Vec::new();
+    let mut deeper = Vec::new();
     for (key, value) in members(text, start) {
         if matches(&key, path) {
             here.push(Found { start: value, depth: 1 });

@@ -74,7 +74,8 @@ pub(crate) fn is_ascii_from(text: &[u8], low: u8, banned: u8) -> bool {
 /// Appends `bytes` and then the byte `next`. A few bytes are copied as two words that overlap.
 #[inline(always)]
 pub(crate) fn push_bytes_and(bytes: &[u8], next: u8, out: &mut Vec<u8>) {
-    let (length, end) = (bytes.len(), out.len() + bytes.len() + 1);
+    let length = bytes.len();
+    let end = out.len() + bytes.len() + 1;
     let four =
         |at: usize| u64::from(u32::from_le_bytes(bytes[at..at + 4].as_chunks().0[0])) << (8 * at);
     match length {

@@ -28,12 +28,16 @@ pub(super) fn count(shape: &Shape) -> Result<u64, Error> {
 
 /// Appends the set at `index`, which counts from 0 and is below the shape's count.
 pub(super) fn append(shape: &Shape, mut index: u64, tiles: &mut Vec<u32>) {
-    let (base, mut length, start) = (base(shape), *shape.length.start(), tiles.len());
+    let base = base(shape);
+    let mut length = *shape.length.start();
+    let start = tiles.len();
     while let Some(rest) = index.checked_sub(base.pow(length)) {
-        (index, length) = (rest, length + 1);
+        index = rest;
+        length = length + 1;
     }
     tiles.resize(start + length as usize, 0);
     for tile in tiles[start..].iter_mut().rev() {
-        (*tile, index) = (shape.values.start() + (index % base) as u32, index / base);
+        *tile = shape.values.start() + (index % base) as u32;
+        index = index / base;
     }
 }

@@ -95,12 +95,14 @@ impl Values {
     /// `low`; a draw gives each value of one the weight 1/base, and keeping it with the chance
     /// base/value makes that exact.
     fn log_uniform(self, is_odd: Option<bool>, random: &mut Random) -> u32 {
-        let (low, high) = (u64::from(self.low), u64::from(self.high));
+        let low = u64::from(self.low);
+        let high = u64::from(self.high);
         let last_octave = u64::from((high / low).ilog2());
         let last_base = low << last_octave;
         loop {
             let draw = random.below(last_octave * last_base + (high + 1 - last_base));
-            let (octave, offset) = (draw / last_base, draw % last_base);
+            let octave = draw / last_base;
+            let offset = draw % last_base;
             let base = low << octave;
             let value = base + (offset >> (last_octave - octave));
             if random.below(value) < base && is_odd.is_none_or(|is_odd| is_odd == (value % 2 == 1))

@@ -26,7 +26,8 @@ pub struct Shape {
 
 impl Default for Shape {
     fn default() -> Self {
-        let (length, values) = (1..=CONTEST_TILES as u32, 1..=MAX_TILE);
+        let length = 1..=CONTEST_TILES as u32;
+        let values = 1..=MAX_TILE;
         Self { length, values, odd_ratio: None, pattern: Pattern::default() }
     }
 }

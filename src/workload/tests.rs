@@ -26,7 +26,8 @@ fn sets(shape: Shape, count: u64) -> Vec<Vec<u32>> {
 /// Each value's share of many tiles is within five standard deviations of its share of `weight`.
 #[track_caller]
 fn assert_distribution(shape: Shape, weight: impl Fn(u32) -> f64) {
-    let (values, tiles) = (shape.values.clone(), sets(shape, 100).concat());
+    let values = shape.values.clone();
+    let tiles = sets(shape, 100).concat();
     let total: f64 = values.clone().map(&weight).sum();
     for value in values {
         let due = tiles.len() as f64 * weight(value) / total;

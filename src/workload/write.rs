@@ -53,15 +53,14 @@ pub struct WriteOptions {
 
 impl Default for WriteOptions {
     fn default() -> Self {
-        let (format, compression) = Default::default();
         Self {
             amount: Amount::Sets(1000),
             first: 1,
             with_expected: false,
             wide: false,
             decimal_scores: false,
-            format,
-            compression,
+            format: Format::default(),
+            compression: Compression::default(),
             threads: None,
         }
     }
@@ -84,7 +83,8 @@ impl Workload {
     /// use ellys_bounce::{Amount, Shape, Workload, WriteOptions};
     ///
     /// let mut shape = Shape::default();
-    /// (shape.length, shape.values) = (2..=2, 7..=7);
+    /// shape.length = 2..=2;
+    /// shape.values = 7..=7;
     /// let mut options = WriteOptions::default();
     /// options.amount = Amount::Sets(2);
     ///

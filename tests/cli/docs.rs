@@ -26,7 +26,8 @@ fn blocks(text: &str) -> impl Iterator<Item = (&str, &str)> {
 /// number of examples. A `$ ` line must print the lines under it, messages included. In a block
 /// marked `timed` the figures vary, and so may the verdict of a check on them.
 fn run_examples(text: &str) -> (Folder, usize) {
-    let (folder, mut count) = (Folder::new(), 0);
+    let folder = Folder::new();
+    let mut count = 0;
     for (kind, block) in blocks(text) {
         if kind == "python" {
             folder.run(&format!("python3 - <<'END'\n{block}END")).exits(0);

@@ -76,8 +76,8 @@ fn all_shows_every_leg_with_its_score_grouped() {
     let count_legs = |out: &str| {
         out.lines().filter(|line| line.ends_with("999*") || line.ends_with('…')).count()
     };
-    let (outline, all) =
-        (run(&format!("bounce explain {board}")), run(&format!("bounce explain {board} --all")));
+    let outline = run(&format!("bounce explain {board}"));
+    let all = run(&format!("bounce explain {board} --all"));
     assert!(
         outline.out.contains("20 more legs") && !all.out.contains("more legs"),
         "{}",

@@ -22,7 +22,8 @@ fn every_awkward_file_gives_its_outcome() {
 
 /// Returns the number of cases.
 fn run_cases(path: &str) -> usize {
-    let (folder, inputs) = (Folder::new(), repository().join(path));
+    let folder = Folder::new();
+    let inputs = repository().join(path);
     std::os::unix::fs::symlink(&inputs, folder.path("inputs")).unwrap();
     let cases = std::fs::read_to_string(inputs.join("cases.tsv")).unwrap();
 

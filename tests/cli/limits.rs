@@ -35,7 +35,9 @@ fn the_limit_is_exact() {
 
 #[test]
 fn line_numbers_are_right_far_into_a_file() {
-    let (mut input, mut lines, mut line) = ("Title\r\nid,tiles,note\r\n".to_owned(), Vec::new(), 3);
+    let mut input = "Title\r\nid,tiles,note\r\n".to_owned();
+    let mut lines = Vec::new();
+    let mut line = 3;
     for record in 0..150_000 {
         let (note, blanks) =
             [("plain", 0), ("\"two\r\nlines\"", 0), ("\"a\nb\rc\"", 2)][record % 3];

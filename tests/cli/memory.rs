@@ -45,8 +45,8 @@ mod in_parquet {
 
     #[test]
     fn lists_that_are_sorted_by_length_in_either_order() {
-        let (folder, mut lengths) =
-            (Folder::new(), [vec![1; 200_000], vec![100_000; 160]].concat());
+        let folder = Folder::new();
+        let mut lengths = [vec![1; 200_000], vec![100_000; 160]].concat();
         for _ in 0..2 {
             let ids = Arc::new(Int32Array::from_iter_values(0..lengths.len() as i32));
             folder.write_parquet("in", &[("id", ids), ("tiles", twos(lengths.clone()))]);
@@ -62,8 +62,8 @@ mod in_parquet {
 
     #[test]
     fn a_long_string_that_a_dictionary_repeats() {
-        let (folder, text) =
-            (Folder::new(), Arc::new(StringArray::from(vec!["x".repeat(100_000)])));
+        let folder = Folder::new();
+        let text = Arc::new(StringArray::from(vec!["x".repeat(100_000)]));
         let notes = DictionaryArray::<Int32Type>::new(vec![0; 8000].into(), text);
         folder.write_parquet("in", &[("tiles", twos(vec![1; 8000])), ("note", Arc::new(notes))]);
         // The results that wait to be written fill their budget, and buffers reserve more than they use.

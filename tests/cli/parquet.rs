@@ -12,7 +12,8 @@ pub fn with_files() -> Folder {
 #[cfg(not(feature = "parquet"))]
 #[test]
 fn a_build_without_the_feature_says_how_to_get_it() {
-    let (folder, install) = (with_files(), "--features parquet");
+    let folder = with_files();
+    let install = "--features parquet";
     for command in
         ["bounce score p/polars.parquet", "bounce score p/", "cat p/polars.parquet | bounce score"]
     {
@@ -100,8 +101,8 @@ mod with_the_feature {
 
     #[test]
     fn kept_values_are_formatted_or_keep_their_types() {
-        let (folder, score) =
-            (with_files(), "bounce score p/types.parquet --tiles u64 --id n --keep when,board");
+        let folder = with_files();
+        let score = "bounce score p/types.parquet --tiles u64 --id n --keep when,board";
         assert_eq!(folder.run(score).column("when")[0], "2024-01-02T03:04:05Z");
         assert!(
             folder
@@ -110,7 +111,8 @@ mod with_the_feature {
                 .contains(r#""board":{"tiles":[1337],"name":"b"}"#)
         );
         folder.run(&format!("{score} --check=some -o out.parquet")).exits(0);
-        let (input, output) = (types(&folder, "p/types.parquet"), types(&folder, "out.parquet"));
+        let input = types(&folder, "p/types.parquet");
+        let output = types(&folder, "out.parquet");
         use DataType::{Boolean, Int16, Int64, Utf8};
         assert_eq!(
             output,

@@ -64,7 +64,8 @@ fn csv_is_answered_once_its_first_rows_have_come() {
 
 #[test]
 fn lines_that_were_answered_early_change_no_later_result() {
-    let (first, rest) = ("[2,4]\n{\"tiles\":\n", "[8]\n}\n[6]\n");
+    let first = "[2,4]\n{\"tiles\":\n";
+    let rest = "[8]\n}\n[6]\n";
     let mut live = Live::start("-q --to jsonl");
     live.send(first);
     let mut lines = vec![live.next_line()];

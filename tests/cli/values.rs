@@ -116,8 +116,8 @@ fn parts_agree_on_one_type_or_are_refused() {
             ("weight", Arc::new(Int64Array::from(vec![1]))),
         ],
     );
-    let (note, weight) =
-        (Arc::new(StringArray::from(vec!["x"])), Arc::new(Float64Array::from(vec![2.75])));
+    let note = Arc::new(StringArray::from(vec!["x"]));
+    let weight = Arc::new(Float64Array::from(vec![2.75]));
     folder.write_parquet(
         "d/1.parquet",
         &[tiles(1), ("note", note.clone()), ("weight", weight), ("late", note)],

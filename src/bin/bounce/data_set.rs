@@ -39,7 +39,8 @@ impl DataSet {
 
     /// All that can be found without opening a file, and the first failure.
     pub fn list(paths: &[impl AsRef<Path>], listing: Listing) -> (Self, Result<(), Exit>) {
-        let (mut set, mut outcome) = (Self { files: Vec::new(), listing }, Ok(()));
+        let mut set = Self { files: Vec::new(), listing };
+        let mut outcome = Ok(());
         for path in paths.iter().map(AsRef::as_ref) {
             let metadata = match files::is_standard(path) {
                 true => Ok(std::fs::metadata("/dev/stdin").ok().filter(Metadata::is_file)),

@@ -182,7 +182,8 @@ pub(super) struct SetFlags {
 impl SetFlags {
     pub fn shape(&self) -> Shape {
         let mut shape = Shape::default();
-        (shape.length, shape.values) = (self.length.clone(), self.values.clone());
+        shape.length = self.length.clone();
+        shape.values = self.values.clone();
         shape
     }
 }
@@ -240,7 +241,8 @@ pub(super) fn available_cores() -> NonZeroUsize {
 pub(super) fn given<Flags: clap::Args>(matches: &clap::ArgMatches) -> Vec<String> {
     let mut words = Vec::new();
     for flag in Flags::augment_args(clap::Command::new("")).get_arguments() {
-        let (id, name) = (flag.get_id().as_str(), flag.get_long().unwrap_or_default());
+        let id = flag.get_id().as_str();
+        let name = flag.get_long().unwrap_or_default();
         if matches.value_source(id) == Some(clap::parser::ValueSource::CommandLine) {
             words.extend(matches.get_raw(id).into_iter().flatten().map(|value| {
                 // Earlier releases take --check only without a value.

@@ -28,7 +28,8 @@ pub(super) fn run(command: Command) -> Result<(), Exit> {
 fn page(command: Command) -> io::Result<Vec<u8>> {
     let mut command = command.disable_help_subcommand(true);
     command.build();
-    let (mut page, top) = (Vec::new(), Man::new(command.clone()).source("bounce"));
+    let mut page = Vec::new();
+    let top = Man::new(command.clone()).source("bounce");
     top.render_title(&mut page)?;
     top.render_name_section(&mut page)?;
     write_sections(&command, &mut page)?;

@@ -76,7 +76,9 @@ pub(super) struct Decoder {
 
 impl Decoder {
     pub fn new(footer: &Arc<Footer>, leaves: &Leaves, group: usize) -> Result<Self> {
-        let (mut lists, mut others, mut tile_items) = (None, Vec::new(), None);
+        let mut lists = None;
+        let mut others = Vec::new();
+        let mut tile_items = None;
         for &leaf in &leaves.all {
             let pages = Pages::new(footer, group, leaf)?;
             if leaves.tile_items == Some(leaf) {
@@ -165,7 +167,8 @@ impl Decoder {
                 .map(|(_, pages)| pages)
                 .chain(self.lists.iter().map(|(_, pages, _)| pages))
         };
-        let (columns, mut rows) = (all().count(), self.batch_rows);
+        let columns = all().count();
+        let mut rows = self.batch_rows;
         let most = MOST_BYTES.max(1024 * columns as u64);
         let size = |rows: usize| {
             all().try_fold(0u64, |sum, pages| {
@@ -178,7 +181,8 @@ impl Decoder {
         let aim = rows_to_aim_at(rows, bytes, columns);
         let small_batches = if aim >= 4 * rows { self.small_batches + 1 } else { 0 };
         if small_batches > self.most_small_batches {
-            (rows, bytes) = (aim, size(aim)?);
+            rows = aim;
+            bytes = size(aim)?;
         }
         while bytes > most && rows > 1 {
             rows = rows.div_ceil(4);
@@ -188,7 +192,9 @@ impl Decoder {
         if rows != self.batch_rows {
             // Doubling keeps the number of fresh starts small, however the sizes go up and down.
             self.most_small_batches *= if rows > self.batch_rows { 2 } else { 1 };
-            (self.batch_rows, self.small_batches, self.reader) = (rows, 0, None);
+            self.batch_rows = rows;
+            self.small_batches = 0;
+            self.reader = None;
         }
         Ok(())
     }

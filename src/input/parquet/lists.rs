@@ -50,7 +50,8 @@ fn reader_of<
     let mut reader = ColumnReaderImpl::<Stored>::new(Arc::clone(&column), Box::new(pages));
     // Each item, and each list without any, has two levels. The definition level says how much of
     // its path is not null, and the repetition level is 0 where a list starts.
-    let (mut definitions, mut repetitions) = (Vec::new(), Vec::new());
+    let mut definitions = Vec::new();
+    let mut repetitions = Vec::new();
     Box::new(move |rows| {
         let mut values = Vec::with_capacity(definitions.capacity());
         definitions.clear();
@@ -73,9 +74,10 @@ fn with_nulls<Item: ArrowPrimitiveType>(
     starts: &[i32],
     values: &[Item::Native],
 ) -> ArrayRef {
-    let (has_item, has_value) = (column.repeated_ancestor_def_level(), column.max_def_level());
-    let (mut lists, mut values) =
-        (ListBuilder::new(PrimitiveBuilder::<Item>::new()), values.iter().copied());
+    let has_item = column.repeated_ancestor_def_level();
+    let has_value = column.max_def_level();
+    let mut lists = ListBuilder::new(PrimitiveBuilder::<Item>::new());
+    let mut values = values.iter().copied();
     for ends in starts.windows(2) {
         let levels = &definitions[ends[0] as usize..ends[1] as usize];
         for &level in levels.iter().filter(|&&level| level >= has_item) {
@@ -89,8 +91,11 @@ fn with_nulls<Item: ArrowPrimitiveType>(
 /// Where each list starts, and lastly where the last one ends.
 fn starts(repetitions: &[i16]) -> Option<Vec<i32>> {
     // A first list that starts anywhere else would lose its first items.
-    repetitions.first().is_none_or(|&level| level == 0).then_some(())?;
-    let (mut starts, end) = (Vec::new(), repetitions.len().try_into().ok()?);
+    if repetitions.first().is_some_and(|&level| level != 0) {
+        return None;
+    }
+    let mut starts = Vec::new();
+    let end = repetitions.len().try_into().ok()?;
     for (levels, first) in repetitions.chunks(64).zip((0..).step_by(64)) {
         let mut flags = [0u8; 64];
         flags.iter_mut().zip(levels).for_each(|(flag, &level)| *flag = u8::from(level == 0));

@@ -38,11 +38,13 @@ pub(super) fn read(
     stored: StoredFile,
     context: &mut ReadContext,
 ) -> Result<(), Error> {
-    let (settings, status) = (context.settings, &mut *context.status);
+    let settings = context.settings;
+    let status = &mut *context.status;
     status.label = label.clone();
     raise_allocator_threshold();
     let file = Arc::new(OpenFile::new(label, stored, settings)?);
-    let (footer, layout) = (&file.footer, &file.layout);
+    let footer = &file.footer;
+    let layout = &file.layout;
     let loses_types =
         footer.has_unknown_type && settings.copied_types.is_some() && !layout.kept.is_empty();
     status.opened = Some(Opened {
@@ -55,7 +57,10 @@ pub(super) fn read(
     let leaves = Arc::new(Leaves::of(footer, &layout.tiles, file.paths_to_decode(settings)));
     match Group::first_from(&file, &leaves, 0) {
         Some(group) => context.scheduler.pass_on(group, Start::Early),
-        None => (status.stats.is_last, status.stats.raw_bytes) = (true, footer.file.stored.length),
+        None => {
+            status.stats.is_last = true;
+            status.stats.raw_bytes = footer.file.stored.length;
+        }
     }
     Ok(())
 }
@@ -113,7 +118,8 @@ impl OpenFile {
 
     /// All that is in use but the tiles, and the kept columns that the output copies.
     fn paths_to_decode(&self, settings: &Settings) -> impl Iterator<Item = &Path> {
-        let (layout, keep) = (&self.layout, &settings.rules.wanted.keep);
+        let layout = &self.layout;
+        let keep = &settings.rules.wanted.keep;
         let names = layout.headings.iter().map(|heading| &heading.name).chain(keep);
         let is_copied = |path: &Path, name| {
             let copied = settings.copied_types.as_ref().and_then(|types| types.0.get(name));
@@ -159,16 +165,19 @@ impl Group {
 
 impl<'a> Reader<'a> for Group {
     fn read(mut self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
-        let (file, group, settings) = (Arc::clone(&self.file), self.index, context.settings);
-        let (footer, limit) = (&file.footer, settings.rules.max_record_size);
+        let file = Arc::clone(&self.file);
+        let group = self.index;
+        let settings = context.settings;
+        let footer = &file.footer;
+        let limit = settings.rules.max_record_size;
         context.status.label = file.label.clone();
         if self.decoder.is_none()
             && let Some(next) = Self::first_from(&file, &self.leaves, group + 1)
         {
             context.scheduler.add_section(next);
         }
-        let (started, first_row) =
-            (Instant::now(), self.decoder.as_ref().map_or(0, |decoder| decoder.next_row));
+        let started = Instant::now();
+        let first_row = self.decoder.as_ref().map_or(0, |decoder| decoder.next_row);
         let first = footer.starts[group] + first_row as u64;
         let most_tiles =
             if first < settings.skip_lines { usize::MAX } else { limit / size_of::<u32>() };
@@ -192,7 +201,8 @@ impl<'a> Reader<'a> for Group {
             });
             return Ok(());
         };
-        let (end, stats) = (first + rows.count as u64, &mut context.status.stats);
+        let end = first + rows.count as u64;
+        let stats = &mut context.status.stats;
         // Only one thread at a time decodes a group, but the groups go side by side.
         stats.time = started.elapsed() / u32::try_from(footer.starts.len() - 1).unwrap_or(u32::MAX);
         stats.raw_bytes = file.bytes_before(end) - file.bytes_before(first);
@@ -233,11 +243,13 @@ struct Unparsed {
 
 impl Unparsed {
     fn parse(self, context: &mut ReadContext) -> Result<(), Error> {
-        let (Self { file, group, first_row, rows, .. }, settings) = (self, context.settings);
+        let Self { file, group, first_row, rows, .. } = self;
+        let settings = context.settings;
         if !settings.parses {
             return Ok(());
         }
-        let (layout, spells_kept) = (&file.layout, settings.copied_types.is_none());
+        let layout = &file.layout;
+        let spells_kept = settings.copied_types.is_none();
         let rules = RowRules {
             layout,
             rules: &file.label.rules(&settings.rules),
@@ -262,7 +274,8 @@ impl Unparsed {
                     values: rows.column(path),
                 })
             };
-            let (id, kept) = (column(&layout.id), layout.kept.iter().map(column).collect());
+            let id = column(&layout.id);
+            let kept = layout.kept.iter().map(column).collect();
             context.status.parquet =
                 Some(ParquetRows { footer: Arc::clone(&file.footer), group, first_row, id, kept });
         }
@@ -278,8 +291,8 @@ impl Unparsed {
 
 impl<'a> Reader<'a> for Unparsed {
     fn read(self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
-        (context.status.label, context.status.stats.is_last) =
-            (self.file.label.clone(), self.is_last);
+        context.status.label = self.file.label.clone();
+        context.status.stats.is_last = self.is_last;
         self.parse(context)
     }
 }

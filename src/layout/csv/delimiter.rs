@@ -86,7 +86,8 @@ impl BareBytes {
                 };
             }
             bare.tally(byte);
-            (bare.last, bare.gap) = (byte, None);
+            bare.last = byte;
+            bare.gap = None;
         }
         bare
     }

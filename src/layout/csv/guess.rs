@@ -90,7 +90,8 @@ pub(in crate::layout) fn guess(
             let what = Doubt::NameIsNoText(excerpt(&heading.spelt)).to_string();
             return Err(At { offset: titles_end, what });
         }
-        (layout.kept, layout.headings) = (columns.into_iter().map(Some).collect(), headings.into());
+        layout.kept = columns.into_iter().map(Some).collect();
+        layout.headings = headings.into();
     }
 
     let titles = OpeningRows { text: &text[..titles_end], ..records.from(start) };
@@ -132,7 +133,8 @@ fn without_header(
 
 /// Whether the whole lines of `body` hold as many rows as a guess looks at.
 pub(in crate::layout) fn has_enough_rows(body: &[u8], style: Style) -> bool {
-    let (mut at, mut count) = (0, 0);
+    let mut at = 0;
+    let mut count = 0;
     while at < body.len() && count < OPENING_ROWS {
         let (length, in_quote) = style.row_end(&body[at..]);
         let is_filler = |byte: &u8| {

@@ -66,7 +66,8 @@ pub(super) fn build<T: Table>(
     schema: &OutputSchema,
     row_ends: &mut Vec<usize>,
 ) -> Result<ArrowRows, EncodeError> {
-    let (origin, rows) = (T::origin(rows), T::rows(rows).collect::<Vec<_>>());
+    let origin = T::origin(rows);
+    let rows = T::rows(rows).collect::<Vec<_>>();
     let mut builder = ColumnBuilder {
         rows: &rows,
         origin,
@@ -120,7 +121,8 @@ type Misfit = (usize, String);
 impl<Row> Columns<Row> for ColumnBuilder<'_, Row> {
     fn add(&mut self, name: &str, kind: Kind, cell: impl for<'r> Fn(&'r Row) -> Cell<'r>) {
         let Ok(columns) = &self.columns else { return };
-        let (column, cells) = (&self.schema.columns[columns.len()], self.rows.iter().map(&cell));
+        let column = &self.schema.columns[columns.len()];
+        let cells = self.rows.iter().map(&cell);
         if cells.clone().any(|cell| matches!(cell, Cell::Pending)) {
             self.columns = Err(EncodeError::NeedsPosition);
             return;

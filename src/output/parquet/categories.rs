@@ -70,7 +70,8 @@ impl Categories {
 
     pub fn append_to(self, out: &mut SerializedRowGroupWriter<Out>) -> Result<()> {
         let mut chunk = TrackedWrite::new(Vec::new());
-        let (mut pages, mut unpacked_size) = (SerializedPageWriter::new(&mut chunk), 0);
+        let mut pages = SerializedPageWriter::new(&mut chunk);
+        let mut unpacked_size = 0;
         let mut write = |bytes: &[u8], page: &dyn Fn(Bytes) -> Page| -> Result<i64> {
             let packed = zstd::bulk::compress(bytes, 1)?.into();
             let written = pages.write_page(CompressedPage::new(page(packed), bytes.len()))?;
@@ -122,7 +123,8 @@ impl Categories {
 
 /// Parquet's run-length encoding, in runs so short that each one's length takes one byte.
 fn runs(numbers: impl Iterator<Item = u32>, width: u8) -> Vec<u8> {
-    let (numbers, mut encoded) = (numbers.collect::<Vec<_>>(), Vec::new());
+    let numbers = numbers.collect::<Vec<_>>();
+    let mut encoded = Vec::new();
     for run in numbers.chunk_by(|one, other| one == other).flat_map(|run| run.chunks(63)) {
         encoded.push(2 * run.len() as u8);
         encoded.extend(&run[0].to_le_bytes()[..width.div_ceil(8).into()]);

@@ -16,7 +16,8 @@ use crate::source::parquet::{Extension, TextColumn, int96_time, list_parts};
 
 /// `None` if any value would change.
 pub(super) fn converted(array: &ArrayRef, from: &Field, to: &Field) -> Option<ArrayRef> {
-    let (kind, rows) = (to.data_type(), array.len());
+    let kind = to.data_type();
+    let rows = array.len();
     match (array.data_type(), kind) {
         _ if array.logical_null_count() == rows => Some(new_null_array(kind, rows)),
         (from_kind, _)
@@ -26,7 +27,8 @@ pub(super) fn converted(array: &ArrayRef, from: &Field, to: &Field) -> Option<Ar
             Some(array.clone())
         }
         (_, DataType::Utf8View) => {
-            let (column, mut buffer) = (TextColumn::new(from, array).ok()?, Vec::new());
+            let column = TextColumn::new(from, array).ok()?;
+            let mut buffer = Vec::new();
             let text = |row| Some(column.value(row, &mut buffer).ok()?.to_text().map(String::from));
             Some(Arc::new((0..rows).map(text).collect::<Option<StringViewArray>>()?))
         }
@@ -45,7 +47,9 @@ pub(super) fn converted(array: &ArrayRef, from: &Field, to: &Field) -> Option<Ar
                 Some((place, from)) => converted(array.as_struct().column(place), from, to),
                 None => Some(new_null_array(to.data_type(), rows)),
             };
-            ours.iter().all(|member| theirs.find(member.name()).is_some()).then_some(())?;
+            if ours.iter().any(|member| theirs.find(member.name()).is_none()) {
+                return None;
+            }
             let members = theirs.iter().map(member).collect::<Option<_>>()?;
             Some(Arc::new(
                 StructArray::try_new(theirs.clone(), members, array.nulls().cloned()).ok()?,

@@ -115,12 +115,14 @@ fn read_rows<T: StoredType>(
     leaf: usize,
     mut write: impl FnMut(&[T::T], Option<&[i16]>, Option<&[i16]>) -> Result<()>,
 ) -> Result<(), Error> {
-    let (footer, column) =
-        (&rows.footer, rows.footer.metadata.file_metadata().schema_descr().column(leaf));
+    let footer = &rows.footer;
+    let column = rows.footer.metadata.file_metadata().schema_descr().column(leaf);
     let pages = footer.file.decode(|| Pages::new(footer, rows.group, leaf))?;
     let mut reader = ColumnReaderImpl::<T>::new(column.clone(), Box::new(pages.clone()));
-    let (mut values, mut definitions, mut repetitions, mut next) =
-        (Vec::new(), Vec::new(), Vec::new(), 0);
+    let mut values = Vec::new();
+    let mut definitions = Vec::new();
+    let mut repetitions = Vec::new();
+    let mut next = 0;
     for range in &rows.ranges {
         while next < range.end {
             // Rows that are left out are read too, so that they are measured like the others.
@@ -143,8 +145,8 @@ fn read_rows<T: StoredType>(
                 }
             })?;
             if next >= range.start {
-                let (has_definitions, has_repetitions) =
-                    (column.max_def_level() > 0, column.max_rep_level() > 0);
+                let has_definitions = column.max_def_level() > 0;
+                let has_repetitions = column.max_rep_level() > 0;
                 write(
                     &values,
                     has_definitions.then_some(&definitions),

@@ -44,8 +44,8 @@ fn judge(name: &str, values: &[Value], depth_left: usize) -> Field {
             vec![list_of(judge(name, &items, depth_left - 1))]
         }
         Some(Value::Json([b'{', ..])) if depth_left > 0 => {
-            let (mut places, mut members) =
-                (std::collections::HashMap::new(), Vec::<(String, Vec<_>)>::new());
+            let mut places = std::collections::HashMap::new();
+            let mut members = Vec::<(String, Vec<_>)>::new();
             for (key, value) in
                 values.iter().filter_map(|value| members_of(value.bytes()?)).flatten()
             {
@@ -81,7 +81,8 @@ fn judge(name: &str, values: &[Value], depth_left: usize) -> Field {
 /// `None` if any value does not fit, or would change. If the type `is_of_json`, a value of JSON
 /// must have that very type, and otherwise it is enough that its text can be read as one.
 pub(super) fn from_text(values: &[Value], field: &Field, is_of_json: bool) -> Option<ArrayRef> {
-    let (kind, extension) = (field.data_type(), Extension::of(field));
+    let kind = field.data_type();
+    let extension = Extension::of(field);
     let is_string = *kind == DataType::Utf8View;
     let has_other_type = |value: &Value| matches!(value, Value::Json(json) if *json != b"null" && (json[0] == b'"') != is_string);
     if is_of_json && extension.is_none() && values.iter().any(has_other_type) {
@@ -118,7 +119,9 @@ pub(super) fn from_text(values: &[Value], field: &Field, is_of_json: bool) -> Op
             {
                 for (key, value) in members_of(text)? {
                     let earlier = std::mem::replace(&mut columns[fields.find(&key)?.0][row], value);
-                    matches!(earlier, Value::Missing).then_some(())?;
+                    if !matches!(earlier, Value::Missing) {
+                        return None;
+                    }
                 }
             }
             let columns = columns
@@ -199,7 +202,8 @@ fn flattened<'t, T>(
     texts: &[Option<&'t [u8]>],
     split: impl Fn(&'t [u8]) -> Option<Vec<T>>,
 ) -> Option<(Vec<T>, Vec<usize>)> {
-    let (mut all, mut offsets) = (Vec::new(), vec![0]);
+    let mut all = Vec::new();
+    let mut offsets = vec![0];
     for parts in each(texts, split)? {
         all.extend(parts.into_iter().flatten());
         offsets.push(all.len());

@@ -78,7 +78,8 @@ pub(super) fn merged_members(ours: &Fields, theirs: &Fields) -> Option<Fields> {
 /// The caller tries both orders. A value that the wider type would change still ends the run.
 fn widened(one: &DataType, other: &DataType) -> Option<DataType> {
     use DataType::*;
-    let (our_width, their_width) = (one.primitive_width(), other.primitive_width());
+    let our_width = one.primitive_width();
+    let their_width = other.primitive_width();
     Some(match (one, other) {
         _ if one.is_integer() && other.is_integer() => {
             match (one.is_signed_integer(), other.is_signed_integer()) {
@@ -95,8 +96,8 @@ fn widened(one: &DataType, other: &DataType) -> Option<DataType> {
         (Float32, Float16) | (Float16, Float32) => Float32,
         _ if one.is_floating() && other.is_numeric() => Float64,
         _ if one.is_decimal() => {
-            let ((our_whole, our_scale), (their_whole, their_scale)) =
-                (digits(one)?, digits(other)?);
+            let (our_whole, our_scale) = digits(one)?;
+            let (their_whole, their_scale) = digits(other)?;
             let scale = our_scale.max(their_scale);
             match our_whole.max(their_whole) + i16::from(scale) {
                 precision @ ..=38 => Decimal128(precision as u8, scale),

@@ -72,7 +72,8 @@ type Origins<'a> = HashMap<&'a str, (&'a OutputColumn, bool)>;
 
 /// pandas notes each column's dtype, and which columns make the index.
 fn for_pandas(mut json: Value, origins: &Origins, inputs: &InputTypes) -> Option<Value> {
-    let (mut index, mut notes) = (Vec::new(), Vec::new());
+    let mut index = Vec::new();
+    let mut notes = Vec::new();
     let note = |name: &Value, stored_name: &str, dtype| json!({"name": name, "field_name": stored_name, "pandas_type": dtype, "numpy_type": dtype, "metadata": null});
     // Without all its columns, the output is not the same frame.
     for level in json["index_columns"].as_array()?.iter().filter(|_| inputs.keeps_all) {
@@ -109,7 +110,8 @@ fn for_pandas(mut json: Value, origins: &Origins, inputs: &InputTypes) -> Option
     {
         json["column_indexes"] = json!([]);
     }
-    (json["index_columns"], json["columns"]) = (index.into(), notes.into());
+    json["index_columns"] = index.into();
+    json["columns"] = notes.into();
     Some(json)
 }
 
@@ -129,8 +131,8 @@ fn for_spark(json: &Value, origins: &Origins, columns: &[OutputColumn]) -> Optio
             (None, DataType::Boolean) => json!({"type": "boolean", "metadata": {}}),
             _ => return None,
         };
-        (field["name"], field["nullable"]) =
-            (json!(name), json!(column.field.is_nullable() || column.kind == Kind::Id));
+        field["name"] = json!(name);
+        field["nullable"] = json!(column.field.is_nullable() || column.kind == Kind::Id);
         Some(field)
     };
     Some(

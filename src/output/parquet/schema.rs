@@ -244,7 +244,8 @@ impl InputField<'_> {
             .find(|theirs| may_copy && theirs.get_basic_info().repetition() == repetition);
         let copies_all = is_in_all && types.iter().all(|theirs| copies == Some(theirs));
         if copies_all || storage(&ours) == storage(&column.stored) {
-            (column.stored, column.copies) = (ours, copies.map(|&theirs| theirs.clone()));
+            column.stored = ours;
+            column.copies = copies.map(|&theirs| theirs.clone());
         }
         Ok(())
     }

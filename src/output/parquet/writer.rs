@@ -107,7 +107,8 @@ impl<'a> ParquetWriter<'a> {
         if self.group.as_ref().is_some_and(|group| origin(&group.copied) != origin(&rows.copied)) {
             self.close_group()?;
         }
-        let (mut first, mut size_before) = (0, 0);
+        let mut first = 0;
+        let mut size_before = 0;
         while first < row_ends.len() {
             let group = self
                 .group
@@ -124,7 +125,8 @@ impl<'a> ParquetWriter<'a> {
                 }
             }
             group.chunk_size += row_ends[end - 1] - size_before;
-            (first, size_before) = (end, row_ends[end - 1]);
+            first = end;
+            size_before = row_ends[end - 1];
             if group.chunk_size >= CHUNK_SIZE {
                 group.encode_chunk(&self.schema).map_err(write_error)?;
             }

@@ -52,7 +52,8 @@ impl<'a> Cursor<'a> {
         if self.eat(b'"').is_some() {
             return self.rest_of_quoted_cell();
         }
-        let (start, delimiter) = (self.at, self.delimiter);
+        let start = self.at;
+        let delimiter = self.delimiter;
         self.at = find_near(self.text, start, [delimiter, b'\n', b'\r']);
         let cell = &self.text[start..self.at];
         let is_plain = delimiter != b' ' || !cell.is_empty() && cell.trim_ascii() == cell;

@@ -77,7 +77,8 @@ impl<'a> FastPath<'a> {
         start: usize,
         builder: &mut RecordBuilder,
     ) -> Option<usize> {
-        let (layout, run) = (self.layout, self.run.clone());
+        let layout = self.layout;
+        let run = self.run.clone();
         if text[start..].starts_with(BYTE_ORDER_MARK) {
             return None;
         }
@@ -87,7 +88,8 @@ impl<'a> FastPath<'a> {
             self.cells.push(cursor.cell()?);
             cursor.eat_delimiter()?;
         }
-        let (tiles_start, mut within) = (cursor.at, Within::Cells);
+        let tiles_start = cursor.at;
+        let mut within = Within::Cells;
         match layout.tiles {
             TileColumns::List { .. } => within = self.read_list(kernel, &mut cursor, builder)?,
             TileColumns::Ragged { may_be_padded, .. } if run.end < layout.width => {
@@ -144,8 +146,9 @@ impl<'a> FastPath<'a> {
             });
             text = &self.copies;
         }
-        let (cells, first_tile, left_out) =
-            (&self.cells[..], self.run.start, if self.keeps_tiles { 0 } else { self.run.len() });
+        let cells = &self.cells[..];
+        let first_tile = self.run.start;
+        let left_out = if self.keeps_tiles { 0 } else { self.run.len() };
         let cell = move |column: usize| {
             &text[cells[if column < first_tile { column } else { column - left_out }].clone()]
         };
@@ -164,8 +167,9 @@ impl<'a> FastPath<'a> {
         cursor: &mut Cursor,
         builder: &mut RecordBuilder,
     ) -> Option<Within> {
-        let (text, delimiter, is_quoted) =
-            (cursor.text, cursor.delimiter, cursor.eat(b'"').is_some());
+        let text = cursor.text;
+        let delimiter = cursor.delimiter;
+        let is_quoted = cursor.eat(b'"').is_some();
         let start = cursor.at;
         let opener = if delimiter == b' ' { start } else { Blanks::Spaces.skip(text, start) };
         let (items, closer) = after_opener(&text[opener..])
@@ -200,7 +204,8 @@ impl<'a> FastPath<'a> {
             self.separator = list_separator(list);
         }
         if self.layout.style.quoting == Quoting::Standard && list.iter().any(|&byte| byte < b' ') {
-            (self.quoted_blanks, self.has_line_ends) = (Blanks::All, true);
+            self.quoted_blanks = Blanks::All;
+            self.has_line_ends = true;
         }
     }
 

@@ -144,7 +144,9 @@ impl FastPath {
         cursor: &mut Cursor,
         builder: &mut RecordBuilder,
     ) -> Option<()> {
-        cursor.eat(b'[').then_some(())?;
+        if !cursor.eat(b'[') {
+            return None;
+        }
         cursor.at = self.array.read(kernel, cursor.text, cursor.at, usize::MAX, builder)?;
         cursor.eat(b']').then_some(())
     }
@@ -157,7 +159,8 @@ impl FastPath {
         cursor: &mut Cursor,
         builder: &mut RecordBuilder,
     ) -> Option<()> {
-        let (text, start) = (cursor.text, cursor.at + 1);
+        let text = cursor.text;
+        let start = cursor.at + 1;
         let end = start + memchr::memchr(b'"', &text[start..])?;
         let opened =
             after_opener(&text[start..end]).map(|(rest, closer)| (end - rest.len(), closer));
@@ -185,10 +188,15 @@ impl FastPath {
         member: usize,
         cursor: &mut Cursor,
     ) -> Option<Option<usize>> {
-        let (start, bytes) = (cursor.at, cursor.next_bytes());
-        (cursor.eat(if member == 0 { b'{' } else { b',' }) && cursor.eat(b'"')).then_some(())?;
+        let start = cursor.at;
+        let bytes = cursor.next_bytes();
+        if !cursor.eat(if member == 0 { b'{' } else { b',' }) || !cursor.eat(b'"') {
+            return None;
+        }
         let key = keys.find(cursor.rest_of_plain_string()?);
-        cursor.eat(b':').then_some(())?;
+        if !cursor.eat(b':') {
+            return None;
+        }
         let length = cursor.at - start;
         if let (Some(bytes), Some(prefix), ..=16) = (bytes, self.prefixes.get_mut(member), length) {
             let mask = u128::MAX >> (128 - 8 * length);

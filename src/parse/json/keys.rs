@@ -164,7 +164,8 @@ fn for_output(json: &[u8]) -> Result<Cow<'_, [u8]>, Fault> {
 }
 
 fn compact(json: &[u8]) -> Vec<u8> {
-    let (mut compact, mut at) = (Vec::new(), 0);
+    let mut compact = Vec::new();
+    let mut at = 0;
     while let Some(&byte) = json.get(at) {
         let end = if byte == b'"' { string_end(json, at).unwrap_or(json.len()) } else { at + 1 };
         if !is_space(byte) {

@@ -28,8 +28,10 @@ pub(in crate::parse) fn parse_stream(
     records: Records,
     builder: &mut RecordBuilder,
 ) -> Option<usize> {
-    let (text, limit) = (records.text, builder.rules.max_record_size);
-    let (mut at, mut runs) = (0, RunReader::default());
+    let text = records.text;
+    let limit = builder.rules.max_record_size;
+    let mut at = 0;
+    let mut runs = RunReader::default();
     while at < text.len() || records.ending != Ending::MoreFollows {
         if builder.is_full() {
             return Some(at);

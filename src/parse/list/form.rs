@@ -29,7 +29,8 @@ impl Form {
 
     /// The form of `item`, of which `number` is a part, if a kernel can read others like it.
     pub fn of(item: &[u8], number: &Decimal, rules: &TileRules) -> Option<Self> {
-        let (digits, decimals) = (number.whole_within(item), number.decimals());
+        let digits = number.whole_within(item);
+        let decimals = number.decimals();
         let (numbers, end, doubtful) = match number.exponent() {
             None => {
                 let numbers =
@@ -45,14 +46,15 @@ impl Form {
             }
             Some(_) => return None,
         };
-        let (prefix, suffix) =
-            (Template::of(&[&item[..digits.start]])?, Template::of(&[&item[end..]])?);
+        let prefix = Template::of(&[&item[..digits.start]])?;
+        let suffix = Template::of(&[&item[end..]])?;
         Some(Self { prefix, numbers, suffix, doubtful })
     }
 
     /// A run of such tiles with `joint` between them: a separator and the blanks round it.
     pub fn spelling(&self, joint: &[u8], place: &Place) -> Option<Spelling> {
-        let (prefix, suffix) = (self.prefix.bytes(), self.suffix.bytes());
+        let prefix = self.prefix.bytes();
+        let suffix = self.suffix.bytes();
         if !prefix.is_empty() {
             return Spelling::new(self.numbers, &[suffix, joint, prefix], Blanks::None);
         }

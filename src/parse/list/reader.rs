@@ -68,8 +68,8 @@ impl ListReader {
     /// The last list as a hole, if a list of plain numbers could stand in its place.
     pub fn hole(&self, text: &[u8]) -> Option<(Range<usize>, Hole)> {
         let (Range { start, end }, most) = self.last;
-        let (start, end) =
-            (self.place.blanks.skip(text, start), text[..end].trim_ascii_end().len());
+        let start = self.place.blanks.skip(text, start);
+        let end = text[..end].trim_ascii_end().len();
         let hole = Hole::Tiles {
             separator: self.place.separator,
             count: (most < usize::MAX).then_some(most),
@@ -89,7 +89,8 @@ impl ListReader {
         most: usize,
         builder: &mut RecordBuilder,
     ) -> Option<usize> {
-        let (mut count, mut uses_kernel) = (0, true);
+        let mut count = 0;
+        let mut uses_kernel = true;
         loop {
             let Progress { end, next } = match run {
                 Ok(progress) => progress,
@@ -138,7 +139,8 @@ impl ListReader {
         most: usize,
         builder: &mut RecordBuilder,
     ) -> Result<Progress, RunStop> {
-        let (Self { place, form, .. }, tiles) = (self, &mut builder.batch.tiles);
+        let Self { place, form, .. } = self;
+        let tiles = &mut builder.batch.tiles;
         let digits = form.prefix.end(text, place.blanks.skip(text, start));
         let digits =
             digits.filter(|&at| form.numbers.may_start(text, at)).ok_or(RunStop::Item(start))?;
@@ -181,7 +183,8 @@ impl ListReader {
         if let Some(form) = Form::of(item.trim_ascii_start(), &number, &builder.rules.tiles)
             && let Some(spelling) = form.spelling(&[self.place.separator], &self.place)
         {
-            (self.form, self.spelling) = (form, spelling);
+            self.form = form;
+            self.spelling = spelling;
         }
         Some(())
     }
@@ -228,12 +231,15 @@ impl ListReader {
                 Next::Item(start) => start,
             };
             let item_end = self.place.item_end(text, start);
-            self.is_padding(&text[start..item_end], builder).then_some(())?;
+            if !self.is_padding(&text[start..item_end], builder) {
+                return None;
+            }
             // The last repeat may be the start of a longer item, so it is judged on its own.
             let period = item_end - end;
             let repeats =
                 (repeated_length(text, item_end, period) / period).saturating_sub(1).min(left - 1);
-            (end, left) = (item_end + repeats * period, left - repeats);
+            end = item_end + repeats * period;
+            left = left - repeats;
         }
     }
 
@@ -254,7 +260,8 @@ enum RunStop {
 
 /// For how many bytes from `at` the text repeats what stood `period` bytes earlier.
 fn repeated_length(text: &[u8], at: usize, period: usize) -> usize {
-    let (later, earlier) = (&text[at..], &text[at - period..]);
+    let later = &text[at..];
+    let earlier = &text[at - period..];
     let words = later.as_chunks::<16>().0.iter().zip(earlier.as_chunks().0);
     let whole = 16 * words.take_while(|(later, earlier)| later == earlier).count();
     whole

@@ -67,7 +67,8 @@ pub(crate) fn fill(
 ) -> Result<Option<usize>, ArrowError> {
     let RowRules { layout, rules, spells_kept, added_size, are_last } = *file;
     let column = |path: &Option<Path>| rows.column(path.as_ref()?);
-    let (id, kept): (_, Vec<_>) = (column(&layout.id), layout.kept.iter().map(column).collect());
+    let id = column(&layout.id);
+    let kept: Vec<_> = layout.kept.iter().map(column).collect();
     let tiles: Option<Vec<_>> = layout.tiles.iter().map(|path| rows.column(path)).collect();
     let kept = layout.kept.iter().zip(&kept).map(|(path, values)| FieldColumn::new(path, values));
     let mut columns = Columns {
@@ -81,7 +82,8 @@ pub(crate) fn fill(
         buffer: Vec::new(),
     };
     batch.headings = Arc::clone(&layout.headings);
-    let (builder, mut taken) = (&mut RecordBuilder::new(batch, rules, added_size), None);
+    let builder = &mut RecordBuilder::new(batch, rules, added_size);
+    let mut taken = None;
     for row in 0..rows.count {
         if builder.is_full() {
             taken = Some(row);
@@ -193,7 +195,8 @@ impl Columns<'_> {
     /// A bad row as a line of JSON that has the same fault, and can be scored once that is mended.
     #[cold]
     fn as_json(&self, row: usize, file: &RowRules) -> Vec<u8> {
-        let (wanted, mut json) = (&file.rules.wanted, Vec::new());
+        let wanted = &file.rules.wanted;
+        let mut json = Vec::new();
         let start_member = |name: &str, json: &mut Vec<u8>| {
             json.push(if json.is_empty() { b'{' } else { b',' });
             Value::Text(name.as_bytes()).write_json(json);

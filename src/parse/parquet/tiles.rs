@@ -200,8 +200,8 @@ impl Items {
         /// A short list is copied with what follows it, so that its own length causes no branch.
         #[inline(always)]
         fn copy(integers: &[impl Copy + Into<i64>], places: Range<usize>, tiles: &mut Vec<u32>) {
-            let (end, narrow) =
-                (tiles.len() + places.len(), |integer| Into::<i64>::into(integer) as u32);
+            let end = tiles.len() + places.len();
+            let narrow = |integer| Into::<i64>::into(integer) as u32;
             match integers[places.start..].first_chunk::<32>() {
                 Some(integers) if places.len() <= integers.len() => {
                     tiles.extend(integers.iter().copied().map(narrow))

@@ -31,7 +31,8 @@ impl ParquetFile {
 
     /// Why reading failed: the system's reason if it has one, and otherwise the decoder's.
     fn error(&self, reason: impl Display) -> Error {
-        let (name, file) = (&*self.name, &self.stored);
+        let name = &*self.name;
+        let file = &self.stored;
         if let Err(changed) = file.check_unchanged(name) {
             return changed;
         }

@@ -51,10 +51,8 @@ impl Footer {
 
     fn parse(file: ParquetFile) -> Result<Self> {
         let metadata = ParquetMetaDataReader::new().parse_and_finish(&file)?;
-        let (schema, pairs) = (
-            metadata.file_metadata().schema_descr(),
-            metadata.file_metadata().key_value_metadata(),
-        );
+        let schema = metadata.file_metadata().schema_descr();
+        let pairs = metadata.file_metadata().key_value_metadata();
         let value_of = |key| pairs?.iter().find(|pair| pair.key == key)?.value.as_deref();
         // One unknown type in Arrow's schema must not cost us the other columns.
         let described = parquet_to_arrow_schema(schema, pairs);

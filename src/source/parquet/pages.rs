@@ -66,14 +66,17 @@ impl Pages {
     /// The size of `count` rows from `first`, which must not fall from call to call. Measuring
     /// stops once the size is past `enough` bytes.
     pub fn size(&self, first: usize, count: usize, enough: u64) -> Result<Size> {
-        let (state, first, end) = (&mut *self.0.lock(), first as u64, (first + count) as u64);
+        let state = &mut *self.0.lock();
+        let end = (first + count) as u64;
+        let first = first as u64;
         // The last row may go on in the next page, unless no row can hold more than one item.
         let must_start = end + u64::from(state.chunk().column_descr().max_rep_level() > 0);
         loop {
             while state.marks.get(1).is_some_and(|next| next.rows <= first) {
                 state.marks.pop_front();
             }
-            let (from, to) = (state.size_of(first), state.size_of(end));
+            let from = state.size_of(first);
+            let to = state.size_of(end);
             let size = Size {
                 rows: end - first,
                 items: to.items - from.items,
@@ -143,7 +146,8 @@ impl State {
     }
 
     fn measure(&mut self, page: &Page) -> Result<()> {
-        let (items, item_size) = (u64::from(page.num_values()), self.item_size(page));
+        let items = u64::from(page.num_values());
+        let item_size = self.item_size(page);
         let highest = self.chunk().column_descr().max_rep_level();
         let mut size = self.measured();
         let mut add = |rows: u64, items: u64| {
@@ -169,7 +173,8 @@ impl State {
 
     /// About how many bytes an item of this page takes once it is decoded, with its levels.
     fn item_size(&self, page: &Page) -> u64 {
-        let (chunk, column) = (self.chunk(), self.chunk().column_descr());
+        let chunk = self.chunk();
+        let column = self.chunk().column_descr();
         match (column.physical_type(), page.encoding()) {
             // Such a page stores only what each string adds to the one before.
             (Type::BYTE_ARRAY, Encoding::DELTA_BYTE_ARRAY)
@@ -229,7 +234,8 @@ fn count_rows(
             .rev()
             .fold(0, |high, &low| high << 7 | u64::from(low & 0x7F));
         if header & 1 == 0 {
-            let (count, level) = (left.min(header >> 1), levels.split_off(..width.div_ceil(8))?);
+            let count = left.min(header >> 1);
+            let level = levels.split_off(..width.div_ceil(8))?;
             add(if level.iter().all(|&byte| byte == 0) { count } else { 0 }, count);
             left -= count;
             continue;

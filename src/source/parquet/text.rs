@@ -92,8 +92,13 @@ impl<'a> TextColumn<'a> {
             ),
             _ => Kind::Bytes(formatter()?),
         };
-        let (wrote_hex, wrote_non_finite) = Default::default();
-        Ok(Self { nulls: array.logical_nulls(), kind, wrote_hex, wrote_non_finite })
+
+        Ok(Self {
+            nulls: array.logical_nulls(),
+            kind,
+            wrote_hex: Cell::new(false),
+            wrote_non_finite: Cell::new(false),
+        })
     }
 
     /// Lists have one column of items, and maps have one of keys and one of values.

@@ -88,7 +88,8 @@ pub(crate) fn map_stored_leaves(
 /// A column's stored type under another name, and with another repetition.
 pub(crate) fn respecified(stored: &Type, name: &str, repetition: Repetition) -> Result<TypePtr> {
     let info = stored.get_basic_info();
-    let (logical, id) = (info.logical_type_ref().cloned(), info.has_id().then(|| info.id()));
+    let logical = info.logical_type_ref().cloned();
+    let id = info.has_id().then(|| info.id());
     let respecified = match *stored {
         Type::PrimitiveType { physical_type, type_length, scale, precision, .. } => {
             let builder =

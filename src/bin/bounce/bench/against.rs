@@ -103,7 +103,8 @@ impl Builds {
 
 /// Returns the checksum of what the command writes, if that is piped.
 fn run(command: &mut Command) -> Result<Checksum, Exit> {
-    let (program, mut checksum) = (PathBuf::from(command.get_program()), Checksum::new());
+    let program = PathBuf::from(command.get_program());
+    let mut checksum = Checksum::new();
     let outcome =
         command.stdin(Stdio::null()).stderr(Stdio::piped()).spawn().and_then(|mut child| {
             let results = child.stdout.take();

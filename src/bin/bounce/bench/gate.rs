@@ -22,8 +22,8 @@ pub(super) fn over_other_build(now: &Saved, floor: f64) -> Result<(), Exit> {
     for now in &now.workloads {
         for timing in &now.timings {
             let Some(comparison) = &timing.against else { continue };
-            let (row, pairs) =
-                (format!("{} at -j {}", now.title(), timing.threads), comparison.seconds.0.len());
+            let row = format!("{} at -j {}", now.title(), timing.threads);
+            let pairs = comparison.seconds.0.len();
             match comparison.verdict {
                 Verdict::Fails => slow.push(format!("{row} is {comparison}")),
                 Verdict::Undecided => warn(format_args!(

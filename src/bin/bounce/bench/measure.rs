@@ -95,7 +95,8 @@ impl Plan {
         // Two releases may store the same values as different Parquet, so those are hashed as JSON.
         let mut as_text = self.options.clone();
         if as_text.format == Format::Parquet {
-            (as_text.format, as_text.typed) = (Format::Jsonl, false);
+            as_text.format = Format::Jsonl;
+            as_text.typed = false;
         }
         let contents = |threads| {
             let mut checksum = Checksum::new();

@@ -104,7 +104,8 @@ pub(super) fn run(args: Args, matches: &ArgMatches) -> Result<(), Exit> {
     let baseline = args.baseline.as_deref().map(Saved::load).transpose()?;
     let json_file = args.json.as_deref().map(Destination::create).transpose()?;
     let markdown_file = args.markdown.as_deref().map(Destination::create).transpose()?;
-    let (baseline, floor) = (baseline.as_ref(), args.fail_below);
+    let baseline = baseline.as_ref();
+    let floor = args.fail_below;
 
     let now = match &args.load {
         Some(path) => load(path, baseline, floor, &mut show)?,
@@ -126,7 +127,8 @@ pub(super) fn run(args: Args, matches: &ArgMatches) -> Result<(), Exit> {
 
 /// Standard output, unless a report goes there. It first refuses files that clash.
 fn screen_for_table(args: &Args, data: &DataSet) -> Result<Box<dyn Write>, Exit> {
-    let (json, markdown) = (args.json.as_deref(), args.markdown.as_deref());
+    let json = args.json.as_deref();
+    let markdown = args.markdown.as_deref();
     let stdout =
         Some(Path::new("-")).filter(|_| !json.into_iter().chain(markdown).any(is_standard));
     let outputs = [("the table", stdout), ("--json", json), ("--markdown", markdown)];
@@ -181,7 +183,8 @@ fn measure(
         paths => vec![Subject::of(paths, data)?],
     };
     data.report_skipped(args.quiet);
-    let (mut options, mut flags) = (args.work.options(args.input), given::<WorkFlags>(matches));
+    let mut options = args.work.options(args.input);
+    let mut flags = given::<WorkFlags>(matches);
     options.format = args.to.unwrap_or_default();
     flags.extend(args.to.filter(|&to| to != Format::default()).map(|to| format!("--to={to}")));
     let plan = Plan::new(thread_counts(args.threads, baseline), args.runs, options, subjects.len());
@@ -205,8 +208,8 @@ fn measure(
     let advance =
         |step: usize, share: f64| console.advance_part((step as f64 + share) / steps as f64);
     for (index, subject) in subjects.iter().enumerate() {
-        let (input, before) =
-            (subject.prepare()?, baseline.map(|baseline| &baseline.workloads[index]));
+        let input = subject.prepare()?;
+        let before = baseline.map(|baseline| &baseline.workloads[index]);
         console.start_part(index, excerpt(input.name()));
         let mut measurement = plan.measure(&input, before, &console, |share| advance(0, share))?;
         if let Some((builds, folder)) = builds.as_ref().zip(folder.as_ref()) {

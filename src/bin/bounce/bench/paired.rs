@@ -45,7 +45,8 @@ impl Comparison {
             other_seconds.0.iter().zip(&seconds.0).map(|(other, ours)| other / ours).collect();
         ratios.sort_by(f64::total_cmp);
         let outside = left_out(ratios.len());
-        let (low, high) = (ratios[outside], ratios[ratios.len() - 1 - outside]);
+        let low = ratios[outside];
+        let high = ratios[ratios.len() - 1 - outside];
         let verdict = match gate {
             Some(floor) if low >= floor => Verdict::Passes,
             Some(floor) if high < floor => Verdict::Fails,
@@ -66,7 +67,8 @@ impl Comparison {
 /// falls, whatever the noise is like, so this is the sign test.
 fn left_out(pairs: usize) -> usize {
     // Logarithms keep the chances of many pairs from vanishing.
-    let (mut log_chance, mut tail) = (pairs as f64 * 0.5f64.ln(), 0.0);
+    let mut log_chance = pairs as f64 * 0.5f64.ln();
+    let mut tail = 0.0;
     let is_rare = |&below: &usize| {
         tail += log_chance.exp();
         log_chance += ((pairs - below) as f64 / (below + 1) as f64).ln();

@@ -217,7 +217,8 @@ fn read_json(path: &Path) -> serde_json::Result<serde_json::Value> {
         true => Box::new(io::stdin()),
         false => Box::new(File::open(path).map_err(serde_json::Error::io)?),
     };
-    let (mut text, mut start) = (DecodeReaderBytes::new(file), Vec::new());
+    let mut text = DecodeReaderBytes::new(file);
+    let mut start = Vec::new();
     text.by_ref().take(VERSION_WITHIN).read_to_end(&mut start).map_err(serde_json::Error::io)?;
     if memchr::memmem::find(&start, b"\"format_version\"").is_none() {
         return Err(serde::de::Error::missing_field("format_version"));
@@ -275,7 +276,8 @@ impl Measurement {
 
 impl fmt::Display for Contents {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (bytes, sets) = (counted(self.bytes, "byte"), counted(self.sets, "set"));
+        let bytes = counted(self.bytes, "byte");
+        let sets = counted(self.sets, "set");
         write!(f, "{bytes}, {sets}, checksum {}", excerpt(&self.checksum))
     }
 }

@@ -53,12 +53,14 @@ impl<'a> Subject<'a> {
     }
 
     pub fn prepare(&self) -> Result<Prepared<'a>, Exit> {
-        let (mut shape, mut options) = (Shape::default(), WriteOptions::default());
+        let mut shape = Shape::default();
+        let mut options = WriteOptions::default();
         match *self {
             Self::Given(paths, data) => Ok(Prepared::Given(paths, data)),
             Self::BuiltIn { name, ref length, format, size } => {
                 shape.length = length.clone();
-                (options.amount, options.format) = (Amount::Bytes(size), format);
+                options.amount = Amount::Bytes(size);
+                options.format = format;
                 let no_room =
                     |cause| Exit::file("write a workload in", &std::env::temp_dir(), &cause);
                 let file = tempfile::tempfile().map_err(no_room)?;

@@ -53,7 +53,8 @@ pub(super) fn workload(now: &Measurement, before: Option<Before>) -> String {
     }
 
     let before = before.map(|before| before.measurement);
-    let (stages, threads) = (now.stages(), now.timings[0].threads);
+    let stages = now.stages();
+    let threads = now.timings[0].threads;
     let total: f64 = stages.iter().map(|(_, times)| times.median()).sum();
     let shares = stages
         .each_ref()

@@ -16,7 +16,8 @@ pub(super) fn record(
     options: &ReadOptions,
 ) -> Result<(String, Vec<u32>), Exit> {
     let file = printable(input.name());
-    let (mut warnings, mut matches) = (Vec::new(), Vec::new());
+    let mut warnings = Vec::new();
+    let mut matches = Vec::new();
     let on_event = |event: Event| match event {
         Event::Warning(remark) if remark.line.is_some() => warnings.push(remark.clone()),
         _ => {}

@@ -59,7 +59,8 @@ impl Canvas {
     }
 
     fn tiles(&mut self, tiles: &[u32]) {
-        let ([top, bottom], width) = (TILES, self.tile_width);
+        let [top, bottom] = TILES;
+        let width = self.tile_width;
         self.rectangle([LEFT, top], [RIGHT - LEFT, bottom - top], RULE);
         if tiles.len() > MOST_TILES_DRAWN {
             let label = format!("tiles 0 to {}", tiles.len() - 1);
@@ -96,7 +97,8 @@ impl Canvas {
             13,
             format!("The hero's path, downwards{sampling}"),
         );
-        let ([top, bottom], count) = (PATH, story.legs.len());
+        let [top, bottom] = PATH;
+        let count = story.legs.len();
         let rows = count + usize::from(story.legs[count - 1].bounces);
         let y = |row: usize| top + (bottom - top) * row as f64 / rows as f64;
         let bounces: Vec<_> = legs
@@ -132,7 +134,8 @@ impl Canvas {
     }
 
     fn scores(&mut self, story: &Story) {
-        let ([top, bottom], count) = (SCORES, story.tiles.len());
+        let [top, bottom] = SCORES;
+        let count = story.tiles.len();
         self.text([LEFT, top - 24.0], "start", INK, 13, "The score from every start");
         let step = round_step(story.best.score.div_ceil(4));
         let steps = story.best.score.div_ceil(step);

@@ -73,8 +73,10 @@ fn fitted(items: impl Iterator<Item = impl ToString>, joint: &str, width: usize)
 fn turn_table(story: &Story, out: &mut impl Write) -> io::Result<()> {
     let count: usize = story.legs.iter().map(|leg| leg.from.abs_diff(leg.to) + 1).sum();
     let highest = story.tiles.iter().max().map_or(0, |tile| tile.next_multiple_of(2));
-    let (a, b) = (digits(count).max(4), digits(story.tiles.len()).max(4));
-    let (c, d) = (grouped(highest).len().max(6), grouped(story.play.score).len().max(5));
+    let a = digits(count).max(4);
+    let b = digits(story.tiles.len()).max(4);
+    let c = grouped(highest).len().max(6);
+    let d = grouped(story.play.score).len().max(5);
     writeln!(out, "{:>a$}  {:>b$}  {:>c$}   {:>d$}", "turn", "tile", "points", "score")?;
     let game =
         turns(&story.tiles, story.play.start, story.play.direction).map_err(io::Error::other)?;
@@ -94,8 +96,10 @@ fn turn_table(story: &Story, out: &mut impl Write) -> io::Result<()> {
 fn leg_table(story: &Story, most_legs: usize, out: &mut impl Write) -> io::Result<()> {
     let legs = &story.legs;
     let longest = legs.iter().map(|leg| leg.points).max().unwrap_or(0);
-    let (a, b) = (digits(legs.len()).max(3), digits(story.tiles.len()).max(4));
-    let (c, d) = (grouped(longest).len().max(6), grouped(story.play.score).len().max(5));
+    let a = digits(legs.len()).max(3);
+    let b = digits(story.tiles.len()).max(4);
+    let c = grouped(longest).len().max(6);
+    let d = grouped(story.play.score).len().max(5);
     let room = WIDTH.saturating_sub(a + 2 * b + c + d + 10);
     // The steps are left out where the numbers take all the room.
     let last_cell =
@@ -123,7 +127,8 @@ fn leg_table(story: &Story, most_legs: usize, out: &mut impl Write) -> io::Resul
             )?;
         }
         let Leg { from, to, points, score, .. } = legs[index];
-        let (points, score) = (grouped(points), grouped(score));
+        let points = grouped(points);
+        let score = grouped(score);
         let sum = last_cell(&fitted(steps(&story.tiles, legs[index]), " + ", room));
         writeln!(out, "{:>a$}  {from:>b$}  {to:>b$}  {points:>c$}  {score:>d$}{sum}", index + 1)?;
     }
@@ -146,7 +151,8 @@ fn steps(tiles: &[u32], leg: Leg) -> impl Iterator<Item = String> {
 /// The zigzag: a row for each leg, from where the hero last turned to where it next does.
 fn drawing(story: &Story, most_legs: usize, out: &mut impl Write) -> io::Result<()> {
     let (legs, stride) = story.sampled_legs(most_legs);
-    let (count, a) = (story.tiles.len(), digits(story.legs.len()).max(3));
+    let count = story.tiles.len();
+    let a = digits(story.legs.len()).max(3);
     let width = (6 * count).min(60) + 1;
     let centre = |position: usize| ((2 * position + 1) * (width - 1) / (2 * count)).max(1);
     let end = |direction| if direction == Direction::Left { 0 } else { width - 1 };
@@ -154,7 +160,8 @@ fn drawing(story: &Story, most_legs: usize, out: &mut impl Write) -> io::Result<
     let mut ruler = vec![b' '; width + digits(count)];
     let labelled = if count <= 10 { (0..count).collect() } else { vec![0, count / 2, count - 1] };
     for position in labelled {
-        let (label, at) = (position.to_string(), centre(position) - digits(position) / 2);
+        let label = position.to_string();
+        let at = centre(position) - digits(position) / 2;
         ruler[at..at + label.len()].copy_from_slice(label.as_bytes());
     }
     let note =

@@ -62,9 +62,11 @@ Examples:
   bounce generate --with-expected | bounce score --check -o checked.csv";
 
 pub(super) fn run(args: Args) -> Result<(), Exit> {
-    let (started, path) = (Instant::now(), args.output.path());
+    let started = Instant::now();
+    let path = args.output.path();
     let mut shape = args.which.shape();
-    (shape.odd_ratio, shape.pattern) = (args.odd_ratio, args.pattern);
+    shape.odd_ratio = args.odd_ratio;
+    shape.pattern = args.pattern;
     let workload = match args.exhaustive {
         true => Workload::exhaustive(shape.length, shape.values)?,
         false => Workload::new(args.which.seed, shape)?,
@@ -96,7 +98,8 @@ pub(super) fn run(args: Args) -> Result<(), Exit> {
         let show =
             |now: Written| console.advance(written.bytes + now.bytes, written.sets + now.sets);
         let more = workload.write(&mut file, options, show).map_err(|error| file.failure(error))?;
-        (written.sets, written.bytes) = (written.sets + more.sets, written.bytes + more.bytes);
+        written.sets = written.sets + more.sets;
+        written.bytes = written.bytes + more.bytes;
         file.commit()
     };
     single.map_or(Ok(()), |file| write(file, &options))?;

@@ -31,7 +31,8 @@ impl<'a> Parts<'a> {
         let sets = match whole.amount {
             Amount::Sets(sets) => {
                 if let Some(last) = whole.first.checked_add(sets.saturating_sub(1)) {
-                    (trial.amount, trial.first) = (Amount::Sets(1), last);
+                    trial.amount = Amount::Sets(1);
+                    trial.first = last;
                 }
                 workload.write(std::io::sink(), &trial, |_| {}).map(|_| sets)?
             }

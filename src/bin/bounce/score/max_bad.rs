@@ -20,7 +20,8 @@ pub(super) enum MaxBad {
 impl MaxBad {
     /// Fails with a message if too many records were rejected.
     pub fn check(self, summary: &Summary) -> Result<(), String> {
-        let (bad, all) = (summary.rejected, summary.read());
+        let bad = summary.rejected;
+        let all = summary.read();
         let is_allowed = match self {
             Self::Records(most) => bad <= most,
             Self::Share(most) => {

@@ -61,8 +61,9 @@ pub(super) fn run(args: Args) -> Result<(), Exit> {
     options.threads = args.output.threads;
     options.decimal_scores = args.output.decimal_scores;
     options.skip_bad |= args.max_bad.is_some();
-    let (summary_file, paths, path) =
-        (SummaryFile::new(args.summary.as_deref()), inputs(&args.files)?, args.output.path());
+    let summary_file = SummaryFile::new(args.summary.as_deref());
+    let paths = inputs(&args.files)?;
+    let path = args.output.path();
     let is_folder = path.to_string_lossy().ends_with(std::path::is_separator)
         || !files::is_standard(path) && path.is_dir();
     if is_folder {
@@ -71,7 +72,8 @@ pub(super) fn run(args: Args) -> Result<(), Exit> {
     if args.update {
         return Err(Exit::Usage("--update needs a folder as the output, as in -o scored/".into()));
     }
-    (options.format, options.compression) = (args.output.format()?, Compression::of_path(path));
+    options.format = args.output.format()?;
+    options.compression = Compression::of_path(path);
     into_one_file(&args, &paths, &options, summary_file)
 }
 
@@ -81,8 +83,9 @@ fn into_one_file(
     options: &ScoreOptions,
     mut summary_file: SummaryFile,
 ) -> Result<(), Exit> {
-    let (path, rejects_path, quiet) =
-        (args.output.path(), args.rejects.as_deref(), args.output.quiet);
+    let path = args.output.path();
+    let rejects_path = args.rejects.as_deref();
+    let quiet = args.output.quiet;
     let (data, listed) = DataSet::list(paths, args.work.listing(&options.read)?);
     data.refuse_clashes(&[
         ("-o", Some(path)),

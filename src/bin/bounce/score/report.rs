@@ -54,7 +54,8 @@ impl Repeats {
 
 impl Report {
     pub fn new(console: Console, data: &DataSet) -> Self {
-        let (files, [layouts, warnings, notes]) = (data.files.len(), Default::default());
+        let files = data.files.len();
+        let [layouts, warnings, notes] = Default::default();
         Self {
             console,
             skipped: 0,
@@ -166,7 +167,9 @@ fn as_text(summary: &Summary, seconds: f64) -> Vec<String> {
         counts += &format!("; {} skipped", counted(summary.empty_rows, "empty row"));
     }
     let scores = || {
-        let (min, max, mean) = (summary.min_score?, summary.max_score?, summary.mean_score()?);
+        let min = summary.min_score?;
+        let max = summary.max_score?;
+        let mean = summary.mean_score()?;
         let mean = format!("{mean:.1}");
         let (whole, tenths) = mean.split_once('.')?;
         Some(format!(

@@ -22,10 +22,12 @@ impl Boards {
     /// `count` boards within `limits`, or more if the largest alone are more.
     pub fn new(count: u64, seed: u64, limits: Shape) -> Result<Self, Error> {
         Workload::new(seed, limits.clone())?;
-        let (longest, highest) = (*limits.length.end(), *limits.values.end());
+        let longest = *limits.length.end();
+        let highest = *limits.values.end();
         let largest = |pattern| {
             let mut shape = limits.clone();
-            (shape.length, shape.pattern) = (longest..=longest, pattern);
+            shape.length = longest..=longest;
+            shape.pattern = pattern;
             Workload::new(seed, shape).map(|workload| workload.set(0))
         };
         let last =
@@ -64,9 +66,12 @@ impl Boards {
     /// doubles at even steps.
     fn random_board(&self, index: u64) -> Vec<u32> {
         let patterns = Pattern::value_variants();
-        let (round, pattern) = (index / patterns.len() as u64, index as usize % patterns.len());
-        let (mut shape, Shape { length, values, .. }) = (self.limits.clone(), &self.limits);
-        let (lengths, left) = (length.end() - length.start(), self.random - 1 - index);
+        let round = index / patterns.len() as u64;
+        let pattern = index as usize % patterns.len();
+        let mut shape = self.limits.clone();
+        let Shape { length, values, .. } = &self.limits;
+        let lengths = length.end() - length.start();
+        let left = self.random - 1 - index;
         let halvings =
             u128::from(lengths.max(4).ilog2() - 1) * u128::from(left) / u128::from(self.random);
         shape.length = *length.start()..=length.start() + (lengths >> halvings);

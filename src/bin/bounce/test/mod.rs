@@ -71,7 +71,8 @@ fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
 
 pub(super) fn run(args: Args) -> Result<(), Exit> {
     let boards = Boards::new(args.sets.sets, args.sets.seed, args.sets.shape())?;
-    let (stdout, save) = (Path::new("-"), args.save.as_deref());
+    let stdout = Path::new("-");
+    let save = args.save.as_deref();
     let solver_files: Vec<_> =
         args.command.iter().map(Path::new).filter(|path| path.is_file()).collect();
     // A board on standard output takes the place of the report.
@@ -124,7 +125,8 @@ fn smallest_failure(
     let pool = pool.map_err(|cause| cannot_start(std::io::Error::other(cause)))?;
 
     // Boards are handed out in order, so all before a failing one are tried to their end.
-    let (next, failures) = (AtomicU64::new(0), Mutex::new(Vec::new()));
+    let next = AtomicU64::new(0);
+    let failures = Mutex::new(Vec::new());
     pool.broadcast(|_| {
         while failures.lock().is_empty()
             && let index = next.fetch_add(1, Relaxed)

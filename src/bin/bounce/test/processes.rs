@@ -78,7 +78,9 @@ fn end_children() -> usize {
         let stat = std::fs::read(entry.path().join("stat")).ok()?;
         // The state and the parent follow the name, which may hold anything.
         let after_name = stat.rsplit(|&byte| byte == b')').next()?;
-        (after_name.split(|&byte| byte == b' ').nth(2)? == ours.as_bytes()).then_some(())?;
+        if after_name.split(|&byte| byte == b' ').nth(2)? != ours.as_bytes() {
+            return None;
+        }
         let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
         kill_process(pid, Signal::KILL).ok()?;
         Some(waitpid(Some(pid), WaitOptions::empty()))

@@ -50,7 +50,8 @@ impl Edit {
 
     /// The new board, if it differs and is within `limits`.
     fn apply(self, board: &[u32], limits: &Shape) -> Option<Vec<u32>> {
-        let (mut tiles, low) = (board.to_vec(), *limits.values.start());
+        let mut tiles = board.to_vec();
+        let low = *limits.values.start();
         match self {
             Self::Remove(range) => drop(tiles.drain(range)),
             Self::Flatten(range) => {
@@ -74,7 +75,10 @@ pub(super) fn shrink(
     try_board: impl Fn(&[u32]) -> Result<Option<Failure>, Exit> + Sync,
 ) -> Result<Failure, Exit> {
     let is_slow = |fault| matches!(fault, Fault::Timeout | Fault::EndlessOutput);
-    let (mut effort, mut tried, mut next_edit, mut has_shrunk) = (0, HashSet::new(), 0, false);
+    let mut effort = 0;
+    let mut tried = HashSet::new();
+    let mut next_edit = 0;
+    let mut has_shrunk = false;
     loop {
         let edits = Edit::all(failure.tiles.len()).enumerate().skip(next_edit);
         let boards =
@@ -92,7 +96,8 @@ pub(super) fn shrink(
         // They are tried side by side, but taken in order, and only up to the first that fails.
         let outcomes: Vec<_> = boards.par_iter().map(|(_, tiles)| try_board(tiles)).collect();
         for ((index, tiles), outcome) in boards.into_iter().zip(outcomes) {
-            let (outcome, cost) = (outcome?, 1 + tiles.len() / TILES_PER_UNIT);
+            let outcome = outcome?;
+            let cost = 1 + tiles.len() / TILES_PER_UNIT;
             let was_slow = is_slow(failure.fault)
                 || outcome.as_ref().is_some_and(|other| is_slow(other.fault));
             if tried.insert(tiles) {
@@ -103,7 +108,9 @@ pub(super) fn shrink(
             let is_smaller = smaller.is_some();
             if let Some(smaller) = smaller {
                 // The same edit may well work again.
-                (failure, next_edit, has_shrunk) = (smaller, index, true);
+                failure = smaller;
+                next_edit = index;
+                has_shrunk = true;
             }
             if effort >= EFFORT {
                 return Ok(failure);

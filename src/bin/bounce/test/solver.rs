@@ -59,8 +59,9 @@ impl UserSolver<'_> {
     }
 
     fn prepare(&self, tiles: &[u32]) -> io::Result<(Command, File, File)> {
-        let (mut input, output, errors) =
-            (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+        let mut input = tempfile::tempfile()?;
+        let output = tempfile::tempfile()?;
+        let errors = tempfile::tempfile()?;
         input.write_all(judge::input(tiles).as_bytes())?;
         input.rewind()?;
         let mut command = Command::new(&self.command[0]);
@@ -78,7 +79,8 @@ impl UserSolver<'_> {
         output: &File,
         errors: &File,
     ) -> io::Result<Option<Fault>> {
-        let (mut process, started) = (self.processes.start(command)?, Instant::now());
+        let mut process = self.processes.start(command)?;
+        let started = Instant::now();
         loop {
             let status = process.0.try_wait()?;
             if output.metadata()?.len() > MOST_OUTPUT || errors.metadata()?.len() > MOST_ERRORS {

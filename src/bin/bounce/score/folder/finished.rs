@@ -52,7 +52,8 @@ impl Settings {
         has_rejects: bool,
         folder: &Path,
     ) -> Self {
-        let (mut options, mut checksum) = (options.clone(), Checksum::new());
+        let mut options = options.clone();
+        let mut checksum = Checksum::new();
         options.threads = None;
         checksum.add(
             format!("{} {options:?} {keeps_format} {has_rejects}", env!("CARGO_PKG_VERSION"))
@@ -97,7 +98,8 @@ impl Entry {
         outputs: [Option<&Metadata>; 2],
         settings: &Settings,
     ) -> String {
-        let (mut checksum, input) = (settings.checksum.clone(), &target.input.path);
+        let mut checksum = settings.checksum.clone();
+        let input = &target.input.path;
         if settings.shows_input || outputs[1].is_some() {
             checksum.add(input.as_os_str().as_encoded_bytes());
         }
@@ -116,8 +118,10 @@ impl Entry {
 
     pub fn counts(&self) -> Summary {
         let mut summary = Summary::default();
-        (summary.scored, summary.rejected) = (self.scored, self.rejected);
-        (summary.checked, summary.mismatched) = (self.checked, self.mismatched);
+        summary.scored = self.scored;
+        summary.rejected = self.rejected;
+        summary.checked = self.checked;
+        summary.mismatched = self.mismatched;
         summary
     }
 

@@ -39,7 +39,9 @@ pub(super) fn run(
     mut options: ScoreOptions,
     mut summary_file: SummaryFile,
 ) -> Result<(), Exit> {
-    let (folder, rejects, format) = (args.output.path(), args.rejects.as_deref(), args.output.to);
+    let folder = args.output.path();
+    let rejects = args.rejects.as_deref();
+    let format = args.output.to;
     options.format = format.unwrap_or_default();
     // This finds wrong options before any folder is made.
     Scoring::new(io::sink(), &options)?;
@@ -66,7 +68,8 @@ pub(super) fn run(
     data.report_skipped(args.output.quiet);
 
     let settings = Settings::new(&options, format.is_none(), rejects.is_some(), folder);
-    let (mut totals, mut to_score) = (Totals::default(), Vec::new());
+    let mut totals = Totals::default();
+    let mut to_score = Vec::new();
     for target in &targets {
         let is_allowed = |counts: &Summary| {
             args.update && args.max_bad.is_none_or(|limit| limit.check(counts).is_ok())
@@ -88,7 +91,8 @@ pub(super) fn run(
     let scorer =
         PartScorer { options, keeps_format: format.is_none(), max_bad: args.max_bad, settings };
     let (parts, noted) = score_all(&scorer, &to_score, &mut finished, &report.console);
-    let (mut summary, mut failures) = (Summary::default(), Vec::new());
+    let mut summary = Summary::default();
+    let mut failures = Vec::new();
     for (index, part) in parts {
         let skipped = report.skipped + part.skipped;
         part.events.iter().for_each(|event| report.show(event.get()));
@@ -124,7 +128,8 @@ fn start(folder: &Path, listed: Result<(), Exit>) -> Result<FinishedWork, Exit> 
         listed.clone()?;
         fs::create_dir_all(folder).map_err(|cause| Exit::file("create", folder, &cause))?;
     }
-    let (finished, success) = (FinishedWork::open(folder)?, folder.join(SUCCESS_NAME));
+    let finished = FinishedWork::open(folder)?;
+    let success = folder.join(SUCCESS_NAME);
     match fs::remove_file(&success) {
         Err(cause) if cause.kind() != ErrorKind::NotFound => {
             Err(Exit::file("remove", &success, &cause))
@@ -229,10 +234,8 @@ impl Workers<'_> {
     /// Scores the targets at these indices, `count` at a time, sharing out the `threads`.
     fn score(&self, indices: &[usize], count: usize, threads: usize) -> io::Result<()> {
         let Progress { files, bytes, records, has_stopped, reports } = &self.shared;
-        let (next, threads_each) = (
-            AtomicUsize::new(0),
-            NonZeroUsize::new(threads / count.max(1)).unwrap_or(NonZeroUsize::MIN),
-        );
+        let next = AtomicUsize::new(0);
+        let threads_each = NonZeroUsize::new(threads / count.max(1)).unwrap_or(NonZeroUsize::MIN);
         let advance = |more_bytes, more_records| {
             let bytes = bytes.fetch_add(more_bytes, Relaxed) + more_bytes;
             self.console.advance(bytes, records.fetch_add(more_records, Relaxed) + more_records);

@@ -55,9 +55,11 @@ impl PartScorer {
         advance: &(dyn Fn(u64, u64) + Sync),
         report: &mut PartReport,
     ) -> Result<Written, Exit> {
-        let (path, mut options) = (&target.results.path, self.options.clone());
+        let path = &target.results.path;
+        let mut options = self.options.clone();
         let mut input = target.input.input().without_fields_of(path);
-        (options.threads, options.compression) = (Some(threads), Compression::of_path(path));
+        options.threads = Some(threads);
+        options.compression = Compression::of_path(path);
         if self.keeps_format {
             options.format = Format::of_path(path).unwrap_or_default();
             options.write_as(&mut input)?;
@@ -97,7 +99,8 @@ impl PartScorer {
             Err(Exit::Input(message)) => Err(Exit::Input(message)),
             Err(failure) => return Err(failure),
         };
-        let (mut paths, mut rejects_file) = (vec![path.clone()], None);
+        let mut paths = vec![path.clone()];
+        let mut rejects_file = None;
         match rejects {
             Some(LazyFile { path, file: Some(file) }) => {
                 rejects_file = Some(put_in_place(file, path)?);

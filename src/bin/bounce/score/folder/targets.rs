@@ -132,8 +132,8 @@ impl<'a> Claims<'a> {
     }
 
     fn claim(&mut self, path: PathBuf, owner: Owner<'a>) -> Result<OutputPath, Exit> {
-        let (folder, cannot) =
-            (path.parent().unwrap_or(&path), |cause| Exit::file("write", &path, &cause));
+        let folder = path.parent().unwrap_or(&path);
+        let cannot = |cause| Exit::file("write", &path, &cause);
         if !self.real_folders.contains_key(folder) {
             let real = real_path(folder).map_err(cannot)?;
             self.refuse_input_folder("the output", &path, &real)?;
@@ -144,7 +144,8 @@ impl<'a> Claims<'a> {
         let mut real = real_folder.join(path.file_name().unwrap_or_default());
         let mut earlier = exists.then(|| path.symlink_metadata().ok()).flatten();
         if earlier.as_ref().is_some_and(Metadata::is_symlink) {
-            (real, earlier) = (follow_links(&path).map_err(cannot)?, path.metadata().ok());
+            real = follow_links(&path).map_err(cannot)?;
+            earlier = path.metadata().ok();
             self.refuse_input_folder("the output", &path, &real)?;
         }
         let identity = earlier.as_ref().and_then(|earlier| Identity::of_existing(&path, earlier));
@@ -155,7 +156,8 @@ impl<'a> Claims<'a> {
             ));
         }
         if let Some(other) = self.outputs.insert(real.into(), owner) {
-            let (one, other) = (other.describe(), owner.describe());
+            let one = other.describe();
+            let other = owner.describe();
             return Err(Exit::Usage(format!(
                 "{one} and {other} would both go to {}; rename an input, or score them apart",
                 shown(&path)
