@@ -4,7 +4,7 @@ mod common;
 
 use criterion::{BenchmarkId, Criterion, Throughput};
 use ellys_bounce::Pattern;
-use ellys_bounce::bench_support::tile_parsers;
+use ellys_bounce::support::tile_parsers;
 
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();

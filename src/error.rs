@@ -3,7 +3,7 @@
 use std::{fmt, io};
 
 use crate::code::Code;
-use crate::text::{excerpt, printable};
+use crate::wording::{excerpt, printable};
 
 /// Why a run stopped. An error of the system is its [`source`](std::error::Error::source).
 ///

@@ -47,30 +47,31 @@
 // Some shared code serves only Parquet. The build with that feature still finds what is dead.
 #![cfg_attr(not(feature = "parquet"), allow(dead_code))]
 
-#[doc(hidden)]
-pub mod bench_support;
+mod batch;
 #[cfg(any(test, fuzzing))]
 pub mod checks;
 mod code;
 mod digits;
 mod error;
+mod files;
 mod format;
 mod game;
 mod input;
 mod kernel;
-mod layout;
 mod named;
 mod ordered;
 mod output;
-mod parse;
-mod pipeline;
+#[cfg_attr(not(feature = "parquet"), path = "parquet/stub.rs")]
+mod parquet;
 mod random;
-mod record;
-mod source;
-mod syntax;
-pub mod text;
+mod run;
+#[doc(hidden)]
+pub mod support;
+mod text;
+mod wording;
 mod workload;
 
+pub use batch::{BadSet, Set};
 pub use code::Code;
 pub use error::{Error, Remark};
 pub use format::{Compression, Format};
@@ -80,9 +81,11 @@ pub use game::{
 };
 pub use input::{DEFAULT_MAX_RECORD_SIZE, Input, ListedFile, Listing, ReadOptions, kernel_name};
 pub use named::UnknownName;
-pub use pipeline::{
+pub use run::{
     Event, OwnedEvent, ScoreOptions, Scoring, Summary, parse_board, read_sets, score_each,
     score_stream, try_score_each,
 };
-pub use record::{BadSet, Set};
 pub use workload::{Amount, Pattern, Shape, Workload, WriteOptions, Written};
+
+/// Every file of this crate is below the folder of this one, as the compiler spells it.
+const ROOT_FILE: &str = file!();

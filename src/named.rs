@@ -1,6 +1,6 @@
 //! Enums whose values have names that users type.
 
-use crate::text::excerpt;
+use crate::wording::excerpt;
 
 /// The error of parsing a name that none of an enum's values has.
 ///

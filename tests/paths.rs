@@ -2,7 +2,7 @@
 
 use std::io::sink;
 
-use ellys_bounce::bench_support::{Probe, probe};
+use ellys_bounce::support::{Probe, probe};
 use ellys_bounce::{ScoreOptions, Scoring};
 
 /// Scores 50 copies of a record of the tiles 42, 13, 17 and 17.

@@ -8,7 +8,7 @@ use std::ops::{ControlFlow, RangeInclusive};
 
 use ellys_bounce::{
     Amount, BadSet, Code, Input, Leg, Set, UnknownName, WriteOptions, Written, kernel_name, legs,
-    parse_board, read_sets, score_each, scores_facing, text,
+    parse_board, read_sets, score_each, scores_facing,
 };
 use ellys_bounce::{
     BoardError, CONTEST_TILES, Compression, DEFAULT_MAX_RECORD_SIZE, Direction, Error, Event,
@@ -205,14 +205,7 @@ fn the_helpers_of_0_2_work_as_before() -> Result<(), Box<dyn std::error::Error>>
     assert_eq!(turns(&tiles, 0, right)?.next().map(|turn| turn.direction), Some(right));
     let (kernel, packed): (&'static str, Vec<u8>) =
         (kernel_name()?, Compression::None.compress(b"7")?);
-    assert!(!kernel.is_empty() && packed == b"7" && text::is_control('\x1b'));
-    let texts: [String; 4] = [
-        text::printable("\n"),
-        text::excerpt(b"a"),
-        text::grouped(1000),
-        text::counted(2u64, "set"),
-    ];
-    assert_eq!(texts, [r"\n", "a", "1,000", "2 sets"]);
+    assert!(!kernel.is_empty() && packed == b"7");
     assert_eq!("parquet".parse(), Ok(Format::Parquet));
     Ok(())
 }

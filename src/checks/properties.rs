@@ -302,7 +302,7 @@ fn the_end_of_the_opening_and_the_size_of_reads_change_nothing() {
         let mut row = || form.replace('@', &tiles(&mut random, 4).join(","));
         let rows =
             |count, row: &mut dyn FnMut() -> String| (0..count).map(|_| row()).collect::<String>();
-        let opening = header.to_owned() + &rows(crate::layout::OPENING_ROWS + 1, &mut row);
+        let opening = header.to_owned() + &rows(crate::text::layout::OPENING_ROWS + 1, &mut row);
         let input = opening.clone() + &rows(20, &mut row);
         let opening_size = opening.len() + random.below(200) as usize;
         reads_agree(

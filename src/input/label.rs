@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::batch::{Batch, Field, Heading, Value};
 use crate::error::{Error, Remark};
-use crate::parse::{Rules, expected_digits};
-use crate::record::{Batch, Field, Heading, Value};
-use crate::syntax::names::Wanted;
+use crate::text::parse::{Rules, expected_digits};
+use crate::text::syntax::names::Wanted;
 
 #[derive(Clone, Default)]
 pub(crate) struct Label {

@@ -13,7 +13,7 @@ use super::other_files::may_hold_sets;
 use super::{Input, ReadOptions};
 use crate::error::{Error, Remark, Topic};
 use crate::format::{answers_path, is_data_file, is_judge_file};
-use crate::text::{counted, printable};
+use crate::wording::{counted, printable};
 
 /// The data files under some folders, and what was left out. [`Input::folder`] is the short way to
 /// read one folder, and this is for a program that wants to choose among the files.
@@ -258,7 +258,7 @@ impl Input<'_> {
     /// in its own path, since a reader of partitions will find them there.
     pub fn without_fields_of(mut self, output: &Path) -> Self {
         self.label.not_carried =
-            path_fields(output).map(|(key, _)| crate::record::normalise(key)).collect();
+            path_fields(output).map(|(key, _)| crate::batch::normalise(key)).collect();
         self
     }
 }

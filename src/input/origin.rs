@@ -6,16 +6,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::label::Label;
-use super::parquet;
 use super::preview::Preview;
 use super::reader::{ReadContext, Reader, SkippedNames, Task};
 use super::settings::Settings;
 use super::text::Unopened;
+use crate::batch::Heading;
 use crate::error::Error;
+use crate::files::{Raw, StoredFile};
 use crate::format::Format;
 use crate::ordered::Start;
-use crate::record::Heading;
-use crate::source::{Raw, Source, StoredFile};
+use crate::parquet;
+use crate::text::source::Source;
 
 /// One input of a run. Its format and compression are told from its content.
 ///

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::{Input, ReadOptions, Settings};
-use crate::layout::is_archive;
-use crate::source::{Block, Raw, Source};
+use crate::files::Raw;
+use crate::text::layout::is_archive;
+use crate::text::source::{Block, Source};
 
 /// Enough to tell what kind of file it is.
 const START_SIZE: usize = 64 << 10;

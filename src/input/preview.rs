@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::label::Label;
+use crate::batch::{Batch, Heading};
 use crate::format::{Compression, Format};
-use crate::record::{Batch, Heading};
-use crate::source::parquet::ParquetTypes;
-use crate::syntax::names::Wanted;
+use crate::parquet::ParquetTypes;
+use crate::text::syntax::names::Wanted;
 
 pub(crate) struct Preview {
     pub label: Label,
@@ -24,7 +24,7 @@ pub(crate) struct Preview {
 }
 
 impl Preview {
-    pub(super) fn new(label: &Label, format: Option<Format>) -> Self {
+    pub(crate) fn new(label: &Label, format: Option<Format>) -> Self {
         let (headings, sample) = Default::default();
         Self {
             label: label.clone(),

@@ -2,12 +2,12 @@
 
 use super::label::Label;
 use super::settings::Settings;
+use crate::batch::{Batch, Notice};
 use crate::error::{Error, Remark, Topic};
-use crate::layout::OtherCells;
 use crate::ordered::Scheduler;
-use crate::record::{Batch, Notice};
-use crate::source::parquet::ParquetRows;
-use crate::source::{Block, ReadStats};
+use crate::parquet::ParquetRows;
+use crate::text::layout::OtherCells;
+use crate::text::source::{Block, ReadStats};
 
 /// The part of an input that has yet to be read.
 pub(crate) type Task<'a> = Box<dyn Reader<'a> + 'a>;

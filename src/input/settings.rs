@@ -10,13 +10,13 @@ use super::options::{DEFAULT_MAX_RECORD_SIZE, ReadOptions};
 use crate::error::Error;
 use crate::format::{Format, is_judge_file};
 use crate::kernel::{self, Kernel};
-use crate::layout::{Hints, can_delimit};
-use crate::parse::Rules;
-use crate::source::parquet::CopiedTypes;
-use crate::syntax::names::{Name, Wanted, normalise};
-use crate::syntax::quotes::Quoting;
-use crate::syntax::tile::{Padding, TileRules};
-use crate::text::printable;
+use crate::parquet::CopiedTypes;
+use crate::text::layout::{Hints, can_delimit};
+use crate::text::parse::Rules;
+use crate::text::syntax::names::{Name, Wanted, normalise};
+use crate::text::syntax::quotes::Quoting;
+use crate::text::syntax::tile::{Padding, TileRules};
+use crate::wording::printable;
 
 /// Large enough that turns at the locks are rare, and small enough for a core's own cache.
 const BLOCK_SIZE: usize = 512 << 10;
@@ -105,7 +105,7 @@ impl Settings {
     }
 
     /// The bytes that the output adds to each record of an input, however short that record is.
-    pub(super) fn added_size(&self, label: &Label) -> usize {
+    pub(crate) fn added_size(&self, label: &Label) -> usize {
         let fields = label
             .fields
             .iter()

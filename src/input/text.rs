@@ -9,16 +9,18 @@ use super::opening::{NoLayout, OpeningReader};
 use super::preview::{Preview, keys_in};
 use super::reader::{Opened, ReadContext, Reader};
 use super::settings::Settings;
+use crate::batch::{Heading, Notice};
 use crate::error::{Error, Topic};
 use crate::format::{Compression, Format};
-use crate::layout::{Guess, JsonLayout, Layout, OPENING_ROWS, Opening, certain_lines};
 use crate::ordered::Start;
-use crate::parse::{self, Dialect, Judgement, first_records, judge_opening, missing_key};
-use crate::record::{Heading, Notice};
-use crate::source::{Block, Blocks, Claims, Ending, Limits, ReadStats, Reserve, Source, Stop};
-use crate::syntax::framing::Framing;
-use crate::syntax::lines::{count_line_ends, lines, without_end_mark};
-use crate::syntax::total::possible_total;
+use crate::text::layout::{Guess, JsonLayout, Layout, OPENING_ROWS, Opening, certain_lines};
+use crate::text::parse::{self, Dialect, Judgement, first_records, judge_opening, missing_key};
+use crate::text::source::{
+    Block, Blocks, Claims, Ending, Limits, ReadStats, Reserve, Source, Stop,
+};
+use crate::text::syntax::framing::Framing;
+use crate::text::syntax::lines::{count_line_ends, lines, without_end_mark};
+use crate::text::syntax::total::possible_total;
 
 const JSONL: Layout = Layout::Json(JsonLayout::Lines);
 

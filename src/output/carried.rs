@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::record::{Batch, Field, Heading, Notice};
-use crate::text::excerpt;
+use crate::batch::{Batch, Field, Heading, Notice};
+use crate::wording::excerpt;
 
 /// The columns that a table has for input fields.
 pub(crate) struct CarriedColumns {

@@ -2,9 +2,9 @@
 
 use super::table::{Cell, Columns, Kind, Table};
 use super::{EncodeError, Encoded, EncodedText, Encoder};
+use crate::batch::Value;
 use crate::digits::{push_list, push_number_and};
-use crate::record::Value;
-use crate::syntax::words::{is_ascii_from, push_bytes_and};
+use crate::text::syntax::words::{is_ascii_from, push_bytes_and};
 
 pub(super) struct Delimited<T> {
     table: T,

@@ -2,8 +2,8 @@
 
 use super::table::{Cell, Columns, Kind, Table};
 use super::{EncodeError, Encoded, Encoder};
+use crate::batch::Value;
 use crate::digits::{push_list, push_number};
-use crate::record::Value;
 
 pub(super) struct Jsonl<T> {
     table: T,

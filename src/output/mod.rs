@@ -5,8 +5,6 @@ mod carried;
 mod compress;
 mod delimited;
 mod jsonl;
-#[cfg_attr(not(feature = "parquet"), path = "no_parquet.rs")]
-mod parquet;
 mod rejects;
 mod results;
 mod table;
@@ -19,10 +17,10 @@ pub(crate) use rejects::encode_rejects;
 pub(crate) use results::{ResultColumns, Scored};
 pub(crate) use table::{Cell, Columns, Kind, Table};
 
+use crate::batch::Batch;
 use crate::error::Error;
 use crate::format::{Compression, Format, HAS_PARQUET, NO_PARQUET};
-use crate::record::Batch;
-use crate::source::parquet::{CopiedTypes, ParquetTypes};
+use crate::parquet::{self, CopiedTypes, ParquetTypes};
 
 pub(crate) type Out<'a> = Box<dyn Write + Send + 'a>;
 
@@ -72,7 +70,7 @@ pub(crate) trait FileWriter: Send {
 #[derive(Default)]
 pub(crate) struct Encoded {
     pub text: EncodedText,
-    columns: Option<parquet::ArrowRows>,
+    pub columns: Option<parquet::ArrowRows>,
     /// The size up to the end of each row. Text notes it only if the table asks for that.
     pub row_ends: Vec<usize>,
 }

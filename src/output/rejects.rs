@@ -3,8 +3,8 @@
 use super::jsonl::Jsonl;
 use super::table::{Cell, Columns, Kind, Table};
 use super::{Encoded, Encoder};
+use crate::batch::{BadRecord, BadSet, NumberedBatch, Value};
 use crate::code::Code;
-use crate::record::{BadRecord, BadSet, NumberedBatch, Value};
 
 struct Reject<'a> {
     bad: BadSet,

@@ -1,12 +1,12 @@
 //! The columns of the results.
 
 use super::table::{Cell, Columns, Kind, Table};
+use crate::batch::{Batch, Heading, Position, RENAMED, Record, Value};
 use crate::error::Error;
 use crate::game::Play;
-use crate::record::{Batch, Heading, Position, RENAMED, Record, Value};
-use crate::source::parquet::ParquetRows;
-use crate::syntax::names::normalise;
-use crate::text::printable;
+use crate::parquet::ParquetRows;
+use crate::text::syntax::names::normalise;
+use crate::wording::printable;
 
 /// A batch with the best play of each record.
 #[derive(Clone, Copy)]

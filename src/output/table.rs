@@ -1,7 +1,7 @@
 //! A table is a list of columns, each with its name, type and value in one place.
 
 use super::results::Scored;
-use crate::record::Value;
+use crate::batch::Value;
 
 /// A column's type, for the formats that have types.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,7 +2,7 @@
 
 use super::Shape;
 use crate::error::Error;
-use crate::text::grouped;
+use crate::wording::grouped;
 
 const MOST_SETS: u64 = 100_000_000;
 

@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::game::{CONTEST_TILES, MAX_TILE};
 use crate::input::DEFAULT_MAX_RECORD_SIZE;
 use crate::random::Random;
-use crate::text::grouped;
+use crate::wording::grouped;
 
 /// What random sets look like. Start from the default, and set the fields that you need.
 #[derive(Clone, Debug, PartialEq)]

@@ -5,16 +5,16 @@ use std::num::NonZeroUsize;
 use std::ops::{ControlFlow, Range};
 
 use super::sets::Workload;
+use crate::batch::Value;
 use crate::error::Error;
 use crate::format::{Compression, Format};
 use crate::game::Solver;
-use crate::layout::MOST_COLUMNS;
 use crate::ordered::{Job, Scheduler, Start, Threads, Worked};
 use crate::output::{
     Cell, Columns, EncodeError, Encoded, Encoder, FileOptions, InputTypes, Kind, Table,
 };
-use crate::record::Value;
-use crate::text::grouped;
+use crate::text::layout::MOST_COLUMNS;
+use crate::wording::grouped;
 
 /// About how many bytes of sets one batch holds.
 const BATCH_SIZE: usize = 256 << 10;

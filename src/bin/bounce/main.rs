@@ -1,32 +1,17 @@
-//! The command line: flags, progress, messages and exit codes. It uses the library's public API.
+//! The command line: flags, progress, messages and exit codes.
 
-mod bench;
-mod checksum;
-mod clash;
-mod completions;
+mod arguments;
+mod commands;
 mod console;
-mod data_set;
-mod endings;
-mod exit;
-mod explain;
-mod files;
-mod flags;
-mod generate;
-mod interrupt;
-mod judge;
-mod manual;
-mod score;
-mod test;
-mod units;
-mod whole_file;
 
 use std::process::ExitCode;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use ellys_bounce::kernel_name;
-use ellys_bounce::text::printable;
+use ellys_bounce::support::printable;
 
-use exit::Exit;
+use commands::{bench, completions, explain, generate, manual, score, test};
+use console::exit::Exit;
 
 /// Score tile sets for TopCoder's EllysBounceGame, exactly and in bulk.
 #[derive(Parser)]

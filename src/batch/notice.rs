@@ -1,0 +1,67 @@
+//! What is worth telling about an input whose results are right. Text is already an excerpt.
+
+use crate::error::{Remark, Topic};
+use crate::wording::counted;
+
+/// It becomes a note or a warning, once for each input.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum Notice {
+    #[error("skipped {} at the top, such as `{example}`", counted(*count, "title line"))]
+    Titles { count: u64, example: String },
+    #[error("the tile `{0}` has fewer digits than its value, and is read as exact")]
+    Exponent(String),
+    #[error("a quoted cell spans lines and holds delimiters, and is read as one cell")]
+    CellOverLines,
+    #[error("waiting for the first 100 rows, or the end of the input, to tell how to read it")]
+    Awaited,
+    #[error("there are no records")]
+    NoRecords,
+    #[error(
+        "the field `{0}` is left out, because the first records did not have it and a table's columns are fixed; pass --to jsonl to keep every field"
+    )]
+    LateField(String),
+    #[error("the column `{0}` holds bytes, which are written in hexadecimal")]
+    Hexadecimal(String),
+    #[error(
+        "the column `{column}` holds an infinity or NaN, which JSON cannot, so it is written as a string"
+    )]
+    NotFinite { column: String, is_nested: bool },
+    #[error(
+        "a column has an Arrow type that bounce does not know, so the output has only the Parquet types, without such details as categories"
+    )]
+    UnknownArrowType,
+}
+
+impl Notice {
+    pub fn topic(&self) -> Topic {
+        match self {
+            Self::Titles { .. } => Topic::Titles,
+            Self::Exponent(_) => Topic::Exponent,
+            Self::CellOverLines => Topic::CellOverLines,
+            Self::Awaited => Topic::Awaited,
+            Self::NoRecords => Topic::NoRecords,
+            Self::LateField(_) => Topic::LateField,
+            Self::Hexadecimal(_) => Topic::Hexadecimal,
+            Self::NotFinite { is_nested: true, .. } => Topic::NestedInfinity,
+            Self::NotFinite { is_nested: false, .. } => Topic::Infinity,
+            Self::UnknownArrowType => Topic::UnknownArrowType,
+        }
+    }
+
+    /// Whether it matters only if the results are written as JSON.
+    pub fn concerns_only_json(&self) -> bool {
+        self.topic() == Topic::Infinity
+    }
+
+    /// Whether it earns only a note, and not a warning.
+    pub fn is_note(&self) -> bool {
+        matches!(
+            self,
+            Self::Titles { .. } | Self::Exponent(_) | Self::CellOverLines | Self::Awaited
+        )
+    }
+
+    pub fn remark(&self, file: &str, line: Option<u64>) -> Remark {
+        Remark::new(file, line, self).about(self.topic())
+    }
+}

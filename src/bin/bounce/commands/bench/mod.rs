@@ -1,0 +1,254 @@
+//! `bounce bench`.
+
+mod against;
+mod gate;
+mod machine;
+mod markdown;
+mod measure;
+mod paired;
+mod saved;
+mod statistics;
+mod subjects;
+mod table;
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use clap::ArgMatches;
+use tempfile::TempDir;
+
+use crate::arguments::data_set::DataSet;
+use crate::arguments::flags::{InputFlags, WorkFlags, available_cores, given};
+use crate::arguments::streams::{self, Destination, is_standard};
+use crate::commands::interrupt::on_interrupt;
+use crate::console::exit::Exit;
+use crate::console::units::parse_size;
+use crate::console::{Console, Goal, warn};
+use against::Builds;
+use ellys_bounce::support::excerpt;
+use ellys_bounce::{Error, Format};
+use machine::Machine;
+use measure::Plan;
+use saved::Saved;
+use subjects::Subject;
+use table::Before;
+
+/// Measure how fast `score` runs, on your data or on built-in workloads.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// The files or folders to score [default: long and short sets, as CSV and as JSONL]
+    #[arg(value_name = "FILE")]
+    file: Vec<PathBuf>,
+    /// The thread counts to try [default: the baseline's, or 1, 2, 4 and so on up to all cores]
+    #[arg(short = 'j', long, value_name = "N,...", value_delimiter = ',')]
+    threads: Vec<NonZeroUsize>,
+    /// How many runs to time after a warm-up [default: 7, or as few as 3 if they are slow]
+    #[arg(long, value_name = "N")]
+    runs: Option<NonZeroUsize>,
+    /// The size of each built-in workload [default: the baseline's, or 128MB]
+    #[arg(long, value_parser = parse_size, conflicts_with = "file")]
+    size: Option<u64>,
+    #[command(flatten)]
+    work: WorkFlags,
+    /// The format of the results, which are thrown away: csv, tsv, jsonl or parquet [default: csv]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, hide_possible_values = true)]
+    to: Option<Format>,
+    /// Show no progress bar or notes
+    #[arg(short, long)]
+    quiet: bool,
+    /// Save the benchmark here, with the time of each run; - is standard output
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Write the table here as Markdown; - is standard output
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+    /// Show a benchmark that --json saved, instead of running one
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["file", "threads", "runs", "size", "to", "against", "WorkFlags", "InputFlags"])]
+    load: Option<PathBuf>,
+    /// Compare with a benchmark that --json saved
+    #[arg(long, value_name = "FILE", group = "reference")]
+    baseline: Option<PathBuf>,
+    /// Compare with another build of bounce, by running the two in turns
+    #[arg(long, value_name = "OTHER", group = "reference")]
+    against: Option<PathBuf>,
+    /// Exit with 1 if any speed is less than R times the baseline's, or surely less than R times the other build's
+    #[arg(long, value_name = "R", requires = "reference", value_parser = parse_ratio)]
+    fail_below: Option<f64>,
+    #[command(flatten)]
+    input: InputFlags,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  bounce bench --size 2MB --json before.json
+  bounce bench --baseline before.json --json after.json
+  bounce bench --load after.json --baseline before.json --markdown -
+  bounce generate -o sets.csv && bounce bench sets.csv -j 1,2 --runs 3
+  bounce bench sets.csv -j 1 --keep-all --to jsonl --against bounce";
+
+fn parse_ratio(text: &str) -> Result<f64, &'static str> {
+    let ratio = text.parse().ok().filter(|ratio: &f64| ratio.is_finite() && *ratio > 0.0);
+    ratio.ok_or("expected a ratio above 0, such as 0.9")
+}
+
+pub(crate) fn run(args: Args, matches: &ArgMatches) -> Result<(), Exit> {
+    let data = DataSet::of(&args.file, args.work.listing(&args.input.clone().into())?)?;
+    let mut screen = screen_for_table(&args, &data)?;
+    let mut show = |text: String| {
+        ignoring_closed_pipe(
+            screen.write_all(text.as_bytes()).map_err(|cause| Error::Write(cause).into()),
+        )
+    };
+    let baseline = args.baseline.as_deref().map(Saved::load).transpose()?;
+    let json_file = args.json.as_deref().map(Destination::create).transpose()?;
+    let markdown_file = args.markdown.as_deref().map(Destination::create).transpose()?;
+    let baseline = baseline.as_ref();
+    let floor = args.fail_below;
+
+    let now = match &args.load {
+        Some(path) => load(path, baseline, floor, &mut show)?,
+        None => measure(args, matches, &data, baseline, &mut show)?,
+    };
+    show(table::footing(&now, baseline))?;
+    if let Some(file) = json_file {
+        ignoring_closed_pipe(file.save(&now.to_json()))?;
+    }
+    if let Some(file) = markdown_file {
+        ignoring_closed_pipe(file.save(markdown::report(&now, baseline, floor).as_bytes()))?;
+    }
+    match (baseline, floor) {
+        (Some(baseline), Some(floor)) => gate::over_baseline(&now, baseline, floor),
+        (None, Some(floor)) => gate::over_other_build(&now, floor),
+        (_, None) => Ok(()),
+    }
+}
+
+/// Standard output, unless a report goes there. It first refuses files that clash.
+fn screen_for_table(args: &Args, data: &DataSet) -> Result<Box<dyn Write>, Exit> {
+    let json = args.json.as_deref();
+    let markdown = args.markdown.as_deref();
+    let stdout =
+        Some(Path::new("-")).filter(|_| !json.into_iter().chain(markdown).any(is_standard));
+    let outputs = [("the table", stdout), ("--json", json), ("--markdown", markdown)];
+    let saved: Vec<_> = args.load.iter().chain(&args.baseline).map(PathBuf::as_path).collect();
+    streams::refuse_clashes(&saved, &outputs)?;
+    data.refuse_clashes(&outputs)?;
+    Ok(match stdout {
+        Some(stdout) => Box::new(Destination::create(stdout)?),
+        None => Box::new(io::stderr()),
+    })
+}
+
+/// A reader that has seen enough must change neither what is saved nor the verdict.
+fn ignoring_closed_pipe(outcome: Result<(), Exit>) -> Result<(), Exit> {
+    match outcome {
+        Err(Exit::ClosedPipe) => Ok(()),
+        outcome => outcome,
+    }
+}
+
+fn load(
+    path: &Path,
+    baseline: Option<&Saved>,
+    floor: Option<f64>,
+    mut show: impl FnMut(String) -> Result<(), Exit>,
+) -> Result<Saved, Exit> {
+    let saved = Saved::load(path)?;
+    if let Some(baseline) = baseline {
+        baseline.check_flags(&saved)?;
+        baseline.check_comparable(saved.workloads.len(), &saved.thread_counts())?;
+        for (now, before) in saved.workloads.iter().zip(&baseline.workloads) {
+            before.check_contents(&now.contents)?;
+        }
+        warn_of_other_machine(&saved, baseline);
+    }
+    show(table::heading(&saved))?;
+    for (now, before) in saved.beside(baseline) {
+        show(table::workload(now, before.map(|measurement| Before { measurement, floor })))?;
+    }
+    Ok(saved)
+}
+
+fn measure(
+    args: Args,
+    matches: &ArgMatches,
+    data: &DataSet,
+    baseline: Option<&Saved>,
+    mut show: impl FnMut(String) -> Result<(), Exit>,
+) -> Result<Saved, Exit> {
+    let subjects = match &args.file[..] {
+        [] => Subject::built_in(args.size, baseline),
+        paths => vec![Subject::of(paths, data)?],
+    };
+    data.report_skipped(args.quiet);
+    let mut options = args.work.options(args.input);
+    let mut flags = given::<WorkFlags>(matches);
+    options.format = args.to.unwrap_or_default();
+    flags.extend(args.to.filter(|&to| to != Format::default()).map(|to| format!("--to={to}")));
+    let plan = Plan::new(thread_counts(args.threads, baseline), args.runs, options, subjects.len());
+    let all_flags = [flags.clone(), given::<InputFlags>(matches)].concat();
+    let builds = args
+        .against
+        .map(|other| Builds::new(&other, all_flags, args.runs, args.fail_below))
+        .transpose()?;
+    let mut saved =
+        Saved::new(Machine::this_one()?, flags, builds.as_ref().map(Builds::other).transpose()?);
+    if let Some(baseline) = baseline {
+        baseline.check_flags(&saved)?;
+        baseline.check_comparable(subjects.len(), &plan.threads)?;
+        warn_of_other_machine(&saved, baseline);
+    }
+    let folder = builds.as_ref().map(|_| temporary_folder()).transpose()?;
+    show(table::heading(&saved))?;
+    let console = Console::new(Goal::Parts(subjects.len()), args.quiet, false);
+    // The bar gives as much to the runs of this process as to each thread count's comparison.
+    let steps = 1 + builds.as_ref().map_or(0, |_| plan.threads.len());
+    let advance =
+        |step: usize, share: f64| console.advance_part((step as f64 + share) / steps as f64);
+    for (index, subject) in subjects.iter().enumerate() {
+        let input = subject.prepare()?;
+        let before = baseline.map(|baseline| &baseline.workloads[index]);
+        console.start_part(index, excerpt(input.name()));
+        let mut measurement = plan.measure(&input, before, &console, |share| advance(0, share))?;
+        if let Some((builds, folder)) = builds.as_ref().zip(folder.as_ref()) {
+            let paths = input.paths(folder.path())?;
+            for (step, timing) in (1..).zip(&mut measurement.timings) {
+                timing.against =
+                    Some(builds.compare(&paths, timing.threads, |share| advance(step, share))?);
+            }
+        }
+        let before = before.map(|measurement| Before { measurement, floor: args.fail_below });
+        console.suspend(|| show(table::workload(&measurement, before)))?;
+        saved.workloads.push(measurement);
+    }
+    saved.peak_memory = machine::peak_memory();
+    Ok(saved)
+}
+
+fn warn_of_other_machine(now: &Saved, baseline: &Saved) {
+    if baseline.machine != now.machine {
+        warn(format_args!("the baseline is from a different machine: {}", baseline.machine));
+    }
+}
+
+fn thread_counts(mut chosen: Vec<NonZeroUsize>, baseline: Option<&Saved>) -> Vec<NonZeroUsize> {
+    if chosen.is_empty() {
+        let cores = available_cores();
+        let doubling = (0..=cores.ilog2()).filter_map(|power| NonZeroUsize::new(1 << power));
+        chosen = baseline.map_or_else(|| doubling.chain([cores]).collect(), Saved::thread_counts);
+    }
+    chosen.sort_unstable();
+    chosen.dedup();
+    chosen
+}
+
+/// It is removed even after Ctrl-C.
+fn temporary_folder() -> Result<TempDir, Exit> {
+    let folder = tempfile::tempdir().and_then(|folder| {
+        let path = folder.path().to_owned();
+        on_interrupt(move || std::fs::remove_dir_all(path)).map(|()| folder)
+    });
+    folder.map_err(|cause| Exit::file("write a workload in", &std::env::temp_dir(), &cause))
+}

@@ -1,0 +1,283 @@
+//! A benchmark's figures, as `--json` saves them. Every later release must open what this writes.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::time::Duration;
+
+use encoding_rs_io::DecodeReaderBytes;
+use serde::{Deserialize, Serialize};
+
+use super::machine::Machine;
+use super::paired::Comparison;
+use super::statistics::{Ratio, Times};
+use crate::arguments::streams::is_standard;
+use crate::console::exit::{Exit, shown};
+use ellys_bounce::support::Probe;
+use ellys_bounce::support::{counted, excerpt, printable};
+
+const FORMAT_VERSION: u32 = 1;
+/// A file that does not name its version this early is something else, and may be huge.
+const VERSION_WITHIN: u64 = 1 << 20;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Saved {
+    format_version: u32,
+    bounce_version: String,
+    pub machine: Machine,
+    /// In bytes, where the system tells.
+    pub peak_memory: Option<u64>,
+    /// The flags that changed the work. Releases before 0.3.0 did not save them.
+    pub flags: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub against: Option<Other>,
+    pub workloads: Vec<Measurement>,
+}
+
+/// The build that `--against` named.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Other {
+    pub program: String,
+    pub version: String,
+    pub fail_below: Option<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Measurement {
+    pub name: String,
+    #[serde(flatten)]
+    pub contents: Contents,
+    /// End to end, fewest threads first.
+    pub timings: Vec<Timing>,
+    pub passes: Passes,
+    /// Release 0.1.0 did not save this.
+    pub work: Option<Work>,
+}
+
+/// How a run on one thread went about its work.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Work {
+    /// The records that took the general path, and the place of the first.
+    pub slow_sets: u64,
+    pub first_slow: Option<(String, u64)>,
+    /// The share of the time that more threads could not divide.
+    pub serial_share: f64,
+}
+
+impl Work {
+    pub fn of(probe: &Probe, time: Duration) -> Self {
+        Self {
+            slow_sets: probe.slow_records,
+            first_slow: probe
+                .first_slow
+                .as_ref()
+                .and_then(|first| Some((first.file.clone(), first.line?))),
+            serial_share: (probe.emitting + probe.reading).div_duration_f64(time).min(1.0),
+        }
+    }
+}
+
+/// What tells one workload from another, whatever its file is called.
+#[derive(Serialize, Deserialize, PartialEq)]
+pub(super) struct Contents {
+    pub bytes: u64,
+    pub sets: u64,
+    pub tiles: u64,
+    pub checksum: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Timing {
+    pub threads: NonZeroUsize,
+    pub seconds: Times,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub against: Option<Comparison>,
+}
+
+/// Runs that stop after each stage, on the fewest threads.
+#[derive(Serialize, Deserialize, Default)]
+pub(super) struct Passes {
+    pub read: Times,
+    pub parse: Times,
+    pub solve: Times,
+}
+
+impl Saved {
+    pub fn new(machine: Machine, flags: Vec<String>, against: Option<Other>) -> Self {
+        let bounce_version = env!("CARGO_PKG_VERSION").into();
+        Self {
+            format_version: FORMAT_VERSION,
+            bounce_version,
+            machine,
+            peak_memory: None,
+            flags: Some(flags),
+            against,
+            workloads: Vec::new(),
+        }
+    }
+
+    pub fn to_json(&self) -> Vec<u8> {
+        let json =
+            serde_json::to_string_pretty(self).expect("numbers and strings always serialise");
+        (json + "\n").into_bytes()
+    }
+
+    pub fn load(path: &Path) -> Result<Self, Exit> {
+        #[derive(Deserialize)]
+        struct Version {
+            format_version: u32,
+        }
+        let bad = |why: String| Exit::Input(format!("{}: {}", shown(path), printable(&why)));
+        let not_ours = |error: serde_json::Error| match error.is_io() {
+            true => Exit::file("read", path, &error.into()),
+            false => bad(format!("this is not a benchmark saved by --json ({error})")),
+        };
+        let json = read_json(path).map_err(not_ours)?;
+        let Version { format_version } = Version::deserialize(&json).map_err(not_ours)?;
+        if format_version != FORMAT_VERSION {
+            return Err(bad(format!(
+                "this release reads format version {FORMAT_VERSION}, not {format_version}; upgrade bounce"
+            )));
+        }
+        let saved = Self::deserialize(&json).map_err(not_ours)?;
+        if saved.workloads.is_empty() || !saved.workloads.iter().all(Measurement::has_times) {
+            return Err(bad("a workload's times are missing, or not above zero".into()));
+        }
+        Ok(saved)
+    }
+
+    /// The release and the machine.
+    pub fn setting(&self) -> String {
+        format!("bounce {} on {}", excerpt(&self.bounce_version), self.machine)
+    }
+
+    pub fn thread_counts(&self) -> Vec<NonZeroUsize> {
+        self.workloads[0].timings.iter().map(|timing| timing.threads).collect()
+    }
+
+    /// Each workload, with the same one of a baseline that is comparable.
+    pub fn beside<'a>(
+        &'a self,
+        baseline: Option<&'a Self>,
+    ) -> impl Iterator<Item = (&'a Measurement, Option<&'a Measurement>)> {
+        let before = move |index| baseline.map(|baseline| &baseline.workloads[index]);
+        self.workloads.iter().enumerate().map(move |(index, now)| (now, before(index)))
+    }
+
+    /// The flags, printable.
+    pub fn shown_flags(&self) -> Option<String> {
+        self.flags
+            .as_ref()
+            .filter(|flags| !flags.is_empty())
+            .map(|flags| printable(&flags.join(" ")))
+    }
+
+    /// Refuses to be the baseline of other work.
+    pub fn check_flags(&self, now: &Self) -> Result<(), Exit> {
+        // Earlier releases took --skip-bad, but no other such flag.
+        let are_known = self.flags.is_some() && now.flags.is_some();
+        let [before, after] = [self, now].map(|saved| {
+            saved
+                .flags
+                .iter()
+                .flatten()
+                .filter(|flag| are_known || *flag != "--skip-bad")
+                .collect::<Vec<_>>()
+        });
+        if before == after {
+            return Ok(());
+        }
+        let [before, after] =
+            [self, now].map(|saved| saved.shown_flags().unwrap_or("no flags".into()));
+        Err(Exit::Usage(format!(
+            "the baseline was measured with {before}, and this with {after}; use the same flags"
+        )))
+    }
+
+    /// Refuses, before any measuring, a baseline that could give no ratio.
+    pub fn check_comparable(&self, workloads: usize, threads: &[NonZeroUsize]) -> Result<(), Exit> {
+        if self.workloads.len() != workloads {
+            return Err(Exit::Usage("the baseline measured a different workload; use the same file, or none if it had none".into()));
+        }
+        let shares_a_count =
+            |workload: &Measurement| threads.iter().any(|&count| workload.times(count).is_some());
+        if !self.workloads.iter().all(shares_a_count) {
+            return Err(Exit::Usage(
+                "the baseline has none of these thread counts; measure with the same counts, which is the default without -j".into(),
+            ));
+        }
+        Ok(())
+    }
+}
+
+fn read_json(path: &Path) -> serde_json::Result<serde_json::Value> {
+    let file: Box<dyn Read> = match is_standard(path) {
+        true => Box::new(io::stdin()),
+        false => Box::new(File::open(path).map_err(serde_json::Error::io)?),
+    };
+    let mut text = DecodeReaderBytes::new(file);
+    let mut start = Vec::new();
+    text.by_ref().take(VERSION_WITHIN).read_to_end(&mut start).map_err(serde_json::Error::io)?;
+    if memchr::memmem::find(&start, b"\"format_version\"").is_none() {
+        return Err(serde::de::Error::missing_field("format_version"));
+    }
+    serde_json::from_reader(BufReader::new(start.as_slice().chain(text)))
+}
+
+impl Timing {
+    /// The ratio to the same thread count of a baseline, if it has that count.
+    pub fn speed_over(&self, baseline: &Measurement) -> Option<Ratio> {
+        baseline.times(self.threads).map(|times| self.seconds.speed_over(times))
+    }
+}
+
+impl Measurement {
+    /// A saved file's name for it could hold anything.
+    pub fn title(&self) -> String {
+        excerpt(&self.name)
+    }
+
+    /// Refuses to be the baseline of another workload.
+    pub fn check_contents(&self, now: &Contents) -> Result<(), Exit> {
+        if self.contents == *now {
+            return Ok(());
+        }
+        Err(Exit::Usage(format!(
+            "the baseline measured a different workload ({}), and this is {now}; use the same file or --size",
+            self.contents
+        )))
+    }
+
+    pub fn times(&self, threads: NonZeroUsize) -> Option<&Times> {
+        self.timings.iter().find(|timing| timing.threads == threads).map(|timing| &timing.seconds)
+    }
+
+    /// What each stage adds to the pass before it, run by run.
+    pub fn stages(&self) -> [(&'static str, Times); 4] {
+        let Passes { read, parse, solve } = &self.passes;
+        let write = self.timings[0].seconds.less(solve);
+        [
+            ("read", read.clone()),
+            ("parse", parse.less(read)),
+            ("solve", solve.less(parse)),
+            ("write", write),
+        ]
+    }
+
+    fn has_times(&self) -> bool {
+        let Passes { read, parse, solve } = &self.passes;
+        let mut all = self.timings.iter().map(|timing| &timing.seconds).chain([read, parse, solve]);
+        !self.timings.is_empty()
+            && all.all(|Times(times)| !times.is_empty() && times.iter().all(|&time| time > 0.0))
+    }
+}
+
+impl fmt::Display for Contents {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bytes = counted(self.bytes, "byte");
+        let sets = counted(self.sets, "set");
+        write!(f, "{bytes}, {sets}, checksum {}", excerpt(&self.checksum))
+    }
+}

@@ -1,0 +1,113 @@
+//! What a benchmark scores: the user's data, or a built-in workload.
+
+use std::fs::File;
+use std::io::Seek;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use super::saved::Saved;
+use crate::arguments::data_set::DataSet;
+use crate::arguments::streams::is_standard;
+use crate::console::exit::{Exit, shown};
+use ellys_bounce::{Amount, Error, Format, Input, Shape, Workload, WriteOptions};
+
+/// Saved benchmarks are compared with these workloads, so they must not change.
+const BUILT_IN: [(&str, RangeInclusive<u32>, Format); 4] = [
+    ("long.csv", 2000..=2000, Format::Csv),
+    ("long.jsonl", 2000..=2000, Format::Jsonl),
+    ("short.csv", 1..=20, Format::Csv),
+    ("short.jsonl", 1..=20, Format::Jsonl),
+];
+const DEFAULT_SIZE: u64 = 128_000_000;
+
+pub(super) enum Subject<'a> {
+    Given(&'a [PathBuf], &'a DataSet),
+    BuiltIn { name: &'static str, length: RangeInclusive<u32>, format: Format, size: u64 },
+}
+
+/// A subject that can be read again and again.
+pub(super) enum Prepared<'a> {
+    Given(&'a [PathBuf], &'a DataSet),
+    /// The file has no name, so it goes when the process does, however that ends.
+    BuiltIn(&'static str, File),
+}
+
+impl<'a> Subject<'a> {
+    pub fn of(paths: &'a [PathBuf], data: &'a DataSet) -> Result<Self, Exit> {
+        if paths.iter().any(|path| is_standard(path)) || data.size().is_none() {
+            return Err(Exit::Usage(
+                "bench reads its input many times, so it needs a regular file or a folder".into(),
+            ));
+        }
+        Ok(Self::Given(paths, data))
+    }
+
+    pub fn built_in(size: Option<u64>, baseline: Option<&Saved>) -> Vec<Self> {
+        // A workload ends with the set that reaches its size, so its own bytes make it again.
+        let saved_size = |index: usize| Some(baseline?.workloads.get(index)?.contents.bytes);
+        let subject = |(index, (name, length, format))| {
+            let size = size.or(saved_size(index)).unwrap_or(DEFAULT_SIZE);
+            Self::BuiltIn { name, length, format, size }
+        };
+        BUILT_IN.into_iter().enumerate().map(subject).collect()
+    }
+
+    pub fn prepare(&self) -> Result<Prepared<'a>, Exit> {
+        let mut shape = Shape::default();
+        let mut options = WriteOptions::default();
+        match *self {
+            Self::Given(paths, data) => Ok(Prepared::Given(paths, data)),
+            Self::BuiltIn { name, ref length, format, size } => {
+                shape.length = length.clone();
+                options.amount = Amount::Bytes(size);
+                options.format = format;
+                let no_room =
+                    |cause| Exit::file("write a workload in", &std::env::temp_dir(), &cause);
+                let file = tempfile::tempfile().map_err(no_room)?;
+                match Workload::new(0, shape)?.write(&file, &options, |_| {}) {
+                    Err(Error::Write(cause)) => Err(no_room(cause)),
+                    written => Ok(written.map(|_| Prepared::BuiltIn(name, file))?),
+                }
+            }
+        }
+    }
+}
+
+impl Prepared<'_> {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Given(paths, _) => {
+                paths.iter().map(|path| shown(path)).collect::<Vec<_>>().join(", ")
+            }
+            Self::BuiltIn(name, _) => (*name).into(),
+        }
+    }
+
+    /// The paths by which another process reads it. A built-in workload is copied into `folder`.
+    pub fn paths(&self, folder: &Path) -> Result<Vec<PathBuf>, Exit> {
+        match self {
+            Self::Given(paths, _) => Ok(paths.to_vec()),
+            Self::BuiltIn(_, file) => {
+                let path = folder.join("workload");
+                let copy = (&*file).rewind().and_then(|()| File::create(&path));
+                let copied = copy.and_then(|mut copy| {
+                    std::io::copy(&mut &*file, &mut copy).and_then(|_| copy.sync_all())
+                });
+                copied
+                    .map(|()| vec![path])
+                    .map_err(|cause| Exit::file("write a workload in", folder, &cause))
+            }
+        }
+    }
+
+    pub fn inputs(&self) -> Result<Vec<Input<'static>>, Error> {
+        match self {
+            Self::Given(_, data) => Ok(data.inputs().collect()),
+            Self::BuiltIn(name, file) => {
+                let copy = (&*file).rewind().and_then(|()| file.try_clone());
+                let copy = copy.map_err(|cause| Error::Read { file: self.name(), cause })?;
+                Ok(vec![Input::open_file(name, copy)])
+            }
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Writes sets as a judge's files: each one's input, and its answer.
+
+use std::path::Path;
+
+use ellys_bounce::support::counted;
+use ellys_bounce::{Workload, solve};
+
+use crate::arguments::streams::Destination;
+use crate::commands::judge;
+use crate::console::exit::{Exit, shown};
+use crate::console::{Console, Goal};
+
+/// Writes `count` sets, from the id `first` on, and names each after its id.
+pub(super) fn write(
+    workload: &Workload,
+    first: u64,
+    count: u64,
+    folder: &Path,
+    quiet: bool,
+) -> Result<(), Exit> {
+    let Some(end) = first.checked_add(count) else {
+        return Err(Exit::Usage(format!("ids from --first could pass {}", u64::MAX)));
+    };
+    std::fs::create_dir_all(folder).map_err(|cause| Exit::file("create", folder, &cause))?;
+    // The numbers all have one width, so that the names sort in their order.
+    let width = end.saturating_sub(1).to_string().len().max(4);
+    let path = |id: u64, ending: &str| folder.join(format!("{id:0width$}.{ending}"));
+    let console = Console::new(Goal::Sets(count), quiet, false);
+    for id in first..end {
+        let tiles = workload.set(id);
+        let score = solve(&tiles).expect("a workload's sets are valid").score;
+        Destination::create(&path(id, "in"))?.save(judge::input(&tiles).as_bytes())?;
+        Destination::create(&path(id, "ans"))?.save(format!("{score}\n").as_bytes())?;
+        console.advance(0, id - first + 1);
+    }
+    if path(end, "in").exists() {
+        console.warning(format_args!(
+            "{} is left from an earlier run, and is not one of these tests",
+            shown(&path(end, "in"))
+        ));
+    }
+    console.clear_bar();
+    console.note(format_args!("wrote {} to {}", counted(count, "test"), shown(folder)));
+    Ok(())
+}

@@ -1,0 +1,73 @@
+//! `--summary`: how a run went, as JSON.
+
+use std::path::Path;
+use std::time::Instant;
+
+use ellys_bounce::{Compression, Error, Summary};
+
+use crate::arguments::streams::Destination;
+use crate::console::exit::Exit;
+
+pub(super) struct SummaryFile<'a> {
+    /// `None` if none is wanted, or if it has gone to a pipe already.
+    path: Option<&'a Path>,
+    file: Option<Destination>,
+    started: Instant,
+    /// Files that were not scored again.
+    pub up_to_date: u64,
+}
+
+/// Scores are written in full, however large.
+#[derive(serde::Serialize)]
+struct Contents<'a> {
+    #[serde(flatten)]
+    summary: &'a Summary,
+    seconds: f64,
+    exit_code: u8,
+    error: Option<&'a str>,
+    up_to_date: u64,
+}
+
+impl<'a> SummaryFile<'a> {
+    pub fn new(path: Option<&'a Path>) -> Self {
+        Self { path, file: None, started: Instant::now(), up_to_date: 0 }
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.started.elapsed().as_secs_f64()
+    }
+
+    /// Finds out before any work whether the file can be written.
+    pub fn create(&mut self) -> Result<(), Exit> {
+        if self.file.is_none() {
+            self.file = self.path.map(Destination::create).transpose()?;
+        }
+        Ok(())
+    }
+
+    /// Saving again replaces the file.
+    pub fn save(&mut self, summary: &Summary, outcome: &Result<(), Exit>) -> Result<(), Exit> {
+        self.create()?;
+        let Some((file, path)) = self.file.take().zip(self.path) else { return Ok(()) };
+        self.path.take_if(|_| file.is_in_place());
+        let failure = outcome.as_ref().err();
+        let contents = Contents {
+            summary,
+            seconds: (self.seconds() * 1e6).round() / 1e6,
+            exit_code: failure.map_or(0, Exit::code),
+            error: failure.map(Exit::message),
+            up_to_date: self.up_to_date,
+        };
+        let json =
+            serde_json::to_string(&contents).map_err(|cause| Error::Write(cause.into()))? + "\n";
+        file.save(&Compression::of_path(path).compress(json.as_bytes()).map_err(Error::Write)?)
+    }
+
+    /// Notes why the run has failed, if that can be done, and returns that same reason.
+    pub fn save_failure(&mut self, summary: &Summary, exit: Exit) -> Exit {
+        if !matches!(exit, Exit::Usage(_) | Exit::ClosedPipe) {
+            _ = self.save(summary, &Err(exit.clone()));
+        }
+        exit
+    }
+}

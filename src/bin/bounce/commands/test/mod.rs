@@ -1,0 +1,153 @@
+//! `bounce test`.
+
+mod boards;
+mod processes;
+mod report;
+mod shrink;
+mod solver;
+
+use std::ffi::OsString;
+use std::io::{BufWriter, Write};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use ellys_bounce::Error;
+use ellys_bounce::support::counted;
+use parking_lot::Mutex;
+
+use crate::arguments::flags::{SetFlags, available_cores};
+use crate::arguments::streams::{self, Destination, is_standard};
+use crate::commands::judge;
+use crate::console::exit::{Exit, shown};
+use crate::console::{Console, Goal};
+use boards::Boards;
+use processes::Processes;
+use solver::{Failure, UserSolver};
+
+/// More solvers at once would only slow each other down until they ran out of time.
+const MOST_THREADS: usize = 256;
+
+/// Test your own solver, and find a small board that it gets wrong.
+///
+/// The solver is run once for each board. It reads the count of the tiles on one line and the
+/// tiles on the next, and prints the best score.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// The solver's program and its arguments, which are run without a shell
+    #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
+    command: Vec<OsString>,
+    #[command(flatten)]
+    sets: SetFlags,
+    /// The seconds that the solver may take on one board
+    #[arg(long, value_name = "SECONDS", default_value = "2", value_parser = parse_seconds)]
+    timeout: Duration,
+    /// Write the failing board to this file, as the solver's input
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// How many boards to try at once [default: the cores available]
+    #[arg(short = 'j', long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Show no progress bar or notes
+    #[arg(short, long)]
+    quiet: bool,
+}
+
+const EXAMPLES: &str = "\
+The exit code is 0 if every answer is right, 1 if one is not,
+and 4 if the solver cannot be started.
+
+Examples:
+  echo 'tail -n 1 | xargs bounce explain | grep -o \"scores [0-9,]*\" | tr -cd 0-9' > right.sh
+  bounce test -n 20 -- sh right.sh
+  bounce test -n 100 --length 1..50 --timeout 10 --save failing.in -- sh right.sh";
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.filter(|seconds| !seconds.is_zero()).ok_or("expected seconds above 0, such as 2 or 0.5")
+}
+
+pub(crate) fn run(args: Args) -> Result<(), Exit> {
+    let boards = Boards::new(args.sets.sets, args.sets.seed, args.sets.shape())?;
+    let stdout = Path::new("-");
+    let save = args.save.as_deref();
+    let solver_files: Vec<_> =
+        args.command.iter().map(Path::new).filter(|path| path.is_file()).collect();
+    // A board on standard output takes the place of the report.
+    let shows_report = !save.is_some_and(is_standard);
+    streams::refuse_clashes(
+        &solver_files,
+        &[("the report", shows_report.then_some(stdout)), ("--save", save)],
+    )?;
+    let saved_board = save.map(Destination::create).transpose()?;
+
+    let console = Console::new(Goal::Sets(boards.count()), args.quiet, false);
+    let Some(failure) = smallest_failure(&args, &boards, &console)? else {
+        console.clear_bar();
+        let passed = format!("The solver is right on {}.\n", counted(boards.count(), "board"));
+        return if shows_report {
+            Destination::create(stdout)?.save(passed.as_bytes())
+        } else {
+            Ok(())
+        };
+    };
+    console.clear_bar();
+    let mut message = "the solver failed".to_owned();
+    if let Some((file, path)) = saved_board.zip(save) {
+        file.save(judge::input(&failure.tiles).as_bytes())?;
+        message += &format!("; its input is in {}", shown(path));
+    }
+    if shows_report {
+        let mut out = BufWriter::new(Destination::create(stdout)?);
+        match report::write(&failure, args.timeout, &mut out)
+            .and_then(|()| out.flush())
+            .map_err(|cause| Error::Write(cause).into())
+        {
+            Ok(()) | Err(Exit::ClosedPipe) => {}
+            Err(exit) => return Err(exit),
+        }
+    }
+    Err(Exit::Check(message))
+}
+
+fn smallest_failure(
+    args: &Args,
+    boards: &Boards,
+    console: &Console,
+) -> Result<Option<Failure>, Exit> {
+    let cannot_start = |cause| Exit::file("start", Path::new(&args.command[0]), &cause);
+    let processes = Processes::new().map_err(cannot_start)?;
+    let solver = UserSolver { command: &args.command, timeout: args.timeout, processes };
+    let threads = args.threads.unwrap_or_else(available_cores).get().min(MOST_THREADS);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    let pool = pool.map_err(|cause| cannot_start(std::io::Error::other(cause)))?;
+
+    // Boards are handed out in order, so all before a failing one are tried to their end.
+    let next = AtomicU64::new(0);
+    let failures = Mutex::new(Vec::new());
+    pool.broadcast(|_| {
+        while failures.lock().is_empty()
+            && let index = next.fetch_add(1, Relaxed)
+            && index < boards.count()
+        {
+            console.advance(0, index);
+            if let Some(failure) = solver.try_board(&boards.get(index)).transpose() {
+                failures.lock().push((index, failure));
+            }
+        }
+    });
+    let Some((index, failure)) = failures.into_inner().into_iter().min_by_key(|(index, _)| *index)
+    else {
+        return Ok(None);
+    };
+    let failure = failure?;
+    console.note(format_args!(
+        "board {} fails, with {}; looking for a smaller one",
+        index + 1,
+        counted(failure.tiles.len() as u64, "tile")
+    ));
+    pool.install(|| shrink::shrink(failure, &boards.limits, |tiles| solver.try_board(tiles)))
+        .map(Some)
+}

@@ -1,0 +1,59 @@
+//! Tells the user about a failure.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use ellys_bounce::support::{counted, excerpt, printable};
+use ellys_bounce::{Direction, scores_facing};
+
+use super::solver::{Failure, Fault, answer};
+use crate::commands::explain::{Detail, Story, tell};
+
+const ERROR_LINES: usize = 10;
+
+pub(super) fn write(failure: &Failure, timeout: Duration, out: &mut impl Write) -> io::Result<()> {
+    let Failure { tiles, fault, output, errors } = failure;
+    let story = Story::new("The board".into(), tiles.clone(), None).map_err(io::Error::other)?;
+    let what = match fault {
+        Fault::WrongAnswer => "gave a wrong answer".into(),
+        Fault::NoInteger => "printed something other than one integer".into(),
+        Fault::Crash(status) => format!("crashed ({status})"),
+        Fault::Timeout => format!("ran out of time after {} s", timeout.as_secs_f64()),
+        Fault::EndlessOutput => "did not stop printing".into(),
+    };
+    writeln!(out, "The solver {what} on a board of {}.", counted(tiles.len() as u64, "tile"))?;
+    writeln!(out, "  The right score: {}", story.best.score)?;
+    match output.trim_ascii() {
+        [] => writeln!(out, "  It printed nothing.")?,
+        printed => writeln!(out, "  It printed:      {}", excerpt(printed))?,
+    }
+    if let Some(hint) = answer(output)
+        .filter(|_| *fault == Fault::WrongAnswer)
+        .and_then(|answer| hint(&story, answer))
+    {
+        writeln!(out, "  {hint}")?;
+    }
+    let errors = String::from_utf8_lossy(errors);
+    let lines: Vec<_> = errors.trim_end().lines().collect();
+    if !lines.is_empty() {
+        writeln!(out, "  Its standard error ended with:")?;
+    }
+    for line in &lines[lines.len().saturating_sub(ERROR_LINES)..] {
+        writeln!(out, "    {}", printable(line))?;
+    }
+    writeln!(out)?;
+    tell(&story, Detail::Outline, out)
+}
+
+/// Where a wrong answer may have come from.
+fn hint(story: &Story, answer: i128) -> Option<String> {
+    let wrapped = story.best.score as u32;
+    if answer == wrapped.into() || answer == (wrapped as i32).into() {
+        return Some("That is the right score wrapped to 32 bits, so use 64-bit integers.".into());
+    }
+    [Direction::Right, Direction::Left].into_iter().find_map(|direction| {
+        let scores = scores_facing(direction, &story.tiles).ok()?;
+        let start = scores.iter().position(|&score| u128::try_from(answer) == Ok(score))?;
+        Some(format!("That is the score of another play, from tile {start} facing {direction}."))
+    })
+}

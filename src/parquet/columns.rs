@@ -1,0 +1,104 @@
+//! What the reader tells the writer about the columns of a file, and of some of its rows.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use arrow_array::ArrayRef;
+use arrow_schema::FieldRef;
+use parquet::schema::types::TypePtr;
+
+use super::footer::{Footer, PANDAS_KEY};
+
+/// The type of one column of an input, in three forms.
+#[derive(Clone, PartialEq)]
+pub(crate) struct ColumnType {
+    /// As its writer described it to Arrow, with its categories, time zone and so on.
+    pub declared: FieldRef,
+    /// As we decode it.
+    pub decoded: FieldRef,
+    /// As Parquet has it, if it is a whole column of the file.
+    pub stored: Option<TypePtr>,
+    /// What the statistics show: there are only nulls, or an integer that no float holds.
+    pub is_all_null: bool,
+    pub exceeds_floats: bool,
+}
+
+/// What an output needs to know of a Parquet input before the run.
+#[derive(Clone, PartialEq)]
+pub(crate) struct ParquetTypes {
+    pub id: Option<ColumnType>,
+    /// `None` is a field that the file does not have.
+    pub kept: Vec<Option<ColumnType>>,
+    /// The file's own keys and values, but for Arrow's schema.
+    pub metadata: Vec<(String, Option<String>)>,
+    pub has_arrow_schema: bool,
+}
+
+impl ParquetTypes {
+    /// Whether `earlier` tells an output all that this does. pandas notes each part's length.
+    pub fn adds_nothing_to(&self, earlier: &Self) -> bool {
+        let [ours, theirs] =
+            [self, earlier].map(|types| types.metadata.iter().filter(|(key, _)| key != PANDAS_KEY));
+        (&self.id, &self.kept) == (&earlier.id, &earlier.kept) && ours.eq(theirs)
+    }
+
+    pub fn arrange(&mut self, places: &[Option<usize>], width: usize) {
+        arrange(&mut self.kept, places, width);
+    }
+}
+
+/// The stored types that an output copies, by each field's normalised name. Those need no decoding.
+#[derive(Clone, Default)]
+pub(crate) struct CopiedTypes(pub HashMap<String, TypePtr>);
+
+/// The columns that a batch came from. They have a row for every record, good or bad.
+pub(crate) struct ParquetRows {
+    pub footer: Arc<Footer>,
+    pub group: usize,
+    /// Counted from 0 in the row group.
+    pub first_row: usize,
+    pub id: Option<Column>,
+    pub kept: Vec<Option<Column>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Column {
+    pub field: FieldRef,
+    /// Its place among the file's columns, if it is a whole one.
+    pub root: Option<usize>,
+    /// `None` if it needed no decoding.
+    pub values: Option<ArrayRef>,
+}
+
+impl ParquetRows {
+    /// About how many bytes it keeps in use.
+    pub fn weight(&self) -> usize {
+        let arrays = self
+            .kept
+            .iter()
+            .chain([&self.id])
+            .flatten()
+            .filter_map(|column| column.values.as_ref());
+        arrays.map(|array| array.get_array_memory_size()).sum::<usize>() + self.open_file_weight()
+    }
+
+    /// A file's first rows stand for its footer and its descriptor, so that few files wait open.
+    pub fn open_file_weight(&self) -> usize {
+        if self.first_row == 0 && self.footer.starts[self.group] == 0 { 2 << 20 } else { 0 }
+    }
+
+    pub fn arrange(&mut self, places: &[Option<usize>], width: usize) {
+        arrange(&mut self.kept, places, width);
+    }
+}
+
+/// Moves each item to its place among `width`, and drops those that have none.
+fn arrange<T: Clone>(items: &mut Vec<Option<T>>, places: &[Option<usize>], width: usize) {
+    let mut arranged = vec![None; width];
+    for (item, place) in items.drain(..).zip(places) {
+        if let Some(place) = *place {
+            arranged[place] = item;
+        }
+    }
+    *items = arranged;
+}

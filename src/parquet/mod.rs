@@ -1,0 +1,21 @@
+//! All that knows Parquet. The files at the top serve both `read` and `write`. A build without the
+//! feature has `stub.rs` in place of this folder.
+
+mod columns;
+mod file;
+mod footer;
+mod pages;
+mod read;
+mod spelling;
+mod types;
+mod write;
+
+use columns::{Column, ColumnType};
+pub(crate) use columns::{CopiedTypes, ParquetRows, ParquetTypes};
+use file::ParquetFile;
+use footer::{Footer, PANDAS_KEY, RangeIndex, twelve_bytes};
+use pages::Pages;
+pub(crate) use read::{preview, read};
+use spelling::{TextColumn, int96_time};
+use types::{Extension, ListParts, list_parts, map_leaves, map_stored_leaves, respecified};
+pub(crate) use write::{ArrowRows, encoder};

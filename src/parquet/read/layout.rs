@@ -1,0 +1,133 @@
+//! Which columns of a Parquet file hold what. Their names follow the rules of a CSV header.
+
+use std::fmt;
+use std::sync::Arc;
+
+use arrow_schema::{DataType, FieldRef, Fields};
+
+use crate::batch::Heading;
+use crate::text::layout::csv::named::{NamedColumns, all_columns};
+use crate::text::layout::csv::{Header, TileColumns};
+use crate::text::syntax::names::{Wanted, matches};
+use crate::text::syntax::paths::shell_word;
+use crate::wording::{counted, excerpt};
+
+/// A column, or a field inside one.
+#[derive(Clone)]
+pub(crate) struct Path {
+    /// The place of the outermost column among those of the file.
+    pub root: usize,
+    /// The structs on the way, and lastly the field itself.
+    pub fields: Vec<FieldRef>,
+}
+
+impl Path {
+    pub fn field(&self) -> &FieldRef {
+        &self.fields[self.fields.len() - 1]
+    }
+
+    pub fn dotted(&self) -> String {
+        self.fields.iter().map(|field| field.name().as_str()).collect::<Vec<_>>().join(".")
+    }
+}
+
+pub(crate) struct ParquetLayout {
+    /// One column of whole sets, or one for each tile.
+    pub tiles: Vec<Path>,
+    pub id: Option<Path>,
+    pub expected: Option<Path>,
+    /// `None` is a field that comes from elsewhere.
+    pub kept: Vec<Option<Path>>,
+    /// Their names, if all columns are kept.
+    pub headings: Arc<Vec<Heading>>,
+}
+
+impl ParquetLayout {
+    /// The layout, or what is unclear about the columns.
+    pub fn of(fields: &Fields, wanted: &Wanted) -> Result<Self, String> {
+        let mut paths: Vec<Path> = fields
+            .iter()
+            .zip(0..)
+            .map(|(field, root)| Path { root, fields: vec![field.clone()] })
+            .collect();
+        for name in [&wanted.tiles.text, &wanted.id.text, &wanted.expected.text]
+            .into_iter()
+            .chain(&wanted.keep)
+        {
+            if !paths.iter().any(|path| matches(path.dotted().as_bytes(), name)) {
+                paths.extend(find(fields, name));
+            }
+        }
+        let holds_lists = |path: &Path| match path.field().data_type() {
+            DataType::Struct(_) | DataType::Map(..) => false,
+            kind => {
+                kind.is_nested()
+                    || !kind.is_numeric() && matches(path.dotted().as_bytes(), &wanted.tiles.text)
+            }
+        };
+        let (names, holds_lists): (Vec<_>, Vec<_>) =
+            paths.iter().map(|path| (path.dotted(), holds_lists(path))).unzip();
+        let header = Header { is_supplied: false, ..Header::supplied(names.clone()) };
+        let named = NamedColumns::of(&header, &holds_lists[..], wanted)
+            .map_err(|refusal| advice(fields, wanted).unwrap_or(refusal))?;
+        let path = |column: usize| paths[column].clone();
+        let (kept, headings) = if wanted.keep_all {
+            // A field inside a struct is carried with that struct.
+            let (columns, headings) =
+                all_columns(fields.len(), [named.id, named.expected], None, &names);
+            (columns.into_iter().map(Some).collect(), headings)
+        } else {
+            (named.kept, Vec::new())
+        };
+        Ok(Self {
+            tiles: match named.tiles {
+                TileColumns::List { column, .. } | TileColumns::Ragged { first: column, .. } => {
+                    vec![path(column)]
+                }
+                TileColumns::Wide(wide) => wide.columns.into_iter().map(path).collect(),
+            },
+            id: named.id.map(path),
+            expected: named.expected.map(path),
+            kept: kept.into_iter().map(|column| column.map(path)).collect(),
+            headings: Arc::new(headings),
+        })
+    }
+}
+
+/// The column that a normalised dotted name leads to. A name that is spelt with its dots wins.
+fn find(fields: &Fields, name: &str) -> Option<Path> {
+    let named = |name: &str| fields.iter().position(|field| matches(field.name().as_bytes(), name));
+    let further_in = |(dot, _)| {
+        let root = named(&name[..dot])?;
+        let DataType::Struct(inner) = fields[root].data_type() else { return None };
+        let rest = find(inner, &name[dot + 1..])?;
+        Some(Path { root, fields: [vec![fields[root].clone()], rest.fields].concat() })
+    };
+    let whole = named(name).map(|root| Path { root, fields: vec![fields[root].clone()] });
+    whole.or_else(|| name.match_indices('.').find_map(further_in))
+}
+
+fn advice(fields: &Fields, wanted: &Wanted) -> Option<String> {
+    let tiles = &wanted.tiles.text;
+    let inside = |outer: &FieldRef| match outer.data_type() {
+        DataType::Struct(inner) => {
+            Some(format!("{}.{}", outer.name(), find(inner, tiles)?.dotted()))
+        }
+        _ => None,
+    };
+    let path = fields.iter().find_map(inside).filter(|_| find(fields, tiles).is_none())?;
+    Some(format!(
+        "no column is called `{}`, but a struct holds one; pass --tiles {}",
+        excerpt(tiles),
+        shell_word(&path)
+    ))
+}
+
+impl fmt::Display for ParquetLayout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.tiles[..] {
+            [one] => write!(f, "Parquet, tiles in the column `{}`", excerpt(one.dotted())),
+            all => write!(f, "Parquet, tiles in {}", counted(all.len() as u64, "column")),
+        }
+    }
+}

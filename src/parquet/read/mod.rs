@@ -1,0 +1,10 @@
+//! From a Parquet file to batches.
+
+mod decoder;
+mod layout;
+mod lists;
+mod reader;
+mod rows;
+mod tiles;
+
+pub(crate) use reader::{preview, read};

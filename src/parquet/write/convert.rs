@@ -1,0 +1,111 @@
+//! Turns a decoded column into the settled type, unless a value would change.
+
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::{
+    Array, ArrayRef, ListArray, MapArray, StringViewArray, StructArray, TimestampMicrosecondArray,
+    new_null_array,
+};
+use arrow_buffer::{NullBuffer, OffsetBuffer};
+use arrow_cast::{CastOptions, cast_with_options};
+use arrow_schema::{DataType, Field, FieldRef};
+
+use super::merge::{item_of, merged};
+use crate::parquet::{Extension, TextColumn, int96_time, list_parts};
+
+/// `None` if any value would change.
+pub(super) fn converted(array: &ArrayRef, from: &Field, to: &Field) -> Option<ArrayRef> {
+    let kind = to.data_type();
+    let rows = array.len();
+    match (array.data_type(), kind) {
+        _ if array.logical_null_count() == rows => Some(new_null_array(kind, rows)),
+        (from_kind, _)
+            if from_kind == kind
+                && (Extension::of(from) == Extension::of(to) || *kind == DataType::Utf8View) =>
+        {
+            Some(array.clone())
+        }
+        (_, DataType::Utf8View) => {
+            let column = TextColumn::new(from, array).ok()?;
+            let mut buffer = Vec::new();
+            let text = |row| Some(column.value(row, &mut buffer).ok()?.to_text().map(String::from));
+            Some(Arc::new((0..rows).map(text).collect::<Option<StringViewArray>>()?))
+        }
+        _ if Extension::of(from) == Some(Extension::Int96) => {
+            let microseconds = |bytes: Option<&[u8]>| {
+                let Some((seconds, nanoseconds)) = bytes.map(int96_time) else { return Some(None) };
+                let whole = seconds.checked_mul(1_000_000).filter(|_| nanoseconds % 1000 == 0)?;
+                whole.checked_add((nanoseconds / 1000).into()).map(Some)
+            };
+            let times: Option<TimestampMicrosecondArray> =
+                array.as_fixed_size_binary().iter().map(microseconds).collect();
+            exact_cast(&(Arc::new(times?.with_timezone("UTC")) as _), kind)
+        }
+        (DataType::Struct(ours), DataType::Struct(theirs)) => {
+            let member = |to: &FieldRef| match ours.find(to.name()) {
+                Some((place, from)) => converted(array.as_struct().column(place), from, to),
+                None => Some(new_null_array(to.data_type(), rows)),
+            };
+            if ours.iter().any(|member| theirs.find(member.name()).is_none()) {
+                return None;
+            }
+            let members = theirs.iter().map(member).collect::<Option<_>>()?;
+            Some(Arc::new(
+                StructArray::try_new(theirs.clone(), members, array.nulls().cloned()).ok()?,
+            ))
+        }
+        _ => match list_parts(array) {
+            Some(parts) => {
+                let items = match (parts.items.as_struct_opt(), kind) {
+                    // Tools disagree on what to call a map's keys and values.
+                    (Some(entries), DataType::Map(to, _)) => {
+                        let DataType::Struct(to) = to.data_type() else { return None };
+                        let parts = entries.columns().iter().zip(entries.fields()).zip(to);
+                        let parts = parts
+                            .map(|((part, from), to)| converted(part, from, to))
+                            .collect::<Option<_>>()?;
+                        Arc::new(StructArray::try_new(to.clone(), parts, None).ok()?)
+                    }
+                    _ => converted(&parts.items, &parts.field, item_of(kind)?)?,
+                };
+                lists(kind, items, &parts.offsets, array.nulls().cloned())
+            }
+            // An input that was not seen before the run may have any type.
+            None => merged(from, to).and_then(|_| exact_cast(array, kind)),
+        },
+    }
+}
+
+/// A cast that must give the same values when it is undone.
+pub(super) fn exact_cast(array: &ArrayRef, kind: &DataType) -> Option<ArrayRef> {
+    let strict = CastOptions { safe: false, ..CastOptions::default() };
+    let cast = cast_with_options(array, kind, &strict).ok()?;
+    (&cast_with_options(&cast, array.data_type(), &strict).ok()? == array).then_some(cast)
+}
+
+/// Lists or maps of this `kind`, where row `n` has the `items` from offset `n` to the next.
+pub(super) fn lists(
+    kind: &DataType,
+    items: ArrayRef,
+    offsets: &[usize],
+    nulls: Option<NullBuffer>,
+) -> Option<ArrayRef> {
+    let offsets = OffsetBuffer::new(
+        offsets.iter().map(|&offset| offset.try_into().ok()).collect::<Option<Vec<i32>>>()?.into(),
+    );
+    if let DataType::Map(entries, is_sorted) = kind {
+        return Some(Arc::new(
+            MapArray::try_new(
+                entries.clone(),
+                offsets,
+                items.as_struct().clone(),
+                nulls,
+                *is_sorted,
+            )
+            .ok()?,
+        ));
+    }
+    let lists = ListArray::try_new(item_of(kind)?.clone(), offsets, items, nulls).ok()?;
+    cast_with_options(&lists, kind, &CastOptions { safe: false, ..CastOptions::default() }).ok()
+}

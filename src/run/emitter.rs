@@ -1,0 +1,212 @@
+//! The ordered end of a run: it counts each batch, tells the caller about it, and writes it out.
+
+use std::ops::ControlFlow;
+use std::time::Instant;
+
+use super::Event;
+use super::Probe;
+use super::input_checks::{InputChecks, KeptSeen};
+use super::job::{ScoredBatch, Total};
+use super::plan::Plan;
+use super::summary::{NOTHING_TO_CHECK, Summary};
+use crate::batch::{Batch, Notice, NumberedBatch, Position};
+use crate::error::{Error, Remark};
+use crate::game::Play;
+use crate::output::{FileWriter, Out, TextWriter};
+use crate::text::layout::Parts;
+use crate::wording::excerpt;
+
+const MISMATCHES_TOLD: u64 = 5;
+
+pub(super) type OnEvent<'e> = &'e mut (dyn FnMut(Event) + Send);
+
+/// Takes a batch, its file, what came before it, and its plays. A break stops the run, and says
+/// how many records were taken.
+pub(super) type OnBatch<'a> =
+    Box<dyn FnMut(&mut Batch, &str, Position, &[Play]) -> ControlFlow<usize> + Send + 'a>;
+
+/// Where the results go.
+pub(super) enum Output<'a> {
+    /// A file whose columns are not settled yet.
+    Unsettled(Out<'a>),
+    File(Box<dyn FileWriter + 'a>),
+    Callback(OnBatch<'a>),
+}
+
+impl<'a> Output<'a> {
+    pub fn file(&mut self) -> Option<&mut (dyn FileWriter + 'a)> {
+        if let Self::File(writer) = self { Some(&mut **writer) } else { None }
+    }
+
+    pub fn flush(&mut self) -> Result<(), Error> {
+        self.file().map_or(Ok(()), FileWriter::flush)
+    }
+}
+
+pub(super) struct Emitter<'a> {
+    pub output: Output<'a>,
+    pub rejects: Option<TextWriter<'a>>,
+    pub summary: Summary,
+    pub probe: Probe,
+    /// An input that cannot have expected scores ends the run at once.
+    pub must_check_each: bool,
+    pub total: Total,
+    pub checks: InputChecks,
+    pub kept: KeptSeen,
+    pub parts: Parts,
+}
+
+impl Emitter<'_> {
+    /// It breaks if the output wants no more.
+    pub fn emit(
+        &mut self,
+        plan: &Plan,
+        scored: &mut ScoredBatch,
+        on_event: OnEvent,
+    ) -> Result<ControlFlow<()>, Error> {
+        let started = Instant::now();
+        self.open(plan, scored, on_event)?;
+        self.watch(plan, scored)?;
+        self.tell_records(scored, on_event);
+        let flow = self.write(scored)?;
+        on_event(Event::Progress(&self.summary));
+        let numbered = scored.numbered(self.total.position);
+        let fatal = scored.batch.bad.last().filter(|bad| bad.ends_run);
+        let fatal = fatal.map(|bad| Error::Input(numbered.bad_set(bad).remark));
+        let doubt = scored.batch.doubt.as_ref();
+        let refusal =
+            doubt.map(|(line, doubt)| doubt.refusal(numbered.file, Some(numbered.line(*line))));
+        self.total.add(scored.share());
+        if flow.is_break() {
+            return Ok(flow);
+        }
+        if let Some(error) = fatal.or(refusal).or(scored.status.stats.failure.take()) {
+            return Err(error);
+        }
+        if scored.status.stats.is_last && !std::mem::take(&mut self.checks).has_records {
+            report(&Notice::NoRecords, &scored.status.label.name, None, on_event);
+        }
+        self.probe.emitting += started.elapsed();
+        Ok(flow)
+    }
+
+    pub fn finish_rejects(&mut self) -> Result<(), Error> {
+        self.rejects.as_mut().map_or(Ok(()), TextWriter::finish).map_err(Error::WriteRejects)
+    }
+
+    /// Passes on what is known about an input before its records, or refuses it.
+    fn open(&mut self, plan: &Plan, scored: &ScoredBatch, on_event: OnEvent) -> Result<(), Error> {
+        let status = &scored.status;
+        let file = &status.label.name;
+        self.summary.files += u64::from(status.is_first);
+        status.skipped.notes.iter().for_each(|remark| on_event(Event::Note(remark)));
+        status.skipped.warnings.iter().for_each(|remark| on_event(Event::Warning(remark)));
+        if status.is_awaited {
+            report(&Notice::Awaited, file, None, on_event);
+        }
+        let Some(opened) = &status.opened else { return Ok(()) };
+        on_event(Event::Opened(&Remark::new(file, None, &opened.description).about(opened.topic)));
+        if let Some((line, notice)) = &opened.notice {
+            report(notice, file, *line, on_event);
+        }
+        let rules = &plan.settings.rules;
+        if !rules.as_is {
+            self.parts.add(opened.other_cells, file).map_err(|doubt| doubt.refusal("", None))?;
+        }
+        let is_supplied = status.label.value(&rules.wanted.expected.text).is_some();
+        if self.must_check_each && !opened.may_have_expected && !is_supplied {
+            return Err(Error::Input(Remark::new(file, None, NOTHING_TO_CHECK)));
+        }
+        Ok(())
+    }
+
+    /// Looks at a batch for what no single record shows.
+    fn watch(&mut self, plan: &Plan, scored: &ScoredBatch) -> Result<(), Error> {
+        let numbered = scored.numbered(self.total.position);
+        self.checks.has_records |= scored.batch.count() > 0;
+        if !plan.columns.kept.is_empty() {
+            self.kept.see(&scored.batch);
+        }
+        if scored.status.has_single_tiles {
+            self.checks.single_tiles.get_or_insert_default();
+        }
+        let Some(single_tiles) = &mut self.checks.single_tiles else { return Ok(()) };
+        single_tiles
+            .see(&scored.batch)
+            .map_err(|(line, doubt)| doubt.refusal(numbered.file, Some(numbered.line(line))))
+    }
+
+    /// Passes on what there is to say about a batch's records, before their results.
+    fn tell_records(&mut self, scored: &ScoredBatch, on_event: OnEvent) {
+        let status = &scored.status;
+        let numbered = scored.numbered(self.total.position);
+        for (line, notice) in &scored.batch.notices {
+            if self.checks.is_new(notice) {
+                report(notice, numbered.file, Some(numbered.line(*line)), on_event);
+            }
+        }
+        for bad in scored.batch.bad.iter().filter(|bad| !bad.ends_run) {
+            on_event(Event::Skipped(&numbered.bad_set(bad).remark));
+        }
+        self.tell_mismatches(scored, on_event);
+        self.checks.reading += status.stats.time;
+        self.probe.reading = self.probe.reading.max(self.checks.reading);
+        self.probe.slow_records += scored.batch.slow_records;
+        if let (None, Some(line)) = (&self.probe.first_slow, scored.batch.first_slow_line) {
+            self.probe.first_slow =
+                Some(Remark::new(&status.label.name, Some(numbered.line(line)), ""));
+        }
+    }
+
+    fn tell_mismatches(&self, scored: &ScoredBatch, on_event: OnEvent) {
+        let wanted =
+            MISMATCHES_TOLD.saturating_sub(self.summary.mismatched).min(scored.summary.mismatched);
+        let rows = scored.numbered(self.total.position).sets().zip(&scored.plays);
+        for (set, play) in
+            rows.filter(|(set, play)| set.matches(play.score) == Some(false)).take(wanted as usize)
+        {
+            let message = format!(
+                "the score is {}, but {} was expected",
+                play.score,
+                excerpt(&*set.expected().unwrap_or_default())
+            );
+            on_event(Event::Mismatch(&Remark {
+                id: Some(set.id().into_owned()),
+                ..Remark::new(set.file(), Some(set.line()), message)
+            }));
+        }
+    }
+
+    fn write(&mut self, scored: &mut ScoredBatch) -> Result<ControlFlow<()>, Error> {
+        let ScoredBatch { status, batch, plays, summary, results, rejects, .. } = scored;
+        let file = &*status.label.name;
+        let before = self.total.position;
+        summary.bytes = status.stats.raw_bytes;
+        summary.guarded = results.text.guarded;
+        let mut flow = ControlFlow::Continue(());
+        if let Output::Callback(on_batch) = &mut self.output
+            && let ControlFlow::Break(count) = on_batch(batch, file, before, plays)
+        {
+            batch.truncate(count);
+            plays.truncate(count);
+            *summary =
+                Summary { bytes: summary.bytes, ..Summary::of(batch, plays, summary.checked > 0) };
+            flow = ControlFlow::Break(());
+        }
+        self.summary.add(summary, NumberedBatch { batch, file, before }, plays);
+        self.output.file().map_or(Ok(()), |writer| writer.write(results))?;
+        if let Some(writer) = &mut self.rejects {
+            writer.write(&mut rejects.text).map_err(Error::WriteRejects)?;
+        }
+        if status.stats.is_paused && self.summary.read() > 0 {
+            self.output.flush()?;
+            self.rejects.as_mut().map_or(Ok(()), TextWriter::flush).map_err(Error::WriteRejects)?;
+        }
+        Ok(flow)
+    }
+}
+
+fn report(notice: &Notice, file: &str, line: Option<u64>, on_event: OnEvent) {
+    let remark = notice.remark(file, line);
+    on_event(if notice.is_note() { Event::Note(&remark) } else { Event::Warning(&remark) });
+}

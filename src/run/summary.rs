@@ -1,0 +1,175 @@
+//! The counts of a run, or of one batch of it.
+
+use std::collections::BTreeMap;
+
+use serde::ser::{Error as _, Serialize, SerializeStruct, Serializer};
+use serde_json::value::RawValue;
+
+use crate::batch::{Batch, NumberedBatch, Value};
+use crate::code::Code;
+use crate::digits::push_number;
+use crate::error::{Error, Remark};
+use crate::game::Play;
+
+pub(super) const NOTHING_TO_CHECK: &str = "no record has an expected score, so there is nothing to check; \
+                                name its column with --expected, or supply a header with --columns";
+
+/// What a run has done so far. It serialises with the keys of a `--summary` file, but for those
+/// about the command: `seconds`, `exit_code`, `error` and `up_to_date`.
+///
+/// ```
+/// use ellys_bounce::{ScoreOptions, score_stream};
+///
+/// let summary = score_stream(&b"[1337]"[..], std::io::sink(), &ScoreOptions::default())?;
+/// assert!(serde_json::to_string(&summary)?.contains(r#""max_score":1337,"max_id":1"#));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Records with a result.
+    pub scored: u64,
+    /// Bad records.
+    pub rejected: u64,
+    /// Scored records that were compared with an expected score.
+    pub checked: u64,
+    /// Those whose score differed.
+    pub mismatched: u64,
+    /// Tiles in the scored records.
+    pub tiles: u64,
+    /// Bytes of input, before decompression.
+    pub bytes: u64,
+    /// Rows of only spaces and delimiters, which are not records.
+    pub empty_rows: u64,
+    /// Text fields that were given a leading `'` to keep a spreadsheet from running them.
+    pub guarded: u64,
+    /// Inputs that have been started.
+    pub files: u64,
+    /// The number of bad records of each kind.
+    pub reasons: BTreeMap<Code, u64>,
+    /// The lowest score.
+    pub min_score: Option<u128>,
+    /// The highest score.
+    pub max_score: Option<u128>,
+    pub(super) total_score: u128,
+    /// As JSON, which keeps the id's type.
+    pub(super) max_id_json: Vec<u8>,
+}
+
+impl Summary {
+    /// Records read: those scored and those rejected.
+    pub fn read(&self) -> u64 {
+        self.scored + self.rejected
+    }
+
+    /// The mean score, if anything was scored.
+    pub fn mean_score(&self) -> Option<f64> {
+        (self.scored > 0).then(|| self.total_score as f64 / self.scored as f64)
+    }
+
+    /// The id of the first record with the highest score.
+    pub fn max_id(&self) -> Option<String> {
+        self.max_score.and_then(|_| Value::Json(&self.max_id_json).to_text()).map(String::from)
+    }
+
+    /// It is bad input if there were records and all were bad, or if scores were to be `checked`
+    /// and no record had an expected one.
+    pub fn require_results(&self, checked: bool) -> Result<(), Error> {
+        let message = match self {
+            Self { scored: 0, rejected: 1.., .. } => "every record is bad",
+            Self { checked: 0, .. } if checked => NOTHING_TO_CHECK,
+            _ => return Ok(()),
+        };
+        Err(Error::Input(Remark::new("", None, message)))
+    }
+
+    /// The counts of one batch, which need no position.
+    pub(super) fn of(batch: &Batch, plays: &[Play], check: bool) -> Self {
+        let (least, most, total_score) =
+            plays.iter().fold((u128::MAX, 0, 0), |(least, most, total), play| {
+                (play.score.min(least), play.score.max(most), total + play.score)
+            });
+        let mut summary = Self {
+            scored: batch.records.len() as u64,
+            rejected: batch.bad.len() as u64,
+            tiles: batch.records.last().map_or(0, |last| last.tiles.end as u64),
+            empty_rows: batch.empty_rows,
+            min_score: plays.first().map(|_| least),
+            max_score: plays.first().map(|_| most),
+            total_score,
+            ..Self::default()
+        };
+        for code in batch.bad.iter().filter_map(|bad| bad.fault.code()) {
+            *summary.reasons.entry(code).or_default() += 1;
+        }
+        for matches in batch
+            .records
+            .iter()
+            .zip(if check { plays } else { &[] })
+            .filter_map(|(record, play)| batch.matches(record, play.score))
+        {
+            summary.checked += 1;
+            summary.mismatched += u64::from(!matches);
+        }
+        summary
+    }
+
+    /// Adds the counts of a `later` run. [`Scoring::score_part`](crate::Scoring::score_part) has an example.
+    pub fn merge(&mut self, later: &Self) {
+        self.files += later.files;
+        self.bytes += later.bytes;
+        self.scored += later.scored;
+        self.rejected += later.rejected;
+        self.checked += later.checked;
+        self.mismatched += later.mismatched;
+        self.tiles += later.tiles;
+        self.empty_rows += later.empty_rows;
+        self.guarded += later.guarded;
+        for (&code, count) in &later.reasons {
+            *self.reasons.entry(code).or_default() += count;
+        }
+        self.total_score += later.total_score;
+        self.min_score = self.min_score.into_iter().chain(later.min_score).min();
+        if later.max_score > self.max_score {
+            self.max_score = later.max_score;
+            self.max_id_json = later.max_id_json.clone();
+        }
+    }
+
+    /// Adds the counts of the batch that came next, whose numbers are known only now.
+    pub(super) fn add(&mut self, later: &Self, numbered: NumberedBatch, plays: &[Play]) {
+        let has_best = later.max_score > self.max_score;
+        self.merge(later);
+        if has_best
+            && let Some((set, _)) =
+                numbered.sets().zip(plays).find(|(_, play)| Some(play.score) == later.max_score)
+        {
+            self.max_id_json.clear();
+            match set.own_id() {
+                Value::Missing => push_number(set.number().into(), &mut self.max_id_json),
+                id => id.write_json(&mut self.max_id_json),
+            }
+        }
+    }
+}
+
+impl Serialize for Summary {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let max_id = self.max_score.map(|_| serde_json::from_slice::<&RawValue>(&self.max_id_json));
+        let mut out = out.serialize_struct("Summary", 13)?;
+        out.serialize_field("read", &self.read())?;
+        out.serialize_field("scored", &self.scored)?;
+        out.serialize_field("rejected", &self.rejected)?;
+        out.serialize_field("mismatched", &self.mismatched)?;
+        out.serialize_field("tiles", &self.tiles)?;
+        out.serialize_field("bytes", &self.bytes)?;
+        out.serialize_field("min_score", &self.min_score)?;
+        out.serialize_field("mean_score", &self.mean_score())?;
+        out.serialize_field("max_score", &self.max_score)?;
+        out.serialize_field("max_id", &max_id.transpose().map_err(S::Error::custom)?)?;
+        out.serialize_field("checked", &self.checked)?;
+        out.serialize_field("files", &self.files)?;
+        out.serialize_field("reasons", &self.reasons)?;
+        out.end()
+    }
+}

@@ -1,0 +1,39 @@
+//! What the binary and the benchmarks share with the library. It is not part of the API.
+
+pub use crate::files::{Checksum, Identity, Named, OutputFile, find_clash, follow_links};
+use crate::input::Settings;
+use crate::kernel::{Blanks, Kernel, Spelling};
+use crate::run::Scoring;
+pub use crate::run::{Probe, Stage};
+use crate::text::parse::read_list;
+pub use crate::wording::{counted, excerpt, grouped, is_control, printable};
+
+/// Makes a run take each batch only as far as `stage`.
+pub fn stop_after(scoring: &mut Scoring, stage: Stage) {
+    scoring.stop_after(stage);
+}
+
+/// How a run has gone about its work so far.
+pub fn probe(scoring: &Scoring) -> Probe {
+    scoring.probe().clone()
+}
+
+/// Replaces the tiles with those of a list such as `42,13,17,17`.
+pub type TileParser = Box<dyn Fn(&str, &mut Vec<u32>)>;
+
+/// The general path's parser, and each kernel that runs here, by name.
+pub fn tile_parsers() -> Vec<(&'static str, TileParser)> {
+    let rules = Settings::new(&Default::default()).expect("the default options are valid").rules;
+    let general: TileParser = Box::new(move |list, tiles| {
+        *tiles = read_list(list.as_bytes(), &rules).unwrap_or_default()
+    });
+    let spelling = Spelling::plain(b',', Blanks::Spaces);
+    let kernels = Kernel::available().into_iter().map(|kernel| {
+        let parser: TileParser = Box::new(move |list, tiles| {
+            tiles.clear();
+            kernel.read_tiles(list.as_bytes(), 0, &spelling, usize::MAX, tiles);
+        });
+        (kernel.name(), parser)
+    });
+    [("general", general)].into_iter().chain(kernels).collect()
+}

@@ -1,0 +1,219 @@
+//! From an opening to a CSV layout: the delimiter, the header, and the titles above it.
+
+use super::columns::CsvLayout;
+use super::delimiter::{self, DELIMITERS};
+use super::find_header::{FoundHeader, find_header};
+use super::header::{Counting, Header, is_header};
+use super::quoting::{check_top, needs_backslashes};
+use super::rows::{MOST_COLUMNS, OpeningRow, OpeningRows};
+use super::{headerless, named, stray_cells};
+use crate::batch::{Doubt, Heading, Notice};
+use crate::text::layout::count_lines::CountLines;
+use crate::text::layout::opening::{At, Guess, Hints, OPENING_ROWS, Opening};
+use crate::text::syntax::framing::Framing;
+use crate::text::syntax::lines::{is_line_end, next_line};
+use crate::text::syntax::names::Wanted;
+use crate::text::syntax::quotes::{Quoting, Style};
+use crate::wording::{excerpt, grouped};
+
+/// How an opening divides into titles, a header and records.
+struct Parts<'a> {
+    titles_end: usize,
+    header: Option<Header>,
+    records: OpeningRows<'a>,
+}
+
+pub(in crate::text::layout) fn guess(
+    opening: &Opening,
+    hints: &Hints,
+    wanted: &Wanted,
+) -> Result<Guess<CsvLayout>, At<String>> {
+    let text = whole_cells(opening);
+    if !hints.knows_escape
+        && memchr::memmem::find(text, b"\\\"").is_some()
+        && let Ok(escaped) = guess(
+            opening,
+            &Hints { quoting: Quoting::Backslash, knows_escape: true, ..hints.clone() },
+            wanted,
+        )
+        && needs_backslashes(whole_lines(opening), escaped.layout.style.delimiter)
+    {
+        return Ok(escaped);
+    }
+    let declared = delimiter::declared(text);
+    let settled = hints.delimiter.or(declared.map(|(delimiter, _)| delimiter));
+    let start = declared.map_or(0, |(_, next_line)| next_line);
+    let top = OpeningRows {
+        text,
+        start,
+        style: Style { delimiter: settled.unwrap_or(b','), quoting: hints.quoting },
+    };
+
+    let Parts { titles_end, header, records } = divide(top, settled, hints, wanted)?;
+    let above = OpeningRows { text: &text[..records.start], ..records.from(start) };
+    check_top(above, header.as_ref().map_or(1, |header| header.names.len()), hints.as_is)?;
+    let spelt = header
+        .as_ref()
+        .filter(|_| wanted.keep_all)
+        .map(|header| header.spelt.clone())
+        .unwrap_or_default();
+    let outcome = match header {
+        Some(header) if header.is_too_wide => Err(format!(
+            "the header has more than the limit of {} columns; write each set as one list",
+            grouped(MOST_COLUMNS)
+        )),
+        Some(header) => named::layout(header, records, wanted),
+        None if !opening.is_whole && records.iter().next().is_none() => {
+            Err("the opening holds only comments or empty lines; drop them with --skip-lines"
+                .into())
+        }
+        None => without_header(opening, records, hints, wanted),
+    };
+    let mut layout = outcome.map_err(|what| At { offset: titles_end, what })?;
+    let header_line = text[titles_end..records.start]
+        .strip_suffix(b"\n")
+        .unwrap_or(&text[titles_end..records.start]);
+    let header_line = header_line.strip_suffix(b"\r").unwrap_or(header_line);
+    layout.header = (!header_line.is_empty()).then(|| String::from_utf8_lossy(header_line).into());
+    layout.kept.resize(wanted.keep.len(), None);
+    if wanted.keep_all {
+        let (columns, headings) = named::all_columns(
+            layout.width,
+            [layout.id, layout.expected],
+            layout.tile_run(),
+            &spelt,
+        );
+        let is_no_text = |heading: &&Heading| heading.spelt.contains(char::REPLACEMENT_CHARACTER);
+        if let Some(heading) =
+            headings.iter().find(is_no_text).filter(|_| !is_valid_text(header_line, opening))
+        {
+            let what = Doubt::NameIsNoText(excerpt(&heading.spelt)).to_string();
+            return Err(At { offset: titles_end, what });
+        }
+        layout.kept = columns.into_iter().map(Some).collect();
+        layout.headings = headings.into();
+    }
+
+    let titles = OpeningRows { text: &text[..titles_end], ..records.from(start) };
+    Ok(Guess {
+        layout,
+        body: records.start,
+        titles: start..titles_end,
+        notice: report_titles(titles),
+    })
+}
+
+/// In a text that was decoded, a replacement character stands for invalid bytes.
+fn is_valid_text(line: &[u8], opening: &Opening) -> bool {
+    str::from_utf8(line).is_ok() && !opening.is_transcoded
+}
+
+/// The layout of rows that have no header, unless they leave it unclear or raise a doubt.
+fn without_header(
+    opening: &Opening,
+    records: OpeningRows,
+    hints: &Hints,
+    wanted: &Wanted,
+) -> Result<CsvLayout, String> {
+    let mut rows: Vec<_> = records.iter().collect();
+    let counts = CountLines::of(opening, records.start).filter(|_| !hints.as_is);
+    if let Some(doubt) =
+        counts.and_then(|counts| counts.doubt_about_sets().or(counts.doubt_about_tiles()))
+    {
+        return Err(doubt.to_string());
+    }
+    let layout = headerless::layout(&rows, records.style, wanted)?;
+    // A row that the opening cuts short shows no pattern.
+    rows.pop_if(|row| !opening.is_whole && !is_line_end(records.text[row.next - 1]));
+    match stray_cells::doubt(&rows, &layout).filter(|_| !hints.as_is) {
+        Some(doubt) => Err(doubt.to_string()),
+        None => Ok(layout),
+    }
+}
+
+/// Whether the whole lines of `body` hold as many rows as a guess looks at.
+pub(in crate::text::layout) fn has_enough_rows(body: &[u8], style: Style) -> bool {
+    let mut at = 0;
+    let mut count = 0;
+    while at < body.len() && count < OPENING_ROWS {
+        let (length, in_quote) = style.row_end(&body[at..]);
+        let is_filler = |byte: &u8| {
+            DELIMITERS.contains(byte) || b" \"".contains(byte) || *byte == style.delimiter
+        };
+        let row = &body[at..at + length];
+        let is_comment = count == 0 && row.iter().find(|byte| !is_filler(byte)) == Some(&b'#');
+        count += usize::from(!in_quote && !is_comment && !row.iter().all(is_filler));
+        at = next_line(body, at + length);
+    }
+    count == OPENING_ROWS
+}
+
+fn whole_lines<'a>(opening: &Opening<'a>) -> &'a [u8] {
+    let end = Framing::Lines.last_boundary(opening.text).filter(|_| !opening.is_whole);
+    &opening.text[..end.unwrap_or(opening.text.len())]
+}
+
+/// The opening without a cell that it cuts in two, which would be false evidence.
+fn whole_cells<'a>(opening: &Opening<'a>) -> &'a [u8] {
+    let ends_cell = |byte: &u8| DELIMITERS.contains(byte) || byte.is_ascii_whitespace();
+    match opening.text.iter().rposition(ends_cell) {
+        Some(last) if !opening.is_whole => &opening.text[..=last],
+        _ => opening.text,
+    }
+}
+
+fn divide<'a>(
+    top: OpeningRows<'a>,
+    settled: Option<u8>,
+    hints: &Hints,
+    wanted: &Wanted,
+) -> Result<Parts<'a>, At<String>> {
+    let below = |row: OpeningRow, rows: OpeningRows<'a>| Parts {
+        titles_end: row.start,
+        header: Some(Header::new(&row.cells)),
+        records: rows.from(row.next),
+    };
+    if hints.columns.is_none()
+        && let Some(FoundHeader { delimiter, row }) = find_header(top, settled, wanted)?
+    {
+        return Ok(below(row, top.under(delimiter)));
+    }
+
+    // No row names the tiles, so only comments can be titles, and the rows choose the delimiter.
+    let mut records = below_comments(top, hints);
+    if settled.is_none() {
+        let candidates = [&DELIMITERS[..], b" "].concat();
+        records.style.delimiter = delimiter::strongest(records, &candidates)?.unwrap_or(b',');
+    }
+    let header = hints.columns.clone().map(Header::supplied);
+    if header.is_none()
+        && let Some(first) = records.iter().next().filter(|row| is_other_header(row, wanted))
+    {
+        return Ok(below(first, records));
+    }
+    Ok(Parts { titles_end: records.start, header, records })
+}
+
+fn below_comments<'a>(top: OpeningRows<'a>, hints: &Hints) -> OpeningRows<'a> {
+    // Under --columns, `#7,42,13` is a record whose id starts with `#`.
+    let is_record = |row: &OpeningRow| {
+        hints.columns.is_some() && row.holds_number() && !row.cell(0).starts_with(b"# ")
+    };
+    let comments = top.iter().take_while(|row| row.is_comment && !is_record(row));
+    top.from(comments.last().map_or(top.start, |row| row.next))
+}
+
+/// Whether a first row is a header, though it does not plainly name the tiles.
+fn is_other_header(row: &OpeningRow, wanted: &Wanted) -> bool {
+    // pandas calls its only column `0`.
+    let is_lone_index = is_header(&row.cells, wanted, Counting::MayBeHeader)
+        && Header::new(&row.cells).names.concat() == "0";
+    is_lone_index || is_header(&row.cells, wanted, Counting::IsRecord)
+}
+
+fn report_titles(titles: OpeningRows) -> Option<At<Notice>> {
+    let rows: Vec<_> = titles.iter().collect();
+    let shown = rows.iter().find(|row| row.holds_number()).or(rows.first())?;
+    let example = excerpt(titles.text[shown.start..shown.next].trim_ascii());
+    Some(At { offset: shown.start, what: Notice::Titles { count: rows.len() as u64, example } })
+}

@@ -1,0 +1,21 @@
+//! The layouts of delimited rows: List, Ragged, Wide and No header.
+
+mod columns;
+mod delimiter;
+mod find_header;
+mod guess;
+mod header;
+mod headerless;
+pub(crate) mod named;
+mod quoting;
+mod rows;
+mod stems;
+mod stray_cells;
+mod tile_columns;
+
+pub(crate) use columns::{CsvLayout, TileColumns, WideColumns};
+pub(super) use delimiter::DELIMITERS;
+pub(crate) use delimiter::can_delimit;
+pub(super) use guess::{guess, has_enough_rows};
+pub(crate) use header::{Header, is_later_header, is_unknown_header};
+pub(crate) use rows::MOST_COLUMNS;

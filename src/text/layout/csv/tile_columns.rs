@@ -1,0 +1,169 @@
+//! Which of a header's columns hold the tiles.
+
+use super::columns::{TileColumns, WideColumns};
+use super::header::{Header, has_other_use};
+use super::rows::OpeningRows;
+use super::stems::Stem;
+use crate::text::syntax::list::{list_separator, looks_like_list};
+use crate::text::syntax::names::Wanted;
+use crate::text::syntax::paths::shell_word;
+use crate::wording::{excerpt, some_of};
+
+/// What a table's columns hold, as far as that decides which are the tiles.
+pub(crate) trait Contents {
+    /// The separator of the first list in `column`, among rows that fill at most `width` cells.
+    fn list_in(&self, column: usize, width: usize) -> Option<u8>;
+
+    /// The first of `columns` that is seen to hold a list.
+    fn first_with_list(&self, columns: &[usize]) -> Option<usize>;
+
+    /// Whether the rows all have one width, as a spreadsheet saves them, or all end in an empty cell.
+    fn may_be_padded(&self) -> bool;
+}
+
+impl Contents for OpeningRows<'_> {
+    fn list_in(&self, column: usize, width: usize) -> Option<u8> {
+        let row = self
+            .iter()
+            .find(|row| looks_like_list(row.cell(column)) && row.filled_width() <= width)?;
+        Some(list_separator(row.cell(column)))
+    }
+
+    fn first_with_list(&self, columns: &[usize]) -> Option<usize> {
+        self.iter()
+            .find_map(|row| columns.iter().copied().find(|&at| looks_like_list(row.cell(at))))
+    }
+
+    fn may_be_padded(&self) -> bool {
+        let widths: Vec<_> = self.iter().map(|row| (row.cells.len(), row.filled_width())).collect();
+        widths.windows(2).all(|two| two[0].0 == two[1].0)
+            || widths.iter().all(|(all, filled)| filled < all)
+    }
+}
+
+/// Columns with types, each of which holds lists or does not.
+impl Contents for [bool] {
+    fn list_in(&self, column: usize, _: usize) -> Option<u8> {
+        self[column].then_some(b',')
+    }
+
+    fn first_with_list(&self, columns: &[usize]) -> Option<usize> {
+        columns.iter().copied().find(|&column| self[column])
+    }
+
+    fn may_be_padded(&self) -> bool {
+        false
+    }
+}
+
+impl Header {
+    pub(super) fn tile_columns(
+        &self,
+        contents: &(impl Contents + ?Sized),
+        wanted: &Wanted,
+    ) -> Result<TileColumns, String> {
+        let mut stems = self.stems(wanted);
+        let named = self.column(&wanted.tiles.text).map_err(|twice| twice + ", or pass --tiles")?;
+        if named.is_some() || stems.iter().any(|stem| stem.columns.len() > 1) {
+            stems.retain(|stem| stem.columns.len() > 1);
+        }
+        let Some(column) = named else { return self.wide(&stems, contents, wanted) };
+
+        let is_last = column + 1 == self.names.len();
+        let may_run_on = is_last || self.is_supplied;
+        // A list with tiles after it is a slip in a ragged row.
+        let width = if may_run_on { self.names.len() } else { usize::MAX };
+        if let Some(separator) = contents.list_in(column, width) {
+            return Ok(TileColumns::List { column, separator });
+        }
+        if let Some(stem) = stems.first().filter(|_| !wanted.tiles.chosen) {
+            return Err(format!(
+                "the column `tiles` holds no list, and there are also {}; choose with --tiles tiles \
+                 or {}",
+                self.describe(stem),
+                flag_for(stem.name)
+            ));
+        }
+        Ok(if may_run_on {
+            TileColumns::Ragged {
+                first: column,
+                may_be_padded: !is_last && contents.may_be_padded(),
+            }
+        } else {
+            TileColumns::List { column, separator: b',' }
+        })
+    }
+
+    fn wide(
+        &self,
+        stems: &[Stem],
+        contents: &(impl Contents + ?Sized),
+        wanted: &Wanted,
+    ) -> Result<TileColumns, String> {
+        let stem = match stems {
+            [stem] => stem,
+            [] => {
+                return Err(format!(
+                    "no column is called `{}`, and none count up like t1,t2: the columns are {}; \
+                     name the one that holds the tiles with --tiles, or drop a title with --skip-lines",
+                    excerpt(&wanted.tiles.text),
+                    some_of(&self.names)
+                ));
+            }
+            [one, other, ..] => {
+                return Err(format!(
+                    "the tiles could be {} or {}; choose with {} or {}",
+                    self.describe(one),
+                    self.describe(other),
+                    flag_for(one.name),
+                    flag_for(other.name)
+                ));
+            }
+        };
+        if let Some(number) = stem.flaw {
+            return Err(format!(
+                "among {}, number {number} is missing or repeated; mend the header, or name another \
+                 column with --tiles",
+                self.describe(stem)
+            ));
+        }
+        if !wanted.tiles.chosen
+            && let Some(column) = self.other_list_column(stem, contents, wanted)
+        {
+            return Err(format!(
+                "the tiles could be {} or the lists in column {}; choose with {} or {}",
+                self.describe(stem),
+                column + 1,
+                flag_for(stem.name),
+                flag_for(&self.names[column])
+            ));
+        }
+        Ok(TileColumns::Wide(WideColumns::new(stem.columns.clone())))
+    }
+
+    /// A named column that holds a list and is not the id, or one of several that share the stem.
+    fn other_list_column(
+        &self,
+        stem: &Stem,
+        contents: &(impl Contents + ?Sized),
+        wanted: &Wanted,
+    ) -> Option<usize> {
+        let mut is_other: Vec<_> =
+            self.names.iter().map(|name| !has_other_use(name, wanted)).collect();
+        stem.columns.iter().for_each(|&column| is_other[column] = stem.columns.len() == 1);
+        let others: Vec<_> = (0..is_other.len()).filter(|&column| is_other[column]).collect();
+        if others.is_empty() { None } else { contents.first_with_list(&others) }
+    }
+
+    fn describe(&self, stem: &Stem) -> String {
+        let name = |index: usize| excerpt(&self.names[stem.columns[index]]);
+        match stem.columns.len() {
+            1 => format!("the column `{}`", name(0)),
+            count => format!("the columns `{}` to `{}`", name(0), name(count - 1)),
+        }
+    }
+}
+
+fn flag_for(name: &str) -> String {
+    format!("--tiles {}", shell_word(name))
+}

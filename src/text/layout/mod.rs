@@ -1,0 +1,25 @@
+//! All the guessing, and nothing else: from an input's opening to a small [`Layout`].
+
+mod count_lines;
+pub(crate) mod csv;
+mod doubts;
+mod foreign;
+mod guess;
+mod json;
+mod opening;
+mod parts;
+mod single_tiles;
+
+pub(crate) use csv::{
+    CsvLayout, Header, MOST_COLUMNS, TileColumns, WideColumns, can_delimit, is_later_header,
+    is_unknown_header,
+};
+pub(crate) use doubts::{
+    judge_numbers, judge_single_tiles, judge_titles, may_be_one_number, may_raise_doubt,
+};
+pub(crate) use foreign::is_archive;
+pub(crate) use guess::{Layout, certain_lines, guess, guess_if_rows_suffice, likelier_cause};
+pub(crate) use json::JsonLayout;
+pub(crate) use opening::{At, Guess, Hints, OPENING_ROWS, Opening};
+pub(crate) use parts::{OtherCells, Parts};
+pub(crate) use single_tiles::SingleTiles;

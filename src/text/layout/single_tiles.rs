@@ -1,0 +1,38 @@
+//! Watches rows of one tile for the sign that they are parts of longer sets.
+
+use std::collections::HashSet;
+
+use crate::batch::{Batch, Doubt};
+
+/// A melted table repeats its first id, and a sorted one the id before, so few need be kept.
+const MOST_REMEMBERED: usize = 1 << 16;
+
+#[derive(Default)]
+pub(crate) struct SingleTiles {
+    /// The first ids. No id is an empty one.
+    first_ids: HashSet<Vec<u8>>,
+    last_id: Vec<u8>,
+    /// A longer set has shown that each row is a set.
+    is_settled: bool,
+}
+
+impl SingleTiles {
+    /// Fails at the line of the first row whose id, or whose lack of one, is a repeat.
+    pub fn see(&mut self, batch: &Batch) -> Result<(), (u64, Doubt)> {
+        for record in &batch.records {
+            self.is_settled |= record.tiles.len() > 1;
+            if self.is_settled {
+                break;
+            }
+            let id = batch.value(record.id).text().unwrap_or_default();
+            if self.first_ids.contains(&*id) || !self.first_ids.is_empty() && self.last_id == *id {
+                return Err((record.line, Doubt::SingleTiles));
+            }
+            if self.first_ids.len() < MOST_REMEMBERED {
+                self.first_ids.insert(id.to_vec());
+            }
+            (*id).clone_into(&mut self.last_id);
+        }
+        Ok(())
+    }
+}

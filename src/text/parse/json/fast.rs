@@ -1,0 +1,295 @@
+//! The fast path for one JSON record. `None` leaves it to the general path.
+
+use std::ops::Range;
+
+use serde::de::IgnoredAny;
+
+use super::keys::{Keys, TILES};
+use crate::kernel::{Blanks, Kernel};
+use crate::text::parse::builder::RecordBuilder;
+use crate::text::parse::list::{ListReader, Place, Within};
+use crate::text::parse::shape::Hole;
+use crate::text::syntax::json::scalar_end;
+use crate::text::syntax::lines::line_end;
+use crate::text::syntax::list::{after_opener, list_separator};
+use crate::text::syntax::words::plain_text_end;
+
+pub(super) struct FastPath {
+    prefixes: [KeyPrefix; 16],
+    /// They include line ends only where records may span lines.
+    blanks: Blanks,
+    array: ListReader,
+    string: ListReader,
+    /// That of the last list that was seen in a string.
+    separator: u8,
+    /// The last record's list was in a string.
+    was_string: bool,
+}
+
+impl FastPath {
+    pub fn new(blanks: Blanks) -> Self {
+        let place = Place { within: Within::JsonArray, separator: b',', blanks, enders: [b']'; 2] };
+        Self {
+            prefixes: [KeyPrefix::NONE; _],
+            blanks,
+            array: ListReader::new(place),
+            string: ListReader::new(place),
+            separator: b',',
+            was_string: false,
+        }
+    }
+
+    #[inline(always)]
+    pub fn read(
+        &mut self,
+        kernel: Kernel,
+        keys: &mut Keys,
+        text: &[u8],
+        start: usize,
+        builder: &mut RecordBuilder,
+    ) -> Option<usize> {
+        keys.values.fill(None);
+        self.was_string = false;
+        let mut cursor = Cursor { text, at: start, blanks: self.blanks, line_end: None };
+        cursor.skip_spaces();
+        let start = cursor.at;
+        if text.get(start) == Some(&b'{') {
+            self.read_members(kernel, keys, &mut cursor, builder)?;
+            keys.follow_paths(text, start).ok()?;
+            if builder.tiles().is_empty() {
+                self.read_nested_tiles(
+                    kernel,
+                    Cursor { at: keys.values[TILES].as_ref()?.start, ..cursor },
+                    builder,
+                )?;
+            }
+        } else {
+            self.read_array(kernel, &mut cursor, builder)?;
+        }
+        if self.blanks != Blanks::All {
+            cursor.skip_spaces();
+        }
+        keys.store_fields(text, start..cursor.at, builder).ok()?;
+        builder.check_length().ok()?;
+        Some(cursor.at)
+    }
+
+    /// The last record's tiles, as a hole.
+    pub fn tiles_hole(&self, text: &[u8]) -> Option<(Range<usize>, Hole)> {
+        if self.was_string { &self.string } else { &self.array }.hole(text)
+    }
+
+    #[inline(always)]
+    fn read_members(
+        &mut self,
+        kernel: Kernel,
+        keys: &mut Keys,
+        cursor: &mut Cursor,
+        builder: &mut RecordBuilder,
+    ) -> Option<()> {
+        let mut member = 0;
+        loop {
+            let key = match self.prefixes.get(member).filter(|prefix| prefix.is_at(cursor)) {
+                Some(prefix) => {
+                    cursor.at += prefix.length;
+                    prefix.key
+                }
+                None => self.read_prefix(keys, member, cursor)?,
+            };
+            cursor.skip_spaces();
+            let start = cursor.at;
+            if key == Some(TILES) {
+                self.read_tiles(kernel, cursor, builder)?
+            } else {
+                cursor.value()?
+            }
+            if key.is_some_and(|key| keys.values[key].replace(start..cursor.at).is_some()) {
+                return None;
+            }
+            if cursor.eat(b'}') {
+                return Some(());
+            }
+            member += 1;
+        }
+    }
+
+    #[inline(never)]
+    fn read_nested_tiles(
+        &mut self,
+        kernel: Kernel,
+        mut cursor: Cursor,
+        builder: &mut RecordBuilder,
+    ) -> Option<()> {
+        self.read_tiles(kernel, &mut cursor, builder)
+    }
+
+    #[inline(always)]
+    fn read_tiles(
+        &mut self,
+        kernel: Kernel,
+        cursor: &mut Cursor,
+        builder: &mut RecordBuilder,
+    ) -> Option<()> {
+        if cursor.text.get(cursor.at) == Some(&b'"') {
+            self.read_string(kernel, cursor, builder)
+        } else {
+            self.read_array(kernel, cursor, builder)
+        }
+    }
+
+    #[inline(always)]
+    fn read_array(
+        &mut self,
+        kernel: Kernel,
+        cursor: &mut Cursor,
+        builder: &mut RecordBuilder,
+    ) -> Option<()> {
+        if !cursor.eat(b'[') {
+            return None;
+        }
+        cursor.at = self.array.read(kernel, cursor.text, cursor.at, usize::MAX, builder)?;
+        cursor.eat(b']').then_some(())
+    }
+
+    /// Reads a list that is written inside a string.
+    #[inline(never)]
+    fn read_string(
+        &mut self,
+        kernel: Kernel,
+        cursor: &mut Cursor,
+        builder: &mut RecordBuilder,
+    ) -> Option<()> {
+        let text = cursor.text;
+        let start = cursor.at + 1;
+        let end = start + memchr::memchr(b'"', &text[start..])?;
+        let opened =
+            after_opener(&text[start..end]).map(|(rest, closer)| (end - rest.len(), closer));
+        let (items, closer) = opened.unwrap_or((start, b""));
+        let place = Place {
+            within: Within::JsonString,
+            separator: self.separator,
+            blanks: Blanks::Spaces,
+            enders: [b'"', *closer.first().unwrap_or(&b'"')],
+        };
+        self.string.move_to(place);
+        let Some(last) = self.string.read(kernel, text, items, usize::MAX, builder) else {
+            self.separator = list_separator(&text[start..end]);
+            return None;
+        };
+        self.was_string = true;
+        cursor.at = end + 1;
+        (text[last..end] == *closer).then_some(())
+    }
+
+    /// Steps up to a member's value, and remembers the way for the next record.
+    fn read_prefix(
+        &mut self,
+        keys: &Keys,
+        member: usize,
+        cursor: &mut Cursor,
+    ) -> Option<Option<usize>> {
+        let start = cursor.at;
+        let bytes = cursor.next_bytes();
+        if !cursor.eat(if member == 0 { b'{' } else { b',' }) || !cursor.eat(b'"') {
+            return None;
+        }
+        let key = keys.find(cursor.rest_of_plain_string()?);
+        if !cursor.eat(b':') {
+            return None;
+        }
+        let length = cursor.at - start;
+        if let (Some(bytes), Some(prefix), ..=16) = (bytes, self.prefixes.get_mut(member), length) {
+            let mask = u128::MAX >> (128 - 8 * length);
+            *prefix = KeyPrefix { bytes: bytes & mask, mask, length, key };
+        }
+        Some(key)
+    }
+}
+
+/// What stood before a member's value in the last record, such as `, "tiles":`. Most files repeat
+/// their keys exactly, and then one comparison reads all of that.
+#[derive(Clone, Copy)]
+struct KeyPrefix {
+    bytes: u128,
+    mask: u128,
+    length: usize,
+    key: Option<usize>,
+}
+
+impl KeyPrefix {
+    /// Matches nothing.
+    pub const NONE: Self = Self { bytes: 1, mask: 0, length: 0, key: None };
+
+    #[inline(always)]
+    fn is_at(&self, cursor: &Cursor) -> bool {
+        cursor.next_bytes().is_some_and(|bytes| bytes & self.mask == self.bytes)
+    }
+}
+
+struct Cursor<'a> {
+    text: &'a [u8],
+    at: usize,
+    blanks: Blanks,
+    /// Found only when serde needs it.
+    line_end: Option<usize>,
+}
+
+impl<'a> Cursor<'a> {
+    #[inline(always)]
+    fn next_bytes(&self) -> Option<u128> {
+        self.text[self.at..].first_chunk().map(|&bytes| u128::from_le_bytes(bytes))
+    }
+
+    #[inline(always)]
+    fn skip_spaces(&mut self) {
+        self.at = self.blanks.skip(self.text, self.at);
+    }
+
+    /// Steps over any spaces, and then over `byte` if it is there.
+    #[inline(always)]
+    fn eat(&mut self, byte: u8) -> bool {
+        self.skip_spaces();
+        let found = self.text.get(self.at) == Some(&byte);
+        self.at += usize::from(found);
+        found
+    }
+
+    /// Steps over a string with no escapes, from after its opening quote.
+    #[inline(always)]
+    fn rest_of_plain_string(&mut self) -> Option<&'a [u8]> {
+        let start = self.at;
+        let end = plain_text_end(self.text, start, b'"');
+        (self.text.get(end) == Some(&b'"')).then(|| {
+            self.at = end + 1;
+            &self.text[start..end]
+        })
+    }
+
+    /// Steps over any value: plain strings and scalars here, the rest by serde.
+    #[inline(always)]
+    fn value(&mut self) -> Option<()> {
+        let start = self.at;
+        self.at += 1;
+        let is_plain = match self.text.get(start)? {
+            b'"' => self.rest_of_plain_string().is_some(),
+            _ => scalar_end(self.text, start).map(|end| self.at = end).is_some(),
+        };
+        if !is_plain {
+            let limit = match self.blanks {
+                Blanks::All => self.text.len(),
+                _ => *self.line_end.get_or_insert_with(|| line_end(self.text, start)),
+            };
+            self.at = start + value_length(&self.text[start..limit])?;
+        }
+        Some(())
+    }
+}
+
+#[inline(never)]
+fn value_length(text: &[u8]) -> Option<usize> {
+    // serde would skip white space that the value's spelling must not include.
+    text.first().filter(|byte| !byte.is_ascii_whitespace())?;
+    let mut values = serde_json::Deserializer::from_slice(text).into_iter::<IgnoredAny>();
+    values.next()?.ok()?;
+    Some(values.byte_offset())
+}

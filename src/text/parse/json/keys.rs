@@ -1,0 +1,177 @@
+//! The keys that are read from a JSON record, and their values, which both paths treat alike.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::members::Headings;
+use crate::batch::{Fault, Value, json_string};
+use crate::text::parse::builder::RecordBuilder;
+use crate::text::syntax::json::{is_space, string_end, value_end};
+use crate::text::syntax::names::{self, Wanted};
+use crate::text::syntax::paths::{self, Found};
+use crate::wording::{excerpt, some_of};
+
+pub(super) const TILES: usize = 0;
+pub(super) const ID: usize = 1;
+
+pub(super) struct Keys<'a> {
+    /// Each once: the tiles, the id, and then any others.
+    names: Vec<&'a str>,
+    /// Where `expected`, if it is checked, and each kept name stand in `names`.
+    expected: Option<usize>,
+    kept: Vec<usize>,
+    /// The names that have dots, and so may be paths.
+    paths: Vec<usize>,
+    headings: Headings,
+    /// For each name, where its value stands in the record being read.
+    pub values: Vec<Option<Range<usize>>>,
+}
+
+impl<'a> Keys<'a> {
+    pub fn new(wanted: &'a Wanted) -> Self {
+        let mut names = vec![wanted.tiles.text.as_str(), &wanted.id.text];
+        let mut place = |name: &'a String| {
+            names.iter().position(|known| known == name).unwrap_or_else(|| {
+                names.push(name);
+                names.len() - 1
+            })
+        };
+        let expected = wanted.check.then(|| place(&wanted.expected.text));
+        let kept = wanted.keep.iter().map(place).collect();
+        let paths = (0..names.len()).filter(|&key| names[key].contains('.')).collect();
+        Self {
+            paths,
+            headings: Headings::default(),
+            values: vec![None; names.len()],
+            names,
+            expected,
+            kept,
+        }
+    }
+
+    /// Finds the values that paths name in the sound record at `start`.
+    #[inline(always)]
+    pub fn follow_paths(&mut self, text: &[u8], start: usize) -> Result<(), Fault> {
+        if self.paths.is_empty() { Ok(()) } else { self.find_by_paths(text, start) }
+    }
+
+    #[inline(never)]
+    fn find_by_paths(&mut self, text: &[u8], start: usize) -> Result<(), Fault> {
+        for &key in &self.paths {
+            if self.values[key].is_none() {
+                self.values[key] = match paths::find(text, start, self.names[key])[..] {
+                    [] => None,
+                    [Found { start, .. }] => value_end(text, start).map(|end| start..end),
+                    _ => return Err(Fault::RepeatedKey(excerpt(self.names[key]))),
+                };
+            }
+        }
+        Ok(())
+    }
+
+    /// The flag that would find the tiles further inside `record`.
+    pub fn advice(&self, record: &[u8]) -> Option<String> {
+        paths::find(record, 0, self.names[TILES])
+            .is_empty()
+            .then(|| paths::advice(record, self.names[TILES]))?
+    }
+
+    /// Reads all but the tiles, from the values that either path has found in `text`.
+    /// The record stands there at `record`.
+    #[inline(always)]
+    pub fn store_fields(
+        &mut self,
+        text: &[u8],
+        record: Range<usize>,
+        builder: &mut RecordBuilder,
+    ) -> Result<(), Fault> {
+        let value = |key: usize| self.values[key].clone().map(|span| &text[span]);
+        if let Some(id) = value(ID) {
+            builder.set_id(Value::Json(&for_output(id)?))?;
+        }
+        builder.check_id()?;
+        if let Some(expected) = self.expected.and_then(value) {
+            builder.set_expected(&contents(expected))?;
+        }
+        if builder.rules.wanted.keep_all {
+            return self.keep_all(text, record, builder);
+        }
+        for &key in &self.kept {
+            match value(key) {
+                Some(json) => builder.push_kept(Value::Json(&for_output(json)?))?,
+                None => builder.push_kept(Value::Missing)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Keeps every member but the id and the expected score. A bare array is the tiles.
+    #[inline(never)]
+    fn keep_all(
+        &mut self,
+        text: &[u8],
+        record: Range<usize>,
+        builder: &mut RecordBuilder,
+    ) -> Result<(), Fault> {
+        let bare = (text[record.start] == b'[').then(|| (Cow::from(&b"tiles"[..]), record.start));
+        let results_have =
+            [Some(ID), self.expected].map(|key| Some(self.values[key?].as_ref()?.start));
+        let members = paths::members(text, record.start).chain(bare);
+        for (key, start) in members.filter(|(_, start)| !results_have.contains(&Some(*start))) {
+            let known = self.values[TILES]
+                .as_ref()
+                .filter(|tiles| tiles.start == start)
+                .map(|tiles| tiles.end);
+            let end = known.or_else(|| value_end(text, start)).unwrap_or(record.end);
+            builder.check_name(&key)?;
+            self.headings.name_next(&key, builder);
+            builder.push_kept(Value::Json(&for_output(&text[start..end])?))?;
+        }
+        Ok(())
+    }
+
+    /// Which of `names` a key in a record is, if any.
+    #[inline]
+    pub fn find(&self, name: &[u8]) -> Option<usize> {
+        self.names.iter().position(|key| names::matches(name, key))
+    }
+
+    pub fn no_tiles(&self, record: &[u8], others: &[String]) -> Fault {
+        let found = if others.is_empty() {
+            String::new()
+        } else {
+            format!(" (it has {})", some_of(others))
+        };
+        let advice =
+            self.advice(record).unwrap_or_else(|| "name the key of the tiles with --tiles".into());
+        Fault::NoTilesKey { wanted: excerpt(self.names[TILES]), found, advice }
+    }
+}
+
+/// A string's contents, or any other value as it is spelt.
+pub(super) fn contents(json: &[u8]) -> Cow<'_, [u8]> {
+    Some(json).filter(|json| json[0] == b'"').and_then(json_string).unwrap_or(json.into())
+}
+
+/// A value that every output format can hold: on one line, and if a string, valid Unicode.
+#[inline(always)]
+fn for_output(json: &[u8]) -> Result<Cow<'_, [u8]>, Fault> {
+    match json[0] {
+        b'"' if json_string(json).is_none() => Err(Fault::Encoding(excerpt(json))),
+        b'[' | b'{' if memchr::memchr2(b'\n', b'\r', json).is_some() => Ok(compact(json).into()),
+        _ => Ok(json.into()),
+    }
+}
+
+fn compact(json: &[u8]) -> Vec<u8> {
+    let mut compact = Vec::new();
+    let mut at = 0;
+    while let Some(&byte) = json.get(at) {
+        let end = if byte == b'"' { string_end(json, at).unwrap_or(json.len()) } else { at + 1 };
+        if !is_space(byte) {
+            compact.extend_from_slice(&json[at..end]);
+        }
+        at = end;
+    }
+    compact
+}

@@ -1,0 +1,106 @@
+//! The two paths through a JSON record.
+
+use std::ops::Range;
+
+use super::fast::FastPath;
+use super::general::read_record;
+use super::keys::{ID, Keys};
+use crate::batch::Fault;
+use crate::kernel::{Blanks, Kernel};
+use crate::text::layout::JsonLayout;
+use crate::text::parse::builder::RecordBuilder;
+use crate::text::parse::rows::{Row, RowParser};
+use crate::text::parse::runs::Outline;
+use crate::text::parse::shape::{Hole, Holes};
+use crate::text::syntax::json::{scalar_end, skip_space, string_end};
+use crate::text::syntax::lines::line_end;
+use crate::text::syntax::names::Wanted;
+
+pub(in crate::text::parse) struct JsonParser<'a> {
+    keys: Keys<'a>,
+    fast: FastPath,
+}
+
+impl<'a> JsonParser<'a> {
+    pub fn new(wanted: &'a Wanted, layout: JsonLayout) -> Self {
+        let blanks = if layout == JsonLayout::Lines { Blanks::Spaces } else { Blanks::All };
+        Self { keys: Keys::new(wanted), fast: FastPath::new(blanks) }
+    }
+
+    pub(super) fn read_general(
+        &mut self,
+        record: &[u8],
+        builder: &mut RecordBuilder,
+    ) -> Result<(), Fault> {
+        read_record(&mut self.keys, record, builder)
+    }
+}
+
+impl RowParser for JsonParser<'_> {
+    #[inline(always)]
+    fn read_fast(
+        &mut self,
+        kernel: Kernel,
+        text: &[u8],
+        start: usize,
+        builder: &mut RecordBuilder,
+    ) -> Option<usize> {
+        self.fast.read(kernel, &mut self.keys, text, start, builder)
+    }
+
+    #[inline(always)]
+    fn outline(&self) -> Option<&impl Outline> {
+        Some(self)
+    }
+
+    #[inline(always)]
+    fn may_span_lines(&self) -> bool {
+        false
+    }
+
+    fn row_end(&self, text: &[u8]) -> usize {
+        line_end(text, 0)
+    }
+
+    fn why_too_long(&self, start: &[u8]) -> String {
+        self.keys.advice(start).map(|advice| format!(" ({advice})")).unwrap_or_default()
+    }
+
+    fn read(&mut self, row: &[u8], builder: &mut RecordBuilder) -> Result<Row, Fault> {
+        match row.trim_ascii() {
+            [] => Ok(Row::Skipped),
+            record => self.read_general(record, builder).map(|()| Row::Record),
+        }
+    }
+}
+
+impl Outline for JsonParser<'_> {
+    const HAS_JSON_IDS: bool = true;
+
+    /// Every value but an array or an object is a hole, at any depth.
+    fn holes(&self, text: &[u8], record: Range<usize>, holes: &mut Holes) -> Option<()> {
+        let (list, tiles) = self.fast.tiles_hole(text)?;
+        let mut at = record.start;
+        while at < record.end {
+            let is_string = text[at] == b'"';
+            let end = if is_string { string_end(text, at) } else { scalar_end(text, at) };
+            let next = end.unwrap_or(at + 1);
+            if (at..next).contains(&list.start) {
+                holes.push((list.clone(), tiles));
+                at = next.max(list.end);
+                continue;
+            }
+            if is_string && text.get(skip_space(text, next)) != Some(&b':') {
+                holes.push((at + 1..next - 1, Hole::Text(b'"')));
+            } else if !is_string && end.is_some() {
+                holes.push((at..next, Hole::Scalar));
+            }
+            at = next;
+        }
+        Some(())
+    }
+
+    fn id(&self) -> Option<Range<usize>> {
+        self.keys.values[ID].clone()
+    }
+}

@@ -1,0 +1,109 @@
+//! A judge's file: each set is a count, and then that many tiles.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use csv::ByteRecord;
+
+use super::Records;
+use super::builder::RecordBuilder;
+use crate::batch::{Doubt, Fault, Heading, Value};
+use crate::text::source::Ending;
+use crate::text::syntax::counted::{next_word, parse_count};
+use crate::text::syntax::lines::count_line_ends;
+use crate::wording::excerpt;
+
+/// Returns where the sets start that did not fit in the batch, if any.
+pub(super) fn parse_sets(
+    records: Records,
+    answers: Option<&ByteRecord>,
+    builder: &mut RecordBuilder,
+) -> Option<usize> {
+    let text = records.text;
+    let wanted = &builder.rules.wanted;
+    let mut names = wanted.keep.clone();
+    if wanted.keep_all {
+        names.push(wanted.tiles.text.clone());
+        names.extend(answers.filter(|_| !wanted.check).map(|_| wanted.expected.text.clone()));
+        builder.batch.headings = Arc::new(names.iter().map(|name| Heading::new(name)).collect());
+    }
+    let mut at = 0;
+    let mut number = records.sets_before;
+    while let Some(count) = next_word(text, at) {
+        if builder.is_full() {
+            return Some(at);
+        }
+        builder.batch.lines += count_line_ends(&text[at..count.start]);
+        let start = count.start;
+        let (end, tiles) = read_tiles(text, count, builder);
+        let answer = answers.and_then(|answers| answers.get(number));
+        let outcome = builder
+            .check_size(end - start)
+            .and(tiles)
+            .and_then(|()| store_fields(&names, answer, builder));
+        match outcome {
+            Ok(()) => builder.accept(),
+            Err(fault) => builder.reject(&text[start..end], fault).continue_value()?,
+        }
+        builder.batch.lines += count_line_ends(&text[start..end]);
+        at = end;
+        number += 1;
+    }
+    let has_spare_answers = answers.is_some_and(|answers| answers.len() > number);
+    match records.ending {
+        // Only white space can be so long with no word that ends a set.
+        Ending::Overlong => {
+            _ = builder.check_size(text.len()).map_err(|fault| builder.reject(b"", fault))
+        }
+        Ending::EndOfInput if has_spare_answers => {
+            _ = builder.reject(b"", Doubt::SpareAnswers.into())
+        }
+        _ => builder.batch.lines += count_line_ends(&text[at..]),
+    }
+    None
+}
+
+/// Reads the tiles after the word at `count`, and returns where they end.
+fn read_tiles(
+    text: &[u8],
+    count: Range<usize>,
+    builder: &mut RecordBuilder,
+) -> (usize, Result<(), Fault>) {
+    let mut end = count.end;
+    let Some(count) = parse_count(&text[count.clone()]) else {
+        return (end, Err(Fault::NotACount(excerpt(&text[count]))));
+    };
+    let mut set = builder.set_reader();
+    let mut outcome = Ok(());
+    for found in 0..count {
+        let Some(word) = next_word(text, end) else {
+            return (text.len(), Err(Fault::CutShort { count, found }));
+        };
+        end = word.end;
+        outcome = outcome.and_then(|()| set.item(&text[word]));
+    }
+    (end, outcome)
+}
+
+/// Keeps the fields that have these `names`. A set has only its tiles, and perhaps an answer.
+fn store_fields(
+    names: &[String],
+    answer: Option<&[u8]>,
+    builder: &mut RecordBuilder,
+) -> Result<(), Fault> {
+    let wanted = &builder.rules.wanted;
+    builder.check_length()?;
+    builder.check_id()?;
+    if let Some(answer) = answer.filter(|_| wanted.check) {
+        builder.set_expected(answer)?;
+    }
+    for name in names {
+        if *name == wanted.tiles.text {
+            builder.keep_tiles();
+        } else {
+            let answer = answer.filter(|_| *name == wanted.expected.text);
+            builder.push_kept(answer.map_or(Value::Missing, Value::Text))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,273 @@
+//! Walks a list: runs of tiles by a kernel, other items one at a time, and then any padding.
+
+use std::ops::Range;
+
+use super::form::Form;
+use super::place::{Next, Place, Within};
+use crate::kernel::{Blanks, Kernel, Spelling};
+use crate::text::parse::builder::RecordBuilder;
+use crate::text::parse::shape::Hole;
+use crate::text::syntax::number::Decimal;
+
+pub(in crate::text::parse) struct ListReader {
+    place: Place,
+    form: Form,
+    /// The form, with the gap that was last seen between two tiles.
+    spelling: Spelling,
+    /// The last item that was accepted as padding.
+    padding: Option<Vec<u8>>,
+    /// Where the last list stood, and the most items that it could have had.
+    last: (Range<usize>, usize),
+}
+
+/// Where reading stands after some items.
+struct Progress {
+    /// Just past the last of them.
+    end: usize,
+    next: Next,
+}
+
+impl ListReader {
+    pub fn new(place: Place) -> Self {
+        Self {
+            place,
+            form: Form::plain(),
+            spelling: Spelling::plain(place.separator, place.blanks),
+            padding: None,
+            last: (0..0, 0),
+        }
+    }
+
+    /// Moves to another place, where nothing that was learnt holds.
+    #[inline(always)]
+    pub fn move_to(&mut self, place: Place) {
+        if place != self.place {
+            *self = Self::new(place);
+        }
+    }
+
+    /// Reads the list at `start`, of at most `most` items, and returns where it ends. `None`
+    /// leaves the record to the general path.
+    #[inline(always)]
+    pub fn read(
+        &mut self,
+        kernel: Kernel,
+        text: &[u8],
+        start: usize,
+        most: usize,
+        builder: &mut RecordBuilder,
+    ) -> Option<usize> {
+        let end = match self.run(kernel, text, start, most, builder) {
+            Ok(Progress { next: Next::End(end), .. }) => end,
+            first => self.read_on(kernel, text, first, most, builder)?,
+        };
+        self.last = (start..end, most);
+        builder.drop_padding_tiles().then_some(end)
+    }
+
+    /// The last list as a hole, if a list of plain numbers could stand in its place.
+    pub fn hole(&self, text: &[u8]) -> Option<(Range<usize>, Hole)> {
+        let (Range { start, end }, most) = self.last;
+        let start = self.place.blanks.skip(text, start);
+        let end = text[..end].trim_ascii_end().len();
+        let hole = Hole::Tiles {
+            separator: self.place.separator,
+            count: (most < usize::MAX).then_some(most),
+        };
+        let is_plain =
+            start < end && text[start].is_ascii_digit() && text[end - 1].is_ascii_digit();
+        let is_split = self.place.within == Within::RejoinedCells;
+        (is_plain && !is_split && self.place.blanks != Blanks::None).then_some((start..end, hole))
+    }
+
+    #[inline(never)]
+    fn read_on(
+        &mut self,
+        kernel: Kernel,
+        text: &[u8],
+        mut run: Result<Progress, RunStop>,
+        most: usize,
+        builder: &mut RecordBuilder,
+    ) -> Option<usize> {
+        let mut count = 0;
+        let mut uses_kernel = true;
+        loop {
+            let Progress { end, next } = match run {
+                Ok(progress) => progress,
+                Err(stop @ (RunStop::Item(start) | RunStop::Unsure(start))) => {
+                    // Trying again would scan the same run once for each of its tiles.
+                    uses_kernel &= matches!(stop, RunStop::Item(_));
+                    let end = self.place.item_end(text, start);
+                    if self.is_padding(&text[start..end], builder) {
+                        return self.skip_padding(
+                            text,
+                            start..end,
+                            most - builder.tiles().len(),
+                            builder,
+                        );
+                    }
+                    self.read_other_item(&text[start..end], builder)?;
+                    Progress { end, next: self.place.next(text, end)? }
+                }
+            };
+            let before = std::mem::replace(&mut count, builder.tiles().len());
+            let start = match next {
+                Next::End(end) => return Some(end),
+                Next::Item(start) if count == most => {
+                    return Some(self.before_separator(end, start));
+                }
+                Next::Item(start) => start,
+            };
+            if count == before + 1 {
+                self.expect_joint(&text[end..self.place.blanks.skip(text, start)]);
+            }
+            run = if uses_kernel {
+                self.run(kernel, text, start, most - count, builder)
+            } else {
+                Err(RunStop::Item(start))
+            };
+        }
+    }
+
+    /// Reads the items from `start` that have the form, or says where the first that does not is.
+    #[inline(always)]
+    fn run(
+        &self,
+        kernel: Kernel,
+        text: &[u8],
+        start: usize,
+        most: usize,
+        builder: &mut RecordBuilder,
+    ) -> Result<Progress, RunStop> {
+        let Self { place, form, .. } = self;
+        let tiles = &mut builder.batch.tiles;
+        let digits = form.prefix.end(text, place.blanks.skip(text, start));
+        let digits =
+            digits.filter(|&at| form.numbers.may_start(text, at)).ok_or(RunStop::Item(start))?;
+        let first = tiles.len();
+        let Some(last_end) = kernel.read_tiles(text, digits, &self.spelling, most, tiles) else {
+            tiles.truncate(first);
+            return Err(RunStop::Unsure(start));
+        };
+        if tiles.len() == first {
+            return Err(RunStop::Item(start));
+        }
+        let progress = form
+            .suffix
+            .end(text, last_end)
+            .and_then(|end| Some(Progress { end, next: place.next(text, end)? }));
+        if progress.is_none() {
+            tiles.pop();
+        }
+        if let Some(doubtful) = &form.doubtful
+            && tiles[first..].iter().any(|tile| doubtful.contains(tile))
+        {
+            tiles.truncate(first);
+            return Err(RunStop::Unsure(start));
+        }
+        progress.ok_or_else(|| RunStop::Item(self.item_start(text, last_end).max(start)))
+    }
+
+    /// Where the item whose number ends at `number_end` starts, with the blanks that lead it.
+    #[cold]
+    fn item_start(&self, text: &[u8], number_end: usize) -> usize {
+        let start = self.form.numbers.start(text, number_end) - self.form.prefix.bytes().len();
+        let leads = |byte: &&u8| self.place.separator != b' ' && self.place.blanks.has(**byte);
+        start - text[..start].iter().rev().take_while(leads).count()
+    }
+
+    fn read_other_item(&mut self, item: &[u8], builder: &mut RecordBuilder) -> Option<()> {
+        let contents = self.place.contents(item)?;
+        let number = Decimal::parse(contents)?;
+        builder.set_reader().tile(&number, contents).ok()?;
+        if let Some(form) = Form::of(item.trim_ascii_start(), &number, &builder.rules.tiles)
+            && let Some(spelling) = form.spelling(&[self.place.separator], &self.place)
+        {
+            self.form = form;
+            self.spelling = spelling;
+        }
+        Some(())
+    }
+
+    /// A run of one tile is the sign that the gap has changed.
+    fn expect_joint(&mut self, joint: &[u8]) {
+        let is_known = joint[0] == self.place.separator
+            && self.form.prefix.bytes().is_empty()
+            && self.place.blanks != Blanks::None;
+        if !is_known && let Some(spelling) = self.form.spelling(joint, &self.place) {
+            self.spelling = spelling;
+        }
+    }
+
+    fn is_padding(&mut self, item: &[u8], builder: &RecordBuilder) -> bool {
+        if self.padding.as_deref() == Some(item) {
+            return true;
+        }
+        let matches = builder.rules.tiles.padding.matches(item)
+            && self
+                .place
+                .contents(item)
+                .is_some_and(|contents| builder.rules.tiles.padding.matches(contents));
+        if matches {
+            item.clone_into(self.padding.get_or_insert_default());
+        }
+        matches
+    }
+
+    /// Steps over up to `left` items of padding, of which `first` is known to be one.
+    fn skip_padding(
+        &mut self,
+        text: &[u8],
+        first: Range<usize>,
+        mut left: usize,
+        builder: &RecordBuilder,
+    ) -> Option<usize> {
+        let mut end = first.end;
+        loop {
+            left -= 1;
+            let start = match self.place.next(text, end)? {
+                Next::End(end) => return Some(end),
+                Next::Item(start) if left == 0 => return Some(self.before_separator(end, start)),
+                Next::Item(start) => start,
+            };
+            let item_end = self.place.item_end(text, start);
+            if !self.is_padding(&text[start..item_end], builder) {
+                return None;
+            }
+            // The last repeat may be the start of a longer item, so it is judged on its own.
+            let period = item_end - end;
+            let repeats =
+                (repeated_length(text, item_end, period) / period).saturating_sub(1).min(left - 1);
+            end = item_end + repeats * period;
+            left = left - repeats;
+        }
+    }
+
+    /// Where a list ends that has all its items, given the last one's end and the next one's start.
+    fn before_separator(&self, end: usize, next_start: usize) -> usize {
+        if self.place.separator == b' ' { end } else { next_start - 1 }
+    }
+}
+
+/// Why a kernel did not read on.
+#[derive(Clone, Copy)]
+enum RunStop {
+    /// The item that starts here has another form.
+    Item(usize),
+    /// A number in the run that starts here is no tile, or may be doubted.
+    Unsure(usize),
+}
+
+/// For how many bytes from `at` the text repeats what stood `period` bytes earlier.
+fn repeated_length(text: &[u8], at: usize, period: usize) -> usize {
+    let later = &text[at..];
+    let earlier = &text[at - period..];
+    let words = later.as_chunks::<16>().0.iter().zip(earlier.as_chunks().0);
+    let whole = 16 * words.take_while(|(later, earlier)| later == earlier).count();
+    whole
+        + later[whole..]
+            .iter()
+            .zip(&earlier[whole..])
+            .take_while(|(later, earlier)| later == earlier)
+            .count()
+}

@@ -1,0 +1,117 @@
+//! Reads records that end at line ends: each by the fast path if it can, or else the general one.
+
+use std::ops::ControlFlow;
+
+use super::Records;
+use super::builder::RecordBuilder;
+use super::runs::{Outline, RunReader};
+use crate::batch::Fault;
+use crate::kernel::Kernel;
+use crate::text::source::Ending;
+use crate::text::syntax::lines::{
+    count_line_ends, ends_line, is_line_end, next_line, without_byte_order_mark,
+};
+
+pub(super) trait RowParser {
+    /// The fast path. It reads the record at `start` and returns its end, or gives up. It accepts
+    /// nothing that [`Self::read`] would not read in the same way.
+    fn read_fast(
+        &mut self,
+        kernel: Kernel,
+        text: &[u8],
+        start: usize,
+        builder: &mut RecordBuilder,
+    ) -> Option<usize>;
+
+    /// The fast path, which has just read a record.
+    fn outline(&self) -> Option<&impl Outline>;
+
+    /// Whether the record that the fast path has just read may hold line ends.
+    fn may_span_lines(&self) -> bool;
+
+    /// Where the row that starts `text` ends.
+    fn row_end(&self, text: &[u8]) -> usize;
+
+    /// What the `start` of a record over the size limit shows about the cause, if anything.
+    fn why_too_long(&self, start: &[u8]) -> String;
+
+    /// The general path, which defines what is right.
+    fn read(&mut self, row: &[u8], builder: &mut RecordBuilder) -> Result<Row, Fault>;
+}
+
+/// What a row turned out to be.
+pub(super) enum Row {
+    Record,
+    Empty,
+    Skipped,
+}
+
+/// Returns where the records start that did not fit in the batch, if any.
+#[inline(never)]
+pub(super) fn parse_rows(
+    parser: &mut impl RowParser,
+    records: Records,
+    builder: &mut RecordBuilder,
+) -> Option<usize> {
+    let text = records.text;
+    let limit = builder.rules.max_record_size;
+    let kernel = builder.rules.kernel.filter(|_| records.ending != Ending::Overlong);
+    let mut at = 0;
+    let mut runs = RunReader::default();
+    while at < text.len() {
+        if is_line_end(text[at]) {
+            at = next_line(text, at);
+            builder.batch.lines += 1;
+        } else if builder.is_full() {
+            return Some(at);
+        } else if let Some(kernel) = kernel
+            && let Some(end) = parser.read_fast(kernel, text, at, builder)
+            && ends_line(text, end)
+            && end - at <= limit
+        {
+            builder.accept();
+            if parser.may_span_lines() {
+                builder.batch.lines += count_line_ends(&text[at..end]);
+            }
+            at = match parser.outline() {
+                Some(path) if end < text.len() && runs.is_due(builder) => {
+                    runs.read(kernel, path, text, at..end, next_line(text, end), builder)
+                }
+                _ => end,
+            };
+        } else {
+            at += read_general(parser, &text[at..], builder).continue_value()?;
+        }
+    }
+    None
+}
+
+/// Reads the row that starts `text`, and returns its length unless it ends the run.
+#[inline(never)]
+fn read_general(
+    parser: &mut impl RowParser,
+    text: &[u8],
+    builder: &mut RecordBuilder,
+) -> ControlFlow<(), usize> {
+    builder.discard();
+    let limit = builder.rules.max_record_size;
+    let length = parser.row_end(&text[..text.len().min(limit.saturating_add(1))]);
+    let row = &text[..length];
+    let outcome = if length > limit {
+        Err(Fault::TooLong { limit, hint: parser.why_too_long(row) })
+    } else {
+        parser.read(without_byte_order_mark(row), builder)
+    };
+    match outcome {
+        Ok(Row::Record) => {
+            builder.batch.note_slow(0);
+            builder.accept();
+        }
+        Ok(Row::Empty) => builder.batch.empty_rows += 1,
+        Ok(Row::Skipped) => {}
+        Err(fault) => builder.reject(row, fault)?,
+    }
+    builder.discard();
+    builder.batch.lines += count_line_ends(row);
+    ControlFlow::Continue(length)
+}

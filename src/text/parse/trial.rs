@@ -1,0 +1,133 @@
+//! Trial readings of an opening, which give `layout` the evidence that only a parser can find.
+
+use super::builder::RecordBuilder;
+use super::{Records, Rules, parse};
+use crate::batch::{Batch, Doubt, Field, Transcript};
+use crate::text::layout::{self, Layout, OPENING_ROWS};
+use crate::text::source::Ending;
+use crate::text::syntax::lines::count_line_ends;
+use crate::text::syntax::names::Wanted;
+
+/// Adds all the records of `text`. One that the opening cuts short is merely bad.
+fn read_all(text: &[u8], layout: &Layout, rules: &Rules, batch: &mut Batch) {
+    let mut rest =
+        Some(Records { text, is_first: true, ending: Ending::EndOfInput, sets_before: 0 });
+    while let Some(records) = rest {
+        let start = parse(records, layout, None, &mut RecordBuilder::new(batch, rules, 0));
+        rest =
+            start.map(|start| Records { text: &records.text[start..], is_first: false, ..records });
+    }
+}
+
+fn trial(body: &[u8], layout: &Layout, rules: &Rules, wanted: Wanted) -> Batch {
+    let rules = Rules { wanted, skip_bad: true, ..rules.clone() }.without_doubts();
+    let mut batch = Batch::default();
+    read_all(body, layout, &rules, &mut batch);
+    batch
+}
+
+/// A refusal, if no record of a JSON opening has a key that a flag names.
+pub(crate) fn missing_key(body: &[u8], layout: &Layout, rules: &Rules) -> Option<String> {
+    let keep: Vec<_> = rules.wanted.chosen().map(|(name, _)| name.to_owned()).collect();
+    if keep.is_empty() || !matches!(layout, Layout::Json(_)) {
+        return None;
+    }
+    let batch =
+        trial(body, layout, rules, Wanted { keep, keep_all: false, ..rules.wanted.clone() });
+    let is_lacking = |index: usize| {
+        let mut fields = batch.records.iter().map(|record| batch.kept[record.kept.start + index]);
+        !batch.records.is_empty() && fields.all(|field| matches!(field, Field::Missing))
+    };
+    let (_, (name, flag)) =
+        rules.wanted.chosen().enumerate().find(|(index, _)| is_lacking(*index))?;
+    Some(format!("{flag} names `{name}`, but the first records have no such key"))
+}
+
+/// The records among the first [`OPENING_ROWS`] rows of an opening.
+pub(crate) fn first_records(body: &[u8], layout: &Layout, rules: &Rules) -> Batch {
+    trial(first_rows(body, layout, true), layout, rules, rules.wanted.clone())
+}
+
+/// The first [`OPENING_ROWS`] rows. If there are fewer, the last counts only if it `is_whole`.
+fn first_rows<'t>(body: &'t [u8], layout: &Layout, is_whole: bool) -> &'t [u8] {
+    let mut end = 0;
+    for _ in 0..OPENING_ROWS {
+        match layout.framing().first_boundary(&body[end..]) {
+            Some(length) => end += length,
+            None if is_whole => return body,
+            None => break,
+        }
+    }
+    &body[..end]
+}
+
+/// What an opening that raises no doubt decides about the rest of its input.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Judgement {
+    /// All its tiles are written like `42.000`, so that is no thousands separator.
+    pub allows_points: bool,
+    /// All its rows hold one bare tile, so a repeated id would raise a doubt.
+    pub has_single_tiles: bool,
+}
+
+/// Judges the records that start at `body` in an opening, and the `titles` above them. A doubt
+/// comes with its line in the opening, after `skipped` lines.
+pub(crate) fn judge_opening(
+    opening: &layout::Opening,
+    titles: std::ops::Range<usize>,
+    body: usize,
+    layout: &Layout,
+    rules: &Rules,
+) -> Result<Judgement, (u64, Doubt)> {
+    if rules.as_is {
+        return Ok(Judgement::default());
+    }
+    let line_at = |offset| count_line_ends(&opening.text[..offset]);
+    if !titles.is_empty() {
+        let wanted = Wanted { check: false, ..rules.wanted.clone() };
+        let records = trial(&opening.text[titles.clone()], layout, rules, wanted);
+        let lines_above = opening.skipped + line_at(titles.end);
+        layout::judge_titles(&opening.text[titles.clone()], &records, lines_above)
+            .map_err(|(line, doubt)| (line_at(titles.start) + line, doubt))?;
+    }
+    let rows = first_rows(&opening.text[body..], layout, opening.is_whole);
+    if !layout::may_raise_doubt(rows, layout) && starts_with_plain_set(rows, layout, rules) {
+        return Ok(Judgement::default());
+    }
+    judge(rules, layout.may_hold_bare_tiles(), |batch, rules| read_all(rows, layout, rules, batch))
+        .map_err(|(line, doubt)| (line_at(body) + line, doubt))
+}
+
+/// Whether the first record shows at once that the rows are not one number each.
+fn starts_with_plain_set(rows: &[u8], layout: &Layout, rules: &Rules) -> bool {
+    let end = layout.framing().first_boundary(rows).unwrap_or(rows.len());
+    let mut batch = Batch::default();
+    read_all(&rows[..end], layout, rules, &mut batch);
+    !batch.records.is_empty() && !layout::may_be_one_number(&batch.tiles)
+}
+
+/// Judges the records that `read` adds to a batch, under rules that note how they are written.
+pub(crate) fn judge(
+    rules: &Rules,
+    may_hold_bare_tiles: bool,
+    read: impl FnOnce(&mut Batch, &Rules),
+) -> Result<Judgement, (u64, Doubt)> {
+    if rules.as_is {
+        return Ok(Judgement::default());
+    }
+    let mut trial_rules = Rules { skip_bad: true, kernel: None, ..rules.clone() };
+    trial_rules.tiles.doubts_points = false;
+    let mut batch = Batch { transcript: Some(Transcript::default()), ..Batch::default() };
+    read(&mut batch, &trial_rules);
+    if let Some(doubt) = batch.doubt.take() {
+        return Err(doubt);
+    }
+    let transcript = batch.transcript.take().unwrap_or_default();
+    let first_line = batch.records.first().map_or(0, |record| record.line);
+    let at_top = |doubt| (first_line, doubt);
+    let may_be_bare = may_hold_bare_tiles && !rules.has_named_columns;
+    Ok(Judgement {
+        allows_points: layout::judge_numbers(&transcript, &batch).map_err(at_top)?,
+        has_single_tiles: may_be_bare && layout::judge_single_tiles(&transcript, &batch)?,
+    })
+}

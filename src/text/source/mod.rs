@@ -1,0 +1,13 @@
+//! Bytes: read, unpacked, decoded, and cut into blocks of whole records.
+
+mod block;
+mod blocks;
+mod claims;
+mod live;
+mod stream;
+mod text;
+
+pub(crate) use block::{Block, Ending};
+pub(crate) use blocks::{Blocks, Limits, ReadStats, Reserve};
+pub(crate) use claims::Claims;
+pub(crate) use text::{Source, Stop};

@@ -1,0 +1,233 @@
+//! A list of tiles, in every spelling.
+
+use memchr::memchr;
+
+use super::number::{Decimal, is_number, trimmed};
+use super::tile::{TileRules, plain_tile, to_tile};
+use crate::batch::{Doubt, Fault, Notice, TileProblem, Transcript};
+use crate::wording::excerpt;
+
+/// What Hive writes between the items of an array.
+const HIVE_SEPARATOR: u8 = 0x02;
+const SEPARATORS: [u8; 4] = [b',', b';', b'|', HIVE_SEPARATOR];
+
+/// Gathers one set, item by item, at the end of `tiles`.
+pub(crate) struct SetReader<'a> {
+    rules: &'a TileRules,
+    tiles: &'a mut Vec<u32>,
+    /// The first thing that is worth a note.
+    notice: &'a mut Option<Notice>,
+    transcript: Option<&'a mut Transcript>,
+    first: usize,
+    first_padding: Option<String>,
+}
+
+impl<'a> SetReader<'a> {
+    pub fn new(
+        rules: &'a TileRules,
+        tiles: &'a mut Vec<u32>,
+        notice: &'a mut Option<Notice>,
+        transcript: Option<&'a mut Transcript>,
+    ) -> Self {
+        Self { rules, first: tiles.len(), tiles, notice, transcript, first_padding: None }
+    }
+
+    /// Reads one tile, or padding.
+    #[inline(always)]
+    pub fn item(&mut self, text: &[u8]) -> Result<(), Fault> {
+        match plain_tile(text) {
+            Some(tile) if self.transcript.is_none() && self.takes(tile) => Ok(()),
+            _ => self.any_item(text),
+        }
+    }
+
+    fn any_item(&mut self, text: &[u8]) -> Result<(), Fault> {
+        let number = Decimal::parse(text);
+        if self.rules.padding.covers(text, number.as_ref()) {
+            self.first_padding.get_or_insert_with(|| excerpt(trimmed(text)));
+            return Ok(());
+        }
+        if let Some(padding) = self.first_padding.take() {
+            return Err(self.fault(padding, TileProblem::Gap));
+        }
+        match number {
+            Some(number) => self.tile(&number, text),
+            None => Err(self.fault(excerpt(trimmed(text)), why_not_a_number(text))),
+        }
+    }
+
+    fn fault(&self, text: String, problem: TileProblem) -> Fault {
+        Fault::Tile { position: self.tiles.len() - self.first, text, problem }
+    }
+
+    /// Reads a `number` that was written as `text`, and is not padding.
+    #[inline]
+    pub fn tile(&mut self, number: &Decimal, text: &[u8]) -> Result<(), Fault> {
+        let tile =
+            to_tile(number).map_err(|problem| self.fault(excerpt(trimmed(text)), problem))?;
+        let text = trimmed(text);
+        if self.rules.doubts_points && number.may_be_thousands() {
+            return Err(Doubt::DecimalPoint(excerpt(text)).into());
+        }
+        if self.rules.doubts_rounding && number.lacks_digits() {
+            // A writer that keeps every digit takes an exponent only where that is shorter.
+            if number.may_be_rounded() && number.length() > tile.ilog10() as usize + 1 {
+                return Err(Doubt::Rounded(excerpt(text)).into());
+            }
+            self.notice.get_or_insert_with(|| Notice::Exponent(excerpt(text)));
+        }
+        if let Some(transcript) = &mut self.transcript {
+            transcript.tiles.push_field(text);
+        }
+        self.tiles.push(tile);
+        Ok(())
+    }
+
+    /// Adds a valid tile, unless it is padding or follows some.
+    #[inline(always)]
+    pub fn takes(&mut self, tile: u32) -> bool {
+        let is_plain = self.first_padding.is_none() && self.rules.padding.tile != Some(tile);
+        self.tiles.extend(is_plain.then_some(tile));
+        is_plain
+    }
+
+    /// Reads a whole list, which may be a single tile.
+    pub fn list(&mut self, text: &[u8]) -> Result<(), Fault> {
+        if let Some(transcript) = &mut self.transcript {
+            transcript.lists.push_field(trimmed(text));
+        }
+        let inner = within_brackets(text).unwrap_or(trimmed(text));
+        let mut used = SEPARATORS.into_iter().filter(|&byte| memchr(byte, inner).is_some());
+        let separator = used.next().unwrap_or(b' ');
+        if used.next().is_some() {
+            return Err(Fault::MixedSeparators(excerpt(text)));
+        }
+        items(inner, separator).try_for_each(|item| self.item(item)).map_err(|fault| match fault {
+            Fault::Tile { problem: TileProblem::Several, .. } => {
+                Fault::MixedSeparators(excerpt(text))
+            }
+            fault => fault,
+        })
+    }
+}
+
+fn why_not_a_number(text: &[u8]) -> TileProblem {
+    let is_ellipsis = |word: &[u8]| word == b"..." || word == "…".as_bytes();
+    if text.split(u8::is_ascii_whitespace).any(is_ellipsis) {
+        TileProblem::Ellipsis
+    } else if looks_like_list(text) && within_brackets(text).is_none() {
+        TileProblem::Several
+    } else {
+        TileProblem::NotANumber
+    }
+}
+
+pub(crate) fn is_separator(byte: u8) -> bool {
+    SEPARATORS.contains(&byte)
+}
+
+/// The first separator in `list`, or a space for white space alone.
+pub(crate) fn list_separator(list: &[u8]) -> u8 {
+    list.iter().copied().find(|&byte| is_separator(byte)).unwrap_or(b' ')
+}
+
+/// The items of a list in any spelling, whether or not they are tiles.
+pub(crate) fn list_items(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let inner = within_brackets(text).unwrap_or(trimmed(text));
+    items(inner, list_separator(inner))
+}
+
+fn items(list: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> {
+    let spaced = separator == b' ';
+    list.split(move |&byte| if spaced { byte.is_ascii_whitespace() } else { byte == separator })
+        .filter(move |item| !(spaced && item.is_empty()))
+}
+
+/// If `text` opens a list: what follows the opener, and what would close it. A name may stand
+/// before a `[`, and a call may stand round the whole of `[...]`.
+#[inline(always)]
+pub(crate) fn after_opener(text: &[u8]) -> Option<(&[u8], &'static [u8])> {
+    let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"._".contains(byte);
+    let name_length = if text.first()?.is_ascii_alphabetic() {
+        text.iter().take_while(is_in_name).count()
+    } else {
+        0
+    };
+    match text.split_at(name_length) {
+        (_, [b'[', rest @ ..]) => Some((rest, b"]")),
+        ([_, ..], [b'(', b'[', rest @ ..]) => Some((rest, b"])")),
+        (b"" | b"c", [b'(', rest @ ..]) => Some((rest, b")")),
+        (b"", [b'{', rest @ ..]) => Some((rest, b"}")),
+        _ => None,
+    }
+}
+
+fn within_brackets(text: &[u8]) -> Option<&[u8]> {
+    let (rest, closer) = after_opener(trimmed(text))?;
+    rest.strip_suffix(closer)
+}
+
+pub(crate) fn is_bracketed_list(text: &[u8]) -> bool {
+    within_brackets(text)
+        .is_some_and(|inner| items(inner, list_separator(inner)).next().is_some_and(is_number))
+}
+
+/// Whether `text` starts as a list does, and is not just one number. The rest may be bad or cut.
+pub(crate) fn looks_like_list(text: &[u8]) -> bool {
+    let text = trimmed(text);
+    let opened = within_brackets(text).or(after_opener(text).map(|(rest, _)| rest));
+    let separator = list_separator(text);
+    let mut items = items(opened.unwrap_or(text), separator);
+    // `tiles[1]` is a column's name, so a name before brackets needs a second item too.
+    let is_indexed = |(_, closer): (_, &[u8])| closer == b"]" && text[0] != b'[';
+    items.next().is_some_and(is_number)
+        && (after_opener(text).is_some_and(|opener| !is_indexed(opener))
+            || items
+                .next()
+                .is_some_and(|next| is_number(next) || separator != b' ' && !next.is_empty()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::code::Code;
+
+    fn read(list: &str) -> Result<Vec<u32>, Code> {
+        let mut tiles = Vec::new();
+        let read = SetReader::new(&TileRules::default(), &mut tiles, &mut None, None)
+            .list(list.as_bytes());
+        read.map(|()| tiles).map_err(|fault| fault.code().unwrap())
+    }
+
+    #[test]
+    fn a_list_has_any_one_separator_and_any_brackets() {
+        for list in [
+            "42,13",
+            " [42; 13;] ",
+            "{42|13|NA}",
+            "c(42 \n 13)",
+            "('42', 13.0)",
+            "Int32[42, 13]",
+            "np.array([42 13])",
+            "42\x0213",
+        ] {
+            assert_eq!(read(list), Ok(vec![42, 13]), "{list}");
+        }
+    }
+
+    #[test]
+    fn a_bad_list_says_what_is_wrong() {
+        assert_eq!(read("1,2;3"), Err(Code::MixedSeparators));
+        assert_eq!(read("1,2 3"), Err(Code::MixedSeparators));
+        assert_eq!(read("1,,3"), Err(Code::Gap));
+        assert_eq!(read("[1 ... 9]"), Err(Code::TruncatedList));
+        assert_eq!(read("range(1, 10)"), Err(Code::NotANumber));
+    }
+
+    #[test]
+    fn a_cell_looks_like_a_list_by_its_start() {
+        let looks = |cell: &str| looks_like_list(cell.as_bytes());
+        assert!(["[7]", "1,2", "1 2", "[1, 2, 3", "1,x"].into_iter().all(looks));
+        assert!(!["7", "7 up", "a,1", "tiles[1]", "[]", ""].into_iter().any(looks));
+    }
+}
