@@ -1,5 +1,6 @@
 //! What can go wrong in a run.
 
+use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use crate::code::Code;
@@ -33,6 +34,17 @@ pub enum Error {
         #[source]
         cause: io::Error,
     },
+    /// A file or a folder could not be opened, made, written or removed.
+    #[error("cannot {action} {}: {cause}", printable(&path.to_string_lossy()))]
+    File {
+        /// A verb, such as `write`.
+        action: &'static str,
+        /// The file or the folder.
+        path: PathBuf,
+        /// What the system reported.
+        #[source]
+        cause: io::Error,
+    },
     /// The results could not be written.
     #[error("cannot write the results: {0}")]
     Write(#[source] io::Error),
@@ -42,6 +54,24 @@ pub enum Error {
     /// The system refused to start the threads.
     #[error("cannot start the threads: {0}")]
     Threads(#[source] io::Error),
+}
+
+impl Error {
+    /// What turns the system's error in acting on `path` into ours.
+    pub(crate) fn file(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::File { action, path: path.to_owned(), cause }
+    }
+
+    /// Bad input that belongs to no one file.
+    pub(crate) fn input(message: impl fmt::Display) -> Self {
+        Self::Input(Remark::new("", None, message))
+    }
+
+    /// Whether a record had a field or a type that the output's columns lacked. A new run can hold
+    /// it, if it starts with [`Scoring::survey`](crate::Scoring::survey).
+    pub fn needs_survey(&self) -> bool {
+        matches!(self, Self::Input(remark) if remark.topic == Topic::Late)
+    }
 }
 
 /// Something said about a place in an input. It displays as `FILE:LINE: id "a": message`, with
@@ -75,7 +105,7 @@ pub(crate) enum Topic {
     CellOverLines,
     Awaited,
     NoRecords,
-    LateField,
+    Late,
     Hexadecimal,
     Infinity,
     NestedInfinity,
@@ -96,7 +126,7 @@ impl Topic {
             Self::CellOverLines => "cell over lines",
             Self::Awaited => "awaited",
             Self::NoRecords => "no records",
-            Self::LateField => "late field",
+            Self::Late => "late",
             Self::Hexadecimal => "hexadecimal",
             Self::Infinity => "infinity",
             Self::NestedInfinity => "nested infinity",

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::named::named;
 
 /// How records are written down.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Format {
@@ -30,7 +30,7 @@ pub(crate) const NO_PARQUET: &str = "this build has no Parquet support; in a clo
 named!(Format { Csv = "csv", Tsv = "tsv", Jsonl = "jsonl" | "json" | "ndjson", Parquet = "parquet", Judge = "judge" });
 
 /// How a file is compressed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Compression {
     /// Plain text.
@@ -85,6 +85,18 @@ pub(crate) fn answers_path(path: &Path) -> PathBuf {
     unpacked(path).with_extension("ans")
 }
 
+/// The name for a file like `path` in another format. Text stays compressed as it was.
+pub(crate) fn with_format(path: &Path, format: Format) -> PathBuf {
+    let is_text = format != Format::Parquet && Format::of_path(path) != Some(Format::Parquet);
+    let renamed = unpacked(path).with_extension(format.to_string());
+    match path.extension() {
+        Some(packed) if is_text && Compression::of_path(path) != Compression::None => {
+            renamed.with_added_extension(packed)
+        }
+        _ => renamed,
+    }
+}
+
 /// `path` without the ending of a compression.
 pub(crate) fn unpacked(path: &Path) -> PathBuf {
     match Compression::of_path(path) {
@@ -93,10 +105,23 @@ pub(crate) fn unpacked(path: &Path) -> PathBuf {
     }
 }
 
-fn inner_ending(path: &Path) -> String {
+/// The ending that names the format, in lower case.
+pub fn inner_ending(path: &Path) -> String {
     ending(&unpacked(path))
 }
 
 fn ending(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+#[test]
+fn another_format_changes_only_its_own_ending() {
+    for (name, format, renamed) in [
+        ("a.json.gz", Format::Parquet, "a.parquet"),
+        ("a.b.json.gz", Format::Csv, "a.b.csv.gz"),
+        ("a.parquet.gzip", Format::Jsonl, "a.jsonl"),
+        ("xaa", Format::Tsv, "xaa.tsv"),
+    ] {
+        assert_eq!(with_format(Path::new(name), format), Path::new(renamed));
+    }
 }

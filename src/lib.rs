@@ -30,8 +30,9 @@
 //! ```
 //!
 //! [`try_score_each`] and [`score_each`] give the results as values instead of text, [`read_sets`]
-//! reads without scoring, [`Scoring`] takes many inputs, such as those of [`Input::folder`], and
-//! [`Workload::write`] writes random sets. [`solve_all`] takes boards that are in memory.
+//! reads without scoring, and [`Scoring`] takes many inputs, such as those of [`Input::folder`].
+//! [`score_folder`] keeps a folder of results up to date with a folder of inputs.
+//! [`Workload::write`] writes random sets, and [`solve_all`] takes boards that are in memory.
 //!
 //! The library never prints or exits. The `cli` feature, on by default, adds the `bounce` binary
 //! and its dependencies. The `parquet` feature, off by default, reads and writes Parquet.
@@ -82,8 +83,9 @@ pub use game::{
 pub use input::{DEFAULT_MAX_RECORD_SIZE, Input, ListedFile, Listing, ReadOptions, kernel_name};
 pub use named::UnknownName;
 pub use run::{
-    Event, OwnedEvent, ScoreOptions, Scoring, Summary, parse_board, read_sets, score_each,
-    score_stream, try_score_each,
+    Event, FileState, FolderError, FolderOptions, FolderSummary, MaxBad, PlannedFile, ScoreOptions,
+    Scoring, Stale, Summary, parse_board, read_sets, score_each, score_folder, score_stream,
+    try_score_each,
 };
 pub use workload::{Amount, Pattern, Shape, Workload, WriteOptions, Written};
 

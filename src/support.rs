@@ -1,12 +1,15 @@
 //! What the binary and the benchmarks share with the library. It is not part of the API.
 
-pub use crate::files::{Checksum, Identity, Named, OutputFile, find_clash, follow_links};
-use crate::input::Settings;
+pub use crate::files::{
+    Checksum, Identity, Named, OutputFile, find_clash, follow_links, inside_input, same_file,
+};
+pub use crate::format::inner_ending;
+use crate::input::ReadSettings;
 use crate::kernel::{Blanks, Kernel, Spelling};
 use crate::run::Scoring;
-pub use crate::run::{Probe, Stage};
+pub use crate::run::{Probe, Stage, unnamed_input};
 use crate::text::parse::read_list;
-pub use crate::wording::{counted, excerpt, grouped, is_control, printable};
+pub use crate::wording::{counted, excerpt, grouped, is_control, printable, shown};
 
 /// Makes a run take each batch only as far as `stage`.
 pub fn stop_after(scoring: &mut Scoring, stage: Stage) {
@@ -23,7 +26,8 @@ pub type TileParser = Box<dyn Fn(&str, &mut Vec<u32>)>;
 
 /// The general path's parser, and each kernel that runs here, by name.
 pub fn tile_parsers() -> Vec<(&'static str, TileParser)> {
-    let rules = Settings::new(&Default::default()).expect("the default options are valid").rules;
+    let rules =
+        ReadSettings::new(&Default::default()).expect("the default options are valid").rules;
     let general: TileParser = Box::new(move |list, tiles| {
         *tiles = read_list(list.as_bytes(), &rules).unwrap_or_default()
     });

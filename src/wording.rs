@@ -27,6 +27,11 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
+/// A path as a message shows it.
+pub fn shown(path: &std::path::Path) -> String {
+    printable(&path.to_string_lossy())
+}
+
 /// The start of `text`, printable.
 pub fn excerpt(text: impl AsRef<[u8]>) -> String {
     let bytes = text.as_ref();

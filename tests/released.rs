@@ -1,4 +1,4 @@
-//! Uses every item that releases 0.1.0 and 0.2.0 export, with its type, so that a break fails to compile.
+//! Uses every documented name with its type, so that a break fails to compile.
 
 use std::fmt::Debug;
 use std::hash::Hash;
@@ -17,7 +17,7 @@ use ellys_bounce::{
 };
 
 #[test]
-fn the_types_keep_their_traits() {
+fn the_types_of_boards_and_streams_have_their_traits() {
     fn plain<T: Clone + Debug + Send + Sync + Unpin>() {}
     fn setting<T: Copy + Debug + Default + Eq>() {}
     fn value<T: Copy + Debug + Eq + Hash>() {}
@@ -35,7 +35,7 @@ fn the_types_keep_their_traits() {
 
 #[cfg(feature = "cli")]
 #[test]
-fn the_enums_are_still_flag_values() {
+fn the_enums_are_flag_values() {
     use clap::ValueEnum;
     assert_eq!(Format::from_str("ndjson", false), Ok(Format::Jsonl));
     assert_eq!(Direction::value_variants(), [Direction::Left, Direction::Right]);
@@ -45,7 +45,7 @@ fn the_enums_are_still_flag_values() {
 }
 
 #[test]
-fn a_board_is_played_as_before() -> Result<(), BoardError> {
+fn a_board_is_played() -> Result<(), BoardError> {
     let tiles = [42, 13, 17, 17];
     let right = Direction::Right;
     assert_eq!(solve(&tiles)?, Play { score: 139u128, start: 2usize, direction: right });
@@ -81,7 +81,7 @@ fn options() -> ScoreOptions {
 }
 
 #[test]
-fn a_stream_is_scored_as_before() -> Result<(), Error> {
+fn a_stream_is_scored() -> Result<(), Error> {
     let input = &b"a,7,7\nb,x,1\n"[..];
     let mut seen = Vec::new();
     let mut scoring: Scoring<'_> = Scoring::new(io::sink(), &options())?;
@@ -119,7 +119,7 @@ fn a_stream_is_scored_as_before() -> Result<(), Error> {
 }
 
 #[test]
-fn errors_are_made_and_matched_as_before() {
+fn errors_are_made_and_matched() {
     let cause = || io::Error::other("cause");
     let read = Error::Read { file: String::new(), cause: cause() };
     for error in
@@ -133,8 +133,9 @@ fn errors_are_made_and_matched_as_before() {
 }
 
 #[test]
-fn a_workload_is_made_as_before() -> Result<(), Error> {
-    let (mut shape, length): (_, RangeInclusive<u32>) = (Shape::default(), 2..=2);
+fn a_workload_is_made() -> Result<(), Error> {
+    let length: RangeInclusive<u32> = 2..=2;
+    let mut shape = Shape::default();
     shape.length = length;
     shape.values = 7u32..=7;
     shape.odd_ratio = Some(1f64);
@@ -144,7 +145,7 @@ fn a_workload_is_made_as_before() -> Result<(), Error> {
 }
 
 #[test]
-fn the_types_of_0_2_keep_their_traits() {
+fn the_types_of_sets_and_workloads_have_their_traits() {
     fn plain<T: Copy + Debug + Eq + Send + Sync>() {}
     fn named<T: std::fmt::Display + std::str::FromStr<Err = UnknownName>>() {}
     fn serialised<T: serde::Serialize>() {}
@@ -193,9 +194,9 @@ fn the_codes_keep_their_names() {
 }
 
 #[test]
-fn the_helpers_of_0_2_work_as_before() -> Result<(), Box<dyn std::error::Error>> {
-    let (tiles, right): (Vec<u32>, _) =
-        (parse_board("[2, 3]", &ReadOptions::default())?, Direction::Right);
+fn a_board_is_parsed_and_explained() -> Result<(), Box<dyn std::error::Error>> {
+    let tiles: Vec<u32> = parse_board("[2, 3]", &ReadOptions::default())?;
+    let right = Direction::Right;
     let Leg { from, to, direction, bounces, points, score, .. } = legs(&tiles, 0usize, right)?[0];
     assert_eq!(
         (from, to, direction, bounces, points, score),
@@ -203,15 +204,15 @@ fn the_helpers_of_0_2_work_as_before() -> Result<(), Box<dyn std::error::Error>>
     );
     assert_eq!(scores_facing(right, &tiles)?, [7u128, 5]);
     assert_eq!(turns(&tiles, 0, right)?.next().map(|turn| turn.direction), Some(right));
-    let (kernel, packed): (&'static str, Vec<u8>) =
-        (kernel_name()?, Compression::None.compress(b"7")?);
+    let kernel: &'static str = kernel_name()?;
+    let packed: Vec<u8> = Compression::None.compress(b"7")?;
     assert!(!kernel.is_empty() && packed == b"7");
     assert_eq!("parquet".parse(), Ok(Format::Parquet));
     Ok(())
 }
 
 #[test]
-fn sets_come_as_values_as_before() -> Result<(), Box<dyn std::error::Error>> {
+fn sets_come_as_values() -> Result<(), Box<dyn std::error::Error>> {
     let mut options = ScoreOptions::default();
     options.read.single_line = true;
     options.read.escape = Some(b'"');
@@ -257,7 +258,8 @@ fn sets_come_as_values_as_before() -> Result<(), Box<dyn std::error::Error>> {
     ];
     assert_eq!(Input::stdin().name(), "<stdin>");
     options.skip_bad = true;
-    let mut scoring = Scoring::with_callback(&options, |_, _| ControlFlow::Continue(()))?;
+    options.format = Format::Jsonl;
+    let mut scoring = Scoring::new(io::sink(), &options)?;
     scoring
         .score_all(inputs, |event| mismatches += u32::from(matches!(event, Event::Mismatch(_))))?;
     assert_eq!((scoring.summary().scored, mismatches), (16, 1));
@@ -265,7 +267,7 @@ fn sets_come_as_values_as_before() -> Result<(), Box<dyn std::error::Error>> {
 }
 
 #[test]
-fn a_workload_is_written_as_before() -> Result<(), Error> {
+fn a_workload_is_written() -> Result<(), Error> {
     let mut options = WriteOptions::default();
     options.amount = Amount::Bytes(1u64);
     options.first = 1u64;
@@ -276,5 +278,22 @@ fn a_workload_is_written_as_before() -> Result<(), Error> {
     let written: Written =
         Workload::new(0, Shape::default())?.write(io::sink(), &options, |_: Written| {})?;
     assert!(Amount::Sets(written.sets) == Amount::Sets(1u64) && written.bytes > 1u64);
+    Ok(())
+}
+
+#[test]
+fn a_folder_is_kept_up_to_date() -> Result<(), Box<dyn std::error::Error>> {
+    use ellys_bounce::{FileState, FolderOptions, FolderSummary, Stale, score_folder};
+
+    let scored = tempfile::tempdir()?;
+    let mut options = FolderOptions::default();
+    options.format = Some(Format::Csv);
+    options.update = true;
+    options.stale = Some(Stale::Delete);
+    let summary: FolderSummary = score_folder(&["data/examples.csv"], &scored, &options, |_| {})?;
+    assert!(summary.is_success && summary.total.scored == summary.scored.scored);
+    options.dry_run = true;
+    let planned = score_folder(&["data/examples.csv"], &scored, &options, |_| {})?.planned;
+    assert_eq!(planned[0].state, FileState::UpToDate);
     Ok(())
 }

@@ -87,6 +87,8 @@ pub(crate) enum Doubt {
          rename it, or name the file's encoding, as in --encoding windows-1252"
     )]
     NameIsNoText(String),
+    #[error("the folder name `{0}` is kept, but is not valid UTF-8; rename the folder")]
+    FolderIsNoText(String),
 }
 
 impl Doubt {

@@ -1,7 +1,5 @@
 //! The name of an input field.
 
-use std::collections::HashSet;
-
 /// What goes before the name of a field whose own name is taken.
 pub(crate) const RENAMED: &str = "input_";
 
@@ -17,12 +15,14 @@ impl Heading {
         Self { spelt: spelt.to_owned(), name: normalise(spelt) }
     }
 
-    /// Renames the heading until no other has its name, and adds that name to those `used`.
-    pub fn made_unique(mut self, used: &mut HashSet<String>) -> Self {
-        while !used.insert(self.name.clone()) {
-            self = Self::new(&(RENAMED.to_owned() + &self.spelt));
-        }
-        self
+    /// What tells it from other fields: its spelling, unless it holds the `tiles`.
+    pub fn key(&self, tiles: &str) -> &str {
+        if self.name == tiles { &self.name } else { &self.spelt }
+    }
+
+    /// The name that it gets if its own is taken.
+    pub fn renamed(&self) -> Self {
+        Self::new(&(RENAMED.to_owned() + &self.spelt))
     }
 }
 

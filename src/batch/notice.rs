@@ -16,10 +16,6 @@ pub(crate) enum Notice {
     Awaited,
     #[error("there are no records")]
     NoRecords,
-    #[error(
-        "the field `{0}` is left out, because the first records did not have it and a table's columns are fixed; pass --to jsonl to keep every field"
-    )]
-    LateField(String),
     #[error("the column `{0}` holds bytes, which are written in hexadecimal")]
     Hexadecimal(String),
     #[error(
@@ -40,7 +36,7 @@ impl Notice {
             Self::CellOverLines => Topic::CellOverLines,
             Self::Awaited => Topic::Awaited,
             Self::NoRecords => Topic::NoRecords,
-            Self::LateField(_) => Topic::LateField,
+
             Self::Hexadecimal(_) => Topic::Hexadecimal,
             Self::NotFinite { is_nested: true, .. } => Topic::NestedInfinity,
             Self::NotFinite { is_nested: false, .. } => Topic::Infinity,

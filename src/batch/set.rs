@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::batch::{BadRecord, Batch, Record};
+use super::records::Batch;
 use super::value::Value;
 use crate::error::Remark;
 
@@ -22,8 +22,9 @@ impl Position {
 
     /// The number of a record of the batch, counted from 1 in the run.
     #[inline]
-    pub fn number(self, ordinal: u64) -> u64 {
-        self.records + ordinal + 1
+    pub fn number(self, ordinal: usize) -> u64 {
+        // Generated ids may start at 0, which is one before the first number.
+        self.records.wrapping_add(ordinal as u64 + 1)
     }
 }
 
@@ -38,16 +39,16 @@ pub(crate) struct NumberedBatch<'a> {
 impl<'a> NumberedBatch<'a> {
     #[inline]
     pub fn sets(self) -> impl DoubleEndedIterator<Item = Set<'a>> + ExactSizeIterator + Clone {
-        self.batch.records.iter().map(move |record| Set { place: self, record })
+        (0..self.batch.rows()).map(move |row| Set { place: self, row })
     }
 
     /// The good and bad records in order, without one that ends the run.
     pub fn records(self) -> impl Iterator<Item = Result<Set<'a>, BadSet>> {
-        let mut good = self.sets();
-        let mut bad = self.batch.bad.iter().filter(|bad| !bad.ends_run).peekable();
-        (0..self.batch.count()).map_while(move |ordinal| {
-            match bad.next_if(|bad| bad.ordinal == ordinal) {
-                Some(bad) => Some(Err(self.bad_set(bad))),
+        let mut good = self.sets().peekable();
+        let mut bad = self.batch.bad.iter().enumerate().filter(|(_, bad)| !bad.ends_run).peekable();
+        std::iter::from_fn(move || {
+            match bad.next_if(|(_, bad)| good.peek().is_none_or(|set| bad.rows_before <= set.row)) {
+                Some((index, _)) => Some(Err(self.bad_set(index))),
                 None => good.next().map(Ok),
             }
         })
@@ -59,13 +60,15 @@ impl<'a> NumberedBatch<'a> {
         self.before.line(line)
     }
 
-    pub fn bad_set(self, bad: &BadRecord) -> BadSet {
+    /// The bad record at this place among the bad ones.
+    pub fn bad_set(self, index: usize) -> BadSet {
+        let bad = &self.batch.bad[index];
         let remark = Remark {
-            id: self.batch.value(bad.id).to_text().map(Cow::into_owned),
+            id: self.batch.value(bad.id, 0).to_text().map(Cow::into_owned),
             code: bad.fault.code(),
             ..Remark::new(self.file, Some(self.line(bad.line)), &bad.fault)
         };
-        BadSet { number: self.before.number(bad.ordinal), remark }
+        BadSet { number: self.before.number(bad.rows_before + index), remark }
     }
 }
 
@@ -73,7 +76,7 @@ impl<'a> NumberedBatch<'a> {
 #[derive(Clone, Copy)]
 pub struct Set<'a> {
     place: NumberedBatch<'a>,
-    record: &'a Record,
+    row: usize,
 }
 
 impl<'a> Set<'a> {
@@ -85,13 +88,13 @@ impl<'a> Set<'a> {
     /// The record's number, from 1, across all inputs and counting bad records.
     #[inline]
     pub fn number(&self) -> u64 {
-        self.place.before.number(self.record.ordinal)
+        self.place.before.number(self.place.batch.ordinal(self.row))
     }
 
     /// The tiles, without any padding.
     #[inline]
     pub fn tiles(&self) -> &'a [u32] {
-        self.place.batch.tiles(self.record)
+        self.place.batch.tiles.get(self.row)
     }
 
     /// The name of the input.
@@ -103,37 +106,42 @@ impl<'a> Set<'a> {
     /// The line on which the record starts, from 1.
     #[inline]
     pub fn line(&self) -> u64 {
-        self.place.line(self.record.line)
+        self.place.line(self.place.batch.row_lines[self.row])
     }
 
     /// The expected score in plain digits, if the run checks scores and the record has one.
     pub fn expected(&self) -> Option<Cow<'a, str>> {
-        self.place.batch.value(self.record.expected).bytes().map(String::from_utf8_lossy)
+        self.place.batch.expected(self.row).to_text()
     }
 
     /// The kept fields as text, in the order of their names. A missing or null field is `None`.
     pub fn kept(&self) -> impl Iterator<Item = Option<Cow<'a, str>>> + use<'a> {
-        let set = *self;
-        (0..set.record.kept.len())
-            .map(move |index| set.place.batch.kept_value(set.record, index).to_text())
+        let batch = self.place.batch;
+        let row = self.row;
+        let members = batch.members(row).iter().filter(|member| !member.is_constant);
+        let cells = batch.kept.iter().map(move |column| column.get(row));
+        cells
+            .chain(members.map(|member| member.cell))
+            .map(move |cell| batch.value(cell, row).to_text())
     }
 
     /// Each field's name and text, if the run keeps all fields.
     pub fn fields(&self) -> impl Iterator<Item = (&'a str, Option<Cow<'a, str>>)> + use<'a> {
-        self.place
-            .batch
-            .all_fields(self.record)
-            .map(|(heading, value)| (heading.spelt.as_str(), value.to_text()))
+        let batch = self.place.batch;
+        let row = self.row;
+        batch.members(row).iter().map(move |member| {
+            (batch.headings[member.heading].spelt.as_str(), batch.value(member.cell, row).to_text())
+        })
     }
 
     #[inline]
     pub(crate) fn own_id(&self) -> Value<'a> {
-        self.place.batch.value(self.record.id)
+        self.place.batch.id(self.row)
     }
 
     #[inline]
     pub(crate) fn matches(&self, score: u128) -> Option<bool> {
-        self.place.batch.matches(self.record, score)
+        self.place.batch.matches(self.row, score)
     }
 }
 

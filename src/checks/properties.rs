@@ -245,7 +245,7 @@ fn the_indexes_agree_at_every_alignment() {
 fn runs_of_one_shape_are_read_as_the_general_path_reads_them() {
     let mut random = Random::new(15, 0);
     let mut scored = 0;
-    for _ in 0..2000 {
+    for _ in 0..2500 {
         let (file, flags) = case(&mut random);
         let mut input = Vec::new();
         for line in file.split_inclusive(|&byte| byte == b'\n') {
@@ -260,10 +260,7 @@ fn runs_of_one_shape_are_read_as_the_general_path_reads_them() {
                 }
             }
         }
-        scored += paths_agree(
-            &input,
-            Flags { rejects: true, check: false, keep: None, keep_all: false, ..flags },
-        );
+        scored += paths_agree(&input, Flags { rejects: true, ..flags });
     }
     assert!(scored > 8000, "only {scored} records were good enough to compare");
 }

@@ -1,5 +1,6 @@
 //! 64-bit FNV-1a. Saved benchmarks and the record of finished work hold it, so it must not change.
 
+use std::hash::{Hash, Hasher};
 use std::{fmt, io};
 
 /// A hash of the bytes that are added or written to it.
@@ -19,6 +20,30 @@ impl Checksum {
             .iter()
             .fold(self.0, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3));
     }
+}
+
+impl Hasher for Checksum {
+    fn write(&mut self, bytes: &[u8]) {
+        self.add(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
+/// The hash of some bytes, which is the same in every release and on every system.
+pub(crate) fn stable_hash(bytes: &[u8]) -> u64 {
+    let mut checksum = Checksum::default();
+    checksum.add(bytes);
+    checksum.finish()
+}
+
+/// The hash of a value, which another build may not give again.
+pub(crate) fn build_hash(value: impl Hash) -> u64 {
+    let mut checksum = Checksum::default();
+    value.hash(&mut checksum);
+    checksum.finish()
 }
 
 impl fmt::Display for Checksum {

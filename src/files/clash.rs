@@ -4,6 +4,8 @@ use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
 use super::whole_file::follow_links;
+use crate::error::Error;
+use crate::wording::shown;
 
 /// What tells one file from another.
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -60,4 +62,20 @@ pub fn find_clash<'a>(outputs: &'a [Named], inputs: &'a [Named]) -> Option<(&'a 
         let (other, _) = others.find(|(_, other)| identity.is_some() && other == identity)?;
         Some((name.as_str(), other.as_str()))
     })
+}
+
+/// The refusal of an `output` that is the same file as some `other`.
+pub fn same_file(output: &str, other: &str) -> Error {
+    Error::Usage(format!(
+        "{output} is the same file as {other}; choose another name, so that neither is lost"
+    ))
+}
+
+/// The refusal of an `output`, in this `role`, that lies in an input `folder`.
+pub fn inside_input(role: &str, output: &Path, folder: &Path) -> Error {
+    Error::Usage(format!(
+        "{role} {} is inside the input folder {}, where the next run would read it; choose a place outside",
+        shown(output),
+        shown(folder)
+    ))
 }

@@ -1,11 +1,20 @@
-//! Files as the system has them: reading one, replacing one safely, and telling two apart.
+//! Files as the system has them: reading one, replacing one safely, telling two apart, and keeping
+//! a record of those that we wrote.
 
 mod checksum;
 mod clash;
+mod first_record;
+pub(crate) mod mark;
 mod raw;
+pub(crate) mod record;
+pub(crate) mod state;
+mod sync;
+pub(crate) mod taken_paths;
 mod whole_file;
 
 pub use checksum::Checksum;
-pub use clash::{Identity, Named, find_clash};
+pub(crate) use checksum::{build_hash, stable_hash};
+pub use clash::{Identity, Named, find_clash, inside_input, same_file};
 pub(crate) use raw::{Raw, StoredFile};
+pub(crate) use whole_file::is_temporary;
 pub use whole_file::{OutputFile, follow_links};

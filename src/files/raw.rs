@@ -38,7 +38,7 @@ impl Raw<'_> {
         file.try_clone().and_then(|file| Self::of(file, at)).ok()
     }
 
-    fn of(file: File, at: u64) -> io::Result<Self> {
+    pub fn of(file: File, at: u64) -> io::Result<Self> {
         let metadata = file.metadata()?;
         if !metadata.is_file() {
             return Ok(Self::Live(Box::new(Pipe::new(file))));

@@ -4,13 +4,18 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use std::sync::Arc;
+
 use tempfile::{Builder, NamedTempFile, TempPath};
+
+const HIDDEN_PREFIX: &str = ".bounce-";
+const HIDDEN_LETTERS: usize = 6;
 
 /// Dropping one without [`Self::commit`] leaves an earlier file untouched.
 #[derive(Debug)]
 pub struct OutputFile {
     /// What is written to.
-    pub file: File,
+    pub file: Arc<File>,
     /// `None` for a pipe, a device or an open descriptor, which cannot be replaced.
     replacement: Option<Replacement>,
 }
@@ -26,7 +31,7 @@ struct Replacement {
 impl OutputFile {
     /// A file that is written directly.
     pub fn in_place(file: File) -> Self {
-        Self { file, replacement: None }
+        Self { file: Arc::new(file), replacement: None }
     }
 
     /// Starts the file that will be at `path`.
@@ -55,7 +60,7 @@ impl OutputFile {
             }
         };
         earlier.map_or(Ok(()), |earlier| copy_access(&earlier, &file))?;
-        Ok(Self { file, replacement: Some(Replacement { target, hidden_name }) })
+        Ok(Self { file: Arc::new(file), replacement: Some(Replacement { target, hidden_name }) })
     }
 
     /// Whether what is written cannot be taken back.
@@ -71,8 +76,18 @@ impl OutputFile {
         self.put_in_place()
     }
 
+    /// The state of the finished file. A network file system may tell only on closing that it had
+    /// no room, so this closes a copy of the descriptor.
+    pub(crate) fn close(&self) -> io::Result<Metadata> {
+        #[cfg(unix)]
+        nix::unistd::close(self.file.try_clone()?)?;
+        #[cfg(not(unix))]
+        self.file.sync_all()?;
+        self.file.metadata()
+    }
+
     /// Gives the file its name. The caller must make it durable.
-    pub fn put_in_place(self) -> io::Result<()> {
+    pub(crate) fn put_in_place(self) -> io::Result<()> {
         let Some(Replacement { target, hidden_name }) = self.replacement else { return Ok(()) };
         let hidden_name = match hidden_name {
             Some(name) => name,
@@ -108,12 +123,20 @@ fn folder_of(target: &Path) -> &Path {
     target.parent().unwrap_or(target)
 }
 
+/// Whether a file has the name of one that is still being written, or that a kill has left.
+pub(crate) fn is_temporary(path: &Path) -> bool {
+    let letters = path.file_name().and_then(|name| name.to_str()?.strip_prefix(HIDDEN_PREFIX));
+    letters.is_some_and(|letters| {
+        letters.len() == HIDDEN_LETTERS && letters.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    })
+}
+
 /// Makes a file beside `target`, under a short name that is free.
 fn hidden<F>(
     target: &Path,
     make: impl FnMut(&Path) -> io::Result<F>,
 ) -> io::Result<NamedTempFile<F>> {
-    Builder::new().prefix(".bounce-").make_in(folder_of(target), make)
+    Builder::new().prefix(HIDDEN_PREFIX).rand_bytes(HIDDEN_LETTERS).make_in(folder_of(target), make)
 }
 
 #[cfg(unix)]

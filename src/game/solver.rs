@@ -1,7 +1,5 @@
 //! The best play in linear time. The names follow `docs/game.md`, which proves each step.
 
-use std::ops::Range;
-
 use rayon::prelude::*;
 
 use super::board::{BoardError, Direction, Play, validate};
@@ -43,18 +41,20 @@ pub fn solve_all(boards: &[impl AsRef<[u32]> + Sync]) -> Vec<Result<Play, BoardE
     tasks.for_each_init(Solver::new, |solver, (plays, boards)| {
         // Short boards are copied side by side, and solved together.
         let mut tiles = Vec::new();
+        let mut offsets = vec![0];
         let mut short = Vec::new();
         for (play, board) in plays.iter_mut().zip(boards.iter().map(AsRef::as_ref)) {
             if board.len() <= LONGEST && validate(board).is_ok() {
-                short.push((play, tiles.len()..tiles.len() + board.len()));
+                short.push(play);
                 tiles.extend_from_slice(board);
+                offsets.push(tiles.len());
             } else {
                 *play = solver.solve(board);
             }
         }
         let mut solved = Vec::new();
-        solver.solve_batch(&tiles, &short, |(_, board)| board.clone(), &mut solved);
-        short.into_iter().zip(solved).for_each(|((play, _), best)| *play = Ok(best));
+        solver.solve_batch(&tiles, &offsets, &mut solved);
+        short.into_iter().zip(solved).for_each(|(play, best)| *play = Ok(best));
     });
     plays
 }
@@ -87,16 +87,11 @@ impl Solver {
         Ok(self.solve_valid(tiles))
     }
 
-    /// Appends the best play of each of the valid `boards`, whose places in `tiles` are in order.
-    pub(crate) fn solve_batch<B>(
-        &mut self,
-        tiles: &[u32],
-        boards: &[B],
-        place: impl Fn(&B) -> Range<usize>,
-        plays: &mut Vec<Play>,
-    ) {
+    /// Appends the best play of each valid board, which has the `tiles` from one offset to the next.
+    pub(crate) fn solve_batch(&mut self, tiles: &[u32], offsets: &[usize], plays: &mut Vec<Play>) {
+        let boards = offsets.windows(2).map(|ends| ends[0]..ends[1]);
         if !are_short(boards.len(), tiles.len()) {
-            return plays.extend(boards.iter().map(|board| self.solve_valid(&tiles[place(board)])));
+            return plays.extend(boards.map(|board| self.solve_valid(&tiles[board])));
         }
         let shared = self.shared_line.get_or_insert_default();
         let first = plays.len();
@@ -107,12 +102,12 @@ impl Solver {
         self.are_sure.extend(
             plays[first..]
                 .iter_mut()
-                .zip(boards)
-                .map(|(play, board)| shared.try_middle(tiles, place(board), play)),
+                .zip(boards.clone())
+                .map(|(play, board)| shared.try_middle(tiles, board, play)),
         );
-        for index in 0..boards.len() {
+        for (index, board) in boards.enumerate() {
             if !self.are_sure[index] {
-                plays[first + index] = self.solve_valid(&tiles[place(&boards[index])]);
+                plays[first + index] = self.solve_valid(&tiles[board]);
             }
         }
     }

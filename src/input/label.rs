@@ -4,32 +4,34 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::batch::{Batch, Field, Heading, Value};
+use super::path_fields::AddedField;
+use crate::batch::{Binding, Cell, Constants, Doubt, Heading, Schema, Value};
 use crate::error::{Error, Remark};
-use crate::text::parse::{Rules, expected_digits};
+use crate::text::parse::{Rules, read_expected};
 use crate::text::syntax::names::Wanted;
+use crate::wording::excerpt;
 
 #[derive(Clone, Default)]
 pub(crate) struct Label {
     pub name: Arc<str>,
     /// Known if it was opened by name.
     pub path: Option<Arc<Path>>,
-    /// Fields that a record has unless it has its own. `None` is null.
-    pub fields: Arc<[(Heading, Option<String>)]>,
-    /// The normalised names of those that a run which keeps all fields leaves out.
-    pub not_carried: Arc<[String]>,
+    /// Fields that a record has unless it has its own.
+    pub fields: Arc<[AddedField]>,
+    /// Those that the output's path has, so that a run which keeps all fields leaves them out.
+    pub in_output_path: Arc<[AddedField]>,
 }
 
 impl Label {
     /// The value of the field with this normalised name.
     pub fn value(&self, name: &str) -> Option<&str> {
-        self.fields.iter().find(|(heading, _)| heading.name == name)?.1.as_deref()
+        self.fields.iter().find(|field| field.heading.name == name)?.value.as_deref()
     }
 
     /// The rules for this input, whose records need not have the fields that the label has.
     pub fn rules<'r>(&self, rules: &'r Rules) -> Cow<'r, Rules> {
         let mut rules = Cow::Borrowed(rules);
-        for (Heading { name, .. }, value) in &*self.fields {
+        for AddedField { heading: Heading { name, .. }, value, .. } in &*self.fields {
             let Rules { wanted, require_ids, .. } = rules.to_mut();
             wanted.supplied.push(name.clone());
             wanted.id.chosen &= *name != wanted.id.text;
@@ -39,55 +41,55 @@ impl Label {
         rules
     }
 
-    /// The fields that are carried when all are kept. The results have the others already.
-    pub fn carried<'l>(
-        &'l self,
-        wanted: &'l Wanted,
-    ) -> impl Iterator<Item = &'l (Heading, Option<String>)> {
-        self.fields.iter().filter(|(Heading { name, .. }, _)| {
-            let is_in_results =
-                *name == wanted.id.text || wanted.check && *name == wanted.expected.text;
-            wanted.keep_all && !is_in_results && !self.not_carried.contains(name)
-        })
+    /// Ties the input to the schema. `all` are its own fields, as far as they are known.
+    pub fn bind(
+        &self,
+        schema: &Arc<Schema>,
+        wanted: &Wanted,
+        all: Vec<Heading>,
+        absent: Cell,
+    ) -> Result<Binding, Error> {
+        let mut binding = Binding::new(schema, &wanted.kept(all), self.constants(wanted)?, absent);
+        binding.added_size += self.name.len();
+        Ok(binding)
     }
 
-    /// Gives the batch's records the fields that are wanted, and that they lack.
-    pub fn supply(&self, batch: &mut Batch, wanted: &Wanted) -> Result<(), Error> {
-        let fill = |own: &mut Field, field| {
-            if matches!(own, Field::Missing) {
-                *own = field
+    /// Those of its fields that the run reads.
+    fn constants(&self, wanted: &Wanted) -> Result<Constants, Error> {
+        let mut constants = Constants::default();
+        for field in &*self.fields {
+            let name = &field.heading.name;
+            let is_id = *name == wanted.id.text;
+            let is_expected = wanted.check && *name == wanted.expected.text;
+            let kept_as = if wanted.keep_all {
+                let is_elsewhere = is_id
+                    || is_expected
+                    || self.in_output_path.iter().any(|other| other.is_same(field));
+                (!is_elsewhere).then(|| field.heading.clone())
+            } else {
+                wanted.keep.contains(name).then(|| Heading::new(name))
+            };
+            if !field.is_text && (is_id || kept_as.is_some()) {
+                let shown = format!(
+                    "{}={}",
+                    field.heading.spelt,
+                    field.value.as_deref().unwrap_or_default()
+                );
+                return Err(Doubt::FolderIsNoText(excerpt(shown)).refusal(&self.name, None));
             }
-        };
-        for (heading, value) in self.carried(wanted) {
-            let field = batch.store(as_value(value));
-            batch.common.push((heading.clone(), field));
-        }
-        for (heading, value) in &*self.fields {
-            if let Some(index) = wanted.keep.iter().position(|name| *name == heading.name) {
-                let field = batch.store(as_value(value));
-                batch
-                    .kept
-                    .iter_mut()
-                    .skip(index)
-                    .step_by(wanted.keep.len())
-                    .for_each(|own| fill(own, field));
+            let text = field.value.as_ref().map(String::as_bytes);
+            let cell =
+                Cell::store(text.map_or(Value::Json(b"null"), Value::Text), &mut constants.text);
+            constants.kept.extend(kept_as.map(|heading| (heading, cell)));
+            match text {
+                Some([_, ..]) if is_id => constants.id = cell,
+                Some(text) if is_expected => {
+                    constants.expected = read_expected(text, &mut constants.text)
+                        .map_err(|fault| Error::Input(Remark::new(&self.name, None, fault)))?;
+                }
+                _ => {}
             }
         }
-        if let Some(id) = self.value(&wanted.id.text).filter(|id| !id.is_empty()) {
-            let id = batch.store(Value::Text(id.as_bytes()));
-            batch.records.iter_mut().for_each(|record| fill(&mut record.id, id));
-            batch.bad.iter_mut().for_each(|bad| fill(&mut bad.id, id));
-        }
-        if let Some(expected) = self.value(&wanted.expected.text).filter(|_| wanted.check) {
-            let expected = expected_digits(expected.as_bytes(), batch);
-            let expected =
-                expected.map_err(|fault| Error::Input(Remark::new(&self.name, None, fault)))?;
-            batch.records.iter_mut().for_each(|record| fill(&mut record.expected, expected));
-        }
-        Ok(())
+        Ok(constants)
     }
-}
-
-fn as_value(value: &Option<String>) -> Value<'_> {
-    value.as_ref().map_or(Value::Json(b"null"), |text| Value::Text(text.as_bytes()))
 }

@@ -6,13 +6,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
-use percent_encoding::percent_decode_str;
 use walkdir::WalkDir;
 
+use super::options::ReadOptions;
+use super::origin::Input;
 use super::other_files::may_hold_sets;
-use super::{Input, ReadOptions};
 use crate::error::{Error, Remark, Topic};
-use crate::format::{answers_path, is_data_file, is_judge_file};
+use crate::format::{answers_path, inner_ending, is_data_file, is_judge_file};
 use crate::wording::{counted, printable};
 
 /// The data files under some folders, and what was left out. [`Input::folder`] is the short way to
@@ -143,9 +143,13 @@ impl Listing {
             } else if !entry.file_type().is_file() {
                 self.special.push(entry.into_path());
             } else if is_data_file(path) {
-                found
-                    .files
-                    .push(ListedFile { metadata: entry.metadata()?, path: entry.into_path() });
+                let metadata = entry.metadata()?;
+                // Hadoop leaves such files to stand for folders.
+                if metadata.len() == 0 && inner_ending(path).is_empty() {
+                    found.unknown.push(entry.into_path());
+                } else {
+                    found.files.push(ListedFile { metadata, path: entry.into_path() });
+                }
             } else {
                 found.unknown.push(entry.into_path());
             }
@@ -247,31 +251,6 @@ impl Input<'_> {
         inputs[0].skipped.warnings = listing.warnings();
         Ok(inputs)
     }
-
-    /// Adds a field for each folder in `path` that is named `key=value`, as Hive, Spark and DuckDB
-    /// name them. See [`Self::with_field`].
-    pub fn with_fields_of(self, path: &Path) -> Self {
-        path_fields(path).fold(self, |input, (key, value)| input.with_field(&key, value.as_deref()))
-    }
-
-    /// Leaves out of [`keep_all`](crate::ScoreOptions::keep_all) the added fields that `output` has
-    /// in its own path, since a reader of partitions will find them there.
-    pub fn without_fields_of(mut self, output: &Path) -> Self {
-        self.label.not_carried =
-            path_fields(output).map(|(key, _)| crate::batch::normalise(key)).collect();
-        self
-    }
-}
-
-fn path_fields(path: &Path) -> impl Iterator<Item = (String, Option<String>)> {
-    const NO_VALUE: &str = "__HIVE_DEFAULT_PARTITION__";
-    let folders =
-        path.parent().into_iter().flatten().filter_map(|name| name.to_str()?.split_once('='));
-    folders.filter(|(key, _)| !key.is_empty()).map(|(key, value)| {
-        let [key, value] =
-            [key, value].map(|text| percent_decode_str(text).decode_utf8_lossy().into_owned());
-        (key, Some(value).filter(|value| value != NO_VALUE))
-    })
 }
 
 /// A folder such as `_day=1` is a partition.

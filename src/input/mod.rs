@@ -1,4 +1,4 @@
-//! Inputs. Whatever can fill a batch is a [`Reader`]. `docs/input.md` states the rules.
+//! Inputs. Whatever can fill a batch is a [`reader::Reader`]. `docs/input.md` states the rules.
 
 mod answers;
 mod label;
@@ -7,16 +7,21 @@ mod opening;
 mod options;
 mod origin;
 mod other_files;
+mod path_fields;
 mod preview;
-mod reader;
+pub(crate) mod reader;
 mod settings;
+mod survey;
 mod text;
+mod text_body;
+pub(crate) mod value_type;
 
 pub(crate) use label::Label;
 pub use listing::{ListedFile, Listing};
 pub use options::{DEFAULT_MAX_RECORD_SIZE, ReadOptions};
 pub use origin::Input;
-pub(crate) use preview::Preview;
-pub(crate) use reader::{InputStatus, Opened, ReadContext, Reader, Task};
-pub(crate) use settings::Settings;
+pub(crate) use path_fields::AddedField;
+pub(crate) use preview::{Depth, Preview};
+pub(crate) use settings::ReadSettings;
 pub use settings::kernel_name;
+pub(crate) use survey::{MOST_JSON_FIELDS, Survey};

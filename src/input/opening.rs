@@ -1,6 +1,6 @@
 //! Reads the start of a text, far enough to tell its layout.
 
-use super::settings::Settings;
+use super::settings::ReadSettings;
 use crate::batch::Fault;
 use crate::error::{Error, Remark};
 use crate::text::layout::{self, At, Guess, Hints, Layout, OPENING_ROWS, Opening};
@@ -26,7 +26,7 @@ pub(super) struct OpeningReader<'o, 'a> {
     pub block: &'o mut Block,
     /// Lines dropped from before it.
     pub skipped: &'o mut u64,
-    pub settings: &'o Settings,
+    pub settings: &'o ReadSettings,
     /// Those of this input.
     pub hints: &'o Hints,
     pub rules: &'o Rules,
@@ -75,7 +75,7 @@ impl OpeningReader<'_, '_> {
     }
 
     fn guess_from_all(&mut self) -> Result<Outcome, NoLayout> {
-        let Settings { opening_size, rules, .. } = self.settings;
+        let ReadSettings { opening_size, rules, .. } = self.settings;
         let outcome = self.guess_from(*opening_size);
         if self.text().len() < *opening_size {
             return Ok(outcome);

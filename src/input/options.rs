@@ -6,7 +6,7 @@ use crate::format::Format;
 pub const DEFAULT_MAX_RECORD_SIZE: usize = 64 << 20;
 
 /// Overrides for what is otherwise told from an input's content.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 #[non_exhaustive]
 pub struct ReadOptions {
     /// The format. [`Format::Csv`] leaves the delimiter to be found.

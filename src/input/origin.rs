@@ -2,13 +2,14 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::label::Label;
-use super::preview::Preview;
-use super::reader::{ReadContext, Reader, SkippedNames, Task};
-use super::settings::Settings;
+use super::path_fields::{AddedField, path_fields};
+use super::preview::{Depth, Preview};
+use super::reader::{ReadContext, Reader, SkippedNames};
+use super::settings::ReadSettings;
 use super::text::Unopened;
 use crate::batch::Heading;
 use crate::error::Error;
@@ -106,11 +107,28 @@ impl<'a> Input<'a> {
     /// assert_eq!(results, b"id,score,start,direction,split\n1,7,0,right,train\n");
     /// # Ok::<(), ellys_bounce::Error>(())
     /// ```
-    pub fn with_field(mut self, name: &str, value: Option<&str>) -> Self {
-        let heading = Heading::new(name);
+    pub fn with_field(self, name: &str, value: Option<&str>) -> Self {
+        let value = value.map(str::to_owned);
+        self.with(AddedField { heading: Heading::new(name), value, is_text: true })
+    }
+
+    /// Adds a field for each folder in `path` that is named `key=value`, as Hive, Spark and DuckDB
+    /// name them. See [`Self::with_field`].
+    pub fn with_fields_of(self, path: &Path) -> Self {
+        path_fields(path).into_iter().fold(self, Self::with)
+    }
+
+    /// Leaves out of [`keep_all`](crate::ScoreOptions::keep_all) the added fields that `output` has
+    /// in its own path with the same value, since a reader of partitions will find them there.
+    pub fn without_fields_of(mut self, output: &Path) -> Self {
+        self.label.in_output_path = path_fields(output).into();
+        self
+    }
+
+    fn with(mut self, field: AddedField) -> Self {
         let others =
-            self.label.fields.iter().filter(|(other, _)| other.name != heading.name).cloned();
-        self.label.fields = others.chain([(heading.clone(), value.map(str::to_owned))]).collect();
+            self.label.fields.iter().filter(|other| other.heading.name != field.heading.name);
+        self.label.fields = others.cloned().chain([field.clone()]).collect();
         self
     }
 
@@ -123,44 +141,48 @@ impl<'a> Input<'a> {
         }
     }
 
-    pub(crate) fn into_task(self) -> (Task<'a>, Start) {
-        let start = self.start;
-        (Box::new(self), start)
+    pub(crate) fn start(&self) -> Start {
+        self.start
     }
 
     /// Looks at the opening or the footer. A failure is reported when the input is read.
     pub(crate) fn preview(
         &mut self,
-        settings: &Settings,
-        enough_lines: usize,
+        settings: &ReadSettings,
+        depth: Depth,
         on_wait: &mut dyn FnMut(),
     ) -> Option<Preview> {
         let origin = std::mem::replace(&mut self.origin, Origin::Path(PathBuf::new()));
-        let path = if let (Origin::Path(path), Start::Early) = (&origin, self.start) {
-            Some(path.clone())
-        } else {
-            None
-        };
         let (preview, origin) = match origin.open(&self.label, settings) {
             Ok(Content::Parquet(file)) => (
                 parquet::preview(&self.label, file.clone(), settings).ok(),
                 Origin::Raw(Raw::Stored(file)),
             ),
-            Ok(Content::Text(mut text)) => match text.preview(settings, enough_lines, on_wait) {
+            Ok(Content::Text(mut text)) => match text.preview(settings, depth, on_wait) {
                 Ok(preview) => (Some(preview), Origin::Previewed(Ok(text))),
                 Err(error) => (None, Origin::Previewed(Err(error))),
             },
             Err(error) => (None, Origin::Previewed(Err(error))),
         };
-        // Any number of empty files and footers may be looked at, so those are closed again.
-        let stays_open =
-            preview.as_ref().is_some_and(|preview| preview.types.is_none() && !preview.is_empty);
-        self.origin = path.filter(|_| !stays_open).map_or(origin, Origin::Path);
+        self.origin = origin;
         preview
     }
 
+    /// Makes it read this `file`, which the caller has opened by the input's path.
+    pub(crate) fn read_from(&mut self, file: File) -> io::Result<()> {
+        self.origin = Origin::Raw(Raw::of(file, 0)?);
+        Ok(())
+    }
+
+    /// Lets go of a regular file that has been previewed, so that any number of them can be.
+    pub(crate) fn close(&mut self) {
+        if let Some(path) = self.label.path.as_deref().filter(|_| self.start == Start::Early) {
+            self.origin = Origin::Path(path.to_owned());
+        }
+    }
+
     /// Whether it is a Parquet file. No pipe is opened or read to find out.
-    pub(crate) fn is_parquet(&self, settings: &Settings) -> bool {
+    pub(crate) fn is_parquet(&self, settings: &ReadSettings) -> bool {
         let holds_parquet = |raw: &Raw| parquet_file(raw, settings).is_some();
         match &self.origin {
             Origin::Path(path) => {
@@ -180,7 +202,7 @@ enum Content<'a> {
 }
 
 impl<'a> Origin<'a> {
-    fn open(self, label: &Label, settings: &Settings) -> Result<Content<'a>, Error> {
+    fn open(self, label: &Label, settings: &ReadSettings) -> Result<Content<'a>, Error> {
         let raw = match self {
             Self::Path(path) => Raw::open(&path),
             Self::Open(file) => file.and_then(Raw::resume),
@@ -209,7 +231,7 @@ impl<'a> Reader<'a> for Input<'a> {
     }
 }
 
-fn parquet_file<'r>(raw: &'r Raw, settings: &Settings) -> Option<&'r StoredFile> {
+fn parquet_file<'r>(raw: &'r Raw, settings: &ReadSettings) -> Option<&'r StoredFile> {
     let Raw::Stored(file) = raw else { return None };
     let has_at = |at: u64, wanted: &dyn Fn([u8; 4]) -> bool| {
         let mut bytes = [0; 4];

@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use super::{Input, ReadOptions, Settings};
+use super::options::ReadOptions;
+use super::origin::Input;
+use super::preview::Depth;
+use super::settings::ReadSettings;
 use crate::files::Raw;
 use crate::text::layout::is_archive;
 use crate::text::source::{Block, Source};
@@ -34,9 +37,8 @@ fn unpacked_start(path: &Path) -> Option<Block> {
 /// Whether most of the first records are good.
 fn opens_as_sets(path: &Path, options: &ReadOptions) -> bool {
     let options = ReadOptions { as_is: true, ..options.clone() };
-    let Ok(settings) = Settings::new(&options) else { return false };
-    Input::file(path).preview(&settings, 1, &mut || {}).is_some_and(|preview| {
-        let good = preview.sample.records.len();
-        good > 0 && good >= preview.sample.bad.len()
-    })
+    let Ok(settings) = ReadSettings::new(&options) else { return false };
+    Input::file(path)
+        .preview(&settings, Depth::Names, &mut || {})
+        .is_some_and(|preview| preview.is_mostly_good)
 }

@@ -1,11 +1,12 @@
 //! The seam between an input and the run.
 
+use std::sync::Arc;
+
 use super::label::Label;
-use super::settings::Settings;
-use crate::batch::{Batch, Notice};
+use super::settings::ReadSettings;
+use crate::batch::{Batch, Notice, Schema};
 use crate::error::{Error, Remark, Topic};
 use crate::ordered::Scheduler;
-use crate::parquet::ParquetRows;
 use crate::text::layout::OtherCells;
 use crate::text::source::{Block, ReadStats};
 
@@ -20,7 +21,8 @@ pub(crate) trait Reader<'a>: Send {
 
 /// What a reader is given to fill one batch.
 pub(crate) struct ReadContext<'v, 'a> {
-    pub settings: &'v Settings,
+    pub settings: &'v ReadSettings,
+    pub schema: &'v Arc<Schema>,
     pub scheduler: &'v dyn Scheduler<Task<'a>>,
     /// The thread's own buffer for text.
     pub block: &'v mut Block,
@@ -40,8 +42,6 @@ pub(crate) struct InputStatus {
     /// The opening has just shown that its rows hold one bare tile each.
     pub has_single_tiles: bool,
     pub stats: ReadStats,
-    /// The columns of the batch, if they are wanted as they are.
-    pub parquet: Option<ParquetRows>,
 }
 
 /// What the listing of a folder has to say. The folder's first input carries it.

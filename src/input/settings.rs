@@ -10,7 +10,6 @@ use super::options::{DEFAULT_MAX_RECORD_SIZE, ReadOptions};
 use crate::error::Error;
 use crate::format::{Format, is_judge_file};
 use crate::kernel::{self, Kernel};
-use crate::parquet::CopiedTypes;
 use crate::text::layout::{Hints, can_delimit};
 use crate::text::parse::Rules;
 use crate::text::syntax::names::{Name, Wanted, normalise};
@@ -23,7 +22,8 @@ const BLOCK_SIZE: usize = 512 << 10;
 
 const OPENING_SIZE: usize = 1_000_000;
 
-pub(crate) struct Settings {
+#[derive(Clone)]
+pub(crate) struct ReadSettings {
     pub encoding: Option<&'static Encoding>,
     pub skip_lines: u64,
     /// The bytes that a layout is guessed from.
@@ -36,17 +36,13 @@ pub(crate) struct Settings {
     pub rules: Rules,
     /// Only a benchmark's pass leaves the blocks unparsed.
     pub parses: bool,
-    /// The bytes that the output's columns add to each record, however few fields it has.
-    pub columns_size: usize,
-    /// If the output takes Parquet columns as they are, those that it does not need decoded.
-    pub copied_types: Option<CopiedTypes>,
     /// A pandas index is a field even if it has no name, since rows may be lost.
     pub keeps_unnamed_index: bool,
     /// A bad row is saved with all its kept fields.
     pub saves_rejects: bool,
 }
 
-impl Settings {
+impl ReadSettings {
     pub fn new(options: &ReadOptions) -> Result<Self, Error> {
         let (format, delimiter) = format_and_delimiter(options)?;
         let columns = options.columns.clone();
@@ -83,8 +79,7 @@ impl Settings {
                 has_backslash_escapes: options.escape == Some(b'\\'),
             },
             parses: true,
-            columns_size: 0,
-            copied_types: None,
+
             keeps_unnamed_index: false,
             saves_rejects: false,
         })
@@ -102,15 +97,6 @@ impl Settings {
             return Cow::Borrowed(&self.hints);
         }
         Cow::Owned(Hints { format: Some(Format::Judge), ..self.hints.clone() })
-    }
-
-    /// The bytes that the output adds to each record of an input, however short that record is.
-    pub(crate) fn added_size(&self, label: &Label) -> usize {
-        let fields = label
-            .fields
-            .iter()
-            .map(|(heading, value)| heading.spelt.len() + value.as_ref().map_or(0, String::len));
-        self.columns_size + label.name.len() + fields.sum::<usize>()
     }
 }
 

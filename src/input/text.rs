@@ -1,24 +1,25 @@
-//! Reads CSV and JSON: first the opening, and then one block after another.
+//! Reads a text up to the point where its layout is known.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::answers;
 use super::label::Label;
 use super::opening::{NoLayout, OpeningReader};
-use super::preview::{Preview, keys_in};
+use super::preview::{Depth, Preview};
 use super::reader::{Opened, ReadContext, Reader};
-use super::settings::Settings;
-use crate::batch::{Heading, Notice};
+use super::settings::ReadSettings;
+use super::survey::Survey;
+use super::text_body::{parse_block, read_body};
+use crate::batch::{Cell, Heading, Notice, Schema};
 use crate::error::{Error, Topic};
-use crate::format::{Compression, Format};
+use crate::format::Compression;
 use crate::ordered::Start;
 use crate::text::layout::{Guess, JsonLayout, Layout, OPENING_ROWS, Opening, certain_lines};
-use crate::text::parse::{self, Dialect, Judgement, first_records, judge_opening, missing_key};
-use crate::text::source::{
-    Block, Blocks, Claims, Ending, Limits, ReadStats, Reserve, Source, Stop,
-};
-use crate::text::syntax::framing::Framing;
+use crate::text::parse::{Dialect, Judgement, first_records, judge_opening, missing_key};
+use crate::text::source::{Block, Ending, Reserve, Source, Stop};
+use crate::text::syntax::framing::{EndSearch, Framing};
 use crate::text::syntax::lines::{count_line_ends, lines, without_end_mark};
 use crate::text::syntax::total::possible_total;
 
@@ -52,7 +53,7 @@ impl<'a> Unopened<'a> {
     fn guess(
         &mut self,
         block: &mut Block,
-        settings: &Settings,
+        settings: &ReadSettings,
         reserve: Reserve,
     ) -> Result<(Guess<Layout>, Stop), NoLayout> {
         match self.opening.take() {
@@ -85,59 +86,100 @@ impl<'a> Unopened<'a> {
             && self.note_at.take_if(|at| *at <= Instant::now()).is_some()
     }
 
-    /// Reads the opening, and keeps it. JSONL from a pipe need send only `enough_lines`.
+    /// Reads the opening, and keeps it.
     pub fn preview(
         &mut self,
-        settings: &Settings,
-        enough_lines: usize,
+        settings: &ReadSettings,
+        depth: Depth,
         on_wait: &mut dyn FnMut(),
     ) -> Result<Preview, Error> {
         let mut block = Block::default();
-        let (layout, body, stop) = loop {
-            match self.guess(&mut block, settings, &|_| true) {
+        let (layout, body, stop) = self.wait_for_layout(&mut block, settings, on_wait)?;
+        let text = if stop == Stop::End { without_end_mark(block.text()) } else { block.text() };
+        let body = &text[body.start.min(text.len())..body.end.min(text.len())];
+        let is_blank = stop == Stop::End && text.trim_ascii().is_empty();
+        let dialect =
+            self.dialect(layout, Judgement::default(), settings, &Arc::new(Schema::open()))?;
+        let sample =
+            first_records(body, &dialect, if depth == Depth::Format { 1 } else { OPENING_ROWS });
+
+        let Dialect { binding, rules, layout, .. } = &*dialect;
+        let tiles = &rules.wanted.tiles.text;
+        let mut survey = Survey::of_input(binding, tiles, None);
+        survey.join(Survey::of_batch(&sample, tiles, depth));
+        if sample.rows() == 0 {
+            let lacks = |constant: &Heading| {
+                binding.own_headings().iter().all(|own| own.name != constant.name)
+            };
+            survey.add_constants(binding, tiles, lacks);
+        }
+        let preview = Preview {
+            format: (!is_blank).then(|| layout.nearest_format()),
+            compression: self.source.wrapping().compression,
+            is_empty: stop == Stop::End
+                && sample.count() == 0
+                && lines(body).count() <= OPENING_ROWS,
+            survey: if is_blank { Survey::default() } else { survey },
+            is_mostly_good: sample.rows() >= sample.bad.len().max(1),
+        };
+        self.opening = Some(block);
+        Ok(preview)
+    }
+
+    /// The layout, where the first records are in `block`, and why reading stopped.
+    fn wait_for_layout(
+        &mut self,
+        block: &mut Block,
+        settings: &ReadSettings,
+        on_wait: &mut dyn FnMut(),
+    ) -> Result<(Layout, Range<usize>, Stop), Error> {
+        loop {
+            match self.guess(block, settings, &|_| true) {
                 Ok((Guess { layout, body, .. }, stop)) => {
-                    break (layout, body..block.text().len(), stop);
+                    let length = self.finish_first_record(block, body, layout.framing(), settings);
+                    return Ok((layout, body..body + length.max(settings.opening_size), stop));
                 }
                 Err(NoLayout::Failed(error)) => return Err(error),
                 Err(NoLayout::Paused) => {}
             }
             let ready = self.ready_length(block.text(), settings);
-            if lines(&block.text()[..ready]).count() >= enough_lines {
-                break (JSONL, 0..ready, Stop::Paused);
+            if lines(&block.text()[..ready]).count() >= OPENING_ROWS {
+                return Ok((JSONL, 0..ready, Stop::Paused));
             }
             if self.is_note_due(block.text()) {
                 on_wait();
             }
-            self.opening = Some(std::mem::take(&mut block));
+            self.opening = Some(std::mem::take(block));
             self.is_paused = true;
-        };
-        let body = &block.text()[body];
-        let body = if stop == Stop::End { without_end_mark(body) } else { body };
-        let sample = first_records(body, &layout, &self.label.rules(&settings.rules));
-        let (format, headings) = match &layout {
-            Layout::Json(_) => (Format::Jsonl, keys_in(&sample)),
-            Layout::Csv(csv) if csv.style.delimiter == b'\t' => {
-                (Format::Tsv, Arc::clone(&csv.headings))
+        }
+    }
+
+    /// Reads on to the end of the record at `start`, within the limit, and returns its length.
+    fn finish_first_record(
+        &mut self,
+        block: &mut Block,
+        start: usize,
+        framing: Framing,
+        settings: &ReadSettings,
+    ) -> usize {
+        let mut search = EndSearch::new(framing);
+        loop {
+            let record = &block.text()[start..];
+            let length = record.len();
+            if let Some(end) = search.resume(record) {
+                return end;
             }
-            Layout::Csv(csv) => (Format::Csv, Arc::clone(&csv.headings)),
-            Layout::Judge => {
-                let wanted = &settings.rules.wanted;
-                let mut headings = (*sample.headings).clone();
-                if wanted.keep_all && !wanted.check && answers::read(&self.label, wanted)?.is_some()
-                {
-                    headings.push(Heading::new(&wanted.expected.text));
-                }
-                (Format::Csv, Arc::new(headings))
+            if length < settings.opening_size - start.min(settings.opening_size)
+                || length > settings.rules.max_record_size
+            {
+                return length;
             }
-        };
-        let is_empty =
-            stop == Stop::End && sample.count() == 0 && lines(body).count() <= OPENING_ROWS;
-        let is_blank = stop == Stop::End && block.text().trim_ascii().is_empty();
-        let format = (!is_blank).then_some(format);
-        let compression = self.source.wrapping().compression;
-        let headings = if is_blank { Arc::default() } else { headings };
-        self.opening = Some(block);
-        Ok(Preview { compression, is_empty, headings, sample, ..Preview::new(&self.label, format) })
+            match block.read_more(&mut self.source, settings.opening_size.max(length / 4)) {
+                Stop::Full => {}
+                Stop::Paused => self.source.wait(None),
+                Stop::End | Stop::Failed => return block.text().len() - start,
+            }
+        }
     }
 
     /// Reads the lines of a paused pipe that can only be JSONL, and keeps all that it has sent, to
@@ -162,7 +204,10 @@ impl<'a> Unopened<'a> {
             *context.block = Block::whole(&opening.text()[self.served..ready]);
             context.block.ending = Ending::MoreFollows;
             self.served = ready;
-            parse_block(&self.dialect(JSONL, judgement, context.settings)?, context);
+            parse_block(
+                &self.dialect(JSONL, judgement, context.settings, context.schema)?,
+                context,
+            );
         }
         context.status.is_awaited = self.is_note_due(opening.text());
         self.opening = Some(opening);
@@ -177,7 +222,7 @@ impl<'a> Unopened<'a> {
         text: &[u8],
         is_whole: bool,
         guess: &Guess<Layout>,
-        settings: &Settings,
+        settings: &ReadSettings,
     ) -> Result<Judgement, Error> {
         let length = text.len().min(guess.body + settings.opening_size);
         let is_whole = is_whole && length < guess.body + settings.opening_size;
@@ -198,7 +243,7 @@ impl<'a> Unopened<'a> {
     }
 
     /// How much of the `text` so far will be read in the same way whatever follows it.
-    fn ready_length(&self, text: &[u8], settings: &Settings) -> usize {
+    fn ready_length(&self, text: &[u8], settings: &ReadSettings) -> usize {
         let whole_lines = &text[..Framing::Lines.last_boundary(text).unwrap_or(0)];
         let certain = &text[..certain_lines(whole_lines, &settings.hints(&self.label))];
         let ready = &text[..possible_total(certain, Framing::Lines).unwrap_or(certain.len())];
@@ -211,7 +256,8 @@ impl<'a> Unopened<'a> {
         &self,
         layout: Layout,
         judgement: Judgement,
-        settings: &Settings,
+        settings: &ReadSettings,
+        schema: &Arc<Schema>,
     ) -> Result<Arc<Dialect>, Error> {
         let mut rules = self.label.rules(&settings.rules).into_owned();
         rules.tiles.doubts_points &= !judgement.allows_points;
@@ -219,11 +265,14 @@ impl<'a> Unopened<'a> {
             Layout::Judge => answers::read(&self.label, &rules.wanted)?,
             _ => None,
         };
+        // A short row ends in empty cells, where a JSON record just lacks a key.
+        let absent = if matches!(layout, Layout::Csv(_)) { Cell::Blank } else { Cell::Missing };
+        let all = layout.headings(&rules.wanted, answers.is_some());
         Ok(Arc::new(Dialect {
+            binding: self.label.bind(schema, &rules.wanted, all, absent)?,
             layout,
             rules,
             is_transcoded: self.source.wrapping().encoding.is_some(),
-            added_size: settings.added_size(&self.label),
             answers,
         }))
     }
@@ -274,97 +323,8 @@ impl<'a> Reader<'a> for Unopened<'a> {
         }
 
         context.block.drop_first(body.max(self.served));
-        let block_size = block_size(context.block.text()).min(settings.block_size);
-        let limits = Limits { block_size, max_record_size: settings.rules.max_record_size };
-        let dialect = self.dialect(layout, judgement, settings)?;
-        let mut blocks = Blocks::new(self.source, dialect.layout.framing(), limits);
-        context.status.stats = blocks.first(context.block, stop, reserve);
-        if !context.status.stats.is_last {
-            let body = Body {
-                label: self.label,
-                dialect: Arc::clone(&dialect),
-                claims: Claims::new(blocks),
-            };
-            scheduler.pass_on(Box::new(body), next_start(&context.status.stats));
-        }
-        parse_block(&dialect, context);
+        let dialect = self.dialect(layout, judgement, settings, context.schema)?;
+        read_body(self.label, self.source, dialect, stop, context);
         Ok(())
-    }
-}
-
-/// The rest of a text whose layout is known.
-struct Body<'a> {
-    label: Label,
-    dialect: Arc<Dialect>,
-    claims: Claims<'a>,
-}
-
-impl<'a> Reader<'a> for Body<'a> {
-    fn read(mut self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
-        let dialect = Arc::clone(&self.dialect);
-        let claim = self.claims.next();
-        let scheduler = context.scheduler;
-        context.status.label = self.label.clone();
-        let mut rest = Some(self);
-        if let Some(rest) = rest.take_if(|_| claim.is_in_mid_file()) {
-            scheduler.pass_on(rest, Start::Early);
-        }
-        context.status.stats = claim.read(context.block, &|bytes| scheduler.reserve(bytes));
-        if let Some(rest) =
-            rest.filter(|_| !context.status.stats.is_last && !context.status.stats.is_past_end)
-        {
-            scheduler.pass_on(rest, next_start(&context.status.stats));
-        }
-        parse_block(&dialect, context);
-        Ok(())
-    }
-}
-
-/// After a pause, the next read may block.
-fn next_start(stats: &ReadStats) -> Start {
-    if stats.is_paused { Start::WhenOldest } else { Start::Early }
-}
-
-fn parse_block(dialect: &Arc<Dialect>, context: &mut ReadContext) {
-    let ReadContext { settings, scheduler, block, batch, status } = context;
-    if settings.parses
-        && let Some(block) = parse::fill(batch, block, dialect)
-    {
-        // What ended the block comes after its last record.
-        let stats = std::mem::take(&mut status.stats);
-        scheduler.add_overflow(Box::new(Overflow {
-            label: status.label.clone(),
-            dialect: Arc::clone(dialect),
-            block,
-            stats,
-        }));
-    }
-}
-
-/// The part of a block that did not fit in its batch.
-struct Overflow {
-    label: Label,
-    dialect: Arc<Dialect>,
-    block: Block,
-    stats: ReadStats,
-}
-
-impl<'a> Reader<'a> for Overflow {
-    fn read(self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
-        context.status.label = self.label;
-        context.status.stats = self.stats;
-        *context.block = self.block;
-        parse_block(&self.dialect, context);
-        Ok(())
-    }
-}
-
-/// Short lines get small blocks, so that a block's records and results stay in the cache too.
-fn block_size(body: &[u8]) -> usize {
-    const LINES: usize = 4096;
-    const SMALLEST: usize = 32 << 10;
-    match body.first_chunk::<SMALLEST>() {
-        Some(start) => (SMALLEST * LINES / (count_line_ends(start) as usize + 1)).max(SMALLEST),
-        None => SMALLEST,
     }
 }

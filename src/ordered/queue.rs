@@ -1,8 +1,8 @@
 //! Which output is worked on, finished or emitted next. Nothing here waits or locks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Job, Start, Worked};
+use super::job::{Job, Order, Start, Worked};
 
 /// The bytes that all outputs but the oldest may hold together.
 pub(super) const BUDGET: usize = 64 << 20;
@@ -49,17 +49,28 @@ struct Slot<J: Job> {
     finished: Option<J::Output>,
 }
 
+/// Outputs that keep their order among themselves.
+struct Lane<J: Job> {
+    /// The shares of all its outputs before `uncounted`.
+    total: J::Total,
+    uncounted: Key,
+}
+
 pub(super) struct Queue<'a, J: Job> {
     inputs: Box<dyn Iterator<Item = (J::Task, Start)> + Send + 'a>,
     /// Every output that is known of and not yet out.
     slots: BTreeMap<Key, Slot<J>>,
     idle_tasks: BTreeMap<Key, (J::Task, Start)>,
     to_finish: BTreeMap<Key, (J::Output, J::Total)>,
-    /// The shares of all outputs before `uncounted`.
-    total: J::Total,
-    uncounted: Key,
+    /// The finished outputs that are the first of their lanes.
+    due: BTreeSet<Key>,
+    order: Order,
+    /// Each under its first key.
+    lanes: BTreeMap<Key, Lane<J>>,
+    /// What a lane's total starts from.
+    first_total: J::Total,
     held: usize,
-    /// While an output is being emitted, how many more may start.
+    /// While the oldest output is being emitted, how many more may start.
     starts_left: Option<usize>,
     threads: usize,
     pub waiting_for_room: usize,
@@ -70,6 +81,7 @@ impl<'a, J: Job> Queue<'a, J> {
     pub fn new(
         inputs: impl Iterator<Item = (J::Task, Start)> + Send + 'a,
         total: J::Total,
+        order: Order,
         threads: usize,
     ) -> Self {
         let mut queue = Self {
@@ -77,8 +89,10 @@ impl<'a, J: Job> Queue<'a, J> {
             slots: BTreeMap::new(),
             idle_tasks: BTreeMap::new(),
             to_finish: BTreeMap::new(),
-            total,
-            uncounted: Key::default(),
+            due: BTreeSet::new(),
+            order,
+            lanes: BTreeMap::new(),
+            first_total: total,
             held: 0,
             starts_left: None,
             threads,
@@ -106,10 +120,11 @@ impl<'a, J: Job> Queue<'a, J> {
 
     /// The most urgent thing to do, if anything can be done now.
     pub fn next_step(&mut self) -> Option<(Key, Step<J>)> {
-        let mut oldest = self.slots.first_entry()?;
-        if let Some(output) = oldest.get_mut().finished.take() {
-            self.starts_left = Some(STARTS_PER_EMIT * self.threads);
-            return Some((*oldest.key(), Step::Emit(output)));
+        if let Some(key) = self.due.pop_first() {
+            if self.is_oldest(key) {
+                self.starts_left = Some(STARTS_PER_EMIT * self.threads);
+            }
+            return self.slot(key).finished.take().map(|output| (key, Step::Emit(output)));
         }
         if let Some((key, (output, before))) = self.to_finish.pop_first() {
             return Some((key, Step::Finish(output, before)));
@@ -126,8 +141,7 @@ impl<'a, J: Job> Queue<'a, J> {
     }
 
     pub fn has_step(&self) -> bool {
-        let is_due = self.slots.values().next().is_some_and(|slot| slot.finished.is_some());
-        is_due || !self.to_finish.is_empty() || self.may_start()
+        !self.due.is_empty() || !self.to_finish.is_empty() || self.may_start()
     }
 
     fn may_start(&self) -> bool {
@@ -175,26 +189,55 @@ impl<'a, J: Job> Queue<'a, J> {
         } else {
             slot.finished = Some(output);
         }
-        for (&counted, slot) in self.slots.range_mut(self.uncounted..) {
+        self.note_due(key);
+        let keys = self.lane_keys(key);
+        let lane = self
+            .lanes
+            .entry(keys.start)
+            .or_insert_with(|| Lane { total: self.first_total.clone(), uncounted: keys.start });
+        for (&counted, slot) in self.slots.range_mut(lane.uncounted..keys.end) {
             let Some(share) = slot.share.take() else { break };
             if let Some(output) = slot.parked.take() {
-                self.to_finish.insert(counted, (output, self.total.clone()));
+                self.to_finish.insert(counted, (output, lane.total.clone()));
             }
-            J::add(&mut self.total, share);
-            self.uncounted = Key { overflow: counted.overflow + 1, ..counted };
+            J::add(&mut lane.total, share);
+            lane.uncounted = Key { overflow: counted.overflow + 1, ..counted };
         }
     }
 
     pub fn finished(&mut self, key: Key, output: J::Output) {
         self.weigh(key, J::weight(&output));
         self.slot(key).finished = Some(output);
+        self.note_due(key);
     }
 
     /// The slot stays until now, so that no other thread finds anything due in the meantime.
     pub fn emitted(&mut self, key: Key) {
         self.weigh(key, 0);
+        if self.is_oldest(key) {
+            self.starts_left = None;
+        }
         self.slots.remove(&key);
-        self.starts_left = None;
+        self.note_due(key);
+    }
+
+    /// The keys of the lane that `key` is in.
+    fn lane_keys(&self, key: Key) -> std::ops::Range<Key> {
+        let first_of = |input| Key { input, ..Key::default() };
+        match self.order {
+            Order::Whole => first_of(0)..first_of(usize::MAX),
+            Order::PerInput => first_of(key.input)..first_of(key.input + 1),
+        }
+    }
+
+    /// Looks at the first output of the lane that `key` is in, and forgets a lane that has ended.
+    fn note_due(&mut self, key: Key) {
+        let keys = self.lane_keys(key);
+        match self.slots.range(keys.clone()).next() {
+            Some((&first, slot)) if slot.finished.is_some() => _ = self.due.insert(first),
+            Some(_) => {}
+            None => _ = self.lanes.remove(&keys.start),
+        }
     }
 
     fn slot(&mut self, key: Key) -> &mut Slot<J> {
@@ -231,7 +274,7 @@ mod tests {
 
     /// Endless inputs on two threads, with the first task under way.
     fn queue() -> Queue<'static, Weights> {
-        let mut queue = Queue::new(std::iter::repeat(((), Start::Early)), (), 2);
+        let mut queue = Queue::new(std::iter::repeat(((), Start::Early)), (), Order::Whole, 2);
         queue.next_step();
         queue
     }
@@ -261,7 +304,7 @@ mod tests {
 
     #[test]
     fn later_passes_leave_part_of_the_budget_to_one_that_overflows() {
-        let mut queue = Queue::new(std::iter::once(((), Start::Early)), (), 2);
+        let mut queue = Queue::new(std::iter::once(((), Start::Early)), (), Order::Whole, 2);
         let overflow = |overflow| Key { overflow, ..Key::default() };
         queue.next_step();
         queue.add_task(overflow(1), (), Start::Early);
@@ -279,6 +322,16 @@ mod tests {
         queue.worked(Key::default(), 0, Worked { share: (), needs_total: false });
         assert!(matches!(queue.next_step(), Some((_, Step::Emit(_)))));
         assert_eq!(run_all(&mut queue, 0, false), 6);
+    }
+
+    #[test]
+    fn an_input_in_a_lane_of_its_own_does_not_wait_for_an_earlier_one() {
+        let mut queue =
+            Queue::<Weights>::new(std::iter::repeat(((), Start::Early)), (), Order::PerInput, 2);
+        queue.next_step();
+        let (second, _) = queue.next_step().unwrap();
+        queue.worked(second, 0, Worked { share: (), needs_total: false });
+        assert!(matches!(queue.next_step(), Some((key, Step::Emit(_))) if key == second));
     }
 
     #[test]

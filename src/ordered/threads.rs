@@ -7,8 +7,8 @@ use std::thread::{self, JoinHandle};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
+use super::job::{Job, Order, Scheduler, Start};
 use super::queue::{BUDGET, Key, Queue, Step};
-use super::{Job, Scheduler, Start};
 use crate::error::Error;
 
 const MOST_THREADS: usize = 1024;
@@ -53,24 +53,36 @@ impl Threads {
         total: J::Total,
         mut emit: impl FnMut(&mut J::Output) -> ControlFlow<B> + Send,
     ) -> ControlFlow<B> {
-        let threads = self.pool.as_ref().map_or(1, rayon::ThreadPool::current_num_threads);
-        let shared = Shared {
-            queue: Mutex::new(Queue::new(inputs, total, threads)),
-            step_is_free: Condvar::new(),
-            room_is_free: Condvar::new(),
-            most_kept: BUDGET / threads,
-        };
         let mut outcome = ControlFlow::Continue(());
         let emit = Mutex::new(|output: &mut J::Output| {
             outcome = emit(output);
             outcome.is_break()
         });
-        let serve = || shared.serve(job, |output| emit.lock()(output));
+        self.map(job, inputs, total, Order::Whole, |output| emit.lock()(output));
+        outcome
+    }
+
+    /// The same in either `order`. `emit` returns whether to stop.
+    pub fn map<J: Job>(
+        &self,
+        job: &J,
+        inputs: impl Iterator<Item = (J::Task, Start)> + Send,
+        total: J::Total,
+        order: Order,
+        emit: impl Fn(&mut J::Output) -> bool + Sync,
+    ) {
+        let threads = self.pool.as_ref().map_or(1, rayon::ThreadPool::current_num_threads);
+        let shared = Shared {
+            queue: Mutex::new(Queue::new(inputs, total, order, threads)),
+            step_is_free: Condvar::new(),
+            room_is_free: Condvar::new(),
+            most_kept: BUDGET / threads,
+        };
+        let serve = || shared.serve(job, &emit);
         match &self.pool {
             Some(pool) => _ = pool.broadcast(|_| serve()),
             None => serve(),
         }
-        outcome
     }
 }
 

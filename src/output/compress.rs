@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::{Encoded, FileWriter, Out};
-use crate::error::Error;
 use crate::format::Compression;
+
+pub(crate) type Out<'a> = Box<dyn Write + Send + 'a>;
 
 /// Less text compresses badly and costs a system call, so the writer gathers them first.
 const SMALLEST_MEMBER: usize = 32 << 10;
@@ -114,20 +114,5 @@ impl<'a> TextWriter<'a> {
             self.out.write_all(&self.compression.compress(&text)?)?;
         }
         Ok(())
-    }
-}
-
-impl FileWriter for TextWriter<'_> {
-    fn write(&mut self, encoded: &mut Encoded) -> Result<(), Error> {
-        encoded.row_ends.clear();
-        TextWriter::write(self, &mut encoded.text).map_err(Error::Write)
-    }
-
-    fn flush(&mut self) -> Result<(), Error> {
-        TextWriter::flush(self).map_err(Error::Write)
-    }
-
-    fn finish(&mut self) -> Result<(), Error> {
-        TextWriter::finish(self).map_err(Error::Write)
     }
 }

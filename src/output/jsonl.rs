@@ -1,41 +1,66 @@
 //! Writes a table as JSON, one object to a line.
 
-use super::table::{Cell, Columns, Kind, Table};
-use super::{EncodeError, Encoded, Encoder};
-use crate::batch::Value;
-use crate::digits::{push_list, push_number};
+use std::sync::Arc;
 
-pub(super) struct Jsonl<T> {
-    table: T,
+use super::encoder::{Encoded, Encoder};
+use super::table::{Content, Rows, Table};
+use crate::batch::{Batch, Heading, Misfit, Value};
+use crate::digits::{push_list, push_number};
+use crate::game::Direction;
+
+pub(super) struct Jsonl {
+    table: Arc<Table>,
     /// What precedes each value: `{"id":`, `,"score":` and so on.
     keys: Vec<Vec<u8>>,
 }
 
-impl<T: Table> Jsonl<T> {
-    pub fn new(table: T) -> Self {
-        let key = |(column, (name, _)): (usize, &(String, Kind))| {
-            let mut key = vec![if column == 0 { b'{' } else { b',' }];
-            Value::Text(name.as_bytes()).write_json(&mut key);
-            key.push(b':');
-            key
-        };
-        Self { keys: table.list().iter().enumerate().map(key).collect(), table }
+impl Jsonl {
+    pub fn new(table: Arc<Table>) -> Self {
+        let mut keys: Vec<_> = table.names.iter().map(|name| key(name)).collect();
+        keys[0][0] = b'{';
+        Self { table, keys }
+    }
+
+    /// Appends a row's own fields. A heading has no key if one of the table's columns has its name.
+    #[inline(always)]
+    fn write_members(batch: &Batch, row: usize, keys: &[Option<Vec<u8>>], out: &mut Vec<u8>) {
+        for member in batch.members(row) {
+            match &keys[member.heading] {
+                Some(key) => out.extend_from_slice(key),
+                None => out.extend(key(&free_name(&batch.headings[member.heading], batch, row))),
+            }
+            batch.value(member.cell, row).write_json(out);
+        }
     }
 }
 
-impl<T: Table> Encoder<T> for Jsonl<T> {
-    fn encode(&self, rows: T::Rows<'_>, encoded: &mut Encoded) -> Result<(), EncodeError> {
+impl Encoder for Jsonl {
+    fn encode(&self, rows: Rows, encoded: &mut Encoded) -> Result<(), Misfit> {
         let out = &mut encoded.text.bytes;
-        for row in T::rows(rows) {
-            let mut writer =
-                ObjectWriter { keys: self.keys.iter(), row: &row, out, is_pending: false };
-            self.table.describe(&mut writer);
-            if writer.is_pending {
-                return Err(EncodeError::NeedsPosition);
+        let usual = self.table.usual_columns();
+        let member_key = |heading: &Heading| {
+            (!self.table.names.contains(&heading.name)).then(|| key(&heading.spelt))
+        };
+        let has_members = !rows.batch.members.items.is_empty();
+        let member_keys: Vec<_> =
+            rows.batch.headings.iter().filter(|_| has_members).map(member_key).collect();
+        for row in 0..rows.batch.rows() {
+            if usual > 0 {
+                write_usual(&rows, row, out);
             }
-            self.table.write_members(&row, out);
+            for (key, &content) in self.keys.iter().zip(&self.table.contents).skip(usual) {
+                out.extend_from_slice(key);
+                if content == Content::Tiles {
+                    out.push(b'[');
+                    push_list(rows.batch.tiles.get(row), out);
+                    out.push(b']');
+                } else {
+                    rows.value(content, row).write_json(out);
+                }
+            }
+            Self::write_members(rows.batch, row, &member_keys, out);
             out.extend_from_slice(b"}\n");
-            if T::NOTES_ROW_ENDS {
+            if self.table.notes_row_ends {
                 encoded.row_ends.push(out.len());
             }
         }
@@ -43,32 +68,39 @@ impl<T: Table> Encoder<T> for Jsonl<T> {
     }
 }
 
-struct ObjectWriter<'a, Row> {
-    keys: std::slice::Iter<'a, Vec<u8>>,
-    row: &'a Row,
-    out: &'a mut Vec<u8>,
-    is_pending: bool,
+#[inline(always)]
+fn write_usual(rows: &Rows, row: usize, out: &mut Vec<u8>) {
+    let play = &rows.plays[row];
+    out.extend_from_slice(br#"{"id":"#);
+    rows.value(Content::Id, row).write_json(out);
+    out.extend_from_slice(br#","score":"#);
+    push_number(play.score, out);
+    out.extend_from_slice(br#","start":"#);
+    push_number(play.start as u128, out);
+    // Both take one length, so that the direction causes no branch.
+    let is_left = play.direction == Direction::Left;
+    out.extend_from_slice(if is_left {
+        br#","direction":"left" "#
+    } else {
+        br#","direction":"right""#
+    });
+    out.truncate(out.len() - usize::from(is_left));
 }
 
-impl<Row> Columns<Row> for ObjectWriter<'_, Row> {
-    #[inline(always)]
-    fn add(&mut self, _: &str, _: Kind, cell: impl for<'r> Fn(&'r Row) -> Cell<'r>) {
-        let out = &mut *self.out;
-        out.extend_from_slice(self.keys.next().expect("a table always has the same columns"));
-        match cell(self.row) {
-            Cell::Number(number) => push_number(number, out),
-            Cell::Word(word) => {
-                out.push(b'"');
-                out.extend_from_slice(word.as_bytes());
-                out.push(b'"');
-            }
-            Cell::Tiles(tiles) => {
-                out.push(b'[');
-                push_list(tiles, out);
-                out.push(b']');
-            }
-            Cell::Value(value) => value.write_json(out),
-            Cell::Pending => self.is_pending = true,
-        }
+fn key(name: &str) -> Vec<u8> {
+    let mut key = vec![b','];
+    Value::Text(name.as_bytes()).write_json(&mut key);
+    key.push(b':');
+    key
+}
+
+/// Renames a field until no other of its row has its name.
+#[cold]
+fn free_name(taken: &Heading, batch: &Batch, row: usize) -> String {
+    let mut heading = taken.renamed();
+    while batch.members(row).iter().any(|other| batch.headings[other.heading].name == heading.name)
+    {
+        heading = heading.renamed();
     }
+    heading.spelt
 }

@@ -1,58 +1,43 @@
-//! The columns of a rejects file.
+//! Bad records as lines of JSON.
 
-use super::jsonl::Jsonl;
-use super::table::{Cell, Columns, Kind, Table};
-use super::{Encoded, Encoder};
-use crate::batch::{BadRecord, BadSet, NumberedBatch, Value};
+use std::borrow::Cow;
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use crate::batch::{BadSet, NumberedBatch};
 use crate::code::Code;
 
+#[derive(Serialize)]
 struct Reject<'a> {
-    bad: BadSet,
-    id: Value<'a>,
-    text: String,
+    file: &'a str,
+    line: Option<u64>,
+    record: u64,
+    id: &'a RawValue,
+    reason: &'a str,
+    text: Option<Cow<'a, str>>,
+    code: Option<Code>,
     header: Option<&'a str>,
 }
 
-struct RejectColumns;
-
-impl Table for RejectColumns {
-    type Rows<'a> = NumberedBatch<'a>;
-    type Row<'a> = Reject<'a>;
-
-    fn rows<'a>(numbered: Self::Rows<'a>) -> impl Iterator<Item = Self::Row<'a>> {
-        let batch = numbered.batch;
-        batch.bad.iter().map(move |bad: &BadRecord| Reject {
-            bad: numbered.bad_set(bad),
-            id: batch.value(bad.id),
-            text: batch.value(bad.text).to_text().unwrap_or_default().into_owned(),
+/// Appends a line for each bad record.
+pub(crate) fn encode_rejects(numbered: NumberedBatch, out: &mut Vec<u8>) {
+    let batch = numbered.batch;
+    for (index, bad) in batch.bad.iter().enumerate() {
+        let BadSet { number, remark } = numbered.bad_set(index);
+        let mut id = Vec::new();
+        batch.value(bad.id, 0).write_json(&mut id);
+        let reject = Reject {
+            file: &remark.file,
+            line: remark.line,
+            record: number,
+            id: serde_json::from_slice(&id).expect("a value is valid JSON"),
+            reason: &remark.message,
+            text: batch.value(bad.text, 0).to_text(),
+            code: remark.code,
             header: batch.header.as_deref(),
-        })
+        };
+        serde_json::to_writer(&mut *out, &reject).expect("writing to memory cannot fail");
+        out.push(b'\n');
     }
-
-    fn describe<'a>(&self, columns: &mut impl Columns<Reject<'a>>) {
-        columns.add("file", Kind::Text, |reject| text(&reject.bad.remark.file));
-        columns.add("line", Kind::Integer, |reject| {
-            Cell::Number(reject.bad.remark.line.unwrap_or_default().into())
-        });
-        columns.add("record", Kind::Integer, |reject| Cell::Number(reject.bad.number.into()));
-        columns.add("id", Kind::Id, |reject| Cell::Value(reject.id));
-        columns.add("reason", Kind::Text, |reject| text(&reject.bad.remark.message));
-        columns.add("text", Kind::Text, |reject| text(&reject.text));
-        columns.add("code", Kind::Text, |reject| {
-            Cell::Word(reject.bad.remark.code.map_or("", Code::as_str))
-        });
-        columns.add("header", Kind::Text, |reject| {
-            reject.header.map_or(Cell::Value(Value::Missing), text)
-        });
-    }
-}
-
-fn text(text: &str) -> Cell<'_> {
-    Cell::Value(Value::Text(text.as_bytes()))
-}
-
-/// Fills `encoded` with a line of JSON for each bad record.
-pub(crate) fn encode_rejects(numbered: NumberedBatch, encoded: &mut Encoded) {
-    let outcome = Jsonl::new(RejectColumns).encode(numbered, encoded);
-    assert!(outcome.is_ok(), "a numbered batch has no pending cell");
 }

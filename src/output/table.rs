@@ -1,71 +1,107 @@
-//! A table is a list of columns, each with its name, type and value in one place.
+//! The columns of an output, and the rows that fill them.
 
-use super::results::Scored;
-use crate::batch::Value;
+use crate::batch::{Batch, Cell, Position, Value};
+use crate::game::Play;
 
-/// A column's type, for the formats that have types.
+/// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Kind {
-    Integer,
-    /// A whole number that may not fit 64 bits.
-    Score,
-    Boolean,
-    Text,
-    Tile,
-    Tiles,
-    /// An input's id, whose type it keeps.
+pub(crate) enum Content {
+    /// The record's own id, or else its number.
     Id,
-    /// The input field at this place among those kept, whose type it keeps.
+    /// The record's number.
+    Number,
+    Score,
+    Start,
+    Direction,
+    Expected,
+    Match,
+    File,
+    Line,
+    /// The column at this place in the schema.
     Kept(usize),
+    /// All the tiles, as a list.
+    Tiles,
+    /// The tile at this position, if the set is that long.
+    Tile(usize),
 }
 
-#[derive(Clone, Copy)]
-pub(crate) enum Cell<'a> {
-    Number(u128),
-    /// A word of our own, which needs no escapes.
-    Word(&'static str),
-    Value(Value<'a>),
-    Tiles(&'a [u32]),
-    /// A line or a record's number, while what came before the batch is not known yet.
-    Pending,
-}
+/// The columns that all results start with.
+pub(crate) const USUAL: [(&str, Content); 4] = [
+    ("id", Content::Id),
+    ("score", Content::Score),
+    ("start", Content::Start),
+    ("direction", Content::Direction),
+];
 
-pub(crate) trait Table: Send + Sync + 'static {
-    /// One batch of rows.
-    type Rows<'a>: Copy;
-    type Row<'a>;
-
+#[derive(Clone, Default)]
+pub(crate) struct Table {
+    pub names: Vec<String>,
+    pub contents: Vec<Content>,
     /// The size of each encoded row is wanted.
-    const NOTES_ROW_ENDS: bool = false;
+    pub notes_row_ends: bool,
+}
 
-    fn rows<'a>(rows: Self::Rows<'a>) -> impl Iterator<Item = Self::Row<'a>>;
-
-    /// Names each column to `columns`, in order.
-    fn describe<'a>(&self, columns: &mut impl Columns<Self::Row<'a>>);
-
-    /// The batch of an input that the rows come from, if they come from one.
-    fn origin<'a>(_rows: Self::Rows<'a>) -> Option<Scored<'a>> {
-        None
+impl Table {
+    pub fn push(&mut self, name: impl Into<String>, content: Content) {
+        self.names.push(name.into());
+        self.contents.push(content);
     }
 
-    /// Appends what a row has beyond the columns, as members of a JSON object.
-    fn write_members(&self, _row: &Self::Row<'_>, _out: &mut Vec<u8>) {}
+    /// How many columns at the start are the [`USUAL`] ones: all four, or none. A `match` for each
+    /// of their cells would slow the writers of text.
+    pub fn usual_columns(&self) -> usize {
+        if self.contents.starts_with(&USUAL.map(|(_, content)| content)) { USUAL.len() } else { 0 }
+    }
 
-    /// The name and the type of each column.
-    fn list(&self) -> Vec<(String, Kind)> {
-        let mut list = Vec::new();
-        self.describe(&mut list);
-        list
+    /// Whether it shows something of `batch` that depends on all the batches before it.
+    pub fn needs_position(&self, batch: &Batch) -> bool {
+        self.contents.contains(&Content::Line)
+            || (0..batch.rows()).any(|row| batch.ids.get(row) == Cell::Missing)
     }
 }
 
-/// Takes a table's columns: to write its header, one row, or one column of many rows.
-pub(crate) trait Columns<Row> {
-    fn add(&mut self, name: &str, kind: Kind, cell: impl for<'r> Fn(&'r Row) -> Cell<'r>);
+/// A batch with the best play of each row.
+#[derive(Clone, Copy)]
+pub(crate) struct Rows<'a> {
+    pub batch: &'a Batch,
+    pub plays: &'a [Play],
+    pub file: &'a str,
+    /// It is right only if the table needs it.
+    pub before: Position,
 }
 
-impl<Row> Columns<Row> for Vec<(String, Kind)> {
-    fn add(&mut self, name: &str, kind: Kind, _: impl for<'r> Fn(&'r Row) -> Cell<'r>) {
-        self.push((name.to_owned(), kind));
+impl<'a> Rows<'a> {
+    #[inline(always)]
+    pub fn value(&self, content: Content, row: usize) -> Value<'a> {
+        let batch = self.batch;
+        match content {
+            Content::Id => match batch.id(row) {
+                Value::Missing => self.number(row),
+                id => id,
+            },
+            Content::Number => self.number(row),
+            Content::Score => Value::Number(self.plays[row].score),
+            Content::Start => Value::Number(self.plays[row].start as u128),
+            Content::Direction => Value::Text(self.plays[row].direction.as_str().as_bytes()),
+            Content::Expected => batch.expected(row),
+            Content::Match => match batch.matches(row, self.plays[row].score) {
+                Some(matches) => Value::Json(if matches { b"true" } else { b"false" }),
+                None => Value::Missing,
+            },
+            Content::File => Value::Text(self.file.as_bytes()),
+            Content::Line => Value::Number(self.before.line(batch.row_lines[row]).into()),
+            Content::Kept(column) => batch.kept(column, row),
+            Content::Tiles => Value::Tiles(batch.tiles.get(row)),
+            Content::Tile(position) => batch
+                .tiles
+                .get(row)
+                .get(position)
+                .map_or(Value::Missing, |&tile| Value::Number(tile.into())),
+        }
+    }
+
+    #[inline(always)]
+    fn number(&self, row: usize) -> Value<'a> {
+        Value::Number(self.before.number(self.batch.ordinal(row)).into())
     }
 }

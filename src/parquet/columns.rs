@@ -21,35 +21,47 @@ pub(crate) struct ColumnType {
     /// What the statistics show: there are only nulls, or an integer that no float holds.
     pub is_all_null: bool,
     pub exceeds_floats: bool,
+    /// It is a column of an earlier output, whose type no input may get round.
+    pub is_settled: bool,
 }
 
 /// What an output needs to know of a Parquet input before the run.
 #[derive(Clone, PartialEq)]
 pub(crate) struct ParquetTypes {
     pub id: Option<ColumnType>,
-    /// `None` is a field that the file does not have.
-    pub kept: Vec<Option<ColumnType>>,
+    /// By the key of each kept field.
+    pub kept: HashMap<String, ColumnType>,
     /// The file's own keys and values, but for Arrow's schema.
     pub metadata: Vec<(String, Option<String>)>,
     pub has_arrow_schema: bool,
+    /// All of the file's columns are the id, or are kept.
+    pub keeps_every_column: bool,
 }
 
 impl ParquetTypes {
+    /// Takes the file for an earlier output. Each of its kept columns gets the key of its field.
+    pub fn into_settled<'k>(mut self, keys: impl Iterator<Item = (&'k str, &'k str)>) -> Self {
+        let settled = |column| ColumnType { is_all_null: false, is_settled: true, ..column };
+        let kept = keys
+            .filter_map(|(name, key)| Some((key.to_owned(), settled(self.kept.remove(name)?))))
+            .collect();
+        Self { id: self.id.map(settled), kept, ..self }
+    }
+
+    pub fn has_ids(&self) -> bool {
+        self.id.is_some()
+    }
+
     /// Whether `earlier` tells an output all that this does. pandas notes each part's length.
     pub fn adds_nothing_to(&self, earlier: &Self) -> bool {
         let [ours, theirs] =
             [self, earlier].map(|types| types.metadata.iter().filter(|(key, _)| key != PANDAS_KEY));
         (&self.id, &self.kept) == (&earlier.id, &earlier.kept) && ours.eq(theirs)
     }
-
-    pub fn arrange(&mut self, places: &[Option<usize>], width: usize) {
-        arrange(&mut self.kept, places, width);
-    }
 }
 
-/// The stored types that an output copies, by each field's normalised name. Those need no decoding.
-#[derive(Clone, Default)]
-pub(crate) struct CopiedTypes(pub HashMap<String, TypePtr>);
+/// For each column of a schema, the stored type that the output copies. Those need no decoding.
+pub(crate) struct CopiedTypes(pub Vec<Option<TypePtr>>);
 
 /// The columns that a batch came from. They have a row for every record, good or bad.
 pub(crate) struct ParquetRows {
@@ -57,12 +69,13 @@ pub(crate) struct ParquetRows {
     pub group: usize,
     /// Counted from 0 in the row group.
     pub first_row: usize,
-    pub id: Option<Column>,
-    pub kept: Vec<Option<Column>>,
+    pub id: Option<StoredColumn>,
+    /// One for each column of the schema.
+    pub kept: Vec<Option<StoredColumn>>,
 }
 
 #[derive(Clone)]
-pub(crate) struct Column {
+pub(crate) struct StoredColumn {
     pub field: FieldRef,
     /// Its place among the file's columns, if it is a whole one.
     pub root: Option<usize>,
@@ -71,6 +84,10 @@ pub(crate) struct Column {
 }
 
 impl ParquetRows {
+    pub fn has(&self, column: usize) -> bool {
+        self.kept[column].is_some()
+    }
+
     /// About how many bytes it keeps in use.
     pub fn weight(&self) -> usize {
         let arrays = self
@@ -86,19 +103,4 @@ impl ParquetRows {
     pub fn open_file_weight(&self) -> usize {
         if self.first_row == 0 && self.footer.starts[self.group] == 0 { 2 << 20 } else { 0 }
     }
-
-    pub fn arrange(&mut self, places: &[Option<usize>], width: usize) {
-        arrange(&mut self.kept, places, width);
-    }
-}
-
-/// Moves each item to its place among `width`, and drops those that have none.
-fn arrange<T: Clone>(items: &mut Vec<Option<T>>, places: &[Option<usize>], width: usize) {
-    let mut arranged = vec![None; width];
-    for (item, place) in items.drain(..).zip(places) {
-        if let Some(place) = *place {
-            arranged[place] = item;
-        }
-    }
-    *items = arranged;
 }

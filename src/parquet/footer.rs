@@ -141,6 +141,7 @@ impl Footer {
         ColumnType {
             declared: root.map_or(field, |root| &self.declared[root]).clone(),
             decoded: field.clone(),
+            is_settled: false,
             stored: root.map(|root| self.stored_type(root).clone()),
             is_all_null: field.data_type().is_null()
                 || leaf.is_some() && chunks().all(has_only_nulls),

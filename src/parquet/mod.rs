@@ -10,12 +10,14 @@ mod spelling;
 mod types;
 mod write;
 
-use columns::{Column, ColumnType};
+use columns::{ColumnType, StoredColumn};
 pub(crate) use columns::{CopiedTypes, ParquetRows, ParquetTypes};
 use file::ParquetFile;
 use footer::{Footer, PANDAS_KEY, RangeIndex, twelve_bytes};
 use pages::Pages;
 pub(crate) use read::{preview, read};
 use spelling::{TextColumn, int96_time};
-use types::{Extension, ListParts, list_parts, map_leaves, map_stored_leaves, respecified};
-pub(crate) use write::{ArrowRows, encoder};
+use types::{
+    Extension, ListParts, list_parts, map_leaves, map_stored_leaves, respecified, stored_alike,
+};
+pub(crate) use write::{ArrowRows, FileTypes, encoder};

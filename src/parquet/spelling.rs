@@ -21,13 +21,13 @@ type Result<T> = std::result::Result<T, ArrowError>;
 
 pub(crate) struct TextColumn<'a> {
     nulls: Option<NullBuffer>,
-    kind: Kind<'a>,
+    kind: Values<'a>,
     /// What it has had to write so far: bytes in hexadecimal, and a float that is not finite.
     wrote_hex: Cell<bool>,
     wrote_non_finite: Cell<bool>,
 }
 
-enum Kind<'a> {
+enum Values<'a> {
     /// The usual ids, which are worth printing quickly.
     Integers(&'a [i64]),
     Strings(&'a StringViewArray),
@@ -42,7 +42,7 @@ enum Kind<'a> {
 }
 
 /// How a value was written.
-enum Written {
+enum Spelt {
     Json,
     Text,
 }
@@ -51,17 +51,17 @@ impl<'a> TextColumn<'a> {
     pub fn new(field: &Field, array: &'a ArrayRef) -> Result<Self> {
         let formatter = || ArrayFormatter::try_new(array, &FormatOptions::new());
         let kind = match (array.data_type(), Extension::of(field)) {
-            (DataType::Int64, _) => Kind::Integers(array.as_primitive::<Int64Type>().values()),
-            (DataType::Utf8View, _) => Kind::Strings(array.as_string_view()),
+            (DataType::Int64, _) => Values::Integers(array.as_primitive::<Int64Type>().values()),
+            (DataType::Utf8View, _) => Values::Strings(array.as_string_view()),
             (DataType::FixedSizeBinary(_), Some(extension)) => {
-                Kind::Extension(extension, array.as_fixed_size_binary())
+                Values::Extension(extension, array.as_fixed_size_binary())
             }
             (DataType::Struct(fields), _) => {
                 let members = fields.iter().zip(array.as_struct().columns());
                 let member = |(field, array): (&'a _, _)| {
                     Self::new(field, array).map(|column| (Field::name(field).as_str(), column))
                 };
-                Kind::Structs(
+                Values::Structs(
                     members
                         .map(|(field, array)| member((&**field, array)))
                         .collect::<Result<_>>()?,
@@ -84,13 +84,13 @@ impl<'a> TextColumn<'a> {
                 )?
             }
             (kind, _) if kind.is_numeric() || *kind == DataType::Boolean => {
-                Kind::Literals(formatter()?)
+                Values::Literals(formatter()?)
             }
-            (kind, _) if kind.is_temporal() => Kind::Times(
+            (kind, _) if kind.is_temporal() => Values::Times(
                 formatter()?,
                 cast(array, &DataType::Int64).ok().map(|raw| raw.as_primitive().clone()),
             ),
-            _ => Kind::Bytes(formatter()?),
+            _ => Values::Bytes(formatter()?),
         };
 
         Ok(Self {
@@ -105,14 +105,14 @@ impl<'a> TextColumn<'a> {
     fn lists(
         array: &ArrayRef,
         items: impl IntoIterator<Item = (&'a Field, &'a ArrayRef)>,
-    ) -> Result<Kind<'a>> {
+    ) -> Result<Values<'a>> {
         let parts = list_parts(array).expect("the caller has seen its type");
         let items = items.into_iter().map(|(field, items)| Self::new(field, items));
-        Ok(Kind::Lists(parts, items.collect::<Result<_>>()?))
+        Ok(Values::Lists(parts, items.collect::<Result<_>>()?))
     }
 
     pub fn is_nested(&self) -> bool {
-        matches!(self.kind, Kind::Lists(..) | Kind::Structs(_))
+        matches!(self.kind, Values::Lists(..) | Values::Structs(_))
     }
 
     pub fn wrote_hex(&self) -> bool {
@@ -125,8 +125,8 @@ impl<'a> TextColumn<'a> {
 
     fn children(&self) -> impl Iterator<Item = &Self> {
         let (items, members) = match &self.kind {
-            Kind::Lists(_, items) => (&items[..], &[][..]),
-            Kind::Structs(members) => (&[][..], &members[..]),
+            Values::Lists(_, items) => (&items[..], &[][..]),
+            Values::Structs(members) => (&[][..], &members[..]),
             _ => Default::default(),
         };
         items.iter().chain(members.iter().map(|(_, member)| member))
@@ -138,14 +138,14 @@ impl<'a> TextColumn<'a> {
         buffer.clear();
         Ok(match &self.kind {
             _ if self.is_null(row) => Value::Json(b"null"),
-            Kind::Strings(strings) => Value::Text(strings.value(row).as_bytes()),
-            Kind::Integers(integers) => {
+            Values::Strings(strings) => Value::Text(strings.value(row).as_bytes()),
+            Values::Integers(integers) => {
                 push_integer(integers[row], buffer);
                 Value::Json(buffer)
             }
             _ => match self.write(row, buffer)? {
-                Written::Json => Value::Json(buffer),
-                Written::Text => Value::Text(buffer),
+                Spelt::Json => Value::Json(buffer),
+                Spelt::Text => Value::Text(buffer),
             },
         })
     }
@@ -159,24 +159,24 @@ impl<'a> TextColumn<'a> {
         let start = out.len();
         if self.is_null(row) {
             out.extend_from_slice(b"null");
-        } else if let Written::Text = self.write(row, out)? {
+        } else if let Spelt::Text = self.write(row, out)? {
             let text = out.split_off(start);
             Value::Text(&text).write_json(out);
         }
         Ok(())
     }
 
-    fn write(&self, row: usize, out: &mut Vec<u8>) -> Result<Written> {
+    fn write(&self, row: usize, out: &mut Vec<u8>) -> Result<Spelt> {
         match &self.kind {
-            Kind::Integers(integers) => push_integer(integers[row], out),
-            Kind::Literals(formatter) => {
+            Values::Integers(integers) => push_integer(integers[row], out),
+            Values::Literals(formatter) => {
                 write!(out, "{}", formatter.value(row))?;
                 if out.ends_with(b"inf") || out.ends_with(b"NaN") {
                     self.wrote_non_finite.set(true);
-                    return Ok(Written::Text);
+                    return Ok(Spelt::Text);
                 }
             }
-            Kind::Lists(parts, items) => {
+            Values::Lists(parts, items) => {
                 let places = parts.places(row..row + 1).map(|place| parts.first + place);
                 match &items[..] {
                     [keys, values] => write_joined(*b"{}", places, out, |place, out| {
@@ -192,32 +192,34 @@ impl<'a> TextColumn<'a> {
                     })?,
                 }
             }
-            Kind::Structs(members) => write_joined(*b"{}", members, out, |(name, member), out| {
-                Value::Text(name.as_bytes()).write_json(out);
-                out.push(b':');
-                member.write_json(row, out)
-            })?,
-            Kind::Strings(strings) => {
-                out.extend_from_slice(strings.value(row).as_bytes());
-                return Ok(Written::Text);
+            Values::Structs(members) => {
+                write_joined(*b"{}", members, out, |(name, member), out| {
+                    Value::Text(name.as_bytes()).write_json(out);
+                    out.push(b':');
+                    member.write_json(row, out)
+                })?
             }
-            Kind::Times(formatter, stored) => {
+            Values::Strings(strings) => {
+                out.extend_from_slice(strings.value(row).as_bytes());
+                return Ok(Spelt::Text);
+            }
+            Values::Times(formatter, stored) => {
                 let text = formatter.value(row).try_to_string();
                 let infinity = || Some(infinity(stored.as_ref()?.value(row))?.to_owned());
                 out.extend(text.or_else(|error| infinity().ok_or(error))?.bytes());
-                return Ok(Written::Text);
+                return Ok(Spelt::Text);
             }
-            Kind::Bytes(formatter) => {
+            Values::Bytes(formatter) => {
                 self.wrote_hex.set(true);
                 write!(out, "{}", formatter.value(row))?;
-                return Ok(Written::Text);
+                return Ok(Spelt::Text);
             }
-            Kind::Extension(extension, bytes) => {
+            Values::Extension(extension, bytes) => {
                 write_extension(*extension, bytes.value(row), out)?;
-                return Ok(Written::Text);
+                return Ok(Spelt::Text);
             }
         }
-        Ok(Written::Json)
+        Ok(Spelt::Json)
     }
 }
 

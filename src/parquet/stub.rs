@@ -1,32 +1,54 @@
-//! Stands in for `parquet` in a build without that feature. No value of these types exists.
+//! Stands in for this folder in a build without the `parquet` feature.
 
+use std::sync::Arc;
+
+use crate::batch::Schema;
 use crate::error::{Error, Remark};
 use crate::files::StoredFile;
 use crate::format::NO_PARQUET;
-use crate::input::{Label, Preview, ReadContext, Settings};
-use crate::output::{Encoder, FileOptions, InputTypes, Table};
+use crate::input::reader::ReadContext;
+use crate::input::{Label, Preview, ReadSettings, Survey};
+use crate::output::{Encoder, FileOptions, Table};
 
+/// No value of this type exists, so none of those below does.
 #[derive(Clone)]
-pub(crate) enum CopiedTypes {}
+pub(crate) enum Absent {}
 
-#[derive(Clone)]
-pub(crate) enum ParquetTypes {}
+pub(crate) type ArrowRows = Absent;
+pub(crate) type CopiedTypes = Absent;
+pub(crate) type FileTypes = Absent;
+pub(crate) type ParquetRows = Absent;
+pub(crate) type ParquetTypes = Absent;
 
-pub(crate) type ParquetRows = ParquetTypes;
+impl Absent {
+    pub fn settle(_: &Table, _: &mut Schema, _: &FileOptions, _: &Survey) -> Result<Self, Error> {
+        Err(Error::Usage(NO_PARQUET.into()))
+    }
 
-impl ParquetTypes {
     pub fn adds_nothing_to(&self, _: &Self) -> bool {
+        match *self {}
+    }
+
+    pub fn description<T>(&self, _: T) -> String {
+        match *self {}
+    }
+
+    pub fn into_settled<T>(self, _: T) -> Self {
+        self
+    }
+
+    pub fn has(&self, _: usize) -> bool {
+        match *self {}
+    }
+
+    pub fn has_ids(&self) -> bool {
         match *self {}
     }
 
     pub fn weight(&self) -> usize {
         match *self {}
     }
-
-    pub fn arrange(&mut self, _: &[Option<usize>], _: usize) {}
 }
-
-pub(crate) type ArrowRows = ParquetTypes;
 
 pub(crate) fn read(
     label: Label,
@@ -36,14 +58,14 @@ pub(crate) fn read(
     preview(&label, stored, context.settings).map(drop)
 }
 
-pub(crate) fn preview(label: &Label, _: StoredFile, _: &Settings) -> Result<Preview, Error> {
+pub(crate) fn preview(label: &Label, _: StoredFile, _: &ReadSettings) -> Result<Preview, Error> {
     Err(Error::Input(Remark::new(&label.name, None, NO_PARQUET)))
 }
 
-pub(crate) fn encoder<T: Table>(
-    _: T,
+pub(crate) fn encoder(
+    types: &Arc<FileTypes>,
     _: &FileOptions,
-    _: &InputTypes,
-) -> Result<Box<dyn Encoder<T>>, Error> {
-    Err(Error::Usage(NO_PARQUET.into()))
+    _: &Survey,
+) -> Result<Box<dyn Encoder>, Error> {
+    match **types {}
 }

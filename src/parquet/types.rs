@@ -109,6 +109,12 @@ pub(crate) fn respecified(stored: &Type, name: &str, repetition: Repetition) -> 
     respecified.map(Arc::new)
 }
 
+/// Whether two columns are stored in the same way, whatever their names.
+pub(crate) fn stored_alike(one: &Type, other: &Type) -> bool {
+    let renamed = respecified(one, other.name(), one.get_basic_info().repetition());
+    one == other || renamed.is_ok_and(|renamed| *renamed == *other)
+}
+
 /// The items of a column of lists or maps, and where each row's items are among them.
 pub(crate) struct ListParts {
     pub field: FieldRef,

@@ -1,24 +1,21 @@
 //! The ordered end of a run: it counts each batch, tells the caller about it, and writes it out.
 
 use std::ops::ControlFlow;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use super::Event;
-use super::Probe;
-use super::input_checks::{InputChecks, KeptSeen};
-use super::job::{ScoredBatch, Total};
+use super::event::{Event, OnEvent};
 use super::plan::Plan;
+use super::probe::Probe;
+use super::scored::{ScoredBatch, Total};
 use super::summary::{NOTHING_TO_CHECK, Summary};
 use crate::batch::{Batch, Notice, NumberedBatch, Position};
-use crate::error::{Error, Remark};
+use crate::error::{Error, Remark, Topic};
 use crate::game::Play;
 use crate::output::{FileWriter, Out, TextWriter};
-use crate::text::layout::Parts;
+use crate::text::layout::{Headers, SingleTiles};
 use crate::wording::excerpt;
 
 const MISMATCHES_TOLD: u64 = 5;
-
-pub(super) type OnEvent<'e> = &'e mut (dyn FnMut(Event) + Send);
 
 /// Takes a batch, its file, what came before it, and its plays. A break stops the run, and says
 /// how many records were taken.
@@ -26,23 +23,27 @@ pub(super) type OnBatch<'a> =
     Box<dyn FnMut(&mut Batch, &str, Position, &[Play]) -> ControlFlow<usize> + Send + 'a>;
 
 /// Where the results go.
+#[derive(Default)]
 pub(super) enum Output<'a> {
-    /// A file whose columns are not settled yet.
-    Unsettled(Out<'a>),
+    /// There is no file yet, or no longer one.
+    #[default]
+    Nowhere,
     File(Box<dyn FileWriter + 'a>),
     Callback(OnBatch<'a>),
 }
 
-impl<'a> Output<'a> {
-    pub fn file(&mut self) -> Option<&mut (dyn FileWriter + 'a)> {
-        if let Self::File(writer) = self { Some(&mut **writer) } else { None }
-    }
-
-    pub fn flush(&mut self) -> Result<(), Error> {
-        self.file().map_or(Ok(()), FileWriter::flush)
-    }
+/// What is remembered of one input while its batches go by.
+#[derive(Default)]
+struct CurrentInput {
+    reading: Duration,
+    has_records: bool,
+    /// It is there if the opening held one tile in each row.
+    single_tiles: Option<SingleTiles>,
+    /// The topics of the notices that have been told.
+    told: Vec<Topic>,
 }
 
+#[derive(Default)]
 pub(super) struct Emitter<'a> {
     pub output: Output<'a>,
     pub rejects: Option<TextWriter<'a>>,
@@ -51,12 +52,38 @@ pub(super) struct Emitter<'a> {
     /// An input that cannot have expected scores ends the run at once.
     pub must_check_each: bool,
     pub total: Total,
-    pub checks: InputChecks,
-    pub kept: KeptSeen,
-    pub parts: Parts,
+    input: CurrentInput,
+    headers: Headers,
 }
 
-impl Emitter<'_> {
+impl<'a> Emitter<'a> {
+    /// Starts the file that the `plan` writes.
+    pub fn start_file(&mut self, plan: &Plan, out: Out<'a>, on_event: OnEvent) {
+        if let Some(encoding) = plan.encoding() {
+            self.summary.guarded += encoding.encoder.header().guarded;
+            self.output = Output::File(encoding.encoder.writer(out, encoding.compression));
+            encoding.encoder.note().iter().for_each(|note| on_event(Event::Note(note)));
+        }
+    }
+
+    /// Forgets an input that an error has cut short.
+    pub fn start_input(&mut self) {
+        self.total.position.lines = 0;
+        self.input = CurrentInput::default();
+    }
+
+    pub fn flush(&mut self) -> Result<(), Error> {
+        if let Output::File(writer) = &mut self.output { writer.flush() } else { Ok(()) }
+    }
+
+    /// Completes the results and the rejects.
+    pub fn finish(&mut self) -> Result<(), Error> {
+        if let Output::File(writer) = std::mem::take(&mut self.output) {
+            writer.finish()?;
+        }
+        self.finish_rejects()
+    }
+
     /// It breaks if the output wants no more.
     pub fn emit(
         &mut self,
@@ -66,24 +93,19 @@ impl Emitter<'_> {
     ) -> Result<ControlFlow<()>, Error> {
         let started = Instant::now();
         self.open(plan, scored, on_event)?;
-        self.watch(plan, scored)?;
+        self.watch(scored)?;
         self.tell_records(scored, on_event);
-        let flow = self.write(scored)?;
+        let flow = self.write(plan, scored)?;
         on_event(Event::Progress(&self.summary));
-        let numbered = scored.numbered(self.total.position);
-        let fatal = scored.batch.bad.last().filter(|bad| bad.ends_run);
-        let fatal = fatal.map(|bad| Error::Input(numbered.bad_set(bad).remark));
-        let doubt = scored.batch.doubt.as_ref();
-        let refusal =
-            doubt.map(|(line, doubt)| doubt.refusal(numbered.file, Some(numbered.line(*line))));
+        let failure = ending_error(scored.numbered(self.total.position));
         self.total.add(scored.share());
         if flow.is_break() {
             return Ok(flow);
         }
-        if let Some(error) = fatal.or(refusal).or(scored.status.stats.failure.take()) {
+        if let Some(error) = failure.or(scored.status.stats.failure.take()) {
             return Err(error);
         }
-        if scored.status.stats.is_last && !std::mem::take(&mut self.checks).has_records {
+        if scored.status.stats.is_last && !std::mem::take(&mut self.input).has_records {
             report(&Notice::NoRecords, &scored.status.label.name, None, on_event);
         }
         self.probe.emitting += started.elapsed();
@@ -111,7 +133,7 @@ impl Emitter<'_> {
         }
         let rules = &plan.settings.rules;
         if !rules.as_is {
-            self.parts.add(opened.other_cells, file).map_err(|doubt| doubt.refusal("", None))?;
+            self.headers.add(opened.other_cells, file).map_err(|doubt| doubt.refusal("", None))?;
         }
         let is_supplied = status.label.value(&rules.wanted.expected.text).is_some();
         if self.must_check_each && !opened.may_have_expected && !is_supplied {
@@ -121,16 +143,13 @@ impl Emitter<'_> {
     }
 
     /// Looks at a batch for what no single record shows.
-    fn watch(&mut self, plan: &Plan, scored: &ScoredBatch) -> Result<(), Error> {
+    fn watch(&mut self, scored: &ScoredBatch) -> Result<(), Error> {
         let numbered = scored.numbered(self.total.position);
-        self.checks.has_records |= scored.batch.count() > 0;
-        if !plan.columns.kept.is_empty() {
-            self.kept.see(&scored.batch);
-        }
+        self.input.has_records |= scored.batch.count() > 0;
         if scored.status.has_single_tiles {
-            self.checks.single_tiles.get_or_insert_default();
+            self.input.single_tiles.get_or_insert_default();
         }
-        let Some(single_tiles) = &mut self.checks.single_tiles else { return Ok(()) };
+        let Some(single_tiles) = &mut self.input.single_tiles else { return Ok(()) };
         single_tiles
             .see(&scored.batch)
             .map_err(|(line, doubt)| doubt.refusal(numbered.file, Some(numbered.line(line))))
@@ -141,16 +160,18 @@ impl Emitter<'_> {
         let status = &scored.status;
         let numbered = scored.numbered(self.total.position);
         for (line, notice) in &scored.batch.notices {
-            if self.checks.is_new(notice) {
+            if !self.input.told.contains(&notice.topic()) {
+                self.input.told.push(notice.topic());
                 report(notice, numbered.file, Some(numbered.line(*line)), on_event);
             }
         }
-        for bad in scored.batch.bad.iter().filter(|bad| !bad.ends_run) {
-            on_event(Event::Skipped(&numbered.bad_set(bad).remark));
+        for (index, _) in scored.batch.bad.iter().enumerate().filter(|(_, bad)| !bad.ends_run) {
+            on_event(Event::Skipped(&numbered.bad_set(index).remark));
         }
         self.tell_mismatches(scored, on_event);
-        self.checks.reading += status.stats.time;
-        self.probe.reading = self.probe.reading.max(self.checks.reading);
+        self.input.reading += status.stats.time;
+        self.probe.reading = self.probe.reading.max(self.input.reading);
+        self.probe.bulk_records += scored.batch.bulk_records;
         self.probe.slow_records += scored.batch.slow_records;
         if let (None, Some(line)) = (&self.probe.first_slow, scored.batch.first_slow_line) {
             self.probe.first_slow =
@@ -177,7 +198,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn write(&mut self, scored: &mut ScoredBatch) -> Result<ControlFlow<()>, Error> {
+    fn write(&mut self, plan: &Plan, scored: &mut ScoredBatch) -> Result<ControlFlow<()>, Error> {
         let ScoredBatch { status, batch, plays, summary, results, rejects, .. } = scored;
         let file = &*status.label.name;
         let before = self.total.position;
@@ -189,21 +210,38 @@ impl Emitter<'_> {
         {
             batch.truncate(count);
             plays.truncate(count);
-            *summary =
-                Summary { bytes: summary.bytes, ..Summary::of(batch, plays, summary.checked > 0) };
+            *summary = Summary {
+                bytes: summary.bytes,
+                ..Summary::of(batch, plays, &plan.settings.rules.wanted)
+            };
             flow = ControlFlow::Break(());
         }
         self.summary.add(summary, NumberedBatch { batch, file, before }, plays);
-        self.output.file().map_or(Ok(()), |writer| writer.write(results))?;
+        if let Output::File(writer) = &mut self.output {
+            writer.write(results)?;
+        }
         if let Some(writer) = &mut self.rejects {
-            writer.write(&mut rejects.text).map_err(Error::WriteRejects)?;
+            writer.write(rejects).map_err(Error::WriteRejects)?;
         }
         if status.stats.is_paused && self.summary.read() > 0 {
-            self.output.flush()?;
+            self.flush()?;
             self.rejects.as_mut().map_or(Ok(()), TextWriter::flush).map_err(Error::WriteRejects)?;
         }
         Ok(flow)
     }
+}
+
+/// The error that ends the run after a batch's good records, if one does.
+fn ending_error(numbered: NumberedBatch) -> Option<Error> {
+    let Batch { bad, doubt, misfit, .. } = numbered.batch;
+    let place = |line| Some(numbered.line(line));
+    if let Some(misfit) = misfit {
+        return Some(misfit.error(numbered.file, place(misfit.line)));
+    }
+    if bad.last().is_some_and(|last| last.ends_run) {
+        return Some(Error::Input(numbered.bad_set(bad.len() - 1).remark));
+    }
+    doubt.as_ref().map(|(line, doubt)| doubt.refusal(numbered.file, place(*line)))
 }
 
 fn report(notice: &Notice, file: &str, line: Option<u64>, on_event: OnEvent) {

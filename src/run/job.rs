@@ -2,186 +2,199 @@
 
 use std::marker::PhantomData;
 use std::mem::swap;
+use std::sync::Arc;
 
-use super::Stage;
-use super::plan::Plan;
+use super::plan::{Plan, Product};
+use super::probe::Stage;
+use super::scored::{ScoredBatch, Total};
+use super::sink::{Begin, Sink};
 use super::summary::Summary;
-use crate::batch::{Batch, NumberedBatch, Position};
+use crate::batch::{NumberedBatch, Position};
 use crate::format::Format;
-use crate::game::{Play, Solver};
-use crate::input::{InputStatus, ReadContext, Task};
-use crate::ordered::{Job, Scheduler, Worked};
-use crate::output::{EncodeError, Encoded, Scored, encode_rejects};
+use crate::game::Solver;
+use crate::input::reader::{InputStatus, ReadContext, Task};
+use crate::input::{Input, Survey};
+use crate::ordered::{Job, Order, Scheduler, Start, Threads, Worked};
+use crate::output::{Rows, encode_rejects};
 use crate::text::source::Block;
 
-pub(super) struct ScoreJob<'p, 'a> {
-    plan: &'p Plan,
-    inputs: PhantomData<fn() -> Task<'a>>,
+/// Reads the `inputs` side by side, and hands their batches to their sinks in this `order`.
+/// `before` is what came before the first of them.
+pub(super) fn run<'i>(
+    threads: &Threads,
+    inputs: impl Iterator<Item = Input<'i>> + Send,
+    order: Order,
+    before: Total,
+    begin: Begin,
+) {
+    let tasks = inputs.enumerate().map(|(number, input)| {
+        let start = input.start();
+        (ScoreTask::Begin(number, Box::new(input)), start)
+    });
+    let job = ScoreJob { begin, inputs: PhantomData };
+    threads.map(&job, tasks, before, order, |Delivery { sink, scored }| {
+        let stops =
+            sink.take().is_some_and(|sink| sink.wants_more() && sink.take(scored).is_break());
+        scored.results.clear();
+        scored.rejects.clear();
+        stops
+    });
+}
+
+struct ScoreJob<'b, 's, 'i> {
+    begin: Begin<'b, 's>,
+    inputs: PhantomData<fn() -> Task<'i>>,
+}
+
+enum ScoreTask<'s, 'i> {
+    Begin(usize, Box<Input<'i>>),
+    Read(Arc<dyn Sink + 's>, Task<'i>),
 }
 
 #[derive(Default)]
-pub(super) struct Scratch {
+struct Delivery<'s> {
+    sink: Option<Arc<dyn Sink + 's>>,
+    scored: ScoredBatch,
+}
+
+#[derive(Default)]
+struct Scratch {
     block: Block,
     solver: Solver,
     /// Lent to each batch, so that one which waits to be written holds no tiles.
     tiles: Vec<u32>,
 }
 
-#[derive(Default)]
-pub(super) struct ScoredBatch {
-    pub status: InputStatus,
-    pub batch: Batch,
-    pub plays: Vec<Play>,
-    pub summary: Summary,
-    pub results: Encoded,
-    pub rejects: Encoded,
-}
-
-impl ScoredBatch {
-    pub fn numbered(&self, before: Position) -> NumberedBatch<'_> {
-        NumberedBatch { batch: &self.batch, file: &self.status.label.name, before }
-    }
-
-    pub fn share(&self) -> Total {
-        let position = Position { records: self.batch.count(), lines: self.batch.lines };
-        Total { position, ends_input: self.status.stats.is_last }
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Total {
-    pub position: Position,
-    ends_input: bool,
-}
-
-impl Total {
-    pub fn add(&mut self, share: Self) {
-        let Position { records, lines } = &mut self.position;
-        *records += share.position.records;
-        *lines = if share.ends_input { 0 } else { *lines + share.position.lines };
-    }
-}
-
-impl<'p> ScoreJob<'p, '_> {
-    pub fn new(plan: &'p Plan) -> Self {
-        Self { plan, inputs: PhantomData }
-    }
-
-    /// Puts the kept fields in the order of the output's columns.
-    fn arrange(&self, batch: &mut Batch, status: &mut InputStatus) {
-        if let Err(error) = status.label.supply(batch, &self.plan.settings.rules.wanted) {
-            batch.clear();
-            status.stats.failure = Some(error);
-            status.parquet = None;
-        }
-        if let Some(carried) = &self.plan.carried {
-            if let Some(columns) = &mut status.parquet {
-                columns.arrange(&carried.places(&batch.headings), carried.names.len());
-            }
-            carried.arrange(batch);
-        }
-        if self.plan.file.format != Format::Jsonl {
-            batch.notices.retain(|(_, notice)| !notice.concerns_only_json());
-        }
-    }
-
-    /// Encodes the results and the rejects. It returns `false` if they need what came `before`.
-    fn encode(&self, scored: &mut ScoredBatch, before: Option<Position>) -> bool {
-        let ScoredBatch { status, batch, plays, results, rejects, .. } = scored;
-        let file = &status.label.name;
-        if let Some(compression) = self.plan.rejects.filter(|_| !batch.bad.is_empty()) {
-            let Some(before) = before else { return false };
-            encode_rejects(NumberedBatch { batch, file, before }, rejects);
-            rejects.text.seal(compression);
-        }
-        if let Some(encoder) = &self.plan.encoder
-            && self.plan.last_stage == Stage::Write
-            && !plays.is_empty()
-        {
-            match encoder.encode(
-                Scored { batch, plays, file, before, parquet: status.parquet.as_ref() },
-                results,
-            ) {
-                Ok(()) => results.text.seal(self.plan.file.compression),
-                Err(EncodeError::NeedsPosition) => {
-                    results.clear();
-                    return false;
-                }
-                Err(EncodeError::Failed(error)) => status.stats.failure = Some(error),
-            }
-        }
-        status.parquet = None;
-        // These cells grow as rows times columns, and the emitter reads only those of `--keep`.
-        if self.plan.carried.is_some() {
-            batch.drop_kept();
-        }
-        true
-    }
-}
-
-impl<'a> Job for ScoreJob<'_, 'a> {
-    type Task = Task<'a>;
+impl<'s, 'i> Job for ScoreJob<'_, 's, 'i> {
+    type Task = ScoreTask<'s, 'i>;
     type Scratch = Scratch;
-    type Output = ScoredBatch;
+    type Output = Delivery<'s>;
     type Total = Total;
 
     fn work(
         &self,
-        task: Task<'a>,
+        task: Self::Task,
         scratch: &mut Scratch,
-        scored: &mut ScoredBatch,
-        scheduler: &dyn Scheduler<Task<'a>>,
+        Delivery { sink, scored }: &mut Delivery<'s>,
+        scheduler: &dyn Scheduler<Self::Task>,
     ) -> Worked<Total> {
-        let ScoredBatch { status, batch, plays, summary, .. } = scored;
-        let borrows_tiles = self.plan.encoder.is_some();
-        if borrows_tiles {
-            swap(&mut batch.tiles, &mut scratch.tiles);
-        }
-        batch.clear();
-        *status = InputStatus::default();
-        let context = &mut ReadContext {
-            settings: &self.plan.settings,
-            scheduler,
-            block: &mut scratch.block,
-            batch,
-            status,
+        let (found, reader): (_, Task) = match task {
+            ScoreTask::Begin(number, mut input) => ((self.begin)(number, &mut input), input),
+            ScoreTask::Read(sink, reader) => (Some(sink), reader),
         };
-        if let Err(error) = task.read(context) {
-            status.stats.failure = Some(error);
+        *sink = found.filter(|sink| sink.wants_more());
+        let Some(sink) = sink else {
+            return Worked { share: Total::default(), needs_total: false };
+        };
+        let plan = sink.plan();
+
+        swap(&mut scored.batch.tiles.items, &mut scratch.tiles);
+        read(plan, reader, &mut scratch.block, scored, &ReaderScheduler { scheduler, sink });
+        scored.plays.clear();
+        if plan.last_stage >= Stage::Solve {
+            let tiles = &scored.batch.tiles;
+            scratch.solver.solve_batch(&tiles.items, &tiles.offsets, &mut scored.plays);
         }
-        self.arrange(batch, status);
-        plays.clear();
-        if self.plan.last_stage >= Stage::Solve {
-            scratch.solver.solve_batch(
-                &batch.tiles,
-                &batch.records,
-                |record| record.tiles.clone(),
-                plays,
-            );
+        scored.summary = Summary::of(&scored.batch, &scored.plays, &plan.settings.rules.wanted);
+        let needs_total = needs_position(plan, scored);
+        if !needs_total {
+            make_product(plan, scored, Position::default());
         }
-        *summary = Summary::of(batch, plays, self.plan.settings.rules.wanted.check);
-        if borrows_tiles {
-            swap(&mut batch.tiles, &mut scratch.tiles);
+        let is_done_with_tiles = match &plan.product {
+            Product::Sets => false,
+            _ => !needs_total || plan.schema.columns.is_empty() && !plan.schema.is_open,
+        };
+        if is_done_with_tiles {
+            swap(&mut scored.batch.tiles.items, &mut scratch.tiles);
         }
-        Worked { needs_total: !self.encode(scored, None), share: scored.share() }
+        Worked { share: scored.share(), needs_total }
     }
 
     fn add(total: &mut Total, share: Total) {
         total.add(share);
     }
 
-    fn finish(&self, scored: &mut ScoredBatch, before: Total) {
-        self.encode(scored, Some(before.position));
+    fn finish(&self, Delivery { sink, scored }: &mut Delivery, before: Total) {
+        if let Some(sink) = sink {
+            make_product(sink.plan(), scored, before.position);
+        }
     }
 
-    fn weight(scored: &ScoredBatch) -> usize {
-        let ScoredBatch { status, batch, plays, results, rejects, .. } = scored;
-        let columns = status.parquet.as_ref().map_or(0, |columns| columns.weight());
-        size_of::<ScoredBatch>()
-            + batch.weight()
-            + plays.capacity() * size_of::<Play>()
-            + columns
-            + results.weight()
-            + rejects.weight()
+    fn weight(delivery: &Delivery) -> usize {
+        delivery.scored.weight()
+    }
+}
+
+fn read<'i>(
+    plan: &Plan,
+    reader: Task<'i>,
+    block: &mut Block,
+    scored: &mut ScoredBatch,
+    scheduler: &dyn Scheduler<Task<'i>>,
+) {
+    let ScoredBatch { status, batch, .. } = scored;
+    batch.clear();
+    *status = InputStatus::default();
+    let Plan { settings, schema, .. } = plan;
+    if let Err(error) =
+        reader.read(&mut ReadContext { settings, schema, scheduler, block, batch, status })
+    {
+        status.stats.failure = Some(error);
+    }
+    if plan.encoding().is_none_or(|encoding| encoding.format != Format::Jsonl) {
+        batch.notices.retain(|(_, notice)| !notice.concerns_only_json());
+    }
+}
+
+/// Whether the product shows lines or numbers, which depend on all the earlier batches.
+fn needs_position(plan: &Plan, scored: &ScoredBatch) -> bool {
+    plan.rejects.is_some() && !scored.batch.bad.is_empty()
+        || !scored.plays.is_empty()
+            && plan.encoding().is_some_and(|encoding| encoding.table.needs_position(&scored.batch))
+}
+
+fn make_product(plan: &Plan, scored: &mut ScoredBatch, before: Position) {
+    let ScoredBatch { status, batch, plays, results, rejects, survey, .. } = scored;
+    let file = &status.label.name;
+    if let Some(compression) = plan.rejects {
+        encode_rejects(NumberedBatch { batch, file, before }, &mut rejects.bytes);
+        rejects.seal(compression);
+    }
+    match &plan.product {
+        Product::Survey(depth) => {
+            *survey = Survey::of_batch(batch, &plan.settings.rules.wanted.tiles.text, *depth)
+        }
+        Product::Rows(encoding) if plan.last_stage == Stage::Write && !plays.is_empty() => {
+            match encoding.encoder.encode(Rows { batch, plays, file, before }, results) {
+                Ok(()) => results.text.seal(encoding.compression),
+                Err(misfit) => batch.misfit = Some(misfit),
+            }
+        }
+        _ => {}
+    }
+    batch.stored = None;
+}
+
+/// Gives each task that a reader adds the sink of that reader.
+struct ReaderScheduler<'r, 's, 'i> {
+    scheduler: &'r dyn Scheduler<ScoreTask<'s, 'i>>,
+    sink: &'r Arc<dyn Sink + 's>,
+}
+
+impl<'i> Scheduler<Task<'i>> for ReaderScheduler<'_, '_, 'i> {
+    fn add_overflow(&self, task: Task<'i>) {
+        self.scheduler.add_overflow(ScoreTask::Read(Arc::clone(self.sink), task));
+    }
+
+    fn pass_on(&self, rest: Task<'i>, start: Start) {
+        self.scheduler.pass_on(ScoreTask::Read(Arc::clone(self.sink), rest), start);
+    }
+
+    fn add_section(&self, task: Task<'i>) {
+        self.scheduler.add_section(ScoreTask::Read(Arc::clone(self.sink), task));
+    }
+
+    fn reserve(&self, bytes: usize) -> bool {
+        self.scheduler.reserve(bytes)
     }
 }

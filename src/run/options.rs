@@ -1,15 +1,17 @@
 //! The settings of a scoring run.
 
+use std::collections::HashSet;
 use std::num::NonZeroUsize;
 
+use crate::batch::{Heading, Schema, normalise};
 use crate::error::Error;
 use crate::format::{Compression, Format};
-use crate::input::{Input, Preview, ReadOptions, Settings};
-use crate::output::{FileOptions, ResultColumns};
-use crate::text::syntax::names::normalise;
+use crate::input::{Depth, MOST_JSON_FIELDS, ReadOptions, ReadSettings, Survey};
+use crate::output::{Columns, Content, FileOptions, Guard, Table, USUAL};
+use crate::wording::{grouped, printable};
 
 /// The settings of a scoring run. Start from the default, and set the fields that you need.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 #[non_exhaustive]
 pub struct ScoreOptions {
     /// How the inputs are read.
@@ -49,27 +51,18 @@ impl ScoreOptions {
         FileOptions {
             format: self.format,
             compression: self.compression,
-            is_verbatim: self.verbatim,
+            guard: if self.verbatim { Guard::Nothing } else { Guard::All },
             has_decimal_scores: self.decimal_scores,
             is_typed: self.typed,
+            keeps_all: self.keep_all,
+            loses_rows: self.skip_bad || self.read.skip_lines > 0,
         }
     }
 
-    pub(super) fn columns(&self) -> Result<ResultColumns, Error> {
-        let mut columns =
-            ResultColumns { check: self.check, source: self.source, ..ResultColumns::default() };
-        self.keep.iter().try_for_each(|name| columns.keep(name))?;
-        if self.keep_all && !self.keep.is_empty() {
-            return Err(Error::Usage("--keep-all keeps every field, so drop --keep".into()));
-        }
-        if self.keep_all && self.format == Format::Jsonl {
-            columns.add_own_fields();
-        }
-        Ok(columns)
-    }
-
-    pub(super) fn settings(&self) -> Result<Settings, Error> {
-        let mut settings = Settings::new(&self.read)?;
+    /// Validates the options, but for the format of the results.
+    pub(super) fn settings(&self) -> Result<ReadSettings, Error> {
+        self.check_kept_names()?;
+        let mut settings = ReadSettings::new(&self.read)?;
         let rules = &mut settings.rules;
         rules.wanted.keep = self.keep.iter().map(normalise).collect();
         rules.wanted.check = self.check;
@@ -79,28 +72,92 @@ impl ScoreOptions {
         rules.skip_bad = self.skip_bad;
         Ok(settings)
     }
-}
 
-impl ScoreOptions {
-    /// Sets the format and the compression of the results to those of an input. Any JSON gives
-    /// JSONL, and delimited text gives TSV if it has tabs, or else CSV. They stay as they are if
-    /// the input is blank, or cannot be read. Nothing is lost from the input, even from a pipe.
-    ///
-    /// ```
-    /// use ellys_bounce::{Format, Input, ScoreOptions};
-    ///
-    /// let mut options = ScoreOptions::default();
-    /// options.write_as(&mut Input::file("data/examples.jsonl"))?;
-    /// assert_eq!(options.format, Format::Jsonl);
-    /// # Ok::<(), ellys_bounce::Error>(())
-    /// ```
-    pub fn write_as(&mut self, input: &mut Input) -> Result<(), Error> {
-        if let Some(Preview { format: Some(format), compression, .. }) =
-            input.preview(&self.settings()?, 1, &mut || {})
-        {
-            self.format = format;
-            self.compression = compression;
+    fn check_kept_names(&self) -> Result<(), Error> {
+        let mut taken: HashSet<_> = self.own_table().names.into_iter().collect();
+        for name in &self.keep {
+            if normalise(name).is_empty() {
+                return Err(Error::Usage("--keep has an empty name".into()));
+            }
+            if !taken.insert(normalise(name)) {
+                let name = printable(name);
+                return Err(Error::Usage(format!(
+                    "--keep {name}: the output has that column already"
+                )));
+            }
+        }
+        if self.keep_all && !self.keep.is_empty() {
+            return Err(Error::Usage("--keep-all keeps every field, so drop --keep".into()));
         }
         Ok(())
+    }
+
+    /// How far the inputs must be looked into to settle the columns of this `format`.
+    pub(super) fn depth(&self, format: Format) -> Depth {
+        match format {
+            Format::Parquet => Depth::Types,
+            Format::Csv | Format::Tsv if self.keep_all => Depth::Names,
+            _ => Depth::Format,
+        }
+    }
+
+    /// The columns that hold no kept field.
+    pub(super) fn own_table(&self) -> Table {
+        let mut table = Table::default();
+        for (name, content) in USUAL {
+            table.push(name, content);
+        }
+        if self.check {
+            table.push("expected", Content::Expected);
+            table.push("match", Content::Match);
+        }
+        if self.source {
+            table.push("file", Content::File);
+            table.push("line", Content::Line);
+        }
+        table
+    }
+
+    /// The schema of an output that is no table, or that has only the fields which are named.
+    pub(super) fn schema_without_survey(&self) -> Schema {
+        if self.keep_all {
+            return Schema::open();
+        }
+        Schema::new(self.keep.iter().map(|name| Heading::new(&normalise(name))), &self.tiles_name())
+    }
+
+    pub(super) fn tiles_name(&self) -> String {
+        normalise(self.read.tiles.as_deref().unwrap_or("tiles"))
+    }
+
+    /// Settles the columns of a `file` for the inputs of this `survey`.
+    pub(super) fn columns(&self, file: &FileOptions, survey: &Survey) -> Result<Columns, Error> {
+        let mut table = self.own_table();
+        if !self.keep_all || file.format == Format::Jsonl {
+            for (column, name) in self.keep.iter().enumerate() {
+                table.push(name.trim(), Content::Kept(column));
+            }
+            return Columns::settle(table, self.schema_without_survey(), file, survey);
+        }
+        if survey.json_fields > MOST_JSON_FIELDS {
+            let message = format!(
+                "the records have over {} different keys, which is too many columns; \
+                 name the fields with --keep, or pass --to jsonl",
+                grouped(MOST_JSON_FIELDS)
+            );
+            return Err(Error::input(message));
+        }
+        let headings = || survey.fields.iter().map(|field| &field.heading);
+        let own = table.names.clone();
+        let mut used: HashSet<_> =
+            headings().map(|heading| heading.name.clone()).chain(own.clone()).collect();
+        for (column, heading) in headings().enumerate() {
+            let mut shown = heading.clone();
+            while own.contains(&heading.name) && !used.insert(shown.name.clone()) {
+                shown = shown.renamed();
+            }
+            table.push(shown.spelt, Content::Kept(column));
+        }
+        Columns::settle(table, Schema::new(headings().cloned(), &self.tiles_name()), file, survey)
     }
 }

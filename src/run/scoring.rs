@@ -2,24 +2,25 @@
 
 use std::io::{Read, Write};
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
-use super::Event;
-use super::emitter::{Emitter, Output};
-use super::input_checks::{InputChecks, KeptSeen};
-use super::job::{ScoreJob, Total};
+use parking_lot::Mutex;
+
+use super::emitter::{Emitter, OnBatch, Output};
+use super::event::{Event, OnEvent};
+use super::job;
 use super::options::ScoreOptions;
 use super::plan::Plan;
+use super::probe::{Probe, Stage};
+use super::scored::ScoredBatch;
+use super::sink::Sink;
 use super::summary::Summary;
-use super::{Probe, Stage};
-use crate::batch::{NumberedBatch, Set};
-use crate::error::{Error, Remark};
-use crate::format::Compression;
-use crate::game::Play;
-use crate::input::Input;
-use crate::ordered::Threads;
-use crate::output::TextWriter;
-use crate::text::layout::Parts;
-use crate::wording::excerpt;
+use super::surveys::{Findings, survey_each};
+use crate::error::Error;
+use crate::format::{Compression, Format};
+use crate::input::{Depth, Input};
+use crate::ordered::{Order, Threads};
+use crate::output::{Out, TextWriter};
 
 /// Scores one stream of CSV or JSON records, which may be compressed, and writes the results in
 /// order. For several inputs, warnings or progress, use [`Scoring`].
@@ -65,59 +66,86 @@ pub fn score_stream(
 /// # Ok::<(), ellys_bounce::Error>(())
 /// ```
 pub struct Scoring<'a> {
+    options: ScoreOptions,
     plan: Plan,
     threads: Threads,
     emitter: Emitter<'a>,
-    /// The output wants no more.
+    /// The output until its columns are settled, and what the inputs have shown so far.
+    unsettled: Option<Out<'a>>,
+    findings: Findings,
+    /// The output has said that it wants no more.
     is_stopped: bool,
+    is_finished: bool,
 }
 
 impl<'a> Scoring<'a> {
     /// Validates the options. Nothing is written until there is an input.
     pub fn new(output: impl Write + Send + 'a, options: &ScoreOptions) -> Result<Self, Error> {
-        options.columns()?;
+        let mut scoring = Self::without_output(options)?;
         options.file().check()?;
-        Self::with_output(Output::Unsettled(Box::new(output)), options)
+        scoring.unsettled = Some(Box::new(output));
+        Ok(scoring)
     }
 
-    /// A run that writes nothing, but hands each set and its best play to `on_result`, in order.
-    /// Once that breaks, the run reads no more. [`score_each`](crate::score_each) has an example.
-    pub fn with_callback(
+    /// A run that writes nothing, but hands each batch to `on_batch`.
+    pub(super) fn with_callback(
         options: &ScoreOptions,
-        mut on_result: impl FnMut(Set, Play) -> ControlFlow<()> + Send + 'a,
+        on_batch: OnBatch<'a>,
     ) -> Result<Self, Error> {
-        let output = Output::Callback(Box::new(move |batch, file, before, plays| {
-            let mut rows = NumberedBatch { batch, file, before }.sets().zip(plays).zip(1..);
-            rows.try_for_each(|((set, &play), taken)| on_result(set, play).map_break(|()| taken))
-        }));
-        Self::with_output(output, options)
+        let mut scoring = Self::without_output(options)?;
+        scoring.emitter.output = Output::Callback(on_batch);
+        Ok(scoring)
     }
 
-    pub(super) fn with_output(output: Output<'a>, options: &ScoreOptions) -> Result<Self, Error> {
+    fn without_output(options: &ScoreOptions) -> Result<Self, Error> {
         Ok(Self {
-            plan: Plan::new(options)?,
+            options: options.clone(),
+            plan: Plan::new(options.settings()?, options.schema_without_survey()),
             threads: Threads::new(options.threads)?,
-            emitter: Emitter {
-                output,
-                rejects: None,
-                summary: Summary::default(),
-                probe: Probe::default(),
-                must_check_each: false,
-                total: Total::default(),
-                checks: InputChecks::default(),
-                kept: KeptSeen::default(),
-                parts: Parts::default(),
-            },
+            emitter: Emitter::default(),
+            unsettled: None,
+            findings: Findings::default(),
             is_stopped: false,
+            is_finished: false,
         })
     }
 
     /// Goes on past bad records, and writes each to `rejects` as a line of JSON.
     pub fn write_rejects(&mut self, rejects: impl Write + Send + 'a, compression: Compression) {
-        self.plan.settings.rules.skip_bad = true;
-        self.plan.rejects = Some(compression);
+        self.options.skip_bad = true;
+        self.plan.write_rejects(compression);
         self.emitter.rejects = Some(TextWriter::new(Box::new(rejects), compression, Vec::new()));
-        self.plan.settings.saves_rejects = true;
+    }
+
+    /// Reads every record of the inputs, so that the output's columns will hold them all. Without
+    /// this, the columns come from the first records, and a later one that does not fit is an error
+    /// that [needs a survey](Error::needs_survey). Call it before any scoring.
+    ///
+    /// ```
+    /// use ellys_bounce::{Input, ScoreOptions, Scoring};
+    ///
+    /// let sets = "[2]\n".repeat(500) + r#"{"tiles": [4], "note": "late"}"#;
+    /// let inputs = || [Input::reader("sets", sets.as_bytes())];
+    /// let mut options = ScoreOptions::default();
+    /// options.keep_all = true;
+    ///
+    /// let mut results = Vec::new();
+    /// let outcome = Scoring::new(&mut results, &options)?.score_all(inputs(), |_| {});
+    /// assert!(outcome.is_err_and(|error| error.needs_survey()));
+    ///
+    /// results.clear();
+    /// let mut scoring = Scoring::new(&mut results, &options)?;
+    /// scoring.survey(inputs());
+    /// scoring.score_all(inputs(), |_| {})?;
+    /// drop(scoring);
+    /// assert!(results.starts_with(b"id,score,start,direction,tiles,note\n"));
+    /// # Ok::<(), ellys_bounce::Error>(())
+    /// ```
+    pub fn survey<'i>(&mut self, inputs: impl IntoIterator<Item = Input<'i>>) {
+        let inputs: Vec<_> = inputs.into_iter().collect();
+        let depth = self.prepare_to_look(inputs.len());
+        let add = |_, preview| self.findings.add(preview);
+        survey_each(&self.threads, inputs.into_iter(), &self.plan.settings, depth, add);
     }
 
     /// Scores one input, which messages call `name`. If its data is bad, all results before the
@@ -129,7 +157,7 @@ impl<'a> Scoring<'a> {
         on_event: impl FnMut(Event) + Send,
     ) -> Result<(), Error> {
         self.run(vec![Input::reader(name, input)], on_event)?;
-        self.emitter.output.flush()
+        self.emitter.flush()
     }
 
     /// Scores a whole data set, and then does what [`Self::finish`] does. Files are read side by
@@ -142,54 +170,24 @@ impl<'a> Scoring<'a> {
     ) -> Result<(), Error> {
         let inputs: Vec<_> = inputs.into_iter().collect();
         self.emitter.must_check_each =
-            self.plan.columns.check && inputs.len() == 1 && self.summary().checked == 0;
+            self.options.check && inputs.len() == 1 && self.summary().checked == 0;
         self.run(inputs, on_event)?;
         self.finish()
-    }
-
-    /// Scores one part of a larger data set, and completes the output. Unlike [`Self::score_all`],
-    /// it is no error if this part has nothing to check or to keep, or has only bad records.
-    ///
-    /// ```
-    /// use ellys_bounce::{Input, ScoreOptions, Scoring, Summary};
-    ///
-    /// let mut all = Summary::default();
-    /// for part in Input::folder("data")? {
-    ///     let mut scoring = Scoring::new(std::io::sink(), &ScoreOptions::default())?;
-    ///     scoring.score_part(part, |_| {})?;
-    ///     all.merge(scoring.summary());
-    /// }
-    /// assert_eq!((all.files, all.scored), (3, 30));
-    /// # Ok::<(), ellys_bounce::Error>(())
-    /// ```
-    pub fn score_part(
-        &mut self,
-        input: Input,
-        on_event: impl FnMut(Event) + Send,
-    ) -> Result<(), Error> {
-        self.run(vec![input], on_event)?;
-        self.complete_files()
-    }
-
-    fn complete_files(&mut self) -> Result<(), Error> {
-        self.settle()?;
-        self.emitter.output.file().map_or(Ok(()), |writer| writer.finish())?;
-        self.emitter.finish_rejects()
     }
 
     /// Completes the output. It is bad input if there were records and all were bad, or if no
     /// record had an expected score to check or a field that was to be kept.
     ///
-    /// Text can take more inputs after this. A Parquet file cannot, so that is then wrong usage.
+    /// To score more after this is wrong usage.
     pub fn finish(&mut self) -> Result<(), Error> {
-        self.complete_files()?;
+        self.settle(&mut |_| {})?;
+        self.is_finished = true;
+        self.emitter.finish()?;
         if self.is_stopped {
             return Ok(());
         }
-        self.summary().require_results(self.plan.columns.check)?;
-        let Some(name) = self.emitter.kept.lacking(&self.plan.columns.kept) else { return Ok(()) };
-        let message = format!("--keep names `{}`, but no record has such a key", excerpt(name));
-        Err(Error::Input(Remark::new("", None, message)))
+        self.summary().require_results(self.options.check)?;
+        self.summary().require_kept(&self.options.keep)
     }
 
     /// The totals so far. They stay valid after an error.
@@ -197,16 +195,38 @@ impl<'a> Scoring<'a> {
         &self.emitter.summary
     }
 
+    /// Says how far this many inputs must be looked into before the columns are settled.
+    fn prepare_to_look(&mut self, inputs: usize) -> Depth {
+        let file = self.options.file();
+        self.plan.settings.keeps_unnamed_index =
+            file.format == Format::Parquet && file.keeps_all && file.loses_rows && inputs == 1;
+        self.options.depth(file.format)
+    }
+
     /// Decides the columns of a file and starts it, unless that has been done.
-    fn settle(&mut self) -> Result<(), Error> {
-        if let Output::Unsettled(out) = &mut self.emitter.output {
-            let compression = self.plan.file.compression;
-            let encoder = self.plan.settle()?;
-            self.emitter.summary.guarded += encoder.header().guarded;
-            let out = std::mem::replace(out, Box::new(std::io::sink()));
-            self.emitter.output = Output::File(encoder.writer(out, compression));
+    fn settle(&mut self, on_event: OnEvent) -> Result<(), Error> {
+        if self.unsettled.is_some() {
+            let file = self.options.file();
+            let survey = self.findings.survey();
+            self.plan.write(&self.options.columns(&file, survey)?, &file, survey)?;
+        }
+        if let Some(out) = self.unsettled.take() {
+            self.emitter.start_file(&self.plan, out, on_event);
         }
         Ok(())
+    }
+
+    /// Settles the columns, unless they depend on the inputs, and these are all empty.
+    fn settle_for(&mut self, inputs: &mut [Input], on_event: OnEvent) -> Result<(), Error> {
+        if self.unsettled.is_some() && !self.findings.has_records() {
+            let depth = self.prepare_to_look(inputs.len());
+            let are_readable = depth > Depth::Format
+                && self.findings.add_openings(inputs, &self.plan.settings, depth, on_event);
+            if are_readable && !self.findings.has_records() {
+                return Ok(());
+            }
+        }
+        self.settle(on_event)
     }
 
     pub(super) fn run(
@@ -214,49 +234,38 @@ impl<'a> Scoring<'a> {
         mut inputs: Vec<Input>,
         mut on_event: impl FnMut(Event) + Send,
     ) -> Result<(), Error> {
-        if self.is_stopped {
-            return Ok(());
-        }
-        if self.emitter.output.file().is_some_and(|writer| writer.is_closed()) {
+        if self.is_finished {
             return Err(Error::Usage(
-                "the output is finished, and its format can take no more results".into(),
+                "the output is finished, and can take no more results".into(),
             ));
         }
-        if matches!(self.emitter.output, Output::Unsettled(_))
-            && self.plan.preview(&mut inputs, &mut on_event)
-        {
-            self.settle()?;
-        }
-        let emitter = &mut self.emitter;
-        emitter.total.position.lines = 0;
-        emitter.checks = InputChecks::default();
-        let job = ScoreJob::new(&self.plan);
-        let tasks = inputs.into_iter().map(Input::into_task);
-        let flow = self.threads.map_in_order(&job, tasks, emitter.total, |scored| {
-            match emitter.emit(&self.plan, scored, &mut on_event) {
-                Ok(flow) => flow.map_break(Ok),
-                Err(error) => ControlFlow::Break(Err(error)),
-            }
+        self.settle_for(&mut inputs, &mut on_event)?;
+        self.emitter.start_input();
+        let before = self.emitter.total;
+        let mut outcome = Ok(ControlFlow::Continue(()));
+        let emit = Mutex::new(|scored: &mut ScoredBatch| {
+            outcome = self.emitter.emit(&self.plan, scored, &mut on_event);
+            outcome.as_ref().copied().unwrap_or(ControlFlow::Break(()))
         });
-        match flow.break_value() {
-            None => {}
-            Some(Ok(())) => self.is_stopped = true,
-            Some(Err(error)) => {
-                let has_results = emitter.summary.scored > 0 && matches!(error, Error::Read { .. });
-                if has_results || matches!(error, Error::Input(_)) {
-                    self.settle()?;
-                    self.emitter.output.flush()?;
-                    self.emitter.finish_rejects()?;
-                }
-                return Err(error);
+        let sink: Arc<dyn Sink> = Arc::new(SharedOutput { plan: &self.plan, emit });
+        job::run(&self.threads, inputs.into_iter(), Order::Whole, before, &move |_, _| {
+            Some(Arc::clone(&sink))
+        });
+
+        if let Err(error) = &outcome {
+            let has_results = self.summary().scored > 0 && matches!(error, Error::Read { .. });
+            if has_results || matches!(error, Error::Input(_)) {
+                self.settle(&mut on_event)?;
+                self.emitter.flush()?;
+                self.emitter.finish_rejects()?;
             }
         }
+        self.is_stopped = outcome?.is_break();
         Ok(())
     }
 
     pub(crate) fn stop_after(&mut self, stage: Stage) {
-        self.plan.last_stage = stage;
-        self.plan.settings.parses = stage > Stage::Read;
+        self.plan.stop_after(stage);
     }
 
     pub(crate) fn probe(&self) -> &Probe {
@@ -264,8 +273,24 @@ impl<'a> Scoring<'a> {
     }
 
     #[cfg(any(test, fuzzing))]
-    pub(crate) fn settings(&mut self) -> &mut crate::input::Settings {
+    pub(crate) fn settings(&mut self) -> &mut crate::input::ReadSettings {
         &mut self.plan.settings
+    }
+}
+
+/// The one sink of all the inputs.
+struct SharedOutput<'r, Emit> {
+    plan: &'r Plan,
+    emit: Mutex<Emit>,
+}
+
+impl<Emit: FnMut(&mut ScoredBatch) -> ControlFlow<()> + Send> Sink for SharedOutput<'_, Emit> {
+    fn plan(&self) -> &Plan {
+        self.plan
+    }
+
+    fn take(&self, scored: &mut ScoredBatch) -> ControlFlow<()> {
+        self.emit.lock()(scored)
     }
 }
 

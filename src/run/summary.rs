@@ -8,8 +8,10 @@ use serde_json::value::RawValue;
 use crate::batch::{Batch, NumberedBatch, Value};
 use crate::code::Code;
 use crate::digits::push_number;
-use crate::error::{Error, Remark};
+use crate::error::Error;
 use crate::game::Play;
+use crate::text::syntax::names::Wanted;
+use crate::wording::excerpt;
 
 pub(super) const NOTHING_TO_CHECK: &str = "no record has an expected score, so there is nothing to check; \
                                 name its column with --expected, or supply a header with --columns";
@@ -54,6 +56,8 @@ pub struct Summary {
     pub(super) total_score: u128,
     /// As JSON, which keeps the id's type.
     pub(super) max_id_json: Vec<u8>,
+    /// For each name in `keep`, whether some record has had that field.
+    pub(super) has_kept: Vec<bool>,
 }
 
 impl Summary {
@@ -80,19 +84,29 @@ impl Summary {
             Self { checked: 0, .. } if checked => NOTHING_TO_CHECK,
             _ => return Ok(()),
         };
-        Err(Error::Input(Remark::new("", None, message)))
+        Err(Error::input(message))
+    }
+
+    /// It is bad input if there were results, and none had a field of one of these `names`.
+    pub(super) fn require_kept(&self, names: &[String]) -> Result<(), Error> {
+        let Some((name, _)) = names.iter().zip(&self.has_kept).find(|(_, is_had)| !**is_had) else {
+            return Ok(());
+        };
+        let message =
+            format!("--keep names `{}`, but no record has such a key", excerpt(name.trim()));
+        Err(Error::input(message))
     }
 
     /// The counts of one batch, which need no position.
-    pub(super) fn of(batch: &Batch, plays: &[Play], check: bool) -> Self {
+    pub(super) fn of(batch: &Batch, plays: &[Play], wanted: &Wanted) -> Self {
         let (least, most, total_score) =
             plays.iter().fold((u128::MAX, 0, 0), |(least, most, total), play| {
                 (play.score.min(least), play.score.max(most), total + play.score)
             });
         let mut summary = Self {
-            scored: batch.records.len() as u64,
+            scored: batch.rows() as u64,
             rejected: batch.bad.len() as u64,
-            tiles: batch.records.last().map_or(0, |last| last.tiles.end as u64),
+            tiles: batch.tiles.total() as u64,
             empty_rows: batch.empty_rows,
             min_score: plays.first().map(|_| least),
             max_score: plays.first().map(|_| most),
@@ -102,11 +116,13 @@ impl Summary {
         for code in batch.bad.iter().filter_map(|bad| bad.fault.code()) {
             *summary.reasons.entry(code).or_default() += 1;
         }
-        for matches in batch
-            .records
-            .iter()
-            .zip(if check { plays } else { &[] })
-            .filter_map(|(record, play)| batch.matches(record, play.score))
+        if batch.rows() > 0 {
+            summary.has_kept =
+                (0..wanted.keep.len()).map(|column| batch.has_field(column)).collect();
+        }
+        let checked = if wanted.check { plays } else { &[] };
+        for matches in
+            checked.iter().enumerate().filter_map(|(row, play)| batch.matches(row, play.score))
         {
             summary.checked += 1;
             summary.mismatched += u64::from(!matches);
@@ -114,7 +130,7 @@ impl Summary {
         summary
     }
 
-    /// Adds the counts of a `later` run. [`Scoring::score_part`](crate::Scoring::score_part) has an example.
+    /// Adds the counts of a `later` run.
     pub fn merge(&mut self, later: &Self) {
         self.files += later.files;
         self.bytes += later.bytes;
@@ -127,6 +143,10 @@ impl Summary {
         self.guarded += later.guarded;
         for (&code, count) in &later.reasons {
             *self.reasons.entry(code).or_default() += count;
+        }
+        self.has_kept.resize(self.has_kept.len().max(later.has_kept.len()), false);
+        for (ours, theirs) in self.has_kept.iter_mut().zip(&later.has_kept) {
+            *ours |= theirs;
         }
         self.total_score += later.total_score;
         self.min_score = self.min_score.into_iter().chain(later.min_score).min();

@@ -3,8 +3,11 @@
 use std::ops::ControlFlow;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
-use super::emitter::Output;
-use super::{Event, OwnedEvent, ScoreOptions, Scoring, Summary};
+use super::emitter::OnBatch;
+use super::event::{Event, HeldEvent};
+use super::options::ScoreOptions;
+use super::scoring::Scoring;
+use super::summary::Summary;
 use crate::batch::{Batch, NumberedBatch, Position, Set};
 use crate::error::Error;
 use crate::game::Play;
@@ -59,7 +62,7 @@ pub fn try_score_each<'i, E: From<Error>>(
 
 /// What the run sends to the calling thread.
 enum Message {
-    Event(OwnedEvent),
+    Event(HeldEvent),
     /// The batch is lent, and the run waits to get it back.
     Results {
         batch: Box<Batch>,
@@ -75,7 +78,7 @@ fn run(
     caller: &SyncSender<Message>,
     returned: Receiver<Box<Batch>>,
 ) -> Result<Summary, Error> {
-    let output = Output::Callback(Box::new(move |batch, file, before, plays| {
+    let on_batch: OnBatch = Box::new(move |batch, file, before, plays| {
         let lent = Box::new(std::mem::take(batch));
         _ = caller.send(Message::Results {
             batch: lent,
@@ -86,9 +89,9 @@ fn run(
         let Ok(lent) = returned.recv() else { return ControlFlow::Break(0) };
         *batch = *lent;
         ControlFlow::Continue(())
-    }));
-    let mut scoring = Scoring::with_output(output, options)?;
-    scoring.score_all(inputs, |event| _ = caller.send(Message::Event(event.into())))?;
+    });
+    let mut scoring = Scoring::with_callback(options, on_batch)?;
+    scoring.score_all(inputs, |event| _ = caller.send(Message::Event(HeldEvent::new(event))))?;
     Ok(scoring.summary().clone())
 }
 

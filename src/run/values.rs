@@ -2,16 +2,16 @@
 
 use std::ops::ControlFlow;
 
-use super::Event;
-use super::Stage;
-use super::emitter::Output;
+use super::emitter::OnBatch;
+use super::event::Event;
 use super::options::ScoreOptions;
+use super::probe::Stage;
 use super::scoring::Scoring;
 use super::summary::Summary;
 use crate::batch::{BadSet, NumberedBatch, Set};
 use crate::error::{Error, Remark};
 use crate::game::Play;
-use crate::input::{Input, ReadOptions, Settings};
+use crate::input::{Input, ReadOptions, ReadSettings};
 use crate::text::parse::read_list;
 
 /// Scores one input, and hands each set and its best play to `on_result`, in order, until that
@@ -42,9 +42,13 @@ use crate::text::parse::read_list;
 pub fn score_each(
     input: Input,
     options: &ScoreOptions,
-    on_result: impl FnMut(Set, Play) -> ControlFlow<()> + Send,
+    mut on_result: impl FnMut(Set, Play) -> ControlFlow<()> + Send,
 ) -> Result<Summary, Error> {
-    let mut scoring = Scoring::with_callback(options, on_result)?;
+    let on_batch: OnBatch = Box::new(|batch, file, before, plays| {
+        let mut rows = NumberedBatch { batch, file, before }.sets().zip(plays).zip(1..);
+        rows.try_for_each(|((set, &play), taken)| on_result(set, play).map_break(|()| taken))
+    });
+    let mut scoring = Scoring::with_callback(options, on_batch)?;
     scoring.score_all([input], |_| {})?;
     Ok(scoring.summary().clone())
 }
@@ -72,13 +76,13 @@ pub fn read_sets(
     mut on_record: impl FnMut(Result<Set, BadSet>) -> ControlFlow<()> + Send,
 ) -> Result<(), Error> {
     let options = ScoreOptions { read: options.clone(), skip_bad: true, ..ScoreOptions::default() };
-    let output = Output::Callback(Box::new(|batch, file, before, _| {
+    let on_batch: OnBatch = Box::new(|batch, file, before, _| {
         NumberedBatch { batch, file, before }
             .records()
             .try_for_each(&mut on_record)
             .map_break(|()| 0)
-    }));
-    let mut scoring = Scoring::with_output(output, &options)?;
+    });
+    let mut scoring = Scoring::with_callback(&options, on_batch)?;
     scoring.stop_after(Stage::Parse);
     scoring.run(vec![input], on_event)
 }
@@ -92,7 +96,7 @@ pub fn read_sets(
 /// # Ok::<(), ellys_bounce::Error>(())
 /// ```
 pub fn parse_board(list: &str, options: &ReadOptions) -> Result<Vec<u32>, Error> {
-    read_list(list.as_bytes(), &Settings::new(options)?.rules).map_err(|fault| {
+    read_list(list.as_bytes(), &ReadSettings::new(options)?.rules).map_err(|fault| {
         Error::Input(Remark { code: fault.code(), ..Remark::new("", None, fault) })
     })
 }

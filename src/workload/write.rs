@@ -5,14 +5,13 @@ use std::num::NonZeroUsize;
 use std::ops::{ControlFlow, Range};
 
 use super::sets::Workload;
-use crate::batch::Value;
+use crate::batch::{Batch, Position, Schema};
 use crate::error::Error;
 use crate::format::{Compression, Format};
-use crate::game::Solver;
+use crate::game::{Play, Solver};
+use crate::input::Survey;
 use crate::ordered::{Job, Scheduler, Start, Threads, Worked};
-use crate::output::{
-    Cell, Columns, EncodeError, Encoded, Encoder, FileOptions, InputTypes, Kind, Table,
-};
+use crate::output::{Columns, Content, Encoded, Encoder, FileOptions, Rows, Table};
 use crate::text::layout::MOST_COLUMNS;
 use crate::wording::grouped;
 
@@ -104,13 +103,14 @@ impl Workload {
         if options.first.checked_add(most_sets.saturating_sub(1)).is_none() {
             return Err(Error::Usage(format!("ids from --first could pass {}", u64::MAX)));
         }
-        let columns =
-            SetColumns { wide: self.wide_names(options)?, with_expected: options.with_expected };
         let WriteOptions { format, compression, decimal_scores: has_decimal_scores, .. } = *options;
         let file =
             FileOptions { format, compression, has_decimal_scores, ..FileOptions::default() };
-        let set_size = self.mean_set_size() + columns.wide.len();
-        let encoder = file.encoder(columns, &InputTypes::default())?;
+        let table = self.table(options)?;
+        let set_size = self.mean_set_size() + if options.wide { self.longest() } else { 0 };
+        let survey = Survey::default();
+        let encoder =
+            Columns::settle(table, Schema::default(), &file, &survey)?.encoder(&file, &survey)?;
         let mut output = encoder.writer(Box::new(output), compression);
         let mut written = Written { sets: 0, bytes: encoder.header().bytes.len() as u64 };
         // There is always room for a first set, however long the header is.
@@ -139,22 +139,32 @@ impl Workload {
         Ok(written)
     }
 
-    fn wide_names(&self, options: &WriteOptions) -> Result<Vec<String>, Error> {
+    fn table(&self, options: &WriteOptions) -> Result<Table, Error> {
         /// Leaves columns for the id and the expected score.
         const WIDEST: usize = MOST_COLUMNS - 2;
+        let mut table = Table { notes_row_ends: true, ..Table::default() };
+        table.push("id", Content::Number);
         match self.longest() {
-            _ if !options.wide => Ok(Vec::new()),
+            _ if !options.wide => table.push("tiles", Content::Tiles),
             _ if options.format == Format::Jsonl => {
-                Err(Error::Usage("--wide is for CSV, TSV and Parquet, not JSONL".into()))
+                return Err(Error::Usage("--wide is for CSV, TSV and Parquet, not JSONL".into()));
             }
             longest @ ..=WIDEST => {
-                Ok((0..longest).map(|position| format!("t{position}")).collect())
+                for position in 0..longest {
+                    table.push(format!("t{position}"), Content::Tile(position));
+                }
             }
-            _ => Err(Error::Usage(format!(
-                "--wide allows a --length of at most {}",
-                grouped(WIDEST)
-            ))),
+            _ => {
+                return Err(Error::Usage(format!(
+                    "--wide allows a --length of at most {}",
+                    grouped(WIDEST)
+                )));
+            }
         }
+        if options.with_expected {
+            table.push("expected", Content::Score);
+        }
+        Ok(table)
     }
 }
 
@@ -163,15 +173,15 @@ struct WriteJob<'a> {
     options: &'a WriteOptions,
     /// About how many bytes a set takes.
     set_size: usize,
-    encoder: Box<dyn Encoder<SetColumns>>,
+    encoder: Box<dyn Encoder>,
 }
 
 #[derive(Default)]
 struct Scratch {
     solver: Solver,
-    tiles: Vec<u32>,
-    /// Each set's id, its place in `tiles`, and its score if that is wanted.
-    sets: Vec<(u64, Range<usize>, u128)>,
+    sets: Batch,
+    /// They are found only if the scores are wanted.
+    plays: Vec<Play>,
 }
 
 #[derive(Default)]
@@ -207,22 +217,22 @@ impl Job for WriteJob<'_> {
             scheduler.pass_on(end..task.end, Start::Early);
         }
         scheduler.reserve(2 * size.max(BATCH_SIZE));
-        let Scratch { solver, tiles, sets } = scratch;
-        tiles.clear();
+        let Scratch { solver, sets, plays } = scratch;
         sets.clear();
-        for id in (task.start..end).map(|offset| self.options.first + offset) {
-            let start = tiles.len();
-            self.workload.append(id, tiles);
-            let score = if self.options.with_expected {
-                solver.solve_valid(&tiles[start..]).score
-            } else {
-                0
-            };
-            sets.push((id, start..tiles.len(), score));
+        plays.clear();
+        for offset in task.start..end {
+            self.workload.append(self.options.first + offset, &mut sets.tiles.items);
+            sets.tiles.close();
+            sets.row_lines.push(0);
         }
-        if let Err(EncodeError::Failed(error)) = self.encoder.encode(scratch, &mut batch.rows) {
-            batch.failure = Some(error);
+        if self.options.with_expected {
+            solver.solve_batch(&sets.tiles.items, &sets.tiles.offsets, plays);
         }
+        let before =
+            Position { records: (self.options.first + task.start).wrapping_sub(1), lines: 0 };
+        let encoded =
+            self.encoder.encode(Rows { batch: sets, plays, file: "", before }, &mut batch.rows);
+        batch.failure = encoded.err().map(|misfit| misfit.error("", None));
         let needs_total = matches!(self.options.amount, Amount::Bytes(_));
         if !needs_total {
             batch.rows.text.seal(self.options.compression);
@@ -245,51 +255,5 @@ impl Job for WriteJob<'_> {
 
     fn weight(batch: &EncodedSets) -> usize {
         batch.rows.weight()
-    }
-}
-
-struct MadeSet<'a> {
-    id: u64,
-    tiles: &'a [u32],
-    score: u128,
-}
-
-struct SetColumns {
-    /// The name of each tile's column, or none if the tiles are one list.
-    wide: Vec<String>,
-    with_expected: bool,
-}
-
-impl Table for SetColumns {
-    type Rows<'a> = &'a Scratch;
-    type Row<'a> = MadeSet<'a>;
-
-    const NOTES_ROW_ENDS: bool = true;
-
-    fn rows<'a>(
-        Scratch { tiles, sets, .. }: Self::Rows<'a>,
-    ) -> impl Iterator<Item = Self::Row<'a>> {
-        sets.iter().map(|(id, place, score)| MadeSet {
-            id: *id,
-            tiles: &tiles[place.clone()],
-            score: *score,
-        })
-    }
-
-    fn describe<'a>(&self, columns: &mut impl Columns<MadeSet<'a>>) {
-        columns.add("id", Kind::Integer, |set| Cell::Number(set.id.into()));
-        if self.wide.is_empty() {
-            columns.add("tiles", Kind::Tiles, |set| Cell::Tiles(set.tiles));
-        }
-        for (position, name) in self.wide.iter().enumerate() {
-            columns.add(name, Kind::Tile, |set| {
-                set.tiles
-                    .get(position)
-                    .map_or(Cell::Value(Value::Missing), |&tile| Cell::Number(tile.into()))
-            });
-        }
-        if self.with_expected {
-            columns.add("expected", Kind::Score, |set| Cell::Number(set.score));
-        }
     }
 }

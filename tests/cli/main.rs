@@ -1,22 +1,15 @@
-//! The `bounce` binary, run through a real shell as its users run it.
+//! The `bounce` binary, run through a real shell as its users run it. Each module tests the page
+//! of its name in `docs`.
 #![cfg(all(feature = "cli", unix))]
 
 mod bench;
-mod docs;
-mod doubts;
 mod explain;
-mod exports;
-mod files;
 mod folders;
 mod generate;
 mod input;
-mod limits;
-mod memory;
-mod nightly;
+mod output;
 mod parquet;
-mod pipes;
-mod quotes;
-mod score;
-mod solvers;
+mod performance;
+mod recipes;
 mod support;
-mod values;
+mod test;

@@ -4,6 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use ellys_bounce::{Shape, Workload};
+
 pub const BOUNCE: &str = env!("CARGO_BIN_EXE_bounce");
 
 pub fn repository() -> &'static Path {
@@ -155,5 +157,28 @@ impl Run {
         let mut rows = csv::Reader::from_reader(self.out.as_bytes());
         let column = rows.headers().unwrap().iter().position(|header| header == name).unwrap();
         rows.records().map(|row| row.unwrap()[column].to_owned()).collect()
+    }
+}
+
+/// Seeded random choices, which are the tiles of a workload.
+pub struct Dice {
+    workload: Workload,
+    thrown: u64,
+}
+
+impl Dice {
+    pub fn new(seed: u64) -> Self {
+        let mut shape = Shape::default();
+        shape.length = 1..=1;
+        Self { workload: Workload::new(seed, shape).unwrap(), thrown: 0 }
+    }
+
+    pub fn below(&mut self, limit: u32) -> u32 {
+        self.thrown += 1;
+        self.workload.set(self.thrown)[0] % limit
+    }
+
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len() as u32) as usize]
     }
 }

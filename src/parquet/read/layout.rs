@@ -1,7 +1,6 @@
 //! Which columns of a Parquet file hold what. Their names follow the rules of a CSV header.
 
 use std::fmt;
-use std::sync::Arc;
 
 use arrow_schema::{DataType, FieldRef, Fields};
 
@@ -39,7 +38,7 @@ pub(crate) struct ParquetLayout {
     /// `None` is a field that comes from elsewhere.
     pub kept: Vec<Option<Path>>,
     /// Their names, if all columns are kept.
-    pub headings: Arc<Vec<Heading>>,
+    pub headings: Vec<Heading>,
 }
 
 impl ParquetLayout {
@@ -73,8 +72,13 @@ impl ParquetLayout {
         let path = |column: usize| paths[column].clone();
         let (kept, headings) = if wanted.keep_all {
             // A field inside a struct is carried with that struct.
-            let (columns, headings) =
-                all_columns(fields.len(), [named.id, named.expected], None, &names);
+            let (columns, headings) = all_columns(
+                fields.len(),
+                [named.id, named.expected],
+                None,
+                &names,
+                &wanted.tiles.text,
+            );
             (columns.into_iter().map(Some).collect(), headings)
         } else {
             (named.kept, Vec::new())
@@ -89,7 +93,7 @@ impl ParquetLayout {
             id: named.id.map(path),
             expected: named.expected.map(path),
             kept: kept.into_iter().map(|column| column.map(path)).collect(),
-            headings: Arc::new(headings),
+            headings,
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Reads a Parquet file's row groups side by side, each a few rows at a time.
 
+use std::collections::HashSet;
 use std::sync::{Arc, Once};
 use std::time::Instant;
 
@@ -9,16 +10,16 @@ use arrow_schema::{DataType, Field};
 use super::decoder::{Decoder, Leaves};
 use super::layout::{ParquetLayout, Path};
 use super::rows::{DecodedRows, RowRules, fill, judge_opening};
-use crate::batch::{BadRecord, Doubt, Fault, Notice};
+use crate::batch::{BadRecord, Binding, Cell, Doubt, Fault, Heading, Notice, Place, Schema};
 use crate::error::{Error, Remark, Topic};
 use crate::files::StoredFile;
 use crate::format::Format;
-use crate::input::Label;
-use crate::input::Preview;
-use crate::input::Settings;
-use crate::input::{Opened, ReadContext, Reader};
+use crate::input::reader::{Opened, ReadContext, Reader};
+use crate::input::{Label, Preview, ReadSettings, Survey};
 use crate::ordered::Start;
-use crate::parquet::{Column, Footer, ParquetFile, ParquetRows, ParquetTypes, RangeIndex};
+use crate::parquet::{
+    Footer, ParquetFile, ParquetRows, ParquetTypes, RangeIndex, StoredColumn, stored_alike,
+};
 use crate::text::layout::OtherCells;
 
 /// A file whose footer has been read.
@@ -27,6 +28,7 @@ struct OpenFile {
     footer: Arc<Footer>,
     /// A pandas index that is only a range counts as one more root, after those that are stored.
     layout: ParquetLayout,
+    binding: Binding,
 }
 
 /// Reads the footer, and passes on the first row group.
@@ -39,11 +41,11 @@ pub(crate) fn read(
     let status = &mut *context.status;
     status.label = label.clone();
     raise_allocator_threshold();
-    let file = Arc::new(OpenFile::new(label, stored, settings)?);
+    let file = Arc::new(OpenFile::new(label, stored, settings, context.schema)?);
     let footer = &file.footer;
     let layout = &file.layout;
     let loses_types =
-        footer.has_unknown_type && settings.copied_types.is_some() && !layout.kept.is_empty();
+        footer.has_unknown_type && context.schema.copied.is_some() && !layout.kept.is_empty();
     status.opened = Some(Opened {
         description: layout.to_string(),
         topic: Topic::None,
@@ -65,24 +67,39 @@ pub(crate) fn read(
 pub(crate) fn preview(
     label: &Label,
     stored: StoredFile,
-    settings: &Settings,
+    settings: &ReadSettings,
 ) -> Result<Preview, Error> {
-    let file = OpenFile::new(label.clone(), stored, settings)?;
-    let OpenFile { footer, layout, .. } = &file;
-    let type_of = |path: &Option<Path>| {
-        path.as_ref().map(|path| footer.column_type(path.field(), file.whole_root(path)))
+    let file = OpenFile::new(label.clone(), stored, settings, &Arc::new(Schema::open()))?;
+    let OpenFile { footer, layout, binding, .. } = &file;
+    let tiles = &settings.rules.wanted.tiles.text;
+    let type_of = |path: &Path| footer.column_type(path.field(), file.whole_root(path));
+    let kept = || {
+        binding
+            .own_headings()
+            .iter()
+            .zip(&layout.kept)
+            .filter_map(|(heading, path)| Some((heading, path.as_ref()?)))
     };
+    let used = layout.id.iter().chain(&layout.expected).chain(kept().map(|(_, path)| path));
+    let used: HashSet<_> = used.filter_map(|path| file.whole_root(path)).collect();
     let types = ParquetTypes {
-        id: type_of(&layout.id),
-        kept: layout.kept.iter().map(type_of).collect(),
+        id: layout.id.as_ref().map(type_of),
+        kept: kept()
+            .map(|(heading, path)| (heading.key(tiles).to_owned(), type_of(path)))
+            .collect(),
         metadata: footer.key_values(),
         has_arrow_schema: footer.has_arrow_schema,
+        keeps_every_column: used.len() == footer.decoded.len(),
     };
+    let mut survey = Survey::of_input(binding, tiles, Some((label.name.to_string(), types)));
+    survey.add_constants(binding, tiles, |constant: &Heading| {
+        kept().all(|(own, _)| own.name != constant.name)
+    });
     Ok(Preview {
+        format: Some(Format::Parquet),
         is_empty: footer.rows() <= settings.skip_lines,
-        headings: Arc::clone(&layout.headings),
-        types: Some(types),
-        ..Preview::new(label, Some(Format::Parquet))
+        survey,
+        ..Preview::default()
     })
 }
 
@@ -94,7 +111,12 @@ fn raise_allocator_threshold() {
 }
 
 impl OpenFile {
-    fn new(label: Label, stored: StoredFile, settings: &Settings) -> Result<Self, Error> {
+    fn new(
+        label: Label,
+        stored: StoredFile,
+        settings: &ReadSettings,
+        schema: &Arc<Schema>,
+    ) -> Result<Self, Error> {
         let footer = Footer::read(ParquetFile { name: Arc::clone(&label.name), stored })?;
         let is_a_field = |index: &&RangeIndex| {
             (index.name.is_some() || settings.keeps_unnamed_index)
@@ -106,29 +128,65 @@ impl OpenFile {
         let fields = footer.decoded.iter().cloned().chain(index).collect();
         let layout = ParquetLayout::of(&fields, &label.rules(&settings.rules).wanted)
             .map_err(|refusal| Error::Input(Remark::new(&label.name, None, refusal)))?;
-        Ok(Self { label, footer: Arc::new(footer), layout })
+        let binding =
+            label.bind(schema, &settings.rules.wanted, layout.headings.clone(), Cell::Missing)?;
+        Ok(Self { label, footer: Arc::new(footer), layout, binding })
     }
 
     fn whole_root(&self, path: &Path) -> Option<usize> {
         (path.fields.len() == 1 && path.root < self.footer.decoded.len()).then_some(path.root)
     }
 
+    /// Each kept column of the file, with its place in the schema if it has one.
+    fn kept(&self) -> impl Iterator<Item = (&Path, Option<usize>)> {
+        let column =
+            |place: &Place| if let Place::Column(column) = *place { Some(column) } else { None };
+        let paths = self.layout.kept.iter().zip(&self.binding.places);
+        paths.filter_map(move |(path, place)| Some((path.as_ref()?, column(place))))
+    }
+
+    /// Whether the output stores this column of the schema just as the file stores `path`.
+    fn is_copied(&self, path: &Path, column: Option<usize>) -> bool {
+        let copied = self
+            .binding
+            .schema
+            .copied
+            .as_ref()
+            .zip(column)
+            .and_then(|(types, column)| types.0[column].as_ref());
+        copied
+            .zip(self.whole_root(path))
+            .is_some_and(|(copied, root)| stored_alike(copied, self.footer.stored_type(root)))
+    }
+
     /// All that is in use but the tiles, and the kept columns that the output copies.
-    fn paths_to_decode(&self, settings: &Settings) -> impl Iterator<Item = &Path> {
-        let layout = &self.layout;
-        let keep = &settings.rules.wanted.keep;
-        let names = layout.headings.iter().map(|heading| &heading.name).chain(keep);
-        let is_copied = |path: &Path, name| {
-            let copied = settings.copied_types.as_ref().and_then(|types| types.0.get(name));
-            copied
-                .zip(self.whole_root(path))
-                .is_some_and(|(copied, root)| copied == self.footer.stored_type(root))
+    fn paths_to_decode(&self, settings: &ReadSettings) -> impl Iterator<Item = &Path> {
+        let kept = self
+            .kept()
+            .filter(|&(path, column)| settings.saves_rejects || !self.is_copied(path, column));
+        self.layout
+            .id
+            .iter()
+            .chain(&self.layout.expected)
+            .chain(kept.map(|(path, _)| path).collect::<Vec<_>>())
+    }
+
+    /// The columns of some decoded rows, for an output that takes them as they are.
+    fn stored_rows(&self, rows: &DecodedRows, group: usize, first_row: usize) -> ParquetRows {
+        let stored = |path: &Path| StoredColumn {
+            field: path.field().clone(),
+            root: self.whole_root(path),
+
+            values: rows.column(path),
         };
-        let kept = layout.kept.iter().zip(names);
-        let kept = kept.filter_map(move |(path, name)| {
-            path.as_ref().filter(|path| settings.saves_rejects || !is_copied(path, name))
-        });
-        layout.id.iter().chain(&layout.expected).chain(kept.collect::<Vec<_>>())
+        let mut kept = vec![None; self.binding.schema.columns.len()];
+        for (path, column) in self.kept() {
+            if let Some(place) = column {
+                kept[place] = Some(stored(path));
+            }
+        }
+        let id = self.layout.id.as_ref().map(stored);
+        ParquetRows { footer: Arc::clone(&self.footer), group, first_row, id, kept }
     }
 
     /// The share of the file's bytes that the rows before `row` stand for.
@@ -186,14 +244,13 @@ impl<'a> Reader<'a> for Group {
             self.decoder.insert(decoder).next(most_tiles as u64)
         })?;
         let Some(mut rows) = rows else {
-            let fault = Fault::TooLong { limit, hint: String::new() };
-            let (id, text) = Default::default();
+            file.binding.prepare(context.batch);
             context.batch.bad.push(BadRecord {
-                ordinal: 0,
+                rows_before: 0,
                 line: 0,
-                id,
-                text,
-                fault,
+                id: Cell::Missing,
+                text: Cell::Blank,
+                fault: Fault::TooLong { limit, hint: String::new() },
                 ends_run: true,
             });
             return Ok(());
@@ -245,13 +302,10 @@ impl Unparsed {
         if !settings.parses {
             return Ok(());
         }
-        let layout = &file.layout;
-        let spells_kept = settings.copied_types.is_none();
         let rules = RowRules {
-            layout,
+            layout: &file.layout,
             rules: &file.label.rules(&settings.rules),
-            spells_kept,
-            added_size: settings.added_size(&file.label),
+            binding: &file.binding,
             are_last: context.status.stats.is_last,
         };
         if rows.count > 0 && file.footer.starts[group] + first_row as u64 == settings.skip_lines {
@@ -263,18 +317,8 @@ impl Unparsed {
             context.status.has_single_tiles = judged.map_err(refusal)?.has_single_tiles;
         }
         let taken = file.footer.file.decode(|| fill(context.batch, &rows, &rules))?;
-        if !spells_kept {
-            let column = |path: &Option<Path>| {
-                path.as_ref().map(|path| Column {
-                    field: path.field().clone(),
-                    root: file.whole_root(path),
-                    values: rows.column(path),
-                })
-            };
-            let id = column(&layout.id);
-            let kept = layout.kept.iter().map(column).collect();
-            context.status.parquet =
-                Some(ParquetRows { footer: Arc::clone(&file.footer), group, first_row, id, kept });
+        if context.schema.copied.is_some() {
+            context.batch.stored = Some(file.stored_rows(&rows, group, first_row));
         }
         if let Some(taken) = taken {
             let is_last = std::mem::take(&mut context.status.stats.is_last);

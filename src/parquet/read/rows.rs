@@ -1,7 +1,5 @@
 //! Fills a batch from decoded rows. Values that are not plainly tiles are judged as their text is.
 
-use std::sync::Arc;
-
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, BooleanArray};
 use arrow_schema::ArrowError;
@@ -9,10 +7,10 @@ use arrow_select::nullif::nullif;
 
 use super::layout::{ParquetLayout, Path};
 use super::tiles::{Items, Tiles};
-use crate::batch::{Batch, Doubt, Fault, Field, Notice, Value};
+use crate::batch::{Batch, Binding, Doubt, Fault, Notice, Value};
 use crate::parquet::TextColumn;
 use crate::text::layout::OPENING_ROWS;
-use crate::text::parse::trial::{Judgement, judge};
+use crate::text::parse::{Judgement, judge};
 use crate::text::parse::{RecordBuilder, Rules};
 use crate::wording::excerpt;
 
@@ -47,10 +45,7 @@ impl DecodedRows {
 pub(crate) struct RowRules<'a> {
     pub layout: &'a ParquetLayout,
     pub rules: &'a Rules,
-    /// The kept fields are wanted as text, and not left in their columns.
-    pub spells_kept: bool,
-    /// The bytes that the output adds to each record.
-    pub added_size: usize,
+    pub binding: &'a Binding,
     /// The rows are the last of the file.
     pub are_last: bool,
 }
@@ -62,7 +57,8 @@ pub(crate) fn fill(
     rows: &DecodedRows,
     file: &RowRules,
 ) -> Result<Option<usize>, ArrowError> {
-    let RowRules { layout, rules, spells_kept, added_size, are_last } = *file;
+    let RowRules { layout, rules, binding, are_last } = *file;
+    let spells_kept = binding.schema.copied.is_none();
     let column = |path: &Option<Path>| rows.column(path.as_ref()?);
     let id = column(&layout.id);
     let kept: Vec<_> = layout.kept.iter().map(column).collect();
@@ -78,15 +74,15 @@ pub(crate) fn fill(
         spells_kept,
         buffer: Vec::new(),
     };
-    batch.headings = Arc::clone(&layout.headings);
-    let builder = &mut RecordBuilder::new(batch, rules, added_size);
+
+    let builder = &mut RecordBuilder::new(batch, rules, binding);
     let mut taken = None;
     for row in 0..rows.count {
         if builder.is_full() {
             taken = Some(row);
             break;
         }
-        let size = |batch: &Batch| batch.text.len() + size_of_val(&batch.tiles[..]);
+        let size = |batch: &Batch| batch.text.len() + size_of_val(&batch.tiles.items[..]);
         let before = size(builder.batch);
         builder.is_last = are_last && row + 1 == rows.count && !rules.as_is;
         match columns.read(row, builder) {
@@ -175,12 +171,15 @@ impl Columns<'_> {
         if let Some(expected) = &self.expected {
             builder.set_expected(expected.text(row).as_bytes())?;
         }
-        for column in &mut self.kept {
-            if self.spells_kept || matches!(column, FieldColumn::Missing) {
-                builder.push_kept(column.value(row, &mut self.buffer)?)?;
-                column.note_spelling(builder.batch);
-            } else {
-                builder.batch.kept.push(Field::InColumn);
+        for (field, column) in self.kept.iter_mut().enumerate() {
+            match column {
+                FieldColumn::Missing => {}
+                _ if self.spells_kept => {
+                    builder.keep(field, column.value(row, &mut self.buffer)?)?;
+                    column.note_spelling(builder.batch);
+                }
+                // The value stays in its column, which need only have a place.
+                _ => builder.keep(field, Value::Missing)?,
             }
         }
         if self.spells_kept {

@@ -74,7 +74,7 @@ impl Tiles {
                 builder.note_array();
                 builder.check_size(places.len() * size_of::<u32>())?;
                 if *are_all_tiles || items.are_tiles(places.clone()) {
-                    items.copy_tiles(places.clone(), &mut builder.batch.tiles);
+                    items.copy_tiles(places.clone(), &mut builder.batch.tiles.items);
                     if builder.drop_padding_tiles() {
                         return Ok(());
                     }

@@ -3,332 +3,272 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow_array::builder::{Int32Builder, ListBuilder, StringViewBuilder};
 use arrow_array::cast::AsArray;
-use arrow_array::types::Int64Type;
-use arrow_array::{Array, ArrayRef, BooleanArray, Decimal128Array, Int32Array, Int64Array};
+use arrow_array::types::{Decimal128Type, Int32Type, Int64Type};
+use arrow_array::{Array, ArrayRef, BooleanArray, Int32Array, Int64Array, StringViewArray};
 use arrow_schema::DataType;
 use arrow_select::filter::filter;
+use arrow_select::take::take;
 use arrow_select::zip::zip;
 
-use super::convert::converted;
+use super::arrow_rows::{ArrowRows, CopiedRows, Values};
+use super::column::OutputColumn;
+use super::convert::{converted, lists};
+use super::file_types::FileTypes;
 use super::from_text::from_text;
-use super::schema::{DECIMAL_DIGITS, OutputColumn, OutputSchema};
-use crate::batch::Value;
-use crate::error::{Error, Remark};
-use crate::output::{Cell, Columns, EncodeError, Kind, Scored, Table};
-use crate::parquet::{Column, Footer, list_parts};
+use super::scalars::primitives;
+use crate::batch::{Batch, Cell, Misfit, Value};
+use crate::game::Direction;
+use crate::input::value_type::DECIMAL_DIGITS;
+use crate::output::{Content, Rows};
+use crate::parquet::{ParquetRows, StoredColumn, list_parts, stored_alike};
 use crate::wording::excerpt;
 
-/// One batch, ready for the writer.
-pub(crate) struct ArrowRows {
-    pub(super) columns: Vec<Values>,
-    /// If any column is copied, the rows to copy.
-    pub(super) copied: Option<CopiedRows>,
-    weight: usize,
-}
+/// Also fills `row_ends`, with about how many bytes the rows hold up to each.
+pub(super) fn build(
+    rows: Rows,
+    types: &FileTypes,
+    row_ends: &mut Vec<usize>,
+) -> Result<ArrowRows, Misfit> {
+    let batch = rows.batch;
+    let columns = types.columns.iter().map(|column| ColumnBuilder { rows, column }.build());
+    let columns = columns.collect::<Result<Vec<_>, _>>()?;
 
-#[derive(Clone)]
-pub(super) enum Values {
-    Built(ArrayRef),
-    /// The place of the input's column.
-    Copied(usize),
-}
-
-/// Some rows of one row group of an input.
-pub(super) struct CopiedRows {
-    pub footer: Arc<Footer>,
-    pub group: usize,
-    pub ranges: Vec<Range<usize>>,
-}
-
-impl CopiedRows {
-    pub fn extend(&mut self, ranges: impl IntoIterator<Item = Range<usize>>) {
-        for range in ranges {
-            match self.ranges.last_mut() {
-                Some(last) if last.end == range.start => last.end = range.end,
-                _ => self.ranges.push(range),
-            }
+    let mut weight = batch.stored.as_ref().map_or(0, ParquetRows::open_file_weight);
+    row_ends.resize(batch.rows(), 0);
+    for values in &columns {
+        if let Values::Built(array) = values {
+            add_sizes(array, row_ends);
+            weight += array.get_array_memory_size();
         }
     }
-}
-
-impl ArrowRows {
-    pub fn weight(&self) -> usize {
-        self.weight
+    let mut end = 0;
+    for size in row_ends {
+        end += *size;
+        *size = end;
     }
-}
-
-/// Also fills `row_ends`, with about how many bytes the rows hold up to each.
-pub(super) fn build<T: Table>(
-    table: &T,
-    rows: T::Rows<'_>,
-    schema: &OutputSchema,
-    row_ends: &mut Vec<usize>,
-) -> Result<ArrowRows, EncodeError> {
-    let origin = T::origin(rows);
-    let rows = T::rows(rows).collect::<Vec<_>>();
-    let mut builder = ColumnBuilder {
-        rows: &rows,
-        origin,
-        schema,
-        sizes: vec![0; rows.len()],
-        columns: Ok(Vec::new()),
-    };
-    table.describe(&mut builder);
-    let columns = builder.columns?;
-    row_ends.extend(builder.sizes.iter().scan(0, |end, size| {
-        *end += size;
-        Some(*end)
-    }));
-    let input = origin.and_then(|origin| Some((origin.parquet?, origin.batch)));
     let copies = columns.iter().any(|values| matches!(values, Values::Copied(_)));
-    let copied = input.filter(|_| copies).map(|(input, batch)| {
+    let copied = batch.stored.as_ref().filter(|_| copies).map(|stored| {
         let mut copied = CopiedRows {
-            footer: Arc::clone(&input.footer),
-            group: input.group,
+            footer: Arc::clone(&stored.footer),
+            group: stored.group,
             ranges: Vec::new(),
         };
         copied.extend(
-            batch
-                .records
-                .iter()
-                .map(|record| input.first_row + record.ordinal as usize)
-                .map(|row| row..row + 1),
+            good_ranges(batch)
+                .map(|good| stored.first_row + good.start..stored.first_row + good.end),
         );
         copied
     });
-    let weight_of = |values: &Values| {
-        if let Values::Built(array) = values { array.get_array_memory_size() } else { 0 }
-    };
-    let weight = columns.iter().map(weight_of).sum::<usize>()
-        + input.map_or(0, |(input, _)| input.open_file_weight());
     Ok(ArrowRows { columns, copied, weight })
 }
 
-struct ColumnBuilder<'a, Row> {
-    rows: &'a [Row],
-    origin: Option<Scored<'a>>,
-    schema: &'a OutputSchema,
-    /// About how many bytes each row holds.
-    sizes: Vec<usize>,
-    columns: Result<Vec<Values>, EncodeError>,
+/// The stretches of good records, among all of the batch's.
+fn good_ranges(batch: &Batch) -> impl Iterator<Item = Range<usize>> {
+    let ends = batch.bad.iter().map(|bad| bad.rows_before).chain([batch.rows()]);
+    let mut first = 0;
+    let ranges = ends.enumerate().map(move |(bad_before, end)| {
+        std::mem::replace(&mut first, end) + bad_before..end + bad_before
+    });
+    ranges.filter(|range| !range.is_empty())
 }
 
-/// A row whose value cannot be written, and why.
-type Misfit = (usize, String);
-
-impl<Row> Columns<Row> for ColumnBuilder<'_, Row> {
-    fn add(&mut self, name: &str, kind: Kind, cell: impl for<'r> Fn(&'r Row) -> Cell<'r>) {
-        let Ok(columns) = &self.columns else { return };
-        let column = &self.schema.columns[columns.len()];
-        let cells = self.rows.iter().map(&cell);
-        if cells.clone().any(|cell| matches!(cell, Cell::Pending)) {
-            self.columns = Err(EncodeError::NeedsPosition);
-            return;
-        }
-        let values = match kind {
-            Kind::Id | Kind::Kept(_) => self.input_field(column, cells),
-            _ => own_column(column, cells).map(Values::Built),
-        };
-        match (values, &mut self.columns) {
-            (Ok(values), Ok(columns)) => {
-                if let Values::Built(array) = &values {
-                    add_sizes(array, &mut self.sizes);
-                }
-                columns.push(values);
-            }
-            (Err(misfit), _) => self.columns = Err(self.refusal(name, misfit)),
-            (Ok(_), Err(_)) => {}
-        }
-    }
+struct ColumnBuilder<'a> {
+    rows: Rows<'a>,
+    column: &'a OutputColumn,
 }
 
-impl<Row> ColumnBuilder<'_, Row> {
-    fn refusal(&self, name: &str, (row, why): Misfit) -> EncodeError {
-        let message = format!("cannot write the column `{}` as Parquet: {why}", excerpt(name));
-        let remark = match self.origin {
-            None => Remark::new("", None, message),
-            Some(Scored { before: None, .. }) => return EncodeError::NeedsPosition,
-            Some(Scored { before: Some(before), file, batch, .. }) => {
-                Remark::new(file, Some(before.line(batch.records[row].line)), message)
+impl<'a> ColumnBuilder<'a> {
+    fn build(&self) -> Result<Values, Misfit> {
+        let batch = self.rows.batch;
+        let stored = batch.stored.as_ref();
+        match self.column.content {
+            Content::Id => {
+                let ids = self
+                    .input_field(stored.and_then(|stored| stored.id.as_ref()), |row| {
+                        batch.id(row)
+                    })?;
+                Ok(if let Values::Built(ids) = ids {
+                    Values::Built(self.with_numbers(ids))
+                } else {
+                    ids
+                })
             }
-        };
-        EncodeError::Failed(Error::Input(remark))
+            Content::Kept(place) => self
+                .input_field(stored.and_then(|stored| stored.kept[place].as_ref()), |row| {
+                    batch.kept(place, row)
+                }),
+            _ => self.own_column().map(Values::Built),
+        }
     }
 
-    fn input_field<'c>(
+    fn unwritable(&self, row: usize, why: &str) -> Misfit {
+        Misfit::unwritable(self.rows.batch.row_lines[row], self.column.field.name(), why)
+    }
+
+    /// The id or a kept field, from the input's `stored` column or else from each row's `value`.
+    fn input_field(
         &self,
-        column: &OutputColumn,
-        cells: impl Iterator<Item = Cell<'c>> + Clone,
+        stored: Option<&StoredColumn>,
+        value: impl Fn(usize) -> Value<'a>,
     ) -> Result<Values, Misfit> {
-        let input = self.origin.and_then(|origin| {
-            let parquet = origin.parquet?;
-            let own = if let Kind::Kept(index) = column.kind {
-                parquet.kept.get(index)?
-            } else {
-                &parquet.id
+        let batch = self.rows.batch;
+        let field = &self.column.field;
+        if let Some((own, input)) = stored.zip(batch.stored.as_ref()) {
+            let is_copied = |&root: &usize| {
+                self.column
+                    .copies
+                    .as_ref()
+                    .is_some_and(|copies| stored_alike(copies, input.footer.stored_type(root)))
             };
-            Some((origin, parquet, own.as_ref()?))
-        });
-        let values = match input {
-            Some((_, parquet, &Column { root: Some(root), .. }))
-                if column.copies.as_ref() == Some(parquet.footer.stored_type(root)) =>
-            {
-                return Ok(Values::Copied(root));
+            return match own.root.filter(is_copied) {
+                Some(root) => Ok(Values::Copied(root)),
+                None => self.decoded_field(own).map(Values::Built),
+            };
+        }
+        let values: Vec<_> = (0..batch.rows()).map(value).collect();
+        if let Some(row) =
+            self.column.text.as_ref().and_then(|text| text.first_unheld(&values, field))
+        {
+            return Err(Misfit::late_type(batch.row_lines[row], field.name()));
+        }
+        let describe = |row: usize| format!("`{}`", excerpt(values[row].bytes()));
+        self.all_or_misfit(|rows| from_text(&values[rows], field), describe).map(Values::Built)
+    }
+
+    /// The good rows of an input's column, in the output's type.
+    fn decoded_field(&self, own: &StoredColumn) -> Result<ArrayRef, Misfit> {
+        let batch = self.rows.batch;
+        let changed = || self.unwritable(0, "the file has changed since the run began");
+        let mut values = own.values.as_ref().ok_or_else(changed)?.slice(0, batch.count() as usize);
+        if !batch.bad.is_empty() {
+            let mut is_good = vec![false; values.len()];
+            good_ranges(batch).for_each(|good| is_good[good].fill(true));
+            values = filter(&values, &is_good.into())
+                .map_err(|error| self.unwritable(0, &error.to_string()))?;
+        }
+        let convert = |rows: Range<usize>| {
+            converted(&values.slice(rows.start, rows.len()), &own.field, &self.column.field)
+        };
+        self.all_or_misfit(convert, |_| "the value".into())
+    }
+
+    /// Builds all the rows, or else finds the first that does not fit.
+    fn all_or_misfit(
+        &self,
+        build: impl Fn(Range<usize>) -> Option<ArrayRef>,
+        describe: impl Fn(usize) -> String,
+    ) -> Result<ArrayRef, Misfit> {
+        let count = self.rows.batch.rows();
+        let build = |rows| {
+            build(rows).filter(|array| self.column.field.is_nullable() || array.null_count() == 0)
+        };
+        build(0..count).ok_or_else(|| {
+            let row = (0..count).find(|&row| build(row..row + 1).is_none()).unwrap_or(0);
+            let why = format!(
+                "{} would change as {}, the type that was settled for it; score this file apart, or write JSONL",
+                describe(row),
+                self.column.declared.data_type()
+            );
+            self.unwritable(row, &why)
+        })
+    }
+
+    /// Puts each record's number in place of a missing id, where the type holds that number.
+    fn with_numbers(&self, ids: ArrayRef) -> ArrayRef {
+        let batch = self.rows.batch;
+        if !self.column.holds_numbers()
+            || (0..batch.rows()).all(|row| batch.ids.get(row) != Cell::Missing)
+        {
+            return ids;
+        }
+        let number = |row| match self.rows.value(Content::Id, row) {
+            Value::Number(number) => i64::try_from(number).ok(),
+            _ => None,
+        };
+        let numbers: Int64Array = (0..batch.rows()).map(number).collect();
+        if numbers.null_count() == 0 && numbers.data_type() == ids.data_type() {
+            return Arc::new(numbers);
+        }
+        let filled = || {
+            let cast = arrow_cast::cast(&numbers, ids.data_type())?;
+            let back = arrow_cast::cast(&cast, &DataType::Int64)?;
+            let is_exact: BooleanArray = numbers
+                .iter()
+                .zip(back.as_primitive::<Int64Type>())
+                .map(|(number, back)| Some(number.is_some() && number == back))
+                .collect();
+            zip(&is_exact, &cast, &ids)
+        };
+        filled().unwrap_or_else(|_| ids.clone())
+    }
+
+    fn own_column(&self) -> Result<ArrayRef, Misfit> {
+        let Rows { batch, plays, file, .. } = self.rows;
+        let kind = self.column.field.data_type();
+        let content = self.column.content;
+        let values = (0..batch.rows()).map(|row| self.rows.value(content, row));
+        let words = |words: &[&str], choices: Int32Array| {
+            take(&StringViewArray::from(words.to_vec()), &choices, None)
+                .expect("each choice is a word")
+        };
+        Ok(match (content, kind) {
+            (Content::Direction, _) => {
+                let choices =
+                    plays.iter().map(|play| i32::from(play.direction == Direction::Right));
+                words(
+                    &[Direction::Left.as_str(), Direction::Right.as_str()],
+                    Int32Array::from_iter_values(choices),
+                )
             }
-            Some((origin, _, own)) => decoded_field(origin, own, column)?,
-            None => {
-                let values: Vec<_> = cells.clone().map(value).collect();
-                let read = |rows: Range<usize>| {
-                    from_text(&values[rows], &column.field, column.has_json_type)
-                };
-                all_or_misfit(
-                    values.len(),
-                    read,
-                    |row| format!("`{}`", excerpt(values[row].bytes().unwrap_or_default())),
-                    column,
+            (Content::File, _) => words(&[file], Int32Array::from_value(0, batch.rows())),
+            (Content::Match, _) => Arc::new(
+                (0..batch.rows())
+                    .map(|row| batch.matches(row, plays[row].score))
+                    .collect::<BooleanArray>(),
+            ),
+            (Content::Tiles, _) => {
+                let tiles =
+                    Int32Array::from_iter_values(batch.tiles.items.iter().map(|&tile| tile as i32));
+                lists(kind, Arc::new(tiles), &batch.tiles.offsets, None)
+                    .ok_or_else(|| self.unwritable(0, "there are too many tiles"))?
+            }
+            (_, DataType::Int32) => {
+                primitives::<Int32Type>(values, |tile| whole(tile)?.try_into().ok())
+                    .map_err(|row| self.unwritable(row, "a value does not fit a 32-bit integer"))?
+            }
+            (_, DataType::Int64) => {
+                let is_score = matches!(content, Content::Score | Content::Expected);
+                let advice = if is_score { "; pass --decimal-scores" } else { "" };
+                primitives::<Int64Type>(values, |number| whole(number)?.try_into().ok()).map_err(
+                    |row| {
+                        self.unwritable(
+                            row,
+                            &format!("a value does not fit a 64-bit integer{advice}"),
+                        )
+                    },
                 )?
             }
-        };
-        Ok(Values::Built(if column.kind == Kind::Id {
-            with_numbers(values, cells, column)
-        } else {
-            values
-        }))
-    }
-}
-
-/// The good rows of an input's column, in the output's type.
-fn decoded_field(origin: Scored, own: &Column, column: &OutputColumn) -> Result<ArrayRef, Misfit> {
-    let records = &origin.batch.records;
-    let changed = || (0, "the file has changed since the run began".to_owned());
-    let mut values =
-        own.values.as_ref().ok_or_else(changed)?.slice(0, origin.batch.count() as usize);
-    if records.len() < values.len() {
-        let mut is_good = vec![false; values.len()];
-        records.iter().for_each(|record| is_good[record.ordinal as usize] = true);
-        values = filter(&values, &is_good.into()).map_err(|error| (0, error.to_string()))?;
-    }
-    let convert = |rows: Range<usize>| {
-        converted(&values.slice(rows.start, rows.len()), &own.field, &column.field)
-    };
-    all_or_misfit(values.len(), convert, |_| "the value".into(), column)
-}
-
-/// Builds all of `count` rows, or else finds the first that does not fit.
-fn all_or_misfit(
-    count: usize,
-    build: impl Fn(Range<usize>) -> Option<ArrayRef>,
-    describe: impl Fn(usize) -> String,
-    column: &OutputColumn,
-) -> Result<ArrayRef, Misfit> {
-    let build =
-        |rows| build(rows).filter(|array| column.field.is_nullable() || array.null_count() == 0);
-    build(0..count).ok_or_else(|| {
-        let row = (0..count).find(|&row| build(row..row + 1).is_none()).unwrap_or(0);
-        let kind = column.declared.data_type();
-        (row, format!("{} would change as {kind}, the type that was settled for it; score this file apart, or write JSONL", describe(row)))
-    })
-}
-
-/// Puts each record's number in place of a missing id, where the type holds that number.
-fn with_numbers<'c>(
-    ids: ArrayRef,
-    cells: impl Iterator<Item = Cell<'c>>,
-    column: &OutputColumn,
-) -> ArrayRef {
-    let number =
-        |cell| if let Cell::Number(number) = cell { i64::try_from(number).ok() } else { None };
-    let numbers: Vec<_> = cells.map(number).collect();
-    if !column.holds_numbers() || numbers.iter().all(Option::is_none) {
-        return ids;
-    }
-    let numbers = Int64Array::from(numbers);
-    let filled = || {
-        let cast = arrow_cast::cast(&numbers, ids.data_type())?;
-        let back = arrow_cast::cast(&cast, &DataType::Int64)?;
-        let is_exact: BooleanArray = numbers
-            .iter()
-            .zip(back.as_primitive::<Int64Type>())
-            .map(|(number, back)| Some(number.is_some() && number == back))
-            .collect();
-        zip(&is_exact, &cast, &ids)
-    };
-    filled().unwrap_or_else(|_| ids.clone())
-}
-
-fn own_column<'c>(
-    column: &OutputColumn,
-    cells: impl Iterator<Item = Cell<'c>>,
-) -> Result<ArrayRef, Misfit> {
-    Ok(match column.field.data_type() {
-        DataType::Int64 => {
-            let advice = if column.kind == Kind::Score { "; pass --decimal-scores" } else { "" };
-            let integers = numbers(cells, |number| number.try_into().ok());
-            Arc::new(Int64Array::from(
-                integers.map_err(|row| {
-                    (row, format!("a value does not fit a 64-bit integer{advice}"))
-                })?,
-            ))
-        }
-        DataType::Decimal128(..) => {
-            let decimals = numbers(cells, |number| {
-                Some(number)
-                    .filter(|number| number.unsigned_abs() < 10u128.pow(DECIMAL_DIGITS.into()))
-            });
-            let decimals = Decimal128Array::from(
-                decimals.map_err(|row| (row, "a value has more than 38 digits".into()))?,
-            );
-            Arc::new(decimals.with_data_type(column.field.data_type().clone()))
-        }
-        DataType::Int32 => {
-            Arc::new(Int32Array::from(numbers(cells, |tile| Some(tile as i32)).unwrap_or_default()))
-        }
-        DataType::Boolean => Arc::new(
-            cells.map(|cell| Some(value(cell).bytes()? == b"true")).collect::<BooleanArray>(),
-        ),
-        DataType::Utf8View => {
-            let mut strings = StringViewBuilder::new();
-            for cell in cells {
-                match cell {
-                    Cell::Word(word) => strings.append_value(word),
-                    _ => strings.append_option(value(cell).to_text()),
-                }
+            _ => {
+                let fits =
+                    |number: &i128| number.unsigned_abs() < 10u128.pow(DECIMAL_DIGITS.into());
+                let decimals =
+                    primitives::<Decimal128Type>(values, |number| whole(number).filter(fits))
+                        .map_err(|row| self.unwritable(row, "a value has more than 38 digits"))?;
+                Arc::new(
+                    decimals.as_primitive::<Decimal128Type>().clone().with_data_type(kind.clone()),
+                )
             }
-            Arc::new(strings.finish())
-        }
-        _ => {
-            let mut lists = ListBuilder::new(Int32Builder::new());
-            for cell in cells {
-                let tiles = if let Cell::Tiles(tiles) = cell { tiles } else { &[] };
-                lists.append_value(tiles.iter().map(|&tile| Some(tile as i32)));
-            }
-            Arc::new(lists.finish())
-        }
-    })
+        })
+    }
 }
 
-fn value(cell: Cell<'_>) -> Value<'_> {
-    if let Cell::Value(value) = cell { value } else { Value::Missing }
-}
-
-/// Each cell's whole number as `fit` gives it, or else the first row whose number does not fit.
-fn numbers<'c, T>(
-    cells: impl Iterator<Item = Cell<'c>>,
-    fit: impl Fn(i128) -> Option<T>,
-) -> Result<Vec<Option<T>>, usize> {
-    let number = |(row, cell)| {
-        let number = match cell {
-            Cell::Number(number) => number.try_into().ok(),
-            _ => match value(cell).to_text() {
-                Some(digits) => digits.parse().ok(),
-                None => return Ok(None),
-            },
-        };
-        number.and_then(&fit).map(Some).ok_or(row)
-    };
-    cells.enumerate().map(number).collect()
+#[inline(always)]
+fn whole(value: Value) -> Option<i128> {
+    match value {
+        Value::Number(number) => number.try_into().ok(),
+        _ => value.to_text()?.parse().ok(),
+    }
 }
 
 /// Adds about how many bytes each row of `array` holds. It depends only on that row's value.
@@ -347,6 +287,10 @@ fn add_sizes(array: &ArrayRef, sizes: &mut [usize]) {
         }
         &DataType::FixedSizeBinary(size) => add(&|_| size as usize),
         kind => match (list_parts(array), kind.primitive_width()) {
+            (Some(parts), _) if parts.items.data_type().is_primitive() => {
+                let width = parts.items.data_type().primitive_width().unwrap_or(1);
+                add(&|row| width * parts.places(row..row + 1).len());
+            }
             (Some(parts), _) => {
                 let mut items = vec![0; parts.items.len()];
                 add_sizes(&parts.items, &mut items);

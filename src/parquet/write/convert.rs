@@ -12,6 +12,7 @@ use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{DataType, Field, FieldRef};
 
 use super::merge::{item_of, merged};
+use crate::batch::Value;
 use crate::parquet::{Extension, TextColumn, int96_time, list_parts};
 
 /// `None` if any value would change.
@@ -22,14 +23,22 @@ pub(super) fn converted(array: &ArrayRef, from: &Field, to: &Field) -> Option<Ar
         _ if array.logical_null_count() == rows => Some(new_null_array(kind, rows)),
         (from_kind, _)
             if from_kind == kind
-                && (Extension::of(from) == Extension::of(to) || *kind == DataType::Utf8View) =>
+                && (Extension::of(from) == Extension::of(to)
+                    || *kind == DataType::Utf8View && Extension::of(to).is_none()) =>
         {
             Some(array.clone())
         }
         (_, DataType::Utf8View) => {
             let column = TextColumn::new(from, array).ok()?;
             let mut buffer = Vec::new();
-            let text = |row| Some(column.value(row, &mut buffer).ok()?.to_text().map(String::from));
+            let text = |row| {
+                let value = column.value(row, &mut buffer).ok()?;
+                Some(if Extension::of(to).is_some() {
+                    json_text(value)
+                } else {
+                    value.to_text().map(String::from)
+                })
+            };
             Some(Arc::new((0..rows).map(text).collect::<Option<StringViewArray>>()?))
         }
         _ if Extension::of(from) == Some(Extension::Int96) => {
@@ -77,8 +86,18 @@ pub(super) fn converted(array: &ArrayRef, from: &Field, to: &Field) -> Option<Ar
     }
 }
 
+/// A value as JSON, unless it is null.
+pub(super) fn json_text(value: Value) -> Option<String> {
+    let mut json = Vec::new();
+    value.write_json(&mut json);
+    (!value.is_null()).then(|| String::from_utf8_lossy(&json).into_owned())
+}
+
 /// A cast that must give the same values when it is undone.
 pub(super) fn exact_cast(array: &ArrayRef, kind: &DataType) -> Option<ArrayRef> {
+    if array.data_type() == kind {
+        return Some(array.clone());
+    }
     let strict = CastOptions { safe: false, ..CastOptions::default() };
     let cast = cast_with_options(array, kind, &strict).ok()?;
     (&cast_with_options(&cast, array.data_type(), &strict).ok()? == array).then_some(cast)

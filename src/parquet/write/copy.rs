@@ -11,9 +11,9 @@ use parquet::file::reader::Length;
 use parquet::file::writer::SerializedRowGroupWriter;
 use parquet::schema::types::ColumnDescPtr;
 
-use super::build::CopiedRows;
+use super::arrow_rows::CopiedRows;
 use super::categories::Categories;
-use super::schema::OutputColumn;
+use super::column::OutputColumn;
 use super::writer::write_error;
 use crate::error::Error;
 use crate::output::Out;

@@ -1,43 +1,41 @@
-//! The encoder that the output chooses for Parquet.
+//! The encoder that an output chooses for Parquet.
 
 use std::sync::Arc;
 
-use super::schema::OutputSchema;
-use super::{build, writer};
+use parquet::file::metadata::KeyValue;
 
+use super::build::build;
+use super::file_types::FileTypes;
+use super::metadata::key_values;
+use super::writer::ParquetWriter;
+use crate::batch::Misfit;
 use crate::error::Error;
 use crate::format::Compression;
-use crate::output::{
-    EncodeError, Encoded, Encoder, FileOptions, FileWriter, InputTypes, Out, Table,
-};
-use crate::parquet::CopiedTypes;
+use crate::input::Survey;
+use crate::output::{Encoded, Encoder, FileOptions, FileWriter, Out, Rows};
 
-struct Parquet<T> {
-    table: T,
-    schema: Arc<OutputSchema>,
+struct Parquet {
+    types: Arc<FileTypes>,
+    key_values: Vec<KeyValue>,
 }
 
-pub(crate) fn encoder<T: Table>(
-    table: T,
+/// The encoder of a file with these `types`, for the inputs of this `survey`.
+pub(crate) fn encoder(
+    types: &Arc<FileTypes>,
     options: &FileOptions,
-    inputs: &InputTypes,
-) -> Result<Box<dyn Encoder<T>>, Error> {
-    let schema = Arc::new(OutputSchema::settle(table.list(), options, inputs)?);
-    Ok(Box::new(Parquet { table, schema }))
+    survey: &Survey,
+) -> Result<Box<dyn Encoder>, Error> {
+    let key_values = key_values(&types.columns, options, survey);
+    Ok(Box::new(Parquet { types: Arc::clone(types), key_values }))
 }
 
-impl<T: Table> Encoder<T> for Parquet<T> {
-    fn encode(&self, rows: T::Rows<'_>, encoded: &mut Encoded) -> Result<(), EncodeError> {
-        encoded.columns =
-            Some(build::build(&self.table, rows, &self.schema, &mut encoded.row_ends)?);
+impl Encoder for Parquet {
+    fn encode(&self, rows: Rows, encoded: &mut Encoded) -> Result<(), Misfit> {
+        encoded.columns = Some(build(rows, &self.types, &mut encoded.row_ends)?);
         Ok(())
     }
 
     fn writer<'a>(&self, out: Out<'a>, _: Compression) -> Box<dyn FileWriter + 'a> {
-        Box::new(writer::ParquetWriter::new(out, Arc::clone(&self.schema)))
-    }
-
-    fn copied_types(&self) -> Option<CopiedTypes> {
-        Some(self.schema.copied_types())
+        Box::new(ParquetWriter::new(out, Arc::clone(&self.types), self.key_values.clone()))
     }
 }

@@ -30,6 +30,33 @@ pub(super) fn list_of(item: Field) -> DataType {
     DataType::List(Arc::new(item.with_name("element").with_nullable(true)))
 }
 
+pub(super) fn leaf_count(field: &Field) -> usize {
+    let mut count = 0;
+    map_leaves(field, &mut |leaf| {
+        count += 1;
+        leaf.clone()
+    });
+    count
+}
+
+/// A field's type in words that are the same whenever its readers would see the same.
+pub(super) fn type_name(field: &Field) -> String {
+    let inner =
+        |field: &Field| type_name(field) + if field.is_nullable() { "" } else { " not null" };
+    match (field.data_type(), field.extension_type_name()) {
+        (_, Some(extension)) => extension.to_owned(),
+        (DataType::List(item) | DataType::LargeList(item), _) => format!("list of {}", inner(item)),
+        (DataType::Struct(members), _) => {
+            let members: Vec<_> = members
+                .iter()
+                .map(|member| format!("{}: {}", member.name(), inner(member)))
+                .collect();
+            format!("struct of ({})", members.join(", "))
+        }
+        (kind, _) => kind.to_string(),
+    }
+}
+
 /// A field with the name of `one` that holds the values of both, if there is such a type.
 pub(super) fn merged(one: &Field, other: &Field) -> Option<Field> {
     use DataType::*;

@@ -8,9 +8,10 @@ use parquet::arrow::{ARROW_SCHEMA_META_KEY, encode_arrow_schema};
 use parquet::file::metadata::KeyValue;
 use serde_json::{Value, json};
 
+use super::column::OutputColumn;
 use super::merge::buildable;
-use super::schema::{OutputColumn, column_in};
-use crate::output::{InputTypes, Kind};
+use crate::input::Survey;
+use crate::output::{Content, FileOptions};
 use crate::parquet::PANDAS_KEY;
 
 const SPARK_KEY: &str = "org.apache.spark.sql.parquet.row.metadata";
@@ -18,13 +19,17 @@ const SPARK_KEY: &str = "org.apache.spark.sql.parquet.row.metadata";
 const OTHER_SCHEMAS: [&str; 4] =
     ["parquet.avro.schema", "avro.schema", "iceberg.schema", "parquet.proto.descriptor"];
 
-pub(super) fn key_values(columns: &[OutputColumn], inputs: &InputTypes) -> Vec<KeyValue> {
+pub(super) fn key_values(
+    columns: &[OutputColumn],
+    options: &FileOptions,
+    survey: &Survey,
+) -> Vec<KeyValue> {
     let mut pairs = Vec::new();
-    let all = || inputs.parquet.iter().map(|(_, types)| types);
+    let all = || survey.parts.iter().map(|(_, types)| types);
     if let Some(first) = all().next() {
         // The columns that have the type which they had in the first part, by their names there.
         let unchanged = columns.iter().filter_map(|column| {
-            let before = column_in(first, column.kind)?;
+            let before = column.source(first)?;
             let is_same = buildable(&before.decoded).data_type() == column.field.data_type();
             Some((before.declared.name().as_str(), (column, is_same)))
         });
@@ -40,7 +45,7 @@ pub(super) fn key_values(columns: &[OutputColumn], inputs: &InputTypes) -> Vec<K
             };
             match key.as_str() {
                 PANDAS_KEY => pairs.extend(
-                    rewritten(&|json| for_pandas(json, origins, inputs))
+                    rewritten(&|json| for_pandas(json, origins, options, survey.inputs == 1))
                         .map(|json| KeyValue::new(key.clone(), json)),
                 ),
                 SPARK_KEY => pairs.extend(
@@ -71,12 +76,17 @@ pub(super) fn key_values(columns: &[OutputColumn], inputs: &InputTypes) -> Vec<K
 type Origins<'a> = HashMap<&'a str, (&'a OutputColumn, bool)>;
 
 /// pandas notes each column's dtype, and which columns make the index.
-fn for_pandas(mut json: Value, origins: &Origins, inputs: &InputTypes) -> Option<Value> {
+fn for_pandas(
+    mut json: Value,
+    origins: &Origins,
+    options: &FileOptions,
+    is_single: bool,
+) -> Option<Value> {
     let mut index = Vec::new();
     let mut notes = Vec::new();
     let note = |name: &Value, stored_name: &str, dtype| json!({"name": name, "field_name": stored_name, "pandas_type": dtype, "numpy_type": dtype, "metadata": null});
     // Without all its columns, the output is not the same frame.
-    for level in json["index_columns"].as_array()?.iter().filter(|_| inputs.keeps_all) {
+    for level in json["index_columns"].as_array()?.iter().filter(|_| options.keeps_all) {
         let name = level.as_str().or(level["name"].as_str()).unwrap_or("__index_level_0__");
         match origins.get(name) {
             Some((column, _)) => {
@@ -86,7 +96,7 @@ fn for_pandas(mut json: Value, origins: &Origins, inputs: &InputTypes) -> Option
                 }
             }
             // A range holds only for the same rows.
-            None if level.is_object() && inputs.is_single && !inputs.loses_rows => {
+            None if level.is_object() && is_single && !options.loses_rows => {
                 index.push(level.clone())
             }
             None => {}
@@ -132,7 +142,7 @@ fn for_spark(json: &Value, origins: &Origins, columns: &[OutputColumn]) -> Optio
             _ => return None,
         };
         field["name"] = json!(name);
-        field["nullable"] = json!(column.field.is_nullable() || column.kind == Kind::Id);
+        field["nullable"] = json!(column.field.is_nullable() || column.content == Content::Id);
         Some(field)
     };
     Some(

@@ -3,16 +3,22 @@
 //! A column that an input stores just as the output does is *copied*. Any other is *built* as an
 //! Arrow array, from our own cells, from text or from a decoded column, and is then encoded.
 
+mod arrow_rows;
 mod build;
 mod categories;
+mod column;
 mod convert;
 mod copy;
 mod encoder;
+mod field_type;
+mod file_types;
 mod from_text;
 mod merge;
 mod metadata;
-mod schema;
+mod scalars;
+mod text_type;
 mod writer;
 
-pub(crate) use build::ArrowRows;
+pub(crate) use arrow_rows::ArrowRows;
 pub(crate) use encoder::encoder;
+pub(crate) use file_types::FileTypes;

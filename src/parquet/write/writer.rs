@@ -13,11 +13,13 @@ use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 
-use super::build::{ArrowRows, CopiedRows, Values};
+use super::arrow_rows::{ArrowRows, CopiedRows, Values};
+use super::column::OutputColumn;
 use super::copy::copy_leaf;
-use super::schema::{OutputColumn, OutputSchema};
+use super::file_types::FileTypes;
 use crate::error::Error;
-use crate::output::{Encoded, FileWriter, Kind, Out};
+use crate::output::{Content, Encoded, FileWriter, Out};
+use parquet::file::metadata::KeyValue;
 
 /// The bytes of built columns that are encoded at once.
 const CHUNK_SIZE: usize = 1 << 20;
@@ -26,7 +28,8 @@ const GROUP_SIZE: usize = 32 << 20;
 const COPIED_GROUP_SIZE: usize = 128 << 20;
 
 pub(super) struct ParquetWriter<'a> {
-    schema: Arc<OutputSchema>,
+    schema: Arc<FileTypes>,
+    key_values: Vec<KeyValue>,
     /// The output, until something is written to it, and then the file, until it is finished.
     out: Option<Out<'a>>,
     file: Option<SerializedFileWriter<Out<'a>>>,
@@ -47,22 +50,22 @@ struct OpenGroup {
 }
 
 impl<'a> ParquetWriter<'a> {
-    pub fn new(out: Out<'a>, schema: Arc<OutputSchema>) -> Self {
+    pub fn new(out: Out<'a>, schema: Arc<FileTypes>, key_values: Vec<KeyValue>) -> Self {
         // The `parquet` crate would write a few kilobytes at a time.
         let out = Box::new(io::BufWriter::with_capacity(256 << 10, out));
-        Self { schema, out: Some(out), file: None, group: None }
+        Self { schema, key_values, out: Some(out), file: None, group: None }
     }
 
     fn file(&mut self) -> Result<&mut SerializedFileWriter<Out<'a>>, ParquetError> {
         if let Some(out) = self.out.take() {
-            let key_values = Some(self.schema.key_values.clone()).filter(|pairs| !pairs.is_empty());
+            let key_values = Some(self.key_values.clone()).filter(|pairs| !pairs.is_empty());
             let mut properties = WriterProperties::builder()
                 .set_compression(Compression::ZSTD(ZstdLevel::default()))
                 .set_key_value_metadata(key_values);
             // Scores and integer ids hardly ever repeat, so a dictionary would only cost time.
             let is_varied = |column: &&OutputColumn| {
-                column.kind == Kind::Score
-                    || column.kind == Kind::Id && column.declared.data_type().is_integer()
+                matches!(column.content, Content::Score | Content::Expected)
+                    || column.content == Content::Id && column.declared.data_type().is_integer()
             };
             for column in self.schema.columns.iter().filter(is_varied) {
                 properties = properties
@@ -178,7 +181,7 @@ impl<'a> ParquetWriter<'a> {
 }
 
 impl OpenGroup {
-    fn encode_chunk(&mut self, schema: &OutputSchema) -> Result<(), ParquetError> {
+    fn encode_chunk(&mut self, schema: &FileTypes) -> Result<(), ParquetError> {
         let mut leaves = Vec::new().into_iter();
         for (leaf, writer) in self.writers.iter_mut().enumerate() {
             let column = schema.stored.get_column_root_idx(leaf);
@@ -207,18 +210,11 @@ impl FileWriter for ParquetWriter<'_> {
         Ok(())
     }
 
-    fn finish(&mut self) -> Result<(), Error> {
-        if self.is_closed() {
-            return Ok(());
-        }
+    fn finish(mut self: Box<Self>) -> Result<(), Error> {
         self.close_group()?;
         self.file().and_then(|file| file.finish()).map_err(write_error)?;
-        self.file = None;
-        Ok(())
-    }
 
-    fn is_closed(&self) -> bool {
-        self.out.is_none() && self.file.is_none()
+        Ok(())
     }
 }
 

@@ -46,13 +46,13 @@ pub(crate) fn judge_titles(
     lines_above: u64,
 ) -> Result<(), (u64, Doubt)> {
     let lines: Vec<_> = lines(titles).map(|line| &titles[line]).collect();
-    for record in &records.records {
-        let text = lines.get(record.line as usize).copied().unwrap_or_default();
+    for (row, &line) in records.row_lines.iter().enumerate() {
+        let text = lines.get(line as usize).copied().unwrap_or_default();
         let is_comment = text.trim_ascii_start().starts_with(b"# ") || text.starts_with(b"\"# ");
-        let is_year = matches!(records.tiles(record), [tile] if YEARS.contains(tile));
+        let is_year = matches!(records.tiles.get(row), [tile] if YEARS.contains(tile));
         if !is_comment && !is_year {
             let doubt = Doubt::RecordAsTitle { text: excerpt(text), lines: lines_above };
-            return Err((record.line, doubt));
+            return Err((line, doubt));
         }
     }
     Ok(())
@@ -98,8 +98,8 @@ fn judge_rounding(tiles: &[SpeltTile]) -> Result<(), Doubt> {
 
 fn judge_groups(transcript: &Transcript, records: &Batch) -> Result<(), Doubt> {
     let groups: Option<Vec<_>> = transcript.lists.iter().map(digit_groups).collect();
-    let are_all_lists = transcript.lists.len() >= records.records.len();
-    let Some(groups) = groups.filter(|_| are_all_lists && records.records.len() > 1) else {
+    let are_all_lists = transcript.lists.len() >= records.rows();
+    let Some(groups) = groups.filter(|_| are_all_lists && records.rows() > 1) else {
         return Ok(());
     };
     // Lists such as `120,337` are just what sets of three-digit tiles look like.
@@ -128,7 +128,7 @@ pub(crate) fn judge_single_tiles(
 ) -> Result<bool, (u64, Doubt)> {
     let are_bare =
         !transcript.has_arrays && transcript.lists.iter().all(|list| after_opener(list).is_none());
-    let are_single = records.records.iter().all(|record| record.tiles.len() == 1);
+    let are_single = records.tiles.total() == records.rows();
     if are_bare && are_single {
         SingleTiles::default().see(records)?;
     }

@@ -8,6 +8,7 @@ use super::foreign;
 use super::json::{self, JsonLayout};
 use super::opening::{At, Guess, Hints, Opening};
 use super::parts::OtherCells;
+use crate::batch::Heading;
 use crate::format::Format;
 use crate::text::syntax::framing::Framing;
 use crate::text::syntax::lines::{count_line_ends, line_end, next_line};
@@ -107,6 +108,27 @@ pub(crate) fn likelier_cause(text: &[u8], hints: &Hints, skipped: u64) -> Option
 }
 
 impl Layout {
+    /// The fields that are kept under `--keep-all`, as far as they are known before any record.
+    pub fn headings(&self, wanted: &Wanted, has_answers: bool) -> Vec<Heading> {
+        match self {
+            Self::Csv(layout) => layout.headings.to_vec(),
+            Self::Json(_) => Vec::new(),
+            Self::Judge if has_answers && !wanted.check => {
+                vec![Heading::new(&wanted.tiles.text), Heading::new(&wanted.expected.text)]
+            }
+            Self::Judge => vec![Heading::new(&wanted.tiles.text)],
+        }
+    }
+
+    /// The format that we write which is most like this one.
+    pub fn nearest_format(&self) -> Format {
+        match self {
+            Self::Csv(layout) if layout.style.delimiter == b'\t' => Format::Tsv,
+            Self::Csv(_) | Self::Judge => Format::Csv,
+            Self::Json(_) => Format::Jsonl,
+        }
+    }
+
     /// Whether a record could have an expected score.
     pub fn may_have_expected(&self) -> bool {
         match self {

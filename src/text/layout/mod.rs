@@ -21,5 +21,5 @@ pub(crate) use foreign::is_archive;
 pub(crate) use guess::{Layout, certain_lines, guess, guess_if_rows_suffice, likelier_cause};
 pub(crate) use json::JsonLayout;
 pub(crate) use opening::{At, Guess, Hints, OPENING_ROWS, Opening};
-pub(crate) use parts::{OtherCells, Parts};
+pub(crate) use parts::{Headers, OtherCells};
 pub(crate) use single_tiles::SingleTiles;

@@ -4,23 +4,28 @@ use super::csv::{CsvLayout, TileColumns};
 use crate::batch::Doubt;
 use crate::wording::printable;
 
-/// What a part's layout says about the cells that are not tiles.
+/// What a part's layout says about the cells that are not tiles. Marks hold these numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum OtherCells {
     /// It has none, or no tile could be taken for one.
     #[default]
-    Settled,
+    Settled = 0,
     /// Its header names an id and nothing else.
-    NamesId,
+    NamesId = 1,
     /// Its header names some other field.
-    NamesFields,
+    NamesFields = 2,
     /// It has no header, and every cell after a text id is read as a tile.
-    TilesAfterId,
+    TilesAfterId = 3,
     /// It has no header, and every cell is read as a tile.
-    AllTiles,
+    AllTiles = 4,
 }
 
 impl OtherCells {
+    pub fn from_number(number: u64) -> Self {
+        let kinds = [Self::NamesId, Self::NamesFields, Self::TilesAfterId, Self::AllTiles];
+        kinds.into_iter().find(|&kind| kind as u64 == number).unwrap_or_default()
+    }
+
     pub fn of(layout: &CsvLayout) -> Self {
         let tile_columns = match &layout.tiles {
             TileColumns::Wide(wide) => wide.columns.len(),
@@ -42,7 +47,7 @@ impl OtherCells {
     }
 
     /// Whether a part of this kind may be misread if it has lost the header of the `other` kind.
-    pub fn may_have_lost(self, other: Self) -> bool {
+    fn may_have_lost(self, other: Self) -> bool {
         matches!(
             (self, other),
             (Self::AllTiles, Self::NamesId)
@@ -53,11 +58,14 @@ impl OtherCells {
 
 /// The first part of each kind.
 #[derive(Default)]
-pub(crate) struct Parts(Vec<(OtherCells, String)>);
+pub(crate) struct Headers(Vec<(OtherCells, String)>);
 
-impl Parts {
+impl Headers {
     /// Fails if this part and an earlier one raise a doubt together.
     pub fn add(&mut self, kind: OtherCells, name: &str) -> Result<(), Doubt> {
+        if self.0.iter().all(|(known, _)| *known != kind) {
+            self.0.push((kind, name.to_owned()));
+        }
         for (other_kind, other) in &self.0 {
             let (headerless, with_header) = if kind.may_have_lost(*other_kind) {
                 (name, other.as_str())
@@ -71,9 +79,11 @@ impl Parts {
                 with_header: printable(with_header),
             });
         }
-        if self.0.iter().all(|(known, _)| *known != kind) {
-            self.0.push((kind, name.to_owned()));
-        }
         Ok(())
+    }
+
+    /// Whether a part of this kind may have lost the header of one that has been added.
+    pub fn is_doubted(&self, kind: OtherCells) -> bool {
+        self.0.iter().any(|(other, _)| kind.may_have_lost(*other))
     }
 }

@@ -19,14 +19,14 @@ pub(crate) struct SingleTiles {
 impl SingleTiles {
     /// Fails at the line of the first row whose id, or whose lack of one, is a repeat.
     pub fn see(&mut self, batch: &Batch) -> Result<(), (u64, Doubt)> {
-        for record in &batch.records {
-            self.is_settled |= record.tiles.len() > 1;
+        for row in 0..batch.rows() {
+            self.is_settled |= batch.tiles.place(row).len() > 1;
             if self.is_settled {
                 break;
             }
-            let id = batch.value(record.id).text().unwrap_or_default();
+            let id = batch.id(row).text().unwrap_or_default();
             if self.first_ids.contains(&*id) || !self.first_ids.is_empty() && self.last_id == *id {
-                return Err((record.line, Doubt::SingleTiles));
+                return Err((batch.row_lines[row], Doubt::SingleTiles));
             }
             if self.first_ids.len() < MOST_REMEMBERED {
                 self.first_ids.insert(id.to_vec());

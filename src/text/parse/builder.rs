@@ -1,14 +1,17 @@
 //! The record that is being read. A parser fills it in, and then accepts, rejects or discards it.
 
-use std::ops::ControlFlow;
+use std::borrow::Cow;
+use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
 
-use super::Rules;
-use crate::batch::{BadRecord, Batch, Doubt, Fault, Field, Notice, Record, Value};
-use crate::digits::push_list;
+use super::expected::read_expected;
+use super::rules::Rules;
+use crate::batch::{
+    BadRecord, Batch, Binding, Cell, Doubt, Expected, Fault, Heading, Member, Misfit, Notice,
+    Place, Value, place_of,
+};
 use crate::game::CONTEST_TILES;
 use crate::text::syntax::list::SetReader;
-use crate::text::syntax::number::Decimal;
-use crate::text::syntax::tile::is_missing;
 use crate::text::syntax::total::is_total;
 use crate::text::syntax::words::is_ascii_from;
 use crate::wording::excerpt;
@@ -20,98 +23,183 @@ const RECORD_SIZE: usize = 256;
 /// Of a record that is over the size limit, only this much is saved.
 const OVERLONG_EXCERPT: usize = 1000;
 
-/// Its tiles and kept fields go straight to the ends of the batch's buffers.
+/// The column that a field of the record goes to.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Target {
+    Id,
+    Expected,
+    Kept(usize),
+    /// Among the record's members, under the heading of this number.
+    Member(usize),
+}
+
+/// A field that joins its column once the record is accepted.
+#[derive(Clone)]
+pub(super) struct Draft {
+    pub target: Target,
+    pub cell: Cell,
+    /// The addresses of the bytes that it was read from, which show a run where to find it.
+    pub source: Range<usize>,
+}
+
+/// Its tiles and the bytes of its fields go straight to the ends of the batch's buffers.
 pub(crate) struct RecordBuilder<'a> {
     pub batch: &'a mut Batch,
     pub rules: &'a Rules,
+    pub binding: &'a Binding,
     pub is_transcoded: bool,
-    /// What each record takes, however short its text is, and what is left for more.
-    record_size: usize,
-    room: usize,
-    first_tile: usize,
-    first_kept: usize,
-    id: Field,
-    expected: Field,
-    /// It counts only if the record is accepted.
-    notice: Option<Notice>,
     /// The record is the last of its input, where a row of totals would stand.
     pub is_last: bool,
+    /// Those of the binding, and of any fields that have turned up since.
+    places: Cow<'a, [Place]>,
+    /// The bytes that are left for more records.
+    room: usize,
+    first_tile: usize,
+    id: Cell,
+    expected: Expected,
+    drafts: Vec<Draft>,
+    /// The bytes that the record's JSON objects will add to the results.
+    objects_size: usize,
+    /// The fields of the last accepted record, and the room that it took.
+    pub(super) accepted: Vec<Draft>,
+    accepted_size: usize,
+    /// The number of this try at a record, and for each column, that of the last to fill it.
+    attempt: u64,
+    filled_by: Vec<u64>,
+    /// These count only if the record is accepted: a field with no column, and a notice.
+    late_field: Option<usize>,
+    notice: Option<Notice>,
 }
 
 impl<'a> RecordBuilder<'a> {
-    /// The output adds `added_size` bytes to each record, such as its empty columns.
-    pub fn new(batch: &'a mut Batch, rules: &'a Rules, added_size: usize) -> Self {
-        Self {
-            first_tile: batch.tiles.len(),
-            first_kept: batch.kept.len(),
+    /// It goes on after any records that the batch has.
+    pub fn new(batch: &'a mut Batch, rules: &'a Rules, binding: &'a Binding) -> Self {
+        if batch.count() == 0 {
+            binding.prepare(batch);
+        }
+        let mut builder = Self {
+            first_tile: batch.tiles.items.len(),
             batch,
             rules,
+            binding,
             is_transcoded: false,
-            record_size: RECORD_SIZE + added_size,
-            room: BATCH_SIZE,
-            id: Field::Missing,
-            expected: Field::Missing,
-            notice: None,
             is_last: false,
-        }
+            places: Cow::Borrowed(&binding.places),
+            room: BATCH_SIZE,
+            id: Cell::Missing,
+            expected: Expected::Missing,
+            drafts: Vec::new(),
+            objects_size: 0,
+            accepted: Vec::new(),
+            accepted_size: 0,
+            attempt: 0,
+            filled_by: vec![0; binding.schema.columns.len()],
+            late_field: None,
+            notice: None,
+        };
+        builder.discard();
+        builder
     }
 
     #[inline(always)]
     pub fn set_id(&mut self, id: Value) -> Result<(), Fault> {
         self.id = match id {
-            Value::Text([]) | Value::Json(b"null") => Field::Missing,
+            Value::Missing | Value::Text([]) | Value::Json(b"null") => Cell::Missing,
             // Most ids hold no NUL, no escape that could stand for one, and nothing to validate.
             Value::Text(bytes) | Value::Json(bytes) if is_ascii_from(bytes, 1, b'\\') => {
-                self.batch.store(id)
+                Cell::store(id, &mut self.batch.text)
             }
             id if id.text().is_some_and(|text| text.contains(&0)) => {
                 return Err(Fault::NulInId(excerpt(id.text().unwrap_or_default())));
             }
             id => self.store(id)?,
         };
+        self.draft(Target::Id, self.id, id.bytes());
         Ok(())
-    }
-
-    /// Whether [`Self::set_id`] would take `id`, which has no escape or control character, as it is.
-    #[inline(always)]
-    pub fn is_plain_id(&self, id: &[u8]) -> bool {
-        !matches!(id, b"" | b"null") && (is_ascii_from(id, 1, b'\\') || self.is_valid_text(id))
     }
 
     #[inline(always)]
     pub fn check_id(&self) -> Result<(), Fault> {
-        if self.is_last && self.batch.value(self.id).text().is_some_and(|id| is_total(&id)) {
+        let id = || self.batch.value(self.id, 0);
+        if self.is_last && id().text().is_some_and(|id| is_total(&id)) {
             return Err(Fault::Total);
         }
-        let is_lacking = self.rules.require_ids
-            && matches!(self.batch.value(self.id), Value::Missing | Value::Json(b"\"\""));
+        let is_lacking =
+            self.rules.require_ids && matches!(id(), Value::Missing | Value::Json(b"\"\""));
         if is_lacking { Err(Fault::NoId) } else { Ok(()) }
     }
 
+    #[inline(always)]
     pub fn set_expected(&mut self, text: &[u8]) -> Result<(), Fault> {
-        self.expected = expected_digits(text, self.batch)?;
+        self.expected = read_expected(text, &mut self.batch.text)?;
+        self.draft(Target::Expected, Cell::Missing, text);
         Ok(())
     }
 
-    #[inline]
-    pub fn push_kept(&mut self, value: Value) -> Result<(), Fault> {
-        let field = self.store(value)?;
-        self.batch.kept.push(field);
+    /// Numbers a kept field that the binding does not know, because only a record shows it.
+    pub fn add_field(&mut self, heading: Heading) -> usize {
+        let field = self.batch.headings.len();
+        self.places.to_mut().resize(field, Place::Late);
+        self.places.to_mut().push(place_of(&self.binding.schema, &heading, field));
+        Arc::make_mut(&mut self.batch.headings).push(heading);
+        field
+    }
+
+    /// Keeps the value of the input's field that has this number.
+    #[inline(always)]
+    pub fn keep(&mut self, field: usize, value: Value) -> Result<(), Fault> {
+        self.keep_from(field, value, value.bytes())
+    }
+
+    /// The same for a value that was read from `source`.
+    #[inline(always)]
+    pub fn keep_from(
+        &mut self,
+        field: usize,
+        mut value: Value,
+        source: &[u8],
+    ) -> Result<(), Fault> {
+        let target = match self.places[field] {
+            Place::Late => {
+                self.late_field.get_or_insert(field);
+                return self.store(value).map(drop);
+            }
+            _ if matches!(value, Value::Missing) => return Ok(()),
+            Place::Member(heading) => Target::Member(heading),
+            Place::Column(index) => {
+                if std::mem::replace(&mut self.filled_by[index], self.attempt) == self.attempt {
+                    return Err(Fault::RepeatedKey(excerpt(&self.batch.headings[field].spelt)));
+                }
+                let column = &self.binding.schema.columns[index];
+                if column.takes_parsed_tiles {
+                    value = Value::Tiles(&[]);
+                } else if column.object_size > 0 {
+                    self.objects_size +=
+                        column.object_size * memchr::memchr_iter(b'{', source).count();
+                }
+                Target::Kept(index)
+            }
+        };
+        let cell = self.store(value)?;
+        self.draft(target, cell, source);
         Ok(())
     }
 
-    /// Keeps the tiles as one field.
-    pub fn keep_tiles(&mut self) {
-        let Batch { text, tiles, kept, .. } = &mut *self.batch;
-        let start = text.len();
-        push_list(&tiles[self.first_tile..], text);
-        kept.push(Field::Text(start, text.len()));
+    /// Keeps the parsed tiles as the field that has this number.
+    pub fn keep_tiles(&mut self, field: usize) -> Result<(), Fault> {
+        self.keep(field, Value::Tiles(&[]))
+    }
+
+    #[inline(always)]
+    fn draft(&mut self, target: Target, cell: Cell, source: &[u8]) {
+        let start = source.as_ptr().addr();
+        self.drafts.push(Draft { target, cell, source: start..start + source.len() });
     }
 
     #[inline(always)]
     pub fn set_reader(&mut self) -> SetReader<'_> {
         let Batch { tiles, transcript, .. } = &mut *self.batch;
-        SetReader::new(&self.rules.tiles, tiles, &mut self.notice, transcript.as_mut())
+        SetReader::new(&self.rules.tiles, &mut tiles.items, &mut self.notice, transcript.as_mut())
     }
 
     pub fn read_list(&mut self, list: &[u8]) -> Result<(), Fault> {
@@ -128,7 +216,7 @@ impl<'a> RecordBuilder<'a> {
 
     /// Refuses a name for the output that is not valid text.
     pub fn check_name(&self, name: &[u8]) -> Result<(), Fault> {
-        if name.is_ascii() || self.is_valid_text(name) {
+        if self.is_valid_text(name) {
             Ok(())
         } else {
             Err(Doubt::NameIsNoText(excerpt(name)).into())
@@ -137,7 +225,7 @@ impl<'a> RecordBuilder<'a> {
 
     #[inline]
     pub fn tiles(&self) -> &[u32] {
-        &self.batch.tiles[self.first_tile..]
+        &self.batch.tiles.items[self.first_tile..]
     }
 
     /// Drops the padding that a kernel took for tiles. It returns `false` if a tile follows some.
@@ -146,7 +234,7 @@ impl<'a> RecordBuilder<'a> {
         let Some(padding) = self.rules.tiles.padding.tile else { return true };
         let length =
             self.tiles().iter().rposition(|&tile| tile != padding).map_or(0, |last| last + 1);
-        self.batch.tiles.truncate(self.first_tile + length);
+        self.batch.tiles.items.truncate(self.first_tile + length);
         !self.tiles().contains(&padding)
     }
 
@@ -157,7 +245,7 @@ impl<'a> RecordBuilder<'a> {
         if self.tiles().len() != length || self.notice.is_some() {
             return None;
         }
-        let tiles = &mut self.batch.tiles;
+        let tiles = &mut self.batch.tiles.items;
         let first = self.first_tile;
         tiles.extend_from_within(first..);
         let (ordered, read) = tiles[first..].split_at_mut(length);
@@ -179,35 +267,73 @@ impl<'a> RecordBuilder<'a> {
 
     #[inline(always)]
     pub fn accept(&mut self) {
-        let batch = &mut *self.batch;
-        let ordinal = batch.count();
-        let line = batch.lines;
-        let tiles = batch.tiles.len();
-        let kept = batch.kept.len();
-        // A record that is built elsewhere and then copied would stall the processor's stores.
-        let index = batch.records.len();
-        batch.records.push(Record::default());
-        let record = &mut batch.records[index];
-        record.ordinal = ordinal;
-        record.line = line;
-        record.tiles = self.first_tile..tiles;
-        record.kept = self.first_kept..kept;
-        record.expected = self.expected;
-        record.id = self.id;
-        self.id = Field::Missing;
-        self.expected = Field::Missing;
-        self.first_tile = batch.tiles.len();
-        self.first_kept = batch.kept.len();
-        if self.notice.is_some() {
-            self.notice.take().into_iter().for_each(|notice| batch.notice(notice));
+        if self.late_field.is_some() || !self.binding.constants.kept.is_empty() {
+            self.find_late_constant();
+            if let Some(field) = self.late_field {
+                return self.stop_at_late(field);
+            }
         }
-        self.take_room(self.record_size);
+        let batch = &mut *self.batch;
+        let row = batch.rows();
+        batch.row_lines.push(batch.lines);
+        batch.tiles.close();
+        for &Draft { target, cell, .. } in &self.drafts {
+            match target {
+                Target::Id if cell != Cell::Missing => batch.ids.set(row, cell),
+                Target::Expected if self.expected != Expected::Missing => {
+                    batch.expected.set(row, self.expected)
+                }
+                Target::Id | Target::Expected => {}
+                Target::Kept(column) => batch.kept[column].set(row, cell),
+                Target::Member(heading) => {
+                    batch.members.items.push(Member { heading, cell, is_constant: false })
+                }
+            }
+        }
+        if self.binding.schema.is_open {
+            self.close_members();
+        }
+        if let Some(notice) = self.notice.take() {
+            self.batch.notice(notice);
+        }
+        self.accepted_size = RECORD_SIZE + self.binding.added_size + self.objects_size;
+        std::mem::swap(&mut self.drafts, &mut self.accepted);
+        self.note_added(1);
     }
 
-    /// Goes on after `count` records that have been put straight into the batch.
+    fn find_late_constant(&mut self) {
+        let mut constants = self.binding.kept_constants().map(|(field, _)| field);
+        self.late_field =
+            self.late_field.or(constants.find(|&field| self.places[field] == Place::Late));
+    }
+
+    #[cold]
+    fn stop_at_late(&mut self, field: usize) {
+        let misfit = Misfit::late_field(self.batch.lines, &self.batch.headings[field].spelt);
+        self.batch.misfit = Some(misfit);
+        self.discard();
+        self.room = 0;
+    }
+
+    /// Ends the record's members with the constants that it lacks.
+    fn close_members(&mut self) {
+        let Batch { members, headings, .. } = &mut *self.batch;
+        for (heading, cell) in self.binding.kept_constants() {
+            let is_named_alike =
+                |own: &Member| headings[own.heading].name == headings[heading].name;
+            if !members.items[members.total()..].iter().any(is_named_alike) {
+                members.items.push(Member { heading, cell, is_constant: true });
+            }
+        }
+        members.close();
+    }
+
+    /// Goes on after `count` records like the last accepted one, which are in the batch already.
+    #[inline(always)]
     pub fn note_added(&mut self, count: usize) {
-        self.first_tile = self.batch.tiles.len();
-        self.take_room(count * self.record_size);
+        self.first_tile = self.batch.tiles.items.len();
+        self.take_room(count * self.accepted_size);
+        self.discard();
     }
 
     /// Notes that the record, which was written as `text`, is bad. It breaks if that ends the run.
@@ -220,21 +346,27 @@ impl<'a> RecordBuilder<'a> {
         let most =
             if matches!(fault, Fault::TooLong { .. }) { OVERLONG_EXCERPT } else { usize::MAX };
         let ends_run = !self.rules.skip_bad || fault.spoils_the_rest();
-        let ordinal = self.batch.count();
-        let line = self.batch.lines + fault.lines_down();
-        let id = self.id;
-        let text = self.batch.store(Value::Text(&text[..text.len().min(most)]));
-        self.batch.bad.push(BadRecord { ordinal, line, id, text, fault, ends_run });
+        let bad = BadRecord {
+            rows_before: self.batch.rows(),
+            line: self.batch.lines + fault.lines_down(),
+            id: if self.id == Cell::Missing { self.binding.constants.id } else { self.id },
+            text: Cell::store(Value::Text(&text[..text.len().min(most)]), &mut self.batch.text),
+            fault,
+            ends_run,
+        };
+        self.batch.bad.push(bad);
         self.discard();
         // Each reject repeats the header.
         self.take_room(
-            self.record_size + self.batch.header.as_ref().map_or(0, |header| header.len()),
+            RECORD_SIZE
+                + self.binding.added_size
+                + self.batch.header.as_ref().map_or(0, |header| header.len()),
         );
         if ends_run { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     pub fn discard_tiles(&mut self) {
-        self.batch.tiles.truncate(self.first_tile);
+        self.batch.tiles.items.truncate(self.first_tile);
     }
 
     /// Holds a record that is not text to the size limit.
@@ -244,18 +376,32 @@ impl<'a> RecordBuilder<'a> {
         if bytes > limit { Err(Fault::TooLong { limit, hint: String::new() }) } else { Ok(()) }
     }
 
+    #[inline(always)]
     pub fn discard(&mut self) {
         self.discard_tiles();
-        self.batch.kept.truncate(self.first_kept);
-        self.batch.kept_headings.truncate(self.first_kept);
+        self.drafts.clear();
+        self.id = Cell::Missing;
+        self.expected = Expected::Missing;
+        self.objects_size = 0;
+        self.attempt += 1;
+        self.late_field = None;
         self.notice = None;
-        self.id = Field::Missing;
-        self.expected = Field::Missing;
     }
 
     #[inline(always)]
     pub fn take_room(&mut self, bytes: usize) {
         self.room = self.room.saturating_sub(bytes);
+    }
+
+    /// Lifts the limit on the batch, for a text that is known to be short.
+    pub fn take_any_amount(&mut self) {
+        self.room = usize::MAX;
+    }
+
+    /// How many more records like the last accepted one the batch has room for.
+    #[inline(always)]
+    pub fn room_in_records(&self) -> usize {
+        self.room.div_ceil(self.accepted_size.max(1))
     }
 
     /// Whether further records belong in another batch.
@@ -265,40 +411,18 @@ impl<'a> RecordBuilder<'a> {
     }
 
     #[inline(always)]
-    fn store(&mut self, value: Value) -> Result<Field, Fault> {
-        match value.bytes() {
-            Some(bytes) if !bytes.is_ascii() && !self.is_valid_text(bytes) => {
-                Err(Fault::Encoding(excerpt(bytes)))
-            }
-            _ => Ok(self.batch.store(value)),
+    fn store(&mut self, value: Value) -> Result<Cell, Fault> {
+        if !self.is_valid_text(value.bytes()) {
+            return Err(Fault::Encoding(excerpt(value.bytes())));
         }
+        Ok(Cell::store(value, &mut self.batch.text))
     }
 
-    fn is_valid_text(&self, bytes: &[u8]) -> bool {
-        str::from_utf8(bytes)
-            .is_ok_and(|text| !(self.is_transcoded && text.contains(char::REPLACEMENT_CHARACTER)))
+    #[inline(always)]
+    pub fn is_valid_text(&self, bytes: &[u8]) -> bool {
+        bytes.is_ascii()
+            || str::from_utf8(bytes).is_ok_and(|text| {
+                !(self.is_transcoded && text.contains(char::REPLACEMENT_CHARACTER))
+            })
     }
-}
-
-/// Stores an expected score in plain digits. A negative one is a wrong answer, not a bad record.
-pub(crate) fn expected_digits(text: &[u8], batch: &mut Batch) -> Result<Field, Fault> {
-    if is_missing(text) {
-        return Ok(Field::Missing);
-    }
-    let number = Decimal::parse(text)
-        .filter(|number| number.whole_magnitude().is_some())
-        .ok_or_else(|| Fault::Expected(excerpt(text)))?;
-    let start = batch.text.len();
-    batch.text.extend(number.is_negative().then_some(b'-'));
-    number.write_whole(&mut batch.text);
-    Ok(Field::Json(start, batch.text.len()))
-}
-
-/// One list on its own, in any spelling that a file may use.
-pub(crate) fn read_list(list: &[u8], rules: &Rules) -> Result<Vec<u32>, Fault> {
-    let mut batch = Batch::default();
-    let rules = rules.clone().without_doubts();
-    let mut builder = RecordBuilder::new(&mut batch, &rules, 0);
-    builder.read_list(list).and_then(|()| builder.check_length())?;
-    Ok(batch.tiles)
 }

@@ -1,13 +1,12 @@
 //! A judge's file: each set is a count, and then that many tiles.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use csv::ByteRecord;
 
-use super::Records;
 use super::builder::RecordBuilder;
-use crate::batch::{Doubt, Fault, Heading, Value};
+use super::records::Records;
+use crate::batch::{Doubt, Fault, Value};
 use crate::text::source::Ending;
 use crate::text::syntax::counted::{next_word, parse_count};
 use crate::text::syntax::lines::count_line_ends;
@@ -20,13 +19,6 @@ pub(super) fn parse_sets(
     builder: &mut RecordBuilder,
 ) -> Option<usize> {
     let text = records.text;
-    let wanted = &builder.rules.wanted;
-    let mut names = wanted.keep.clone();
-    if wanted.keep_all {
-        names.push(wanted.tiles.text.clone());
-        names.extend(answers.filter(|_| !wanted.check).map(|_| wanted.expected.text.clone()));
-        builder.batch.headings = Arc::new(names.iter().map(|name| Heading::new(name)).collect());
-    }
     let mut at = 0;
     let mut number = records.sets_before;
     while let Some(count) = next_word(text, at) {
@@ -37,10 +29,8 @@ pub(super) fn parse_sets(
         let start = count.start;
         let (end, tiles) = read_tiles(text, count, builder);
         let answer = answers.and_then(|answers| answers.get(number));
-        let outcome = builder
-            .check_size(end - start)
-            .and(tiles)
-            .and_then(|()| store_fields(&names, answer, builder));
+        let outcome =
+            builder.check_size(end - start).and(tiles).and_then(|()| store_fields(answer, builder));
         match outcome {
             Ok(()) => builder.accept(),
             Err(fault) => builder.reject(&text[start..end], fault).continue_value()?,
@@ -85,24 +75,19 @@ fn read_tiles(
     (end, outcome)
 }
 
-/// Keeps the fields that have these `names`. A set has only its tiles, and perhaps an answer.
-fn store_fields(
-    names: &[String],
-    answer: Option<&[u8]>,
-    builder: &mut RecordBuilder,
-) -> Result<(), Fault> {
+/// A set has only its tiles, and perhaps an answer.
+fn store_fields(answer: Option<&[u8]>, builder: &mut RecordBuilder) -> Result<(), Fault> {
     let wanted = &builder.rules.wanted;
     builder.check_length()?;
     builder.check_id()?;
     if let Some(answer) = answer.filter(|_| wanted.check) {
         builder.set_expected(answer)?;
     }
-    for name in names {
-        if *name == wanted.tiles.text {
-            builder.keep_tiles();
-        } else {
-            let answer = answer.filter(|_| *name == wanted.expected.text);
-            builder.push_kept(answer.map_or(Value::Missing, Value::Text))?;
+    for (field, heading) in builder.binding.own_headings().iter().enumerate() {
+        if heading.name == wanted.tiles.text {
+            builder.keep_tiles(field)?;
+        } else if let Some(answer) = answer.filter(|_| heading.name == wanted.expected.text) {
+            builder.keep(field, Value::Text(answer))?;
         }
     }
     Ok(())

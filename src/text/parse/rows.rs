@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use super::Records;
 use super::builder::RecordBuilder;
+use super::records::Records;
 use super::runs::{Outline, RunReader};
 use crate::batch::Fault;
 use crate::kernel::Kernel;

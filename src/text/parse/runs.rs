@@ -1,12 +1,12 @@
-//! Reads a run of short records that all have the shape of the one before them. Each step goes over
+//! Reads a run of short records that all have the form of the one before them. Each step goes over
 //! many records: indexing their numbers, matching them, and adding them to the batch. A record that
 //! any rule might object to ends the run, and is left to the paths that read one record.
 
 use std::ops::Range;
 
 use super::builder::RecordBuilder;
-use super::shape::{Filling, Hole, Holes, Shape};
-use crate::batch::{Field, Record};
+use super::captures::Captures;
+use super::form::{Hole, Holes, RecordForm};
 use crate::kernel::{Kernel, NumberIndex};
 use crate::text::syntax::lines::count_line_ends;
 
@@ -21,17 +21,11 @@ const GOOD_RUN: u64 = 8;
 
 /// A fast path, as it stands just after it has read a record.
 pub(super) trait Outline {
-    /// Whether ids are JSON, and not text.
-    const HAS_JSON_IDS: bool;
-
     /// Lists the holes of that `record`. Whatever fills them, the fast path must read the result in
     /// the same way. `None` if it might not.
     fn holes(&self, text: &[u8], record: Range<usize>, holes: &mut Holes) -> Option<()>;
 
-    /// Where its id stands.
-    fn id(&self) -> Option<Range<usize>>;
-
-    /// Whether the record at `start` could be something else, although it has the shape.
+    /// Whether the record at `start` could be something else, although it has the form.
     fn is_unclear(&self, _text: &[u8], _start: usize, _first_tile: u32, _: &RecordBuilder) -> bool {
         false
     }
@@ -41,14 +35,15 @@ pub(super) trait Outline {
 #[derive(Default)]
 pub(super) struct RunReader {
     holes: Holes,
-    shape: Shape,
+    form: RecordForm,
+    captures: Captures,
     separator: u8,
-    /// The bytes on each side of the id's hole that belong to it, if there is an id.
-    id_margin: Option<usize>,
     /// The line ends in the gap before a record, and inside it.
     lines: [u64; 2],
     index: NumberIndex,
-    group: Vec<Filling>,
+    /// For each record of a group, its tiles in the index, and where each of its steps starts.
+    lists: Vec<Range<usize>>,
+    starts: Vec<usize>,
     /// The wait for the next try, in records. It grows while runs are short.
     wait: u64,
     next_try: u64,
@@ -61,13 +56,13 @@ impl RunReader {
         builder.batch.count() >= self.next_try && builder.batch.has_short_sets()
     }
 
-    /// Accepts the records after `record` that have its shape, and are followed as it is by the gap
+    /// Accepts the records after `record` that have its form, and are followed as it is by the gap
     /// up to `next`. Returns where the last accepted record ends.
     #[inline(never)]
-    pub fn read<P: Outline>(
+    pub fn read(
         &mut self,
         kernel: Kernel,
-        path: &P,
+        path: &impl Outline,
         text: &[u8],
         record: Range<usize>,
         next: usize,
@@ -76,8 +71,7 @@ impl RunReader {
         let before = builder.batch.count();
         let gap = next - record.end;
         let mut at = next;
-        let mut goes_on = builder.rules.wants_only_ids_and_tiles()
-            && self.learn(path, text, record, next).is_some();
+        let mut goes_on = self.learn(path, text, record, next, builder).is_some();
         while goes_on && !builder.is_full() && builder.batch.has_short_sets() {
             if !self.index.covers(text, at, LONGEST_RECORD, self.separator) {
                 self.index.build(
@@ -94,13 +88,14 @@ impl RunReader {
             );
             kernel.with_features(
                 #[inline(always)]
-                || self.add_group(count, text, P::HAS_JSON_IDS, builder),
+                || self.add_group(count, text, builder),
             );
             // A record that the stretch cuts short gets another chance.
             goes_on =
                 count == GROUP || !self.index.covers(text, at, LONGEST_RECORD, self.separator);
         }
         let count = builder.batch.count();
+        builder.batch.bulk_records += count - before;
         self.wait = if count - before < GOOD_RUN { 3 * self.wait + 1 } else { 0 };
         self.next_try = count + self.wait;
         at - gap
@@ -112,39 +107,29 @@ impl RunReader {
         text: &[u8],
         record: Range<usize>,
         next: usize,
+        builder: &RecordBuilder,
     ) -> Option<()> {
-        if next - record.start > LONGEST_RECORD {
+        // The index takes every number for a tile.
+        let may_be_padded = builder.rules.tiles.padding.tile.is_some();
+        if next - record.start > LONGEST_RECORD || may_be_padded || builder.is_full() {
             return None;
         }
         self.holes.clear();
         path.holes(text, record.clone(), &mut self.holes)?;
-        let mut id_hole = None;
-        let id = path.id();
-        self.id_margin = None;
-        for (index, (span, hole)) in self.holes.iter().enumerate() {
+        for (span, hole) in &self.holes {
             // The lines of a run are counted from its first record.
             if count_line_ends(&text[span.clone()]) != 0 {
                 return None;
             }
-            let margin = usize::from(id.as_ref() != Some(span));
-            match *hole {
-                Hole::Tiles { separator, .. } => self.separator = separator,
-                // A JSON string's quotes are part of the id.
-                Hole::Scalar if margin == 1 => {}
-                _ if id == Some(span.start.wrapping_sub(margin)..span.end + margin) => {
-                    id_hole = Some(index);
-                    self.id_margin = Some(margin);
-                }
-                _ => {}
+            if let Hole::Tiles { separator, .. } = *hole {
+                self.separator = separator;
             }
         }
-        if id.is_some() != id_hole.is_some() {
-            return None;
-        }
         self.lines = [record.end..next, record.clone()].map(|part| count_line_ends(&text[part]));
-        self.shape.learn(text, record.start..next, &self.holes, id_hole);
-        self.group.resize(GROUP, Filling::default());
-        Some(())
+        self.form.learn(text, record.start..next, &self.holes);
+        self.lists.resize(GROUP, 0..0);
+        self.starts.resize(GROUP * self.form.steps(), 0);
+        self.captures.learn(text, &self.form, builder)
     }
 
     /// Fills the group with the records from `next`, which it moves on, and returns their count.
@@ -157,80 +142,47 @@ impl RunReader {
         builder: &RecordBuilder,
     ) -> usize {
         let longest = LONGEST_RECORD.min(builder.rules.max_record_size);
-        let has_id = self.id_margin.is_some();
+        let steps = self.form.steps();
         let mut at = *next;
-        let mut count = 0;
-        for slot in &mut self.group {
-            let Some((filling, end)) = self.shape.fill(text, at, &self.index) else { break };
+        let mut matched = 0;
+        let slots = self.lists.iter_mut().zip(self.starts.chunks_exact_mut(steps));
+        for (list, starts) in slots.take(builder.room_in_records()) {
+            let Some((tiles, end)) = self.form.fill(text, at, &self.index, starts) else { break };
             if end - at > longest
-                || has_id && !builder.is_plain_id(&text[filling.id.clone()])
-                || path.is_unclear(text, at, self.index.value(filling.numbers.start), builder)
+                || path.is_unclear(text, at, self.index.value(tiles.start), builder)
             {
                 break;
             }
-            slot.id = filling.id;
-            slot.numbers = filling.numbers;
+            *list = tiles;
             at = end;
-            count = count + 1;
+            matched += 1;
         }
-        *next = at;
+        let group = self.starts[..matched * steps].chunks_exact(steps);
+        let count = self.captures.count_plain(text, *next..at, group, builder);
+        *next = if count < matched { self.starts[count * steps] } else { at };
         count
     }
 
     #[inline(always)]
-    fn add_group(&self, count: usize, text: &[u8], is_json: bool, builder: &mut RecordBuilder) {
-        let group = &self.group[..count];
+    fn add_group(&mut self, count: usize, text: &[u8], builder: &mut RecordBuilder) {
+        let steps = self.form.steps();
+        let group = self.starts[..count * steps].chunks_exact(steps);
+        self.captures.add(text, group, builder.batch.rows(), builder);
+
         let batch = &mut *builder.batch;
-        let margin = self.id_margin.unwrap_or(0);
-        let id_of = |filling: &Filling| filling.id.start - margin..filling.id.end + margin;
-        let mut ordinal = batch.count();
-        let mut line = batch.lines;
-        let mut tile = batch.tiles.len();
-        let mut byte = batch.text.len();
-        let [gap_lines, own_lines] = self.lines;
-        let has_id = self.id_margin.is_some();
-        self.index.copy(group.iter().map(|filling| filling.numbers.clone()), &mut batch.tiles);
-        copy_parts(text, group.iter().map(id_of), &mut batch.text);
-        batch.records.extend(group.iter().map(move |filling| {
-            let tiles = tile..tile + filling.numbers.len();
-            let id_end = byte + id_of(filling).len();
-            let id = match (has_id, is_json) {
-                (false, _) => Field::Missing,
-                (_, true) => Field::Json(byte, id_end),
-                (_, false) => Field::Text(byte, id_end),
-            };
-            let record = Record {
-                ordinal,
-                line: line + gap_lines,
-                tiles: tiles.clone(),
-                id,
-                ..Record::default()
-            };
-            ordinal = ordinal + 1;
-            line = line + gap_lines + own_lines;
-            tile = tiles.end;
-            byte = id_end;
-            record
+        let lists = &self.lists[..count];
+        let mut end = batch.tiles.items.len();
+        self.index.copy(lists.iter().cloned(), &mut batch.tiles.items);
+        batch.tiles.offsets.extend(lists.iter().map(|list| {
+            end += list.len();
+            end
         }));
+        let [gap_lines, own_lines] = self.lines;
+        let first_line = batch.lines + gap_lines;
+        batch
+            .row_lines
+            .extend((0..count as u64).map(|record| first_line + record * (gap_lines + own_lines)));
         batch.lines += count as u64 * (gap_lines + own_lines);
         builder.note_added(count);
     }
-}
-
-/// Appends `parts` of `text`. A short one is copied with what follows it, which is quicker.
-#[inline(always)]
-fn copy_parts(text: &[u8], parts: impl Iterator<Item = Range<usize>> + Clone, out: &mut Vec<u8>) {
-    const COPIED: usize = 48;
-    let mut at = out.len();
-    let size = parts.clone().map(|part| part.len()).sum::<usize>();
-    out.resize(at + size + COPIED, 0);
-    let slots = &mut out[..];
-    for part in parts {
-        match text[part.start..].first_chunk::<COPIED>().filter(|_| part.len() <= COPIED) {
-            Some(bytes) => slots[at..][..COPIED].copy_from_slice(bytes),
-            None => slots[at..][..part.len()].copy_from_slice(&text[part.clone()]),
-        }
-        at += part.len();
-    }
-    out.truncate(at);
 }

@@ -1,22 +1,50 @@
 //! Trial readings of an opening, which give `layout` the evidence that only a parser can find.
 
+use std::sync::Arc;
+
+use ::csv::ByteRecord;
+
 use super::builder::RecordBuilder;
-use super::{Records, Rules, parse};
-use crate::batch::{Batch, Doubt, Field, Transcript};
+use super::fill::{Dialect, parse};
+use super::records::Records;
+use super::rules::Rules;
+use crate::batch::{Batch, Binding, Cell, Constants, Doubt, Fault, Heading, Schema, Transcript};
 use crate::text::layout::{self, Layout, OPENING_ROWS};
 use crate::text::source::Ending;
 use crate::text::syntax::lines::count_line_ends;
 use crate::text::syntax::names::Wanted;
 
+/// A binding under which each record has its kept fields as members.
+fn open_binding(all: Vec<Heading>, wanted: &Wanted) -> Binding {
+    Binding::new(&Arc::new(Schema::open()), &wanted.kept(all), Constants::default(), Cell::Missing)
+}
+
+/// One list on its own, in any spelling that a file may use.
+pub(crate) fn read_list(list: &[u8], rules: &Rules) -> Result<Vec<u32>, Fault> {
+    let mut batch = Batch::default();
+    let rules = rules.clone().without_doubts();
+    let binding = open_binding(Vec::new(), &rules.wanted);
+    let mut builder = RecordBuilder::new(&mut batch, &rules, &binding);
+    builder.read_list(list)?;
+    builder.check_length()?;
+    Ok(batch.tiles.items)
+}
+
 /// Adds all the records of `text`. One that the opening cuts short is merely bad.
 fn read_all(text: &[u8], layout: &Layout, rules: &Rules, batch: &mut Batch) {
-    let mut rest =
-        Some(Records { text, is_first: true, ending: Ending::EndOfInput, sets_before: 0 });
-    while let Some(records) = rest {
-        let start = parse(records, layout, None, &mut RecordBuilder::new(batch, rules, 0));
-        rest =
-            start.map(|start| Records { text: &records.text[start..], is_first: false, ..records });
-    }
+    let binding = open_binding(layout.headings(&rules.wanted, false), &rules.wanted);
+    read_bound(text, layout, None, RecordBuilder::new(batch, rules, &binding));
+}
+
+fn read_bound(
+    text: &[u8],
+    layout: &Layout,
+    answers: Option<&ByteRecord>,
+    mut builder: RecordBuilder,
+) {
+    builder.take_any_amount();
+    let records = Records { text, is_first: true, ending: Ending::EndOfInput, sets_before: 0 };
+    parse(records, layout, answers, &mut builder);
 }
 
 fn trial(body: &[u8], layout: &Layout, rules: &Rules, wanted: Wanted) -> Batch {
@@ -35,23 +63,31 @@ pub(crate) fn missing_key(body: &[u8], layout: &Layout, rules: &Rules) -> Option
     let batch =
         trial(body, layout, rules, Wanted { keep, keep_all: false, ..rules.wanted.clone() });
     let is_lacking = |index: usize| {
-        let mut fields = batch.records.iter().map(|record| batch.kept[record.kept.start + index]);
-        !batch.records.is_empty() && fields.all(|field| matches!(field, Field::Missing))
+        batch.rows() > 0 && batch.members.items.iter().all(|member| member.heading != index)
     };
     let (_, (name, flag)) =
         rules.wanted.chosen().enumerate().find(|(index, _)| is_lacking(*index))?;
     Some(format!("{flag} names `{name}`, but the first records have no such key"))
 }
 
-/// The records among the first [`OPENING_ROWS`] rows of an opening.
-pub(crate) fn first_records(body: &[u8], layout: &Layout, rules: &Rules) -> Batch {
-    trial(first_rows(body, layout, true), layout, rules, rules.wanted.clone())
+/// The records among the first `rows` of an opening.
+pub(crate) fn first_records(body: &[u8], dialect: &Dialect, rows: usize) -> Batch {
+    let rules = Rules { skip_bad: true, ..dialect.rules.clone() }.without_doubts();
+    let mut batch = Batch::default();
+    let builder = RecordBuilder::new(&mut batch, &rules, &dialect.binding);
+    read_bound(
+        first_rows(body, &dialect.layout, rows, true),
+        &dialect.layout,
+        dialect.answers.as_ref(),
+        builder,
+    );
+    batch
 }
 
-/// The first [`OPENING_ROWS`] rows. If there are fewer, the last counts only if it `is_whole`.
-fn first_rows<'t>(body: &'t [u8], layout: &Layout, is_whole: bool) -> &'t [u8] {
+/// The first `count` rows. If there are fewer, the last counts only if it `is_whole`.
+fn first_rows<'t>(body: &'t [u8], layout: &Layout, count: usize, is_whole: bool) -> &'t [u8] {
     let mut end = 0;
-    for _ in 0..OPENING_ROWS {
+    for _ in 0..count {
         match layout.framing().first_boundary(&body[end..]) {
             Some(length) => end += length,
             None if is_whole => return body,
@@ -90,7 +126,7 @@ pub(crate) fn judge_opening(
         layout::judge_titles(&opening.text[titles.clone()], &records, lines_above)
             .map_err(|(line, doubt)| (line_at(titles.start) + line, doubt))?;
     }
-    let rows = first_rows(&opening.text[body..], layout, opening.is_whole);
+    let rows = first_rows(&opening.text[body..], layout, OPENING_ROWS, opening.is_whole);
     if !layout::may_raise_doubt(rows, layout) && starts_with_plain_set(rows, layout, rules) {
         return Ok(Judgement::default());
     }
@@ -103,7 +139,7 @@ fn starts_with_plain_set(rows: &[u8], layout: &Layout, rules: &Rules) -> bool {
     let end = layout.framing().first_boundary(rows).unwrap_or(rows.len());
     let mut batch = Batch::default();
     read_all(&rows[..end], layout, rules, &mut batch);
-    !batch.records.is_empty() && !layout::may_be_one_number(&batch.tiles)
+    batch.rows() > 0 && !layout::may_be_one_number(&batch.tiles.items)
 }
 
 /// Judges the records that `read` adds to a batch, under rules that note how they are written.
@@ -123,7 +159,7 @@ pub(crate) fn judge(
         return Err(doubt);
     }
     let transcript = batch.transcript.take().unwrap_or_default();
-    let first_line = batch.records.first().map_or(0, |record| record.line);
+    let first_line = batch.row_lines.first().copied().unwrap_or(0);
     let at_top = |doubt| (first_line, doubt);
     let may_be_bare = may_hold_bare_tiles && !rules.has_named_columns;
     Ok(Judgement {

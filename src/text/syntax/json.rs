@@ -1,9 +1,12 @@
 //! Finds where JSON values end by their brackets and strings alone, without checking them.
 
+use std::borrow::Cow;
+
 use memchr::memchr2;
 
 use super::lines::skip_while;
 use super::words::digits_end;
+use crate::batch::json_string;
 
 pub(crate) fn skip_space(text: &[u8], at: usize) -> usize {
     skip_while(text, at, is_space)
@@ -35,6 +38,42 @@ pub(crate) fn value_ends(text: &[u8]) -> impl Iterator<Item = usize> {
         let start = skip_while(text, end, |byte| is_space(byte) || byte == b',');
         end = value_end(text, start).filter(|_| text[start] != b']')?;
         Some(end)
+    })
+}
+
+/// Each key of the object at `start`, and where its value starts.
+pub(crate) fn members(text: &[u8], start: usize) -> impl Iterator<Item = (Cow<'_, [u8]>, usize)> {
+    let after = move |byte: u8, at: usize| {
+        let at = skip_space(text, at);
+        (text.get(at) == Some(&byte)).then(|| skip_space(text, at + 1))
+    };
+    let mut last_value = None;
+    std::iter::from_fn(move || {
+        let key = match last_value {
+            None => after(b'{', start)?,
+            Some(value) => after(b',', value_end(text, value)?)?,
+        };
+        let key_end = string_end(text, key).filter(|_| text[key] == b'"')?;
+        let value = *last_value.insert(after(b':', key_end)?);
+        // A key with half a surrogate pair stands for no text, as one with invalid bytes does.
+        let no_text = || [b"\xFF", &text[key + 1..key_end - 1]].concat().into();
+        Some((json_string(&text[key..key_end]).unwrap_or_else(no_text), value))
+    })
+}
+
+/// Each key of a sound object, with its value.
+pub(crate) fn members_of(object: &[u8]) -> impl Iterator<Item = (Cow<'_, [u8]>, &[u8])> {
+    members(object, 0)
+        .filter_map(|(key, start)| Some((key, &object[start..value_end(object, start)?])))
+}
+
+/// Each item of a sound array.
+pub(crate) fn items(array: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut end = 1;
+    std::iter::from_fn(move || {
+        let start = skip_while(array, end, |byte| is_space(byte) || byte == b',');
+        end = value_end(array, start).filter(|_| array[start] != b']')?;
+        Some(&array[start..end])
     })
 }
 

@@ -1,5 +1,6 @@
 //! The names that a run looks for, and how column names and JSON keys are compared with them.
 
+use crate::batch::Heading;
 pub(crate) use crate::batch::normalise;
 
 /// The normalised names of the fields that a run reads.
@@ -46,6 +47,11 @@ impl Default for Wanted {
 }
 
 impl Wanted {
+    /// The fields that are kept from an input which has `all` of these.
+    pub fn kept(&self, all: Vec<Heading>) -> Vec<Heading> {
+        if self.keep_all { all } else { self.keep.iter().map(|name| Heading::new(name)).collect() }
+    }
+
     /// Each name that a header must have, with the flag that asks for it.
     pub fn required(&self) -> impl Iterator<Item = (&str, &'static str)> {
         self.chosen().chain(

@@ -1,31 +1,8 @@
 //! Dotted paths into JSON objects, such as `board.tiles`. The text may be cut short.
 
-use std::borrow::Cow;
-
-use super::json::{skip_space, string_end, value_end};
+use super::json::{members, skip_space};
 use super::names::{matches, normalise};
-use crate::batch::json_string;
 use crate::wording::excerpt;
-
-/// Each key of the object at `start`, and where its value starts.
-pub(crate) fn members(text: &[u8], start: usize) -> impl Iterator<Item = (Cow<'_, [u8]>, usize)> {
-    let after = move |byte: u8, at: usize| {
-        let at = skip_space(text, at);
-        (text.get(at) == Some(&byte)).then(|| skip_space(text, at + 1))
-    };
-    let mut last_value = None;
-    std::iter::from_fn(move || {
-        let key = match last_value {
-            None => after(b'{', start)?,
-            Some(value) => after(b',', value_end(text, value)?)?,
-        };
-        let key_end = string_end(text, key).filter(|_| text[key] == b'"')?;
-        let value = *last_value.insert(after(b':', key_end)?);
-        // A key with half a surrogate pair stands for no text, as one with invalid bytes does.
-        let no_text = || [b"\xFF", &text[key + 1..key_end - 1]].concat().into();
-        Some((json_string(&text[key..key_end]).unwrap_or_else(no_text), value))
-    })
-}
 
 /// Where a value starts, and how many objects it is inside.
 #[derive(Clone, Copy)]

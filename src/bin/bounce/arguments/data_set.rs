@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use ellys_bounce::{Error, Input, Listing};
 
 use crate::arguments::streams;
-use crate::console::exit::{Exit, shown};
+use crate::console::exit::Exit;
 use crate::console::{note, warn};
 use ellys_bounce::support::Identity;
 use ellys_bounce::support::follow_links;
+use ellys_bounce::support::inside_input;
 
 pub(crate) struct DataSet {
     pub files: Vec<DataFile>,
@@ -18,8 +19,6 @@ pub(crate) struct DataSet {
 
 pub(crate) struct DataFile {
     pub path: PathBuf,
-    /// Its path below the folder that was named, or else its own name.
-    pub relative: PathBuf,
     /// Known only for a regular file.
     pub metadata: Option<Metadata>,
 }
@@ -63,11 +62,7 @@ impl DataSet {
         metadata: Result<Option<Metadata>, Exit>,
     ) -> Result<(), Exit> {
         let regular = metadata.iter().flatten().find(|metadata| metadata.is_file()).cloned();
-        self.files.push(DataFile {
-            path: path.to_owned(),
-            relative: path.file_name().unwrap_or_default().into(),
-            metadata: regular,
-        });
+        self.files.push(DataFile { path: path.to_owned(), metadata: regular });
         metadata.map(drop)
     }
 
@@ -76,7 +71,6 @@ impl DataSet {
         let listed = self.listing.add_folder(folder);
         self.files.extend(self.listing.files[first..].iter().map(|file| DataFile {
             path: file.path.clone(),
-            relative: file.path.strip_prefix(folder).unwrap_or(&file.path).to_owned(),
             metadata: Some(file.metadata.clone()),
         }));
         listed.map_err(|error| match error {
@@ -105,7 +99,7 @@ impl DataSet {
     }
 
     /// Where each input folder really is, with its name.
-    pub fn real_folders(&self) -> Vec<(PathBuf, &Path)> {
+    fn real_folders(&self) -> Vec<(PathBuf, &Path)> {
         self.listing
             .folders
             .iter()
@@ -126,7 +120,7 @@ impl DataSet {
                 .iter()
                 .find(|(folder, _)| real.as_ref().is_ok_and(|real| real.starts_with(folder)))
             {
-                return Err(inside_input(flag, output, folder));
+                return Err(inside_input(flag, output, folder).into());
             }
         }
         // What is known of an input spares it another look, which counts among thousands of files.
@@ -155,15 +149,12 @@ impl DataSet {
         self.files.iter().map(|file| file.metadata.as_ref().map(Metadata::len)).sum()
     }
 
+    /// Whether the inputs are all regular files with names.
+    pub fn can_be_read_again(&self) -> bool {
+        self.files.iter().all(|file| file.metadata.is_some() && !streams::is_standard(&file.path))
+    }
+
     pub fn inputs(&self) -> impl Iterator<Item = Input<'static>> {
         self.files.iter().map(DataFile::input)
     }
-}
-
-pub(crate) fn inside_input(flag: &str, output: &Path, folder: &Path) -> Exit {
-    Exit::Usage(format!(
-        "{flag} {} is inside the input folder {}, where the next run would read it; choose a place outside",
-        shown(output),
-        shown(folder)
-    ))
 }

@@ -101,7 +101,7 @@ pub(crate) struct WorkFlags {
     pub check: Option<Checked>,
     /// Leave the files of a folder out that match this pattern, such as '*.bak'; may be repeated
     #[arg(long, value_name = "GLOB")]
-    exclude: Vec<String>,
+    pub exclude: Vec<String>,
     /// Copy these fields of the input to the output
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     keep: Vec<String>,

@@ -7,6 +7,7 @@ use crate::console::exit::{Exit, shown};
 use ellys_bounce::support::OutputFile;
 use ellys_bounce::support::is_control;
 use ellys_bounce::support::{Identity, Named};
+use ellys_bounce::support::{find_clash, same_file};
 use ellys_bounce::{Error, Input};
 
 pub(crate) fn is_standard(path: &Path) -> bool {
@@ -40,19 +41,10 @@ pub(crate) fn refuse_clashes(
     }
     let inputs = inputs.iter().map(|path| named("the input", path, "standard input", "/dev/stdin"));
     let outputs = outputs.map(|(flag, path)| named(flag, path, "standard output", "/dev/stdout"));
-    match ellys_bounce::support::find_clash(
-        &outputs.collect::<Vec<_>>(),
-        &inputs.collect::<Vec<_>>(),
-    ) {
-        Some((output, other)) => Err(same_file(output, other)),
+    match find_clash(&outputs.collect::<Vec<_>>(), &inputs.collect::<Vec<_>>()) {
+        Some((output, other)) => Err(same_file(output, other).into()),
         None => Ok(()),
     }
-}
-
-pub(crate) fn same_file(output: &str, other: &str) -> Exit {
-    Exit::Usage(format!(
-        "{output} is the same file as {other}; choose another name, so that neither is lost"
-    ))
 }
 
 /// An output that takes effect, if it is a file, only when it is committed.
@@ -93,11 +85,6 @@ impl Destination {
     pub fn commit(self) -> Result<(), Exit> {
         let committed = self.file.commit();
         committed.map_err(|cause| Exit::file("write", &self.path, &cause))
-    }
-
-    /// As [`Self::commit`], but the caller must make it durable.
-    pub fn commit_unsynced(self) -> Result<(), Exit> {
-        self.file.put_in_place().map_err(|cause| Exit::file("write", &self.path, &cause))
     }
 
     /// Puts this file's name to an error in writing it.

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use crate::console;
 use ellys_bounce::Error;
-use ellys_bounce::support::printable;
+pub(crate) use ellys_bounce::support::shown;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Exit {
@@ -61,8 +61,4 @@ impl From<Error> for Exit {
             _ => Self::File(error.to_string()),
         }
     }
-}
-
-pub(crate) fn shown(path: &Path) -> String {
-    printable(&path.to_string_lossy())
 }

@@ -97,6 +97,12 @@ impl Console {
         self.bar.set_position(if let Goal::Sets(_) = self.goal { sets } else { bytes });
     }
 
+    /// Starts again, towards this many bytes.
+    pub fn aim_at(&self, bytes: u64) {
+        self.bar.reset();
+        self.bar.set_length(bytes);
+    }
+
     pub fn start_part(&self, index: usize, name: String) {
         self.bar.set_position(index as u64 * STEPS);
         self.bar.set_message(name);

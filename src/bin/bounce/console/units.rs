@@ -1,5 +1,7 @@
 //! Sizes and rates, as people type and read them.
 
+use ellys_bounce::MaxBad;
+
 /// Reads `2GB`, `64MiB`, `1.5g` or `4096`. Units are powers of 1000 unless they have an `i`.
 pub(crate) fn parse_size(text: &str) -> Result<u64, String> {
     let lower = text.trim().to_lowercase();
@@ -31,6 +33,21 @@ pub(crate) fn parse_count(text: &str) -> Result<u64, &'static str> {
         [whole, fraction].concat().parse::<u64>().ok()?.checked_mul(scale)
     };
     count().ok_or("expected a whole number, such as 1000, 1_000_000, 1e6 or 10k")
+}
+
+/// Reads `10` or `0.5%`.
+pub(crate) fn parse_max_bad(text: &str) -> Result<MaxBad, &'static str> {
+    let limit = match text.trim().strip_suffix('%') {
+        Some(percent) => {
+            let millionths = parse_count(&format!("{}e6", percent.trim())).ok();
+            millionths
+                .map(|millionths| millionths as f64 / 1e6)
+                .filter(|&percent| percent <= 100.0)
+                .map(MaxBad::Percent)
+        }
+        None => parse_count(text).ok().map(MaxBad::Records),
+    };
+    limit.ok_or("expected a number of records, such as 10, or a share up to 100%, such as 0.5%")
 }
 
 /// A number without the underscores that may group its digits.

@@ -82,6 +82,7 @@ pub(in crate::text::layout) fn guess(
             [layout.id, layout.expected],
             layout.tile_run(),
             &spelt,
+            &wanted.tiles.text,
         );
         let is_no_text = |heading: &&Heading| heading.spelt.contains(char::REPLACEMENT_CHARACTER);
         if let Some(heading) =

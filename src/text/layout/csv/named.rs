@@ -79,6 +79,7 @@ pub(crate) fn all_columns(
     in_results: [Option<usize>; 2],
     tiles: Option<Range<usize>>,
     spelt: &[String],
+    tiles_name: &str,
 ) -> (Vec<usize>, Vec<Heading>) {
     let mut used = HashSet::new();
     let columns: Vec<_> =
@@ -90,10 +91,14 @@ pub(crate) fn all_columns(
             None if tiles == Some(column..column + 1) => Heading::new("tiles"),
             None => numbered("column"),
         };
+        let renamed = heading.renamed();
         // One prefix for each repeat would make a header of many like names grow without bound.
-        let is_third =
-            used.contains(&heading.name) && used.contains(&format!("input_{}", heading.name));
-        if is_third { numbered(&heading.spelt) } else { heading }.made_unique(&mut used)
+        let is_third = used.contains(heading.key(tiles_name)) && used.contains(&renamed.spelt);
+        let mut heading = if is_third { numbered(&heading.spelt) } else { heading };
+        while !used.insert(heading.key(tiles_name).to_owned()) {
+            heading = heading.renamed();
+        }
+        heading
     };
     let headings = columns.iter().map(heading).collect();
     (columns, headings)

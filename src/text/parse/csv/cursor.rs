@@ -81,15 +81,24 @@ impl<'a> Cursor<'a> {
     }
 }
 
+/// Whether the contents of this `cell` of `text` stand in quotes.
+#[inline(always)]
+pub(super) fn is_quoted(cell: &Range<usize>, text: &[u8]) -> bool {
+    text[..cell.start].ends_with(b"\"")
+}
+
 /// Copies a `cell` of `text` to the end of `copies`, without escapes, and says where it is there.
+/// The byte before it still shows whether it was quoted.
 pub(super) fn copy_cell(
     cell: Range<usize>,
     text: &[u8],
     quoting: Quoting,
     copies: &mut Vec<u8>,
 ) -> Range<usize> {
+    let has_quotes = is_quoted(&cell, text);
+    copies.push(if has_quotes { b'"' } else { b' ' });
     let start = copies.len();
-    if text[..cell.start].ends_with(b"\"") {
+    if has_quotes {
         unescape(&text[cell], quoting, copies)
     } else {
         copies.extend_from_slice(&text[cell])

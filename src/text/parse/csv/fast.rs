@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use memchr::{memchr, memrchr_iter};
 
-use super::cursor::{Cursor, copy_cell};
+use super::cursor::{Cursor, copy_cell, is_quoted};
 use super::fields::{may_be_header, store_fields};
 use crate::kernel::{Blanks, Kernel};
 use crate::text::layout::{CsvLayout, TileColumns};
 use crate::text::parse::builder::RecordBuilder;
+use crate::text::parse::form::{Hole, Holes};
 use crate::text::parse::list::{ListReader, Place, Within};
 use crate::text::parse::runs::Outline;
-use crate::text::parse::shape::{Hole, Holes};
 use crate::text::syntax::cells::{is_blank, is_like_rows, may_be_rejoined};
 use crate::text::syntax::lines::{BYTE_ORDER_MARK, line_end};
 use crate::text::syntax::list::{after_opener, list_separator};
@@ -149,14 +149,15 @@ impl<'a> FastPath<'a> {
         let cells = &self.cells[..];
         let first_tile = self.run.start;
         let left_out = if self.keeps_tiles { 0 } else { self.run.len() };
-        let cell = move |column: usize| {
-            &text[cells[if column < first_tile { column } else { column - left_out }].clone()]
+        let place = move |column: usize| {
+            &cells[if column < first_tile { column } else { column - left_out }]
         };
         builder.check_length().ok()?;
         if first_tile > 0 && may_be_header(&text[cells[0].clone()], builder.tiles()[0], builder) {
             return None;
         }
-        store_fields(self.layout, cell, builder).ok()
+        let cell = |column| &text[place(column).clone()];
+        store_fields(self.layout, cell, |column| is_quoted(place(column), text), builder).ok()
     }
 
     /// Reads the cell that holds a list, and says what kind it was.
@@ -226,41 +227,51 @@ impl<'a> FastPath<'a> {
             self.cells.push(if is_there { again.cell()? } else { 0..0 });
         }
         cursor.has_escapes |= again.has_escapes;
-        (again.at == cursor.at || matches!(self.layout.tiles, TileColumns::Ragged { .. }))
-            .then_some(())
+        let is_ragged = matches!(self.layout.tiles, TileColumns::Ragged { .. });
+        if again.at != cursor.at && !is_ragged {
+            return None;
+        }
+        Some(())
+    }
+
+    /// Whether a hole for the `tiles` also gives the kept cell of any other row.
+    fn has_hole_for_kept_tiles(&self, tiles: &Range<usize>) -> bool {
+        match self.layout.tiles {
+            TileColumns::List { .. } => true,
+            // One tile is kept as it was spelt, which several are not.
+            TileColumns::Ragged { .. } => self.cells[self.run.start].end < tiles.end,
+            TileColumns::Wide(_) => false,
+        }
     }
 }
 
 impl Outline for FastPath<'_> {
-    const HAS_JSON_IDS: bool = false;
-
     /// Every cell is a hole.
     fn holes(&self, text: &[u8], _: Range<usize>, holes: &mut Holes) -> Option<()> {
         // No hole can put tiles in order, trim a cell, or rule out a blank one at the row's end.
         let may_be_padded =
             matches!(self.layout.tiles, TileColumns::Ragged { may_be_padded: true, .. });
-        if !self.copies.is_empty() || self.order.is_some() || self.layout.is_spaced || may_be_padded
-        {
+        let may_need_trimming = self.layout.is_spaced && self.run.len() < self.layout.width;
+        if !self.copies.is_empty() || self.order.is_some() || may_need_trimming || may_be_padded {
             return None;
         }
         let hole = |cell: &Range<usize>| match self.layout.style.delimiter {
-            _ if text[..cell.start].ends_with(b"\"") => (cell.clone(), Hole::Text(b'"')),
+            _ if is_quoted(cell, text) => (cell.clone(), Hole::Text(b'"')),
             b' ' => (cell.clone(), Hole::Word),
             delimiter => (cell.clone(), Hole::Text(delimiter)),
         };
-        let (before, after) = self.cells.split_at(self.run.start);
+        let (tiles, tiles_hole) = self.list.hole(text)?;
+        let (before, mut after) = self.cells.split_at(self.run.start);
+        if self.keeps_tiles {
+            if !self.has_hole_for_kept_tiles(&tiles) {
+                return None;
+            }
+            after = &after[self.run.len()..];
+        }
         holes.extend(before.iter().map(hole));
-        holes.push(self.list.hole(text)?);
+        holes.push((tiles, tiles_hole));
         holes.extend(after.iter().map(hole));
         Some(())
-    }
-
-    fn id(&self) -> Option<Range<usize>> {
-        let column = self.layout.id?;
-        Some(
-            self.cells[if column < self.run.start { column } else { column - self.run.len() }]
-                .clone(),
-        )
     }
 
     #[inline(always)]

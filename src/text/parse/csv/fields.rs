@@ -7,11 +7,12 @@ use crate::text::syntax::list::looks_like_list;
 use crate::text::syntax::names;
 use crate::text::syntax::number::trimmed;
 
-/// Reads all but the tiles, given each column's cell.
+/// Reads all but the tiles, given each column's cell, and whether an empty one had quotes.
 #[inline(always)]
 pub(super) fn store_fields<'c>(
     layout: &CsvLayout,
     cell: impl Fn(usize) -> &'c [u8],
+    is_quoted: impl Fn(usize) -> bool,
     builder: &mut RecordBuilder,
 ) -> Result<(), Fault> {
     if let Some(column) = layout.id {
@@ -21,20 +22,25 @@ pub(super) fn store_fields<'c>(
     if let Some(column) = layout.expected {
         builder.set_expected(cell(column))?;
     }
-    for &column in &layout.kept {
-        match (column, &layout.tiles) {
-            (None, _) => builder.push_kept(Value::Missing)?,
-            (Some(column), &TileColumns::Ragged { first, .. })
-                if column == first
-                    && builder.tiles().len() > 1
-                    && !looks_like_list(cell(first)) =>
-            {
-                builder.keep_tiles()
-            }
-            (Some(column), _) => builder.push_kept(text(layout, cell(column)))?,
+    for (field, column) in layout.kept.iter().enumerate() {
+        let Some(column) = *column else { continue };
+        let is_ragged =
+            matches!(layout.tiles, TileColumns::Ragged { first, .. } if first == column);
+        if is_ragged && builder.tiles().len() > 1 && !looks_like_list(cell(column)) {
+            builder.keep_tiles(field)?;
+        } else if is_null(layout, cell(column), || is_quoted(column)) {
+            builder.keep_from(field, Value::Blank, cell(column))?;
+        } else {
+            builder.keep(field, text(layout, cell(column)))?;
         }
     }
     Ok(())
+}
+
+/// Only quotes make text of a cell that holds nothing.
+#[inline(always)]
+fn is_null(layout: &CsvLayout, cell: &[u8], is_quoted: impl Fn() -> bool) -> bool {
+    if cell.is_empty() { !is_quoted() } else { layout.is_spaced && trimmed(cell).is_empty() }
 }
 
 /// A header such as `id,1,2,3` fits a layout as well as a record does.

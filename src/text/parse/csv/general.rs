@@ -1,6 +1,7 @@
 //! The general path for one row.
 
 use csv::ByteRecord;
+use memchr::memmem;
 
 use super::fields::{self, may_be_header, store_fields};
 use crate::batch::{Doubt, Fault, Notice, TileProblem};
@@ -19,22 +20,44 @@ use crate::wording::excerpt;
 pub(super) struct GeneralPath<'a> {
     layout: &'a CsvLayout,
     cells: ByteRecord,
+    /// The same cells with something in each that was `""`. It is empty if there are none such.
+    marked: ByteRecord,
     /// The position and column of each tile that a wide row reaches.
     reached: Vec<(usize, usize)>,
 }
 
 impl<'a> GeneralPath<'a> {
     pub fn new(layout: &'a CsvLayout) -> Self {
-        Self { layout, cells: ByteRecord::new(), reached: Vec::new() }
+        Self { layout, cells: ByteRecord::new(), marked: ByteRecord::new(), reached: Vec::new() }
     }
 
     pub fn read(&mut self, row: &[u8], builder: &mut RecordBuilder) -> Result<Row, Fault> {
         split(row, self.layout.style, &mut self.cells);
+        self.mark_empty_text(row);
         let outcome = self.read_cells(row, builder);
         if row.len() > LONG_ROW {
             self.cells = ByteRecord::new();
+            self.marked = ByteRecord::new();
         }
         outcome
+    }
+
+    /// The csv crate does not say which cells were quoted. Two more quotes after each pair leave the
+    /// cells where they are, and put a quote into those that were empty.
+    fn mark_empty_text(&mut self, row: &[u8]) {
+        const PAIR: &[u8] = b"\"\"";
+        self.marked.clear();
+        if self.layout.kept.is_empty() || memmem::find(row, PAIR).is_none() {
+            return;
+        }
+        let mut doubled = Vec::new();
+        let mut copied = 0;
+        for pair in memmem::find_iter(row, PAIR) {
+            doubled.extend_from_slice(&row[copied..pair + PAIR.len()]);
+            copied = pair;
+        }
+        doubled.extend_from_slice(&row[copied..]);
+        split(&doubled, self.layout.style, &mut self.marked);
     }
 
     fn read_cells(&mut self, row: &[u8], builder: &mut RecordBuilder) -> Result<Row, Fault> {
@@ -65,6 +88,7 @@ impl<'a> GeneralPath<'a> {
             && let Some(cells) = rejoined(&self.cells, delimiter)
         {
             builder.discard();
+            self.marked = rejoined(&self.marked, delimiter).unwrap_or_default();
             result = self.fit(&cells, builder);
             self.cells = cells;
         }
@@ -145,7 +169,8 @@ impl<'a> GeneralPath<'a> {
             }
         }
         builder.check_length()?;
-        store_fields(layout, cell, builder)
+        let is_quoted = |column| !self.cell(&self.marked, column).is_empty();
+        store_fields(layout, cell, is_quoted, builder)
     }
 
     fn read_ragged(

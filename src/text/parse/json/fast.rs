@@ -7,8 +7,8 @@ use serde::de::IgnoredAny;
 use super::keys::{Keys, TILES};
 use crate::kernel::{Blanks, Kernel};
 use crate::text::parse::builder::RecordBuilder;
+use crate::text::parse::form::Hole;
 use crate::text::parse::list::{ListReader, Place, Within};
-use crate::text::parse::shape::Hole;
 use crate::text::syntax::json::scalar_end;
 use crate::text::syntax::lines::line_end;
 use crate::text::syntax::list::{after_opener, list_separator};
@@ -144,11 +144,9 @@ impl FastPath {
         cursor: &mut Cursor,
         builder: &mut RecordBuilder,
     ) -> Option<()> {
-        if !cursor.eat(b'[') {
-            return None;
-        }
+        cursor.expect(b'[')?;
         cursor.at = self.array.read(kernel, cursor.text, cursor.at, usize::MAX, builder)?;
-        cursor.eat(b']').then_some(())
+        cursor.expect(b']')
     }
 
     /// Reads a list that is written inside a string.
@@ -178,7 +176,10 @@ impl FastPath {
         };
         self.was_string = true;
         cursor.at = end + 1;
-        (text[last..end] == *closer).then_some(())
+        if text[last..end] != *closer {
+            return None;
+        }
+        Some(())
     }
 
     /// Steps up to a member's value, and remembers the way for the next record.
@@ -190,13 +191,10 @@ impl FastPath {
     ) -> Option<Option<usize>> {
         let start = cursor.at;
         let bytes = cursor.next_bytes();
-        if !cursor.eat(if member == 0 { b'{' } else { b',' }) || !cursor.eat(b'"') {
-            return None;
-        }
+        cursor.expect(if member == 0 { b'{' } else { b',' })?;
+        cursor.expect(b'"')?;
         let key = keys.find(cursor.rest_of_plain_string()?);
-        if !cursor.eat(b':') {
-            return None;
-        }
+        cursor.expect(b':')?;
         let length = cursor.at - start;
         if let (Some(bytes), Some(prefix), ..=16) = (bytes, self.prefixes.get_mut(member), length) {
             let mask = u128::MAX >> (128 - 8 * length);
@@ -252,6 +250,12 @@ impl<'a> Cursor<'a> {
         let found = self.text.get(self.at) == Some(&byte);
         self.at += usize::from(found);
         found
+    }
+
+    /// The same for a byte that must be there.
+    #[inline(always)]
+    fn expect(&mut self, byte: u8) -> Option<()> {
+        if self.eat(byte) { Some(()) } else { None }
     }
 
     /// Steps over a string with no escapes, from after its opening quote.

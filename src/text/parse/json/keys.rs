@@ -3,16 +3,16 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::members::Headings;
+use super::members::FieldNumbers;
 use crate::batch::{Fault, Value, json_string};
 use crate::text::parse::builder::RecordBuilder;
-use crate::text::syntax::json::{is_space, string_end, value_end};
+use crate::text::syntax::json::{is_space, members, string_end, value_end};
 use crate::text::syntax::names::{self, Wanted};
 use crate::text::syntax::paths::{self, Found};
 use crate::wording::{excerpt, some_of};
 
 pub(super) const TILES: usize = 0;
-pub(super) const ID: usize = 1;
+const ID: usize = 1;
 
 pub(super) struct Keys<'a> {
     /// Each once: the tiles, the id, and then any others.
@@ -22,7 +22,7 @@ pub(super) struct Keys<'a> {
     kept: Vec<usize>,
     /// The names that have dots, and so may be paths.
     paths: Vec<usize>,
-    headings: Headings,
+    fields: FieldNumbers,
     /// For each name, where its value stands in the record being read.
     pub values: Vec<Option<Range<usize>>>,
 }
@@ -41,7 +41,7 @@ impl<'a> Keys<'a> {
         let paths = (0..names.len()).filter(|&key| names[key].contains('.')).collect();
         Self {
             paths,
-            headings: Headings::default(),
+            fields: FieldNumbers::default(),
             values: vec![None; names.len()],
             names,
             expected,
@@ -96,10 +96,9 @@ impl<'a> Keys<'a> {
         if builder.rules.wanted.keep_all {
             return self.keep_all(text, record, builder);
         }
-        for &key in &self.kept {
-            match value(key) {
-                Some(json) => builder.push_kept(Value::Json(&for_output(json)?))?,
-                None => builder.push_kept(Value::Missing)?,
+        for (field, &key) in self.kept.iter().enumerate() {
+            if let Some(json) = value(key) {
+                builder.keep(field, Value::Json(&for_output(json)?))?;
             }
         }
         Ok(())
@@ -116,16 +115,15 @@ impl<'a> Keys<'a> {
         let bare = (text[record.start] == b'[').then(|| (Cow::from(&b"tiles"[..]), record.start));
         let results_have =
             [Some(ID), self.expected].map(|key| Some(self.values[key?].as_ref()?.start));
-        let members = paths::members(text, record.start).chain(bare);
+        let members = members(text, record.start).chain(bare);
         for (key, start) in members.filter(|(_, start)| !results_have.contains(&Some(*start))) {
             let known = self.values[TILES]
                 .as_ref()
                 .filter(|tiles| tiles.start == start)
                 .map(|tiles| tiles.end);
             let end = known.or_else(|| value_end(text, start)).unwrap_or(record.end);
-            builder.check_name(&key)?;
-            self.headings.name_next(&key, builder);
-            builder.push_kept(Value::Json(&for_output(&text[start..end])?))?;
+            let field = self.fields.of(&key, builder)?;
+            builder.keep(field, Value::Json(&for_output(&text[start..end])?))?;
         }
         Ok(())
     }

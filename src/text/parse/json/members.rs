@@ -1,31 +1,36 @@
-//! Keeps every member of a JSON record.
+//! Numbers the keys of JSON records, for a run that keeps them all.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
-use crate::batch::Heading;
+use crate::batch::{Fault, Heading};
 use crate::text::parse::builder::RecordBuilder;
 
-/// The place of each key among the batch's headings.
 #[derive(Default)]
-pub(super) struct Headings {
-    places: HashMap<Vec<u8>, usize>,
-    last: usize,
+pub(super) struct FieldNumbers {
+    numbers: HashMap<Vec<u8>, usize>,
+    /// The first and the latest that were given out. There are none while `numbers` is empty.
+    first: usize,
+    latest: usize,
 }
 
-impl Headings {
-    /// Notes that the next kept field has this key.
-    pub fn name_next(&mut self, key: &[u8], builder: &mut RecordBuilder) {
-        let headings = &mut builder.batch.headings;
+impl FieldNumbers {
+    pub fn of(&mut self, key: &[u8], builder: &mut RecordBuilder) -> Result<usize, Fault> {
+        let headings = &builder.batch.headings;
         // Most records repeat the keys of the one before, in order.
-        let likely = if self.last + 1 < headings.len() { self.last + 1 } else { 0 };
-        self.last = match headings.get(likely) {
-            Some(heading) if heading.spelt.as_bytes() == key => likely,
-            _ => *self.places.entry(key.to_vec()).or_insert_with(|| {
-                Arc::make_mut(headings).push(Heading::new(&String::from_utf8_lossy(key)));
-                headings.len() - 1
-            }),
+        let likely = if self.latest + 1 < headings.len() { self.latest + 1 } else { self.first };
+        self.latest = if !self.numbers.is_empty() && headings[likely].spelt.as_bytes() == key {
+            likely
+        } else if let Some(&field) = self.numbers.get(key) {
+            field
+        } else {
+            builder.check_name(key)?;
+            let field = builder.add_field(Heading::new(&String::from_utf8_lossy(key)));
+            if self.numbers.is_empty() {
+                self.first = field;
+            }
+            self.numbers.insert(key.to_vec(), field);
+            field
         };
-        builder.batch.kept_headings.push(self.last);
+        Ok(self.latest)
     }
 }

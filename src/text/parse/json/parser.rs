@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use super::fast::FastPath;
 use super::general::read_record;
-use super::keys::{ID, Keys};
+use super::keys::Keys;
 use crate::batch::Fault;
 use crate::kernel::{Blanks, Kernel};
 use crate::text::layout::JsonLayout;
 use crate::text::parse::builder::RecordBuilder;
+use crate::text::parse::form::{Hole, Holes};
 use crate::text::parse::rows::{Row, RowParser};
 use crate::text::parse::runs::Outline;
-use crate::text::parse::shape::{Hole, Holes};
 use crate::text::syntax::json::{scalar_end, skip_space, string_end};
 use crate::text::syntax::lines::line_end;
 use crate::text::syntax::names::Wanted;
@@ -75,8 +75,6 @@ impl RowParser for JsonParser<'_> {
 }
 
 impl Outline for JsonParser<'_> {
-    const HAS_JSON_IDS: bool = true;
-
     /// Every value but an array or an object is a hole, at any depth.
     fn holes(&self, text: &[u8], record: Range<usize>, holes: &mut Holes) -> Option<()> {
         let (list, tiles) = self.fast.tiles_hole(text)?;
@@ -98,9 +96,5 @@ impl Outline for JsonParser<'_> {
             at = next;
         }
         Some(())
-    }
-
-    fn id(&self) -> Option<Range<usize>> {
-        self.keys.values[ID].clone()
     }
 }

@@ -7,7 +7,7 @@ use crate::kernel::{Blanks, ExponentForm, Numbers, Spelling, Template};
 use crate::text::syntax::number::Decimal;
 use crate::text::syntax::tile::TileRules;
 
-pub(super) struct Form {
+pub(super) struct TileForm {
     /// What stands before the number, such as a quote.
     pub prefix: Template,
     pub numbers: Numbers,
@@ -17,7 +17,7 @@ pub(super) struct Form {
     pub doubtful: Option<Range<u32>>,
 }
 
-impl Form {
+impl TileForm {
     pub fn plain() -> Self {
         Self {
             prefix: Template::default(),

@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
-use super::form::Form;
+use super::form::TileForm;
 use super::place::{Next, Place, Within};
 use crate::kernel::{Blanks, Kernel, Spelling};
 use crate::text::parse::builder::RecordBuilder;
-use crate::text::parse::shape::Hole;
+use crate::text::parse::form::Hole;
 use crate::text::syntax::number::Decimal;
 
 pub(in crate::text::parse) struct ListReader {
     place: Place,
-    form: Form,
+    form: TileForm,
     /// The form, with the gap that was last seen between two tiles.
     spelling: Spelling,
     /// The last item that was accepted as padding.
@@ -31,7 +31,7 @@ impl ListReader {
     pub fn new(place: Place) -> Self {
         Self {
             place,
-            form: Form::plain(),
+            form: TileForm::plain(),
             spelling: Spelling::plain(place.separator, place.blanks),
             padding: None,
             last: (0..0, 0),
@@ -140,7 +140,7 @@ impl ListReader {
         builder: &mut RecordBuilder,
     ) -> Result<Progress, RunStop> {
         let Self { place, form, .. } = self;
-        let tiles = &mut builder.batch.tiles;
+        let tiles = &mut builder.batch.tiles.items;
         let digits = form.prefix.end(text, place.blanks.skip(text, start));
         let digits =
             digits.filter(|&at| form.numbers.may_start(text, at)).ok_or(RunStop::Item(start))?;
@@ -180,7 +180,7 @@ impl ListReader {
         let contents = self.place.contents(item)?;
         let number = Decimal::parse(contents)?;
         builder.set_reader().tile(&number, contents).ok()?;
-        if let Some(form) = Form::of(item.trim_ascii_start(), &number, &builder.rules.tiles)
+        if let Some(form) = TileForm::of(item.trim_ascii_start(), &number, &builder.rules.tiles)
             && let Some(spelling) = form.spelling(&[self.place.separator], &self.place)
         {
             self.form = form;

@@ -20,7 +20,7 @@ const FEWEST_TILES: u64 = 1_000_000;
 /// What the timed runs of all workloads may take when their number is not given.
 const SECONDS_IN_ALL: f64 = 12.0;
 
-pub(super) struct Plan {
+pub(super) struct Schedule {
     /// In rising order.
     pub threads: Vec<NonZeroUsize>,
     runs: Option<NonZeroUsize>,
@@ -28,7 +28,7 @@ pub(super) struct Plan {
     seconds_each: f64,
 }
 
-impl Plan {
+impl Schedule {
     pub fn new(
         threads: Vec<NonZeroUsize>,
         runs: Option<NonZeroUsize>,

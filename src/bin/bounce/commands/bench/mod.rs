@@ -29,7 +29,7 @@ use against::Builds;
 use ellys_bounce::support::excerpt;
 use ellys_bounce::{Error, Format};
 use machine::Machine;
-use measure::Plan;
+use measure::Schedule;
 use saved::Saved;
 use subjects::Subject;
 use table::Before;
@@ -187,7 +187,8 @@ fn measure(
     let mut flags = given::<WorkFlags>(matches);
     options.format = args.to.unwrap_or_default();
     flags.extend(args.to.filter(|&to| to != Format::default()).map(|to| format!("--to={to}")));
-    let plan = Plan::new(thread_counts(args.threads, baseline), args.runs, options, subjects.len());
+    let schedule =
+        Schedule::new(thread_counts(args.threads, baseline), args.runs, options, subjects.len());
     let all_flags = [flags.clone(), given::<InputFlags>(matches)].concat();
     let builds = args
         .against
@@ -197,21 +198,22 @@ fn measure(
         Saved::new(Machine::this_one()?, flags, builds.as_ref().map(Builds::other).transpose()?);
     if let Some(baseline) = baseline {
         baseline.check_flags(&saved)?;
-        baseline.check_comparable(subjects.len(), &plan.threads)?;
+        baseline.check_comparable(subjects.len(), &schedule.threads)?;
         warn_of_other_machine(&saved, baseline);
     }
     let folder = builds.as_ref().map(|_| temporary_folder()).transpose()?;
     show(table::heading(&saved))?;
     let console = Console::new(Goal::Parts(subjects.len()), args.quiet, false);
     // The bar gives as much to the runs of this process as to each thread count's comparison.
-    let steps = 1 + builds.as_ref().map_or(0, |_| plan.threads.len());
+    let steps = 1 + builds.as_ref().map_or(0, |_| schedule.threads.len());
     let advance =
         |step: usize, share: f64| console.advance_part((step as f64 + share) / steps as f64);
     for (index, subject) in subjects.iter().enumerate() {
         let input = subject.prepare()?;
         let before = baseline.map(|baseline| &baseline.workloads[index]);
         console.start_part(index, excerpt(input.name()));
-        let mut measurement = plan.measure(&input, before, &console, |share| advance(0, share))?;
+        let mut measurement =
+            schedule.measure(&input, before, &console, |share| advance(0, share))?;
         if let Some((builds, folder)) = builds.as_ref().zip(folder.as_ref()) {
             let paths = input.paths(folder.path())?;
             for (step, timing) in (1..).zip(&mut measurement.timings) {

@@ -1,9 +1,8 @@
 //! What `score` tells the user: messages as it goes, and a summary at the end.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use crate::arguments::data_set::DataSet;
 use crate::console::Console;
 use crate::console::exit::shown;
 use crate::console::units::{rate, size};
@@ -24,6 +23,9 @@ pub(super) struct Report {
     layouts: Repeats,
     warnings: Repeats,
     notes: Repeats,
+    /// The lines that have been shown, so that a second try does not repeat them.
+    shown: HashSet<String>,
+    is_second_try: bool,
 }
 
 /// The first remark of each kind, with the number of others.
@@ -53,19 +55,20 @@ impl Repeats {
 }
 
 impl Report {
-    pub fn new(console: Console, data: &DataSet) -> Self {
-        let files = data.files.len();
-        let [layouts, warnings, notes] = Default::default();
+    /// `are_stored` says that the inputs are all regular files, so that no message need come early.
+    pub fn new(console: Console, files: usize, are_stored: bool) -> Self {
         Self {
             console,
             skipped: 0,
             mismatches: 0,
 
             files,
-            gathers: files > 1 && data.size().is_some(),
-            layouts,
-            warnings,
-            notes,
+            gathers: files > 1 && are_stored,
+            layouts: Repeats::default(),
+            warnings: Repeats::default(),
+            notes: Repeats::default(),
+            shown: HashSet::new(),
+            is_second_try: false,
         }
     }
 
@@ -74,24 +77,53 @@ impl Report {
         self.warnings.lines().for_each(|line| self.console.warning(line));
     }
 
+    /// Forgets what has been counted, because the same inputs are scored again.
+    pub fn start_again(&mut self) {
+        self.skipped = 0;
+        self.mismatches = 0;
+        self.layouts = Repeats::default();
+        self.warnings = Repeats::default();
+        self.notes = Repeats::default();
+        self.is_second_try = true;
+    }
+
+    fn warn_once(&mut self, remark: &Remark) {
+        if self.is_new(remark) {
+            self.console.warning(remark);
+        }
+    }
+
+    fn is_new(&mut self, remark: &Remark) -> bool {
+        self.shown.insert(remark.to_string()) || !self.is_second_try
+    }
+
     pub fn show(&mut self, event: Event) {
         match event {
             Event::Opened(remark) => self.layouts.add(&remark.message, remark),
             Event::Note(remark) if self.gathers => self.notes.add(remark.topic(), remark),
             Event::Warning(remark) if self.gathers => self.warnings.add(remark.topic(), remark),
-            Event::Note(remark) => self.console.note(remark),
-            Event::Warning(remark) => self.console.warning(remark),
+            Event::Note(remark) => {
+                if self.is_new(remark) {
+                    self.console.note(remark);
+                }
+            }
+            Event::Warning(remark) => self.warn_once(remark),
             Event::Mismatch(remark) => {
                 self.mismatches += 1;
                 if self.mismatches <= MOST_SHOWN {
-                    self.console.warning(remark);
+                    self.warn_once(remark);
                 }
             }
             Event::Skipped(remark) => {
                 self.skipped += 1;
                 if self.skipped <= MOST_SHOWN {
-                    self.console.warning(remark);
+                    self.warn_once(remark);
                 }
+            }
+            Event::Planned { files, bytes } => {
+                self.files = files as usize;
+                self.gathers = true;
+                self.console.aim_at(bytes);
             }
             Event::Progress(summary) => {
                 self.console.count_files(summary.files, self.files);

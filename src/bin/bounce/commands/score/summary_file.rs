@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
-use ellys_bounce::{Compression, Error, Summary};
+use ellys_bounce::{Compression, Error, FolderSummary, Summary};
 
 use crate::arguments::streams::Destination;
 use crate::console::exit::Exit;
@@ -13,8 +13,8 @@ pub(super) struct SummaryFile<'a> {
     path: Option<&'a Path>,
     file: Option<Destination>,
     started: Instant,
-    /// Files that were not scored again.
-    pub up_to_date: u64,
+    /// What only a run into a folder knows.
+    pub folder: Option<FolderSummary>,
 }
 
 /// Scores are written in full, however large.
@@ -26,11 +26,22 @@ struct Contents<'a> {
     exit_code: u8,
     error: Option<&'a str>,
     up_to_date: u64,
+    stale: u64,
+    total: Total,
+}
+
+/// The counts of the whole input, whichever run scored each file.
+#[derive(serde::Serialize)]
+struct Total {
+    scored: u64,
+    rejected: u64,
+    checked: u64,
+    mismatched: u64,
 }
 
 impl<'a> SummaryFile<'a> {
     pub fn new(path: Option<&'a Path>) -> Self {
-        Self { path, file: None, started: Instant::now(), up_to_date: 0 }
+        Self { path, file: None, started: Instant::now(), folder: None }
     }
 
     pub fn seconds(&self) -> f64 {
@@ -51,12 +62,17 @@ impl<'a> SummaryFile<'a> {
         let Some((file, path)) = self.file.take().zip(self.path) else { return Ok(()) };
         self.path.take_if(|_| file.is_in_place());
         let failure = outcome.as_ref().err();
+        let folder = self.folder.as_ref();
+        let Summary { scored, rejected, checked, mismatched, .. } =
+            *folder.map_or(summary, |folder| &folder.total);
         let contents = Contents {
             summary,
             seconds: (self.seconds() * 1e6).round() / 1e6,
             exit_code: failure.map_or(0, Exit::code),
             error: failure.map(Exit::message),
-            up_to_date: self.up_to_date,
+            up_to_date: folder.map_or(0, |folder| folder.up_to_date),
+            stale: folder.map_or(0, |folder| folder.stale),
+            total: Total { scored, rejected, checked, mismatched },
         };
         let json =
             serde_json::to_string(&contents).map_err(|cause| Error::Write(cause.into()))? + "\n";

@@ -6,20 +6,20 @@ use std::time::Duration;
 use ellys_bounce::support::{counted, excerpt, printable};
 use ellys_bounce::{Direction, scores_facing};
 
-use super::solver::{Failure, Fault, answer};
+use super::solver::{Failure, FailureKind, answer};
 use crate::commands::explain::{Detail, Story, tell};
 
 const ERROR_LINES: usize = 10;
 
 pub(super) fn write(failure: &Failure, timeout: Duration, out: &mut impl Write) -> io::Result<()> {
-    let Failure { tiles, fault, output, errors } = failure;
+    let Failure { tiles, kind, output, errors } = failure;
     let story = Story::new("The board".into(), tiles.clone(), None).map_err(io::Error::other)?;
-    let what = match fault {
-        Fault::WrongAnswer => "gave a wrong answer".into(),
-        Fault::NoInteger => "printed something other than one integer".into(),
-        Fault::Crash(status) => format!("crashed ({status})"),
-        Fault::Timeout => format!("ran out of time after {} s", timeout.as_secs_f64()),
-        Fault::EndlessOutput => "did not stop printing".into(),
+    let what = match kind {
+        FailureKind::WrongAnswer => "gave a wrong answer".into(),
+        FailureKind::NoInteger => "printed something other than one integer".into(),
+        FailureKind::Crash(status) => format!("crashed ({status})"),
+        FailureKind::Timeout => format!("ran out of time after {} s", timeout.as_secs_f64()),
+        FailureKind::EndlessOutput => "did not stop printing".into(),
     };
     writeln!(out, "The solver {what} on a board of {}.", counted(tiles.len() as u64, "tile"))?;
     writeln!(out, "  The right score: {}", story.best.score)?;
@@ -28,7 +28,7 @@ pub(super) fn write(failure: &Failure, timeout: Duration, out: &mut impl Write) 
         printed => writeln!(out, "  It printed:      {}", excerpt(printed))?,
     }
     if let Some(hint) = answer(output)
-        .filter(|_| *fault == Fault::WrongAnswer)
+        .filter(|_| *kind == FailureKind::WrongAnswer)
         .and_then(|answer| hint(&story, answer))
     {
         writeln!(out, "  {hint}")?;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use ellys_bounce::Shape;
 use rayon::prelude::*;
 
-use super::solver::{Failure, Fault};
+use super::solver::{Failure, FailureKind};
 use crate::console::exit::Exit;
 
 /// What all tries may cost. It is counted, not timed, so that a seed always gives the same board.
@@ -74,7 +74,7 @@ pub(super) fn shrink(
     limits: &Shape,
     try_board: impl Fn(&[u32]) -> Result<Option<Failure>, Exit> + Sync,
 ) -> Result<Failure, Exit> {
-    let is_slow = |fault| matches!(fault, Fault::Timeout | Fault::EndlessOutput);
+    let is_slow = |kind| matches!(kind, FailureKind::Timeout | FailureKind::EndlessOutput);
     let mut effort = 0;
     let mut tried = HashSet::new();
     let mut next_edit = 0;
@@ -98,13 +98,13 @@ pub(super) fn shrink(
         for ((index, tiles), outcome) in boards.into_iter().zip(outcomes) {
             let outcome = outcome?;
             let cost = 1 + tiles.len() / TILES_PER_UNIT;
-            let was_slow = is_slow(failure.fault)
-                || outcome.as_ref().is_some_and(|other| is_slow(other.fault));
+            let was_slow =
+                is_slow(failure.kind) || outcome.as_ref().is_some_and(|other| is_slow(other.kind));
             if tried.insert(tiles) {
                 effort += if was_slow { cost.max(SLOW_TRY) } else { cost };
             }
             next_edit = index + 1;
-            let smaller = outcome.filter(|other| other.fault == failure.fault);
+            let smaller = outcome.filter(|other| other.kind == failure.kind);
             let is_smaller = smaller.is_some();
             if let Some(smaller) = smaller {
                 // The same edit may well work again.

@@ -19,7 +19,7 @@ const ERRORS_KEPT: u64 = 2000;
 
 /// A way to fail.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Fault {
+pub(super) enum FailureKind {
     WrongAnswer,
     NoInteger,
     Crash(ExitStatus),
@@ -29,7 +29,7 @@ pub(super) enum Fault {
 
 pub(super) struct Failure {
     pub tiles: Vec<u32>,
-    pub fault: Fault,
+    pub kind: FailureKind,
     pub output: Vec<u8>,
     pub errors: Vec<u8>,
 }
@@ -47,15 +47,15 @@ impl UserSolver<'_> {
         let temporary = |cause| Exit::file("use a file in", &std::env::temp_dir(), &cause);
         // Files cannot block as pipes can, whatever the solver reads or leaves running.
         let (mut command, output, errors) = self.prepare(tiles).map_err(temporary)?;
-        let fault = self
+        let kind = self
             .run(&mut command, &output, &errors)
             .map_err(|cause| Exit::file("start", Path::new(&self.command[0]), &cause))?;
         let output = read(output, |_| 0, MOST_OUTPUT).map_err(temporary)?;
         let score = ellys_bounce::solve(tiles).expect("only valid boards are tried").score;
-        let Some(fault) = fault.or_else(|| judge_answer(&output, score)) else { return Ok(None) };
+        let Some(kind) = kind.or_else(|| judge_answer(&output, score)) else { return Ok(None) };
         let errors = read(errors, |length| length.saturating_sub(ERRORS_KEPT), ERRORS_KEPT)
             .map_err(temporary)?;
-        Ok(Some(Failure { tiles: tiles.to_vec(), fault, output, errors }))
+        Ok(Some(Failure { tiles: tiles.to_vec(), kind, output, errors }))
     }
 
     fn prepare(&self, tiles: &[u32]) -> io::Result<(Command, File, File)> {
@@ -78,17 +78,19 @@ impl UserSolver<'_> {
         command: &mut Command,
         output: &File,
         errors: &File,
-    ) -> io::Result<Option<Fault>> {
+    ) -> io::Result<Option<FailureKind>> {
         let mut process = self.processes.start(command)?;
         let started = Instant::now();
         loop {
             let status = process.0.try_wait()?;
             if output.metadata()?.len() > MOST_OUTPUT || errors.metadata()?.len() > MOST_ERRORS {
-                return Ok(Some(Fault::EndlessOutput));
+                return Ok(Some(FailureKind::EndlessOutput));
             }
             match status {
-                Some(status) => return Ok((!status.success()).then_some(Fault::Crash(status))),
-                None if started.elapsed() > self.timeout => return Ok(Some(Fault::Timeout)),
+                Some(status) => {
+                    return Ok((!status.success()).then_some(FailureKind::Crash(status)));
+                }
+                None if started.elapsed() > self.timeout => return Ok(Some(FailureKind::Timeout)),
                 None => std::thread::sleep(
                     (started.elapsed() / 16)
                         .clamp(Duration::from_micros(100), Duration::from_millis(5)),
@@ -110,10 +112,10 @@ pub(super) fn answer(output: &[u8]) -> Option<i128> {
     str::from_utf8(output).ok()?.trim().parse().ok()
 }
 
-fn judge_answer(output: &[u8], score: u128) -> Option<Fault> {
+fn judge_answer(output: &[u8], score: u128) -> Option<FailureKind> {
     match answer(output) {
         Some(answer) if u128::try_from(answer) == Ok(score) => None,
-        Some(_) => Some(Fault::WrongAnswer),
-        None => Some(Fault::NoInteger),
+        Some(_) => Some(FailureKind::WrongAnswer),
+        None => Some(FailureKind::NoInteger),
     }
 }

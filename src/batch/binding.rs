@@ -1,0 +1,103 @@
+//! Where each field of one input goes.
+
+use std::sync::Arc;
+
+use super::cell::{Cell, Expected};
+use super::columns::Column;
+use super::heading::Heading;
+use super::records::Batch;
+use super::schema::Schema;
+
+/// Where a kept field goes.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Place {
+    Column(usize),
+    /// Among its record's members, under the heading of this number.
+    Member(usize),
+    /// The schema has no column for it.
+    Late,
+}
+
+/// The fields that every record of an input has, unless it has its own.
+#[derive(Default)]
+pub(crate) struct Constants {
+    pub id: Cell,
+    pub expected: Expected,
+    pub kept: Vec<(Heading, Cell)>,
+    /// The bytes of those cells. Each batch's text starts with them.
+    pub text: Vec<u8>,
+}
+
+/// Ties one input to the schema. Its kept fields are numbered, and the constants come last.
+pub(crate) struct Binding {
+    pub schema: Arc<Schema>,
+    pub headings: Arc<Vec<Heading>>,
+    pub places: Vec<Place>,
+    pub constants: Constants,
+    /// What a record has where it stores nothing for one of the input's own fields.
+    absent: Cell,
+    /// The bytes that the output adds to each record, however short that record is.
+    pub added_size: usize,
+}
+
+impl Binding {
+    /// `own` are the input's kept fields, as far as they are known before its records are read.
+    pub fn new(schema: &Arc<Schema>, own: &[Heading], constants: Constants, absent: Cell) -> Self {
+        let mut places: Vec<_> = own
+            .iter()
+            .enumerate()
+            .map(|(field, heading)| place_of(schema, heading, field))
+            .collect();
+        let mut headings = own.to_vec();
+        for (heading, _) in &constants.kept {
+            places.push(match schema.column_of_constant(heading) {
+                Some(column) => Place::Column(column),
+                None => place_of(schema, heading, headings.len()),
+            });
+            headings.push(heading.clone());
+        }
+        let names = constants.kept.iter().map(|(heading, _)| heading.spelt.len());
+        let added_size = schema.row_size + constants.text.len() + names.sum::<usize>();
+        Self {
+            schema: Arc::clone(schema),
+            headings: Arc::new(headings),
+            places,
+            constants,
+            absent,
+            added_size,
+        }
+    }
+
+    pub fn own_headings(&self) -> &[Heading] {
+        &self.headings[..self.headings.len() - self.constants.kept.len()]
+    }
+
+    /// The number of each constant among the fields, and its cell.
+    pub fn kept_constants(&self) -> impl Iterator<Item = (usize, Cell)> {
+        (self.own_headings().len()..).zip(self.constants.kept.iter().map(|&(_, cell)| cell))
+    }
+
+    /// Gives an empty batch its columns and constants.
+    pub fn prepare(&self, batch: &mut Batch) {
+        batch.headings = Arc::clone(&self.headings);
+        batch.text.extend_from_slice(&self.constants.text);
+        batch.ids.fallback = self.constants.id;
+        batch.expected.fallback = self.constants.expected;
+        batch.kept.resize_with(self.schema.columns.len(), Column::default);
+        let own = (0..self.places.len()).map(|field| (field, self.absent));
+        for (field, cell) in own.chain(self.kept_constants()) {
+            if let Place::Column(column) = self.places[field] {
+                batch.kept[column].fallback = cell;
+            }
+        }
+    }
+}
+
+/// The place of the input's own field that has this number.
+pub(crate) fn place_of(schema: &Schema, heading: &Heading, field: usize) -> Place {
+    match schema.column_of(heading) {
+        Some(column) => Place::Column(column),
+        None if schema.is_open => Place::Member(field),
+        None => Place::Late,
+    }
+}

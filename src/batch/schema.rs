@@ -1,0 +1,67 @@
+//! The output's columns for input fields. They are settled before any result is written.
+
+use std::collections::HashMap;
+
+use super::heading::Heading;
+use crate::parquet::CopiedTypes;
+
+/// What a cell takes in a batch and in the results, even if it is empty.
+pub(crate) const CELL_SIZE: usize = 32;
+
+#[derive(Default)]
+pub(crate) struct Schema {
+    pub columns: Vec<KeptColumn>,
+    /// It has no columns, and each record keeps fields of its own, as in JSONL.
+    pub is_open: bool,
+    /// The bytes that the output's columns add to each record, however few fields it has.
+    pub row_size: usize,
+    /// It is there if Parquet columns stay as they are, and are not turned into text.
+    pub copied: Option<CopiedTypes>,
+    /// The normalised name of the tiles.
+    tiles: String,
+    places: HashMap<String, usize>,
+}
+
+pub(crate) struct KeptColumn {
+    /// The input field that it holds.
+    pub heading: Heading,
+    /// It holds the parsed tiles, so their text is not needed.
+    pub takes_parsed_tiles: bool,
+    /// The bytes that each JSON object in it takes in the results, however few keys it has.
+    pub object_size: usize,
+}
+
+impl Schema {
+    pub fn open() -> Self {
+        Self { is_open: true, ..Self::default() }
+    }
+
+    /// A column for each heading. `tiles` is the normalised name of the tiles.
+    pub fn new(headings: impl Iterator<Item = Heading>, tiles: &str) -> Self {
+        let mut schema = Self { tiles: tiles.to_owned(), ..Self::default() };
+        for heading in headings {
+            schema.places.insert(heading.key(tiles).to_owned(), schema.columns.len());
+            schema.columns.push(KeptColumn { heading, takes_parsed_tiles: false, object_size: 0 });
+        }
+        schema
+    }
+
+    pub fn column_of(&self, heading: &Heading) -> Option<usize> {
+        self.places.get(heading.key(&self.tiles)).copied()
+    }
+
+    /// The key of the field in a column. See [`Heading::key`].
+    pub fn key(&self, column: usize) -> &str {
+        self.columns[column].heading.key(&self.tiles)
+    }
+
+    pub fn holds_tiles(&self, column: usize) -> bool {
+        self.key(column) == self.tiles
+    }
+
+    /// A constant stands in for a record's own field, however that is spelt.
+    pub fn column_of_constant(&self, heading: &Heading) -> Option<usize> {
+        self.column_of(heading)
+            .or_else(|| self.columns.iter().position(|column| column.heading.name == heading.name))
+    }
+}

@@ -1,0 +1,47 @@
+//! Reads version 1 of the record of finished work, which release 0.3.0 wrote.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use super::mark::{Mark, OutputKey, OutputKind};
+use super::state::output_state;
+
+pub(super) const FILE_NAME: &str = "_bounce.jsonl";
+
+/// As much of a line as still matters.
+#[derive(serde::Deserialize)]
+struct Line {
+    output: String,
+    rejected: u64,
+}
+
+/// A mark for each file of the `record` that is still there. None says that its work is done. A
+/// file that is newer than the record has been changed by someone, so its mark has no state.
+pub(super) fn marks(
+    mut record: &File,
+    results: &Path,
+    rejects: Option<&Path>,
+) -> io::Result<Vec<Mark>> {
+    let written = record.metadata()?.modified()?;
+    let mark = |kind, folder: &Path, name: &Path| {
+        let file = folder.join(name).metadata().ok()?;
+        let is_unchanged = file.modified().is_ok_and(|time| time <= written);
+        let state = if is_unchanged { output_state(&file) } else { 0 };
+        Some(Mark { output: OutputKey::new(kind, name), state, ..Mark::default() })
+    };
+    let mut bytes = Vec::new();
+    record.read_to_end(&mut bytes)?;
+    let mut marks = Vec::new();
+    for line in bytes
+        .split(|&byte| byte == b'\n')
+        .filter_map(|line| serde_json::from_slice::<Line>(line).ok())
+    {
+        let name = Path::new(&line.output);
+        marks.extend(mark(OutputKind::Results, results, name));
+        if let Some(rejects) = rejects.filter(|_| line.rejected > 0) {
+            marks.extend(mark(OutputKind::Rejects, rejects, &name.with_added_extension("jsonl")));
+        }
+    }
+    Ok(marks)
+}

@@ -1,0 +1,60 @@
+//! Hashes that tell whether a file has changed, and where it lies. Marks hold them.
+
+use std::fs::Metadata;
+use std::path::{Component, Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+use super::checksum::{build_hash, stable_hash};
+
+/// That of a file that we wrote: its size and its time of change. Both outlive a move.
+pub(crate) fn output_state(file: &Metadata) -> u64 {
+    let time = file.modified().unwrap_or(UNIX_EPOCH).duration_since(UNIX_EPOCH);
+    let nanoseconds = time.unwrap_or_else(|early| early.duration()).as_nanos();
+    stable_hash([u128::from(file.len()), nanoseconds].map(u128::to_le_bytes).as_flattened())
+}
+
+/// That of an input, which may be replaced by another file of the same size and time.
+pub(crate) fn input_state(file: &Metadata) -> u64 {
+    #[cfg(unix)]
+    let node = {
+        use std::os::unix::fs::MetadataExt;
+        (file.ino(), file.ctime(), file.ctime_nsec())
+    };
+    #[cfg(not(unix))]
+    let node = file.created().ok();
+    build_hash((output_state(file), node))
+}
+
+/// It takes the path's own bytes, which need not be text.
+pub(crate) fn path_hash(path: &Path) -> u64 {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    if cfg!(windows) {
+        stable_hash(
+            &bytes.iter().map(|&byte| if byte == b'\\' { b'/' } else { byte }).collect::<Vec<_>>(),
+        )
+    } else {
+        stable_hash(bytes)
+    }
+}
+
+/// The way from the folder `from` to `path`, by their names alone. It stays the same when a folder
+/// that holds both is moved.
+pub(crate) fn seen_from(from: &Path, path: &Path) -> PathBuf {
+    let [from, path] = [from, path].map(plain_absolute);
+    let shared = from.iter().zip(&path).take_while(|(one, other)| one == other).count();
+    let up = from.iter().skip(shared).map(|_| Component::ParentDir.as_os_str());
+    up.chain(path.iter().skip(shared)).collect()
+}
+
+fn plain_absolute(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    let absolute = std::path::absolute(Path::new(".").join(path));
+    for part in absolute.as_deref().unwrap_or(path).components() {
+        if part == Component::ParentDir {
+            plain.pop();
+        } else {
+            plain.push(part);
+        }
+    }
+    plain
+}

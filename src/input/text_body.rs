@@ -1,0 +1,111 @@
+//! Reads a text whose layout is known, one block after another.
+
+use std::sync::Arc;
+
+use super::label::Label;
+use super::reader::{ReadContext, Reader};
+use crate::error::Error;
+use crate::ordered::Start;
+use crate::text::parse::{self, Dialect};
+use crate::text::source::{Block, Blocks, Claims, Limits, ReadStats, Source, Stop};
+use crate::text::syntax::lines::count_line_ends;
+
+/// Fills the first batch, and passes on the rest. The context's block holds all that has been read
+/// since the first record, up to `stop`.
+pub(super) fn read_body<'a>(
+    label: Label,
+    source: Source<'a>,
+    dialect: Arc<Dialect>,
+    stop: Stop,
+    context: &mut ReadContext<'_, 'a>,
+) {
+    let scheduler = context.scheduler;
+    let limits = Limits {
+        block_size: block_size(context.block.text()).min(context.settings.block_size),
+        max_record_size: context.settings.rules.max_record_size,
+    };
+    let mut blocks = Blocks::new(source, dialect.layout.framing(), limits);
+    context.status.stats = blocks.first(context.block, stop, &|bytes| scheduler.reserve(bytes));
+    if !context.status.stats.is_last {
+        let body = Body { label, dialect: Arc::clone(&dialect), claims: Claims::new(blocks) };
+        scheduler.pass_on(Box::new(body), next_start(&context.status.stats));
+    }
+    parse_block(&dialect, context);
+}
+
+/// The rest of a text whose layout is known.
+struct Body<'a> {
+    label: Label,
+    dialect: Arc<Dialect>,
+    claims: Claims<'a>,
+}
+
+impl<'a> Reader<'a> for Body<'a> {
+    fn read(mut self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
+        let dialect = Arc::clone(&self.dialect);
+        let claim = self.claims.next();
+        let scheduler = context.scheduler;
+        context.status.label = self.label.clone();
+        let mut rest = Some(self);
+        if let Some(rest) = rest.take_if(|_| claim.is_in_mid_file()) {
+            scheduler.pass_on(rest, Start::Early);
+        }
+        context.status.stats = claim.read(context.block, &|bytes| scheduler.reserve(bytes));
+        if let Some(rest) =
+            rest.filter(|_| !context.status.stats.is_last && !context.status.stats.is_past_end)
+        {
+            scheduler.pass_on(rest, next_start(&context.status.stats));
+        }
+        parse_block(&dialect, context);
+        Ok(())
+    }
+}
+
+/// After a pause, the next read may block.
+fn next_start(stats: &ReadStats) -> Start {
+    if stats.is_paused { Start::WhenOldest } else { Start::Early }
+}
+
+pub(super) fn parse_block(dialect: &Arc<Dialect>, context: &mut ReadContext) {
+    let ReadContext { settings, scheduler, block, batch, status, .. } = context;
+    if settings.parses
+        && let Some(block) = parse::fill(batch, block, dialect)
+    {
+        // What ended the block comes after its last record.
+        let stats = std::mem::take(&mut status.stats);
+        scheduler.add_overflow(Box::new(Overflow {
+            label: status.label.clone(),
+            dialect: Arc::clone(dialect),
+            block,
+            stats,
+        }));
+    }
+}
+
+/// The part of a block that did not fit in its batch.
+struct Overflow {
+    label: Label,
+    dialect: Arc<Dialect>,
+    block: Block,
+    stats: ReadStats,
+}
+
+impl<'a> Reader<'a> for Overflow {
+    fn read(self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
+        context.status.label = self.label;
+        context.status.stats = self.stats;
+        *context.block = self.block;
+        parse_block(&self.dialect, context);
+        Ok(())
+    }
+}
+
+/// Short lines get small blocks, so that a block's records and results stay in the cache too.
+fn block_size(body: &[u8]) -> usize {
+    const LINES: usize = 4096;
+    const SMALLEST: usize = 32 << 10;
+    match body.first_chunk::<SMALLEST>() {
+        Some(start) => (SMALLEST * LINES / (count_line_ends(start) as usize + 1)).max(SMALLEST),
+        None => SMALLEST,
+    }
+}

@@ -1,0 +1,68 @@
+//! What a map works on, and what that work can ask of it.
+
+/// The work that the map shares out.
+pub(crate) trait Job: Sync {
+    type Task: Send;
+    /// The buffers that one thread reuses.
+    type Scratch: Default;
+    /// What one task makes. Outputs are reused.
+    type Output: Default + Send;
+    /// What an output may need to know about all earlier ones, such as how many records they held.
+    type Total: Clone + Send;
+
+    /// Runs a task. It hands any further work to the scheduler as early as it can.
+    fn work(
+        &self,
+        task: Self::Task,
+        scratch: &mut Self::Scratch,
+        output: &mut Self::Output,
+        scheduler: &dyn Scheduler<Self::Task>,
+    ) -> Worked<Self::Total>;
+
+    /// Adds one output's share to the total. It is called in order.
+    fn add(total: &mut Self::Total, share: Self::Total);
+
+    /// Completes an output that has asked for the total of those `before` it.
+    fn finish(&self, output: &mut Self::Output, before: Self::Total);
+
+    /// About how many bytes an output holds.
+    fn weight(output: &Self::Output) -> usize;
+}
+
+pub(crate) struct Worked<Total> {
+    pub share: Total,
+    /// The output is set aside until [`Job::finish`] can be called.
+    pub needs_total: bool,
+}
+
+/// When a task may start.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Start {
+    Early,
+    /// Only when all earlier outputs are emitted. Such a task may block, as reading a pipe does.
+    WhenOldest,
+}
+
+/// What a running task can ask for. It may add one task of each kind, and their outputs follow its
+/// own in the order of these methods.
+pub(crate) trait Scheduler<Task> {
+    /// Adds what did not fit in this task's output. That task may in turn add only an overflow.
+    fn add_overflow(&self, task: Task);
+
+    /// Adds the rest of this section of the input.
+    fn pass_on(&self, rest: Task, start: Start);
+
+    /// Adds the next section of the input, such as a row group. A section may do so once.
+    fn add_section(&self, task: Task);
+
+    /// Waits until the task may hold this many bytes. It returns `false` if the map has stopped.
+    fn reserve(&self, bytes: usize) -> bool;
+}
+
+/// Which outputs must keep their order.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Order {
+    Whole,
+    /// Only those of each input. Several inputs are then emitted at once, each with its own total.
+    PerInput,
+}

@@ -1,0 +1,82 @@
+//! What each output format implements.
+
+use super::compress::{EncodedText, Out, TextWriter};
+use super::table::Rows;
+use crate::batch::Misfit;
+use crate::error::{Error, Remark};
+use crate::format::Compression;
+use crate::parquet::ArrowRows;
+
+/// One format's way to write a table.
+pub(crate) trait Encoder: Send + Sync {
+    /// Fills `encoded`, which is empty, with these rows.
+    fn encode(&self, rows: Rows, encoded: &mut Encoded) -> Result<(), Misfit>;
+
+    /// The text that a file starts with.
+    fn header(&self) -> EncodedText {
+        EncodedText::default()
+    }
+
+    /// What the user should know about the file as a whole.
+    fn note(&self) -> Option<Remark> {
+        None
+    }
+
+    /// What joins the encoded rows into a file. Any format of text can leave this as it is.
+    fn writer<'a>(&self, out: Out<'a>, compression: Compression) -> Box<dyn FileWriter + 'a> {
+        Box::new(TextWriter::new(out, compression, self.header().bytes))
+    }
+}
+
+pub(crate) trait FileWriter: Send {
+    /// Writes sealed rows, and leaves `encoded` empty.
+    fn write(&mut self, encoded: &mut Encoded) -> Result<(), Error>;
+
+    /// Delivers what has been written, if the format can be read before it is finished.
+    fn flush(&mut self) -> Result<(), Error>;
+
+    fn finish(self: Box<Self>) -> Result<(), Error>;
+}
+
+impl FileWriter for TextWriter<'_> {
+    fn write(&mut self, encoded: &mut Encoded) -> Result<(), Error> {
+        encoded.row_ends.clear();
+        TextWriter::write(self, &mut encoded.text).map_err(Error::Write)
+    }
+
+    fn flush(&mut self) -> Result<(), Error> {
+        TextWriter::flush(self).map_err(Error::Write)
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<(), Error> {
+        TextWriter::finish(&mut self).map_err(Error::Write)
+    }
+}
+
+/// One batch of rows, ready for the writer.
+#[derive(Default)]
+pub(crate) struct Encoded {
+    pub text: EncodedText,
+    pub columns: Option<ArrowRows>,
+    /// The size up to the end of each row. Text notes it only if the table asks for that.
+    pub row_ends: Vec<usize>,
+}
+
+impl Encoded {
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.row_ends.clear();
+        self.columns = None;
+    }
+
+    pub fn weight(&self) -> usize {
+        let columns = self.columns.as_ref().map_or(0, ArrowRows::weight);
+        self.text.weight() + columns + self.row_ends.capacity() * size_of::<usize>()
+    }
+
+    /// Keeps only the first `count` rows, whose ends must have been noted.
+    pub fn truncate(&mut self, count: usize) {
+        self.row_ends.truncate(count);
+        self.text.bytes.truncate(self.row_ends.last().copied().unwrap_or(0));
+    }
+}

@@ -1,0 +1,93 @@
+//! One column of the output, in the forms that Arrow and Parquet give its type.
+
+use std::sync::Arc;
+
+use arrow_schema::{DataType, Field, FieldRef, Schema};
+use parquet::arrow::ArrowSchemaConverter;
+use parquet::basic::ConvertedType;
+use parquet::errors::ParquetError;
+use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
+
+use super::text_type::TextType;
+use crate::error::{Error, Remark};
+use crate::output::Content;
+use crate::parquet::{
+    ColumnType, Extension, ParquetTypes, map_leaves, map_stored_leaves, twelve_bytes,
+};
+
+pub(super) struct OutputColumn {
+    pub content: Content,
+    /// That of the kept field that it holds, if it holds one.
+    pub key: Option<String>,
+    /// The type in which it is built.
+    pub field: FieldRef,
+    /// As Arrow's readers are told of it.
+    pub declared: Field,
+    pub stored: TypePtr,
+    /// An input's column of exactly this type is copied.
+    pub copies: Option<TypePtr>,
+    /// What text has put in it so far, if it holds an input's field.
+    pub text: Option<TextType>,
+}
+
+impl OutputColumn {
+    /// A column that is stored as Arrow's writer would store `field`.
+    pub fn built(content: Content, field: Field) -> Result<Self, Error> {
+        let mut is_interval = Vec::new();
+        let declared = map_leaves(&field, &mut |leaf| {
+            is_interval.push(Extension::of(leaf) == Some(Extension::Interval));
+            match leaf.data_type() {
+                DataType::Utf8View => leaf.clone().with_data_type(DataType::Utf8),
+                DataType::BinaryView => leaf.clone().with_data_type(DataType::Binary),
+                _ => leaf.clone(),
+            }
+        });
+        let schema = ArrowSchemaConverter::new()
+            .convert(&Schema::new(vec![declared.clone()]))
+            .map_err(refusal)?;
+        let mut is_interval = is_interval.into_iter();
+        let stored =
+            map_stored_leaves(&schema.root_schema().get_fields()[0], &mut |leaf| match is_interval
+                .next()
+            {
+                Some(true) => twelve_bytes(leaf, ConvertedType::INTERVAL),
+                _ => Ok(leaf.clone()),
+            });
+        Ok(Self {
+            content,
+            key: None,
+            field: Arc::new(field),
+            declared,
+            stored: stored.map_err(refusal)?,
+            copies: None,
+            text: None,
+        })
+    }
+
+    /// The column of an input that it takes its values from, if that input has one.
+    pub fn source<'t>(&self, types: &'t ParquetTypes) -> Option<&'t ColumnType> {
+        match &self.key {
+            Some(key) => types.kept.get(key),
+            None => types.id.as_ref().filter(|_| self.content == Content::Id),
+        }
+    }
+
+    /// Whether a record's number can stand in for a missing value.
+    pub fn holds_numbers(&self) -> bool {
+        let kind = self.field.data_type();
+        Extension::of(&self.field).is_none() && (kind.is_numeric() || *kind == DataType::Utf8View)
+    }
+}
+
+pub(super) fn schema_of(columns: Vec<TypePtr>) -> Result<SchemaDescriptor, Error> {
+    let root = Type::group_type_builder("schema").with_fields(columns).build().map_err(refusal)?;
+    Ok(SchemaDescriptor::new(Arc::new(root)))
+}
+
+pub(super) fn refusal(error: ParquetError) -> Error {
+    Error::Input(Remark::new(
+        "",
+        None,
+        format!("the columns cannot be written as Parquet ({error})"),
+    ))
+}

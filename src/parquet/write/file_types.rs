@@ -1,0 +1,90 @@
+//! Settles the type of each column before any work, from all that the inputs show.
+
+use arrow_schema::{DataType, Field};
+use parquet::schema::types::{SchemaDescriptor, TypePtr};
+
+use super::column::{OutputColumn, schema_of};
+use super::field_type::InputField;
+use super::merge::{buildable, item_of, leaf_count, type_name};
+use crate::batch::{CELL_SIZE, Schema};
+use crate::error::Error;
+use crate::input::Survey;
+use crate::input::value_type::DECIMAL_DIGITS;
+use crate::output::{Content, FileOptions, Table};
+use crate::parquet::{CopiedTypes, ParquetTypes};
+
+pub(crate) struct FileTypes {
+    pub(super) columns: Vec<OutputColumn>,
+    pub(super) stored: SchemaDescriptor,
+}
+
+impl FileTypes {
+    /// It also completes the `schema` with what follows from the types.
+    pub fn settle(
+        table: &Table,
+        schema: &mut Schema,
+        options: &FileOptions,
+        survey: &Survey,
+    ) -> Result<Self, Error> {
+        let column = |(name, &content): (&String, &Content)| {
+            let input_field = |key| InputField { name, content, key, options, survey }.settle();
+            let own_type = match content {
+                Content::Id => return input_field(None),
+                Content::Kept(column) => return input_field(Some(schema.key(column))),
+                Content::Score | Content::Expected if options.has_decimal_scores => {
+                    DataType::Decimal128(DECIMAL_DIGITS, 0)
+                }
+                Content::Number
+                | Content::Score
+                | Content::Expected
+                | Content::Start
+                | Content::Line => DataType::Int64,
+                Content::Match => DataType::Boolean,
+                Content::Direction | Content::File => DataType::Utf8View,
+                Content::Tile(_) => DataType::Int32,
+                Content::Tiles => DataType::new_list(DataType::Int32, true),
+            };
+            OutputColumn::built(content, Field::new(name, own_type, true))
+        };
+        let columns =
+            table.names.iter().zip(&table.contents).map(column).collect::<Result<Vec<_>, _>>()?;
+        let stored = schema_of(columns.iter().map(|column| column.stored.clone()).collect())?;
+
+        let kept = || columns.iter().filter(|column| column.key.is_some());
+        schema.row_size = CELL_SIZE * stored.num_columns();
+        schema.copied = Some(CopiedTypes(kept().map(|column| column.copies.clone()).collect()));
+        for (place, column) in kept().enumerate() {
+            let takes_parsed_tiles = survey.has_text
+                && schema.holds_tiles(place)
+                && item_of(column.field.data_type()).is_some();
+            let kept = &mut schema.columns[place];
+            kept.takes_parsed_tiles = takes_parsed_tiles;
+            kept.object_size = CELL_SIZE * (leaf_count(&column.field) - 1);
+        }
+        Ok(Self { columns, stored })
+    }
+
+    /// A column's type, in the words of [`ParquetTypes::description`].
+    pub fn description(&self, column: usize) -> String {
+        description(&self.columns[column].field, Some(&self.columns[column].stored))
+    }
+}
+
+impl ParquetTypes {
+    /// The type of a kept column, or else of the id. Two columns that any reader takes for one
+    /// have the same.
+    pub fn description(&self, key: Option<&str>) -> String {
+        let column = key.map_or(self.id.as_ref(), |key| self.kept.get(key));
+        column
+            .map(|column| description(&buildable(&column.decoded), column.stored.as_ref()))
+            .unwrap_or_default()
+    }
+}
+
+fn description(field: &Field, stored: Option<&TypePtr>) -> String {
+    let leaves = stored.and_then(|stored| schema_of(vec![stored.clone()]).ok());
+    let leaves = leaves.iter().flat_map(|leaves| leaves.columns());
+    leaves.fold(type_name(field), |words, leaf| {
+        format!("{words}; {} {}", leaf.physical_type(), leaf.max_def_level())
+    })
+}

@@ -1,0 +1,63 @@
+//! What a run tells its caller.
+
+use super::summary::Summary;
+use crate::error::Remark;
+
+/// What a run tells its caller as it goes, in input order.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// An input's layout is decided. The message describes it.
+    Opened(&'a Remark),
+    /// Something harmless was skipped, such as a title.
+    Note(&'a Remark),
+    /// Something needs attention, though the results are right.
+    Warning(&'a Remark),
+    /// A bad record was skipped.
+    Skipped(&'a Remark),
+    /// A score differs from the expected one. Only the first five of a run are told.
+    Mismatch(&'a Remark),
+    /// A run into a folder is about to score this many files, of this size in all. If it comes
+    /// again, the progress starts again.
+    Planned {
+        /// The number of files.
+        files: u64,
+        /// Their size before decompression.
+        bytes: u64,
+    },
+    /// More results are out. These are the totals so far.
+    Progress(&'a Summary),
+}
+
+pub(super) type OnEvent<'e> = &'e mut (dyn FnMut(Event) + Send);
+
+/// An event that is told later, or on another thread.
+pub(super) enum HeldEvent {
+    Remark(fn(&Remark) -> Event, Remark),
+    Planned { files: u64, bytes: u64 },
+    Progress(Box<Summary>),
+}
+
+impl HeldEvent {
+    pub fn new(event: Event) -> Self {
+        match event {
+            Event::Opened(remark) => Self::Remark(|remark| Event::Opened(remark), remark.clone()),
+            Event::Note(remark) => Self::Remark(|remark| Event::Note(remark), remark.clone()),
+            Event::Warning(remark) => Self::Remark(|remark| Event::Warning(remark), remark.clone()),
+            Event::Skipped(remark) => Self::Remark(|remark| Event::Skipped(remark), remark.clone()),
+            Event::Mismatch(remark) => {
+                Self::Remark(|remark| Event::Mismatch(remark), remark.clone())
+            }
+            Event::Planned { files, bytes } => Self::Planned { files, bytes },
+            Event::Progress(summary) => Self::Progress(Box::new(summary.clone())),
+        }
+    }
+
+    pub fn get(&self) -> Event<'_> {
+        match self {
+            Self::Remark(event, remark) => event(remark),
+            &Self::Planned { files, bytes } => Event::Planned { files, bytes },
+            Self::Progress(summary) => Event::Progress(summary),
+        }
+    }
+}

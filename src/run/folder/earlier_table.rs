@@ -1,0 +1,92 @@
+//! The columns of an output that an earlier run wrote.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::batch::{Heading, RENAMED, normalise};
+use crate::error::Error;
+use crate::format::{Compression, Format};
+use crate::input::{Depth, Input, Survey};
+use crate::output::FileOptions;
+use crate::parquet::ParquetTypes;
+use crate::run::options::ScoreOptions;
+
+pub(super) struct EarlierTable {
+    file: String,
+    names: Vec<String>,
+    types: Option<ParquetTypes>,
+}
+
+impl EarlierTable {
+    /// It has no columns if the file is empty, or is no table of ours.
+    pub fn read(path: &Path, file: &FileOptions) -> Result<Self, Error> {
+        let mut table =
+            Self { file: path.to_string_lossy().into_owned(), names: Vec::new(), types: None };
+        if file.format != Format::Parquet {
+            table.names = header(path, file).map_err(Error::file("read", path))?;
+            return Ok(table);
+        }
+        // It is read as an input whose sets are its scores, and of which every column is kept.
+        let mut options = ScoreOptions { keep_all: true, ..ScoreOptions::default() };
+        options.read.tiles = Some("score".into());
+        if let Some(mut preview) =
+            Input::file(path).preview(&options.settings()?, Depth::Types, &mut || {})
+        {
+            table.types = preview.survey.parts.pop().map(|(_, types)| types);
+            let kept = preview.survey.fields.into_iter().map(|field| field.heading.spelt);
+            table.names = ["id".to_owned()]
+                .into_iter()
+                .chain(kept)
+                .filter(|_| table.types.is_some())
+                .collect();
+        }
+        Ok(table)
+    }
+
+    /// The same as [`Columns::description`](crate::output::Columns::description) gave for it.
+    pub fn description(&self) -> Vec<(String, String)> {
+        let describe = |(column, name): (usize, &String)| {
+            let key = Some(name.as_str()).filter(|_| column > 0);
+            (
+                name.clone(),
+                self.types.as_ref().map(|types| types.description(key)).unwrap_or_default(),
+            )
+        };
+        self.names.iter().enumerate().map(describe).collect()
+    }
+
+    /// What the inputs of a run with these `options` must have shown to give it its columns.
+    pub fn survey(self, options: &ScoreOptions) -> Survey {
+        let own = options.own_table().names;
+        let tiles = options.tiles_name();
+        let kept = self.names.get(own.len()..).unwrap_or_default();
+        let heading = |name: &String| match name.strip_prefix(RENAMED) {
+            _ if !options.keep_all => Heading::new(&normalise(name)),
+            Some(field) if own.contains(&normalise(field)) => Heading::new(field),
+            _ => Heading::new(name),
+        };
+        let headings: Vec<_> = kept.iter().map(heading).collect();
+        let keys =
+            kept.iter().zip(&headings).map(|(name, heading)| (name.as_str(), heading.key(&tiles)));
+        let types = self.types.map(|types| (self.file, types.into_settled(keys)));
+        Survey::of_fields(&headings, &tiles, types)
+    }
+}
+
+/// The names in the first row, without the guards that we gave them.
+fn header(path: &Path, options: &FileOptions) -> io::Result<Vec<String>> {
+    let file = File::open(path)?;
+    let text: Box<dyn Read> = match Compression::of_path(path) {
+        Compression::None => Box::new(file),
+        Compression::Gzip => Box::new(flate2::read::MultiGzDecoder::new(file)),
+        Compression::Zstd => Box::new(zstd::Decoder::new(file)?),
+    };
+    let delimiter = if options.format == Format::Tsv { b'\t' } else { b',' };
+    let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).from_reader(text);
+    let name = |cell: &[u8]| {
+        let unguarded = cell.strip_prefix(b"'").filter(|rest| options.guard.covers(rest));
+        String::from_utf8_lossy(unguarded.unwrap_or(cell)).into_owned()
+    };
+    Ok(reader.byte_headers()?.iter().map(name).collect())
+}

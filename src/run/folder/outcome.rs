@@ -1,0 +1,80 @@
+//! How a run into a folder went.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use crate::error::Error;
+use crate::run::summary::Summary;
+
+/// The counts of a run into a folder.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FolderSummary {
+    /// That of the inputs which this run has scored.
+    pub scored: Summary,
+    /// The records that were scored, rejected, checked and mismatched in all the inputs, whichever
+    /// run scored each. Its other counts are zero.
+    pub total: Summary,
+    /// The bad records that this run has gone past. At most five of each input are told as events.
+    pub skipped: u64,
+    /// The inputs that did not need scoring.
+    pub up_to_date: u64,
+    /// The stale results that were found.
+    pub stale: u64,
+    /// The first output in which a score differs from the expected one.
+    pub first_mismatched: Option<PathBuf>,
+    /// Whether the folder has been marked with `_SUCCESS`. It has not if a check has failed.
+    pub is_success: bool,
+    /// After a dry run, each input and then each stale result.
+    pub planned: Vec<PlannedFile>,
+}
+
+/// What a dry run has found out about one file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PlannedFile {
+    /// That of the input, or of the stale result.
+    pub path: PathBuf,
+    /// What a real run would make of it.
+    pub state: FileState,
+    /// How the input would be read, or why the result is stale.
+    pub detail: String,
+}
+
+/// How a file stands before a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileState {
+    /// An input that has no results yet.
+    New,
+    /// An input that would be scored again.
+    Changed,
+    /// An input that would not be scored.
+    UpToDate,
+    /// A result that the inputs no longer give.
+    Stale,
+}
+
+impl fmt::Display for FileState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::New => "new",
+            Self::Changed => "changed",
+            Self::UpToDate => "up to date",
+            Self::Stale => "stale",
+        })
+    }
+}
+
+/// Why a run into a folder failed. A bad input ends only itself, so there may be several reasons.
+#[derive(Debug, thiserror::Error)]
+#[error("{error}")]
+#[non_exhaustive]
+pub struct FolderError {
+    /// The first failure of a file or of the system, or else the first bad input.
+    pub error: Error,
+    /// The other failures.
+    pub others: Vec<Error>,
+    /// What was done all the same.
+    pub summary: Box<FolderSummary>,
+}

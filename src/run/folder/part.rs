@@ -1,0 +1,350 @@
+//! The sink that writes one input's own files.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use parking_lot::Mutex;
+
+use super::options::FolderOptions;
+use super::shared_table::SharedTable;
+use super::targets::Target;
+use super::work::{Work, with_counts};
+use crate::batch::Schema;
+use crate::error::{Error, Remark};
+use crate::files::OutputFile;
+use crate::files::mark::Mark;
+use crate::files::record::Record;
+use crate::format::{Compression, Format};
+use crate::input::{Depth, Input, Preview, ReadSettings, Survey};
+use crate::ordered::{Order, Threads};
+use crate::output::{FileOptions, TextWriter};
+use crate::run::emitter::{Emitter, Output};
+use crate::run::event::{Event, HeldEvent, OnEvent};
+use crate::run::job::run;
+use crate::run::options::ScoreOptions;
+use crate::run::plan::Plan;
+use crate::run::scored::{ScoredBatch, Total};
+use crate::run::sink::Sink;
+use crate::run::summary::Summary;
+use crate::text::layout::OtherCells;
+
+/// The skipped records of one input that are told as events.
+const SKIPPED_TOLD: u64 = 5;
+
+/// What is the same for every input.
+pub(super) struct PartScorer<'a> {
+    pub options: &'a FolderOptions,
+    pub scoring: &'a ScoreOptions,
+    pub settings: &'a ReadSettings,
+    pub record: &'a Record,
+    pub work: &'a Work,
+    pub threads: &'a Threads,
+}
+
+/// What there is to say about one input. It is said in the order of the inputs.
+pub(super) struct PartReport {
+    pub summary: Summary,
+    pub events: Vec<HeldEvent>,
+    pub skipped: u64,
+    /// The mark of its results, or why it has none.
+    pub outcome: Result<Mark, Error>,
+}
+
+/// One run over some targets.
+struct Pass<'a> {
+    scorer: &'a PartScorer<'a>,
+    table: Option<&'a SharedTable>,
+    file: FileOptions,
+    /// The totals so far, and who is told of them.
+    progress: Mutex<(Summary, OnEvent<'a>)>,
+    reports: Mutex<BTreeMap<usize, PartReport>>,
+    /// A file could not be read or written, or the table is too narrow. Bad data, in contrast,
+    /// spoils only its own file.
+    has_stopped: AtomicBool,
+}
+
+impl<'a> PartScorer<'a> {
+    /// Scores the `targets`, into one `table` if there is one. It returns the report on each that
+    /// came to an end, by its place among them.
+    pub fn score(
+        &'a self,
+        targets: &[&'a Target],
+        table: Option<&'a SharedTable>,
+        on_event: OnEvent<'a>,
+    ) -> BTreeMap<usize, PartReport> {
+        let bytes = targets.iter().map(|target| target.input.metadata.len()).sum();
+        on_event(Event::Planned { files: targets.len() as u64, bytes });
+        let pass = Pass {
+            scorer: self,
+            table,
+            file: self.options.file(),
+            progress: Mutex::new((Summary::default(), on_event)),
+            reports: Mutex::default(),
+            has_stopped: AtomicBool::new(false),
+        };
+        let inputs = targets
+            .iter()
+            .map(|target| target.input())
+            .take_while(|_| !pass.has_stopped.load(Relaxed));
+        run(self.threads, inputs, Order::PerInput, Total::default(), &|number, input| {
+            match Part::begin(&pass, number, targets[number], input) {
+                Ok(part) => Some(Arc::new(part)),
+                Err(error) => {
+                    let report = PartReport {
+                        summary: Summary::default(),
+                        events: Vec::new(),
+                        skipped: 0,
+                        outcome: Err(error),
+                    };
+                    _ = pass.add(number, report);
+                    None
+                }
+            }
+        });
+        pass.reports.into_inner()
+    }
+}
+
+impl Pass<'_> {
+    /// It breaks if no other part is worth finishing.
+    fn add(&self, number: usize, report: PartReport) -> ControlFlow<()> {
+        let error = report.outcome.as_ref().err();
+        let needs_survey = error.is_some_and(Error::needs_survey);
+        self.has_stopped.fetch_or(
+            needs_survey || error.is_some_and(|error| !matches!(error, Error::Input(_))),
+            Relaxed,
+        );
+        self.reports.lock().insert(number, report);
+        if needs_survey { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    fn advance(&self, scored: &ScoredBatch) {
+        let (totals, on_event) = &mut *self.progress.lock();
+        totals.files += u64::from(scored.status.is_first);
+        totals.bytes += scored.status.stats.raw_bytes;
+        totals.scored += scored.summary.scored;
+        totals.rejected += scored.summary.rejected;
+        on_event(Event::Progress(totals));
+    }
+
+    /// Settles how one input is written to `path`. An input with nothing in it has no format of its
+    /// own, so its output is empty too, unless there is one format for all.
+    fn plan(&self, input: &mut Input, path: &Path) -> Result<(Plan, Compression), Error> {
+        let PartScorer { options, scoring, settings, .. } = self.scorer;
+        let mut plan = Plan::new((*settings).clone(), Schema::open());
+        if options.rejects.is_some() {
+            plan.write_rejects(Compression::None);
+        }
+        let mut file = FileOptions { compression: Compression::of_path(path), ..self.file };
+        let is_worth_a_look = options
+            .format
+            .is_none_or(|format| format == Format::Parquet && input.is_parquet(settings));
+        let preview =
+            is_worth_a_look.then(|| input.preview(settings, Depth::Format, &mut || {})).flatten();
+        let Preview { format, compression, survey: own, .. } = preview.unwrap_or_default();
+        match (options.format, format) {
+            (None, None) => return Ok((plan, file.compression)),
+            (None, Some(format)) => file = FileOptions { format, compression, ..file },
+            (Some(_), _) => {}
+        }
+        let mut survey = Survey::default();
+        survey.add_input(own);
+        match self.table {
+            Some(table) => plan.write(&table.columns, &file, &survey)?,
+            None => plan.write(&scoring.columns(&file, &survey)?, &file, &survey)?,
+        }
+        Ok((plan, file.compression))
+    }
+}
+
+struct Part<'p, 'a> {
+    pass: &'p Pass<'a>,
+    number: usize,
+    target: &'p Target<'p>,
+    plan: Plan,
+    /// The state of the input when it was opened.
+    input_state: u64,
+    /// It is gone once the input has ended.
+    open: Mutex<Option<OpenPart>>,
+    has_ended: AtomicBool,
+}
+
+struct OpenPart {
+    emitter: Emitter<'static>,
+    results: OutputFile,
+    /// It is made with the first bad record.
+    rejects: Option<OutputFile>,
+    events: Vec<HeldEvent>,
+    skipped: u64,
+    other_cells: OtherCells,
+}
+
+impl<'p, 'a> Part<'p, 'a> {
+    fn begin(
+        pass: &'p Pass<'a>,
+        number: usize,
+        target: &'p Target,
+        input: &mut Input,
+    ) -> Result<Self, Error> {
+        let opened = File::open(&target.input.path).and_then(|file| {
+            let metadata = file.metadata()?;
+            input.read_from(file).map(|()| metadata)
+        });
+        let metadata = opened.map_err(|cause| Error::Read { file: input.name().into(), cause })?;
+        let input_state = Work::state_of_input(target, &metadata);
+        let (plan, compression) = pass.plan(input, &target.results.path)?;
+
+        let results = create(&target.results.path)?;
+        let out = Box::new(Arc::clone(&results.file));
+        let mut emitter = Emitter::default();
+        let mut events = Vec::new();
+        if plan.encoding().is_some() {
+            emitter.start_file(&plan, out, &mut |event| events.push(HeldEvent::new(event)));
+        } else {
+            emitter.output = Output::File(Box::new(TextWriter::new(out, compression, Vec::new())));
+        }
+        let open = OpenPart {
+            emitter,
+            results,
+            rejects: None,
+            events,
+            skipped: 0,
+            other_cells: OtherCells::default(),
+        };
+        Ok(Self {
+            pass,
+            number,
+            target,
+            plan,
+            input_state,
+            open: Mutex::new(Some(open)),
+            has_ended: AtomicBool::new(false),
+        })
+    }
+
+    fn write(&self, open: &mut OpenPart, scored: &mut ScoredBatch) -> Result<(), Error> {
+        if self.plan.encoding().is_none() && scored.batch.rows() > 0 {
+            let cause = std::io::Error::other("the file changed while it was read");
+            return Err(Error::Read { file: scored.status.label.name.to_string(), cause });
+        }
+        if let Some(rejects) = self
+            .target
+            .rejects
+            .as_ref()
+            .filter(|_| open.rejects.is_none() && !scored.batch.bad.is_empty())
+        {
+            let out = Box::new(Arc::clone(&open.rejects.insert(create(&rejects.path)?).file));
+            open.emitter.rejects = Some(TextWriter::new(out, Compression::None, Vec::new()));
+        }
+        if let Some(opened) = &scored.status.opened {
+            open.other_cells = opened.other_cells;
+        }
+        let mut hold = |event: Event| {
+            open.skipped += u64::from(matches!(event, Event::Skipped(_)));
+            match event {
+                Event::Progress(_) => {}
+                Event::Skipped(_) if open.skipped > SKIPPED_TOLD => {}
+                event => open.events.push(HeldEvent::new(event)),
+            }
+        };
+        open.emitter.emit(&self.plan, scored, &mut hold).map(drop)
+    }
+
+    /// Puts the files in place. Bad input leaves its rejects, and any earlier results.
+    fn end(&self, open: OpenPart, outcome: Result<(), Error>) -> PartReport {
+        let OpenPart { mut emitter, results, rejects, events, skipped, other_cells } = open;
+        let PartScorer { options, record, work, .. } = self.pass.scorer;
+        let target = self.target;
+        let put_in_place = || {
+            let outcome = outcome.and_then(|()| emitter.finish()).and_then(|()| {
+                let excess = options.max_bad.and_then(|limit| limit.excess(&emitter.summary));
+                excess.map_or(Ok(()), |why| {
+                    Err(Error::Input(Remark::new(&target.input.path.to_string_lossy(), None, why)))
+                })
+            });
+            if outcome
+                .as_ref()
+                .is_err_and(|error| !matches!(error, Error::Input(_)) || error.needs_survey())
+            {
+                return outcome.map(|()| Mark::default());
+            }
+            emitter.finish_rejects()?;
+            let rejects_state = self.replace_rejects(rejects, outcome.is_ok())?;
+            outcome?;
+            let mut mark = Mark {
+                output: target.results.key,
+                input: target.input.place.clone(),
+                table: self.pass.table.map_or(0, |table| table.hash),
+                other_cells: other_cells as u64,
+                ..with_counts(&emitter.summary)
+            };
+            mark.work = work.hash(target, self.input_state, rejects_state, &mark);
+            record.put_in_place(results, &target.results.path, mark)
+        };
+        let outcome = put_in_place().map_err(|error| match (error, &target.rejects) {
+            (Error::Write(cause), _) => Error::file("write", &target.results.path)(cause),
+            (Error::WriteRejects(cause), Some(rejects)) => {
+                Error::file("write", &rejects.path)(cause)
+            }
+            (error, _) => error,
+        });
+        PartReport { summary: emitter.summary, events, skipped, outcome }
+    }
+
+    /// Returns the state of the new rejects. An input that `is_whole` without any loses its old ones.
+    fn replace_rejects(
+        &self,
+        file: Option<OutputFile>,
+        is_whole: bool,
+    ) -> Result<Option<u64>, Error> {
+        let record = self.pass.scorer.record;
+        match (&self.target.rejects, file) {
+            (Some(rejects), Some(file)) => {
+                let mark = Mark {
+                    output: rejects.key,
+                    input: self.target.input.place.clone(),
+                    ..Mark::default()
+                };
+                Ok(Some(record.put_in_place(file, &rejects.path, mark)?.state))
+            }
+            (Some(rejects), None) if is_whole && rejects.earlier.is_some() => {
+                record.remove(rejects.key, &rejects.path).map(|()| None)
+            }
+            _ => Ok(None),
+        }
+    }
+}
+
+impl Sink for Part<'_, '_> {
+    fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    fn wants_more(&self) -> bool {
+        !self.has_ended.load(Relaxed)
+    }
+
+    fn take(&self, scored: &mut ScoredBatch) -> ControlFlow<()> {
+        let mut open = self.open.lock();
+        let outcome = open.as_mut().map_or(Ok(()), |open| self.write(open, scored));
+        self.pass.advance(scored);
+        let Some(open) = open.take_if(|_| outcome.is_err() || scored.status.stats.is_last) else {
+            return ControlFlow::Continue(());
+        };
+        self.has_ended.store(true, Relaxed);
+        self.pass.add(self.number, self.end(open, outcome))
+    }
+}
+
+/// Starts a file, and makes its folder if that is missing.
+fn create(path: &Path) -> Result<OutputFile, Error> {
+    OutputFile::create(path).or_else(|_| {
+        let folder = path.parent().unwrap_or(path);
+        fs::create_dir_all(folder).map_err(Error::file("create", folder))?;
+        OutputFile::create(path).map_err(Error::file("write", path))
+    })
+}

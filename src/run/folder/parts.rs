@@ -1,0 +1,216 @@
+//! Brings all the parts of an output folder up to date.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::earlier::Earlier;
+use super::layouts::layouts;
+use super::options::Stale;
+use super::outcome::{FileState, FolderSummary, PlannedFile};
+use super::part::{PartReport, PartScorer};
+use super::shared_table::{SharedTable, TableSettler};
+use super::targets::Target;
+use super::work::{counts, with_counts};
+use crate::error::Error;
+use crate::files::mark::Mark;
+use crate::format::Format;
+use crate::run::event::OnEvent;
+use crate::text::layout::{Headers, OtherCells};
+
+#[derive(Default)]
+pub(super) struct Report {
+    pub summary: FolderSummary,
+    /// Those of single inputs.
+    pub failures: Vec<Error>,
+}
+
+pub(super) struct Parts<'a> {
+    scorer: &'a PartScorer<'a>,
+    targets: &'a [Target<'a>],
+    earlier: &'a Earlier,
+    /// For each target, the mark of its results while those are up to date.
+    finished: Vec<Option<Mark>>,
+    /// For each target that this run has scored, how that went the last time.
+    reports: BTreeMap<usize, PartReport>,
+}
+
+impl<'a> Parts<'a> {
+    pub fn new(scorer: &'a PartScorer, targets: &'a [Target], earlier: &'a Earlier) -> Self {
+        let options = scorer.options;
+        let is_allowed = |mark: &Mark| {
+            options.max_bad.is_none_or(|limit| limit.excess(&counts(mark, 0)).is_none())
+        };
+        let finished = |target| {
+            options
+                .update
+                .then(|| scorer.work.finished(target, scorer.record))
+                .flatten()
+                .filter(is_allowed)
+        };
+        Self {
+            scorer,
+            targets,
+            earlier,
+            finished: targets.iter().map(finished).collect(),
+            reports: BTreeMap::new(),
+        }
+    }
+
+    /// What a run would find.
+    pub fn planned(&self) -> Vec<PlannedFile> {
+        let layouts = layouts(self.targets, self.scorer.settings, self.scorer.threads);
+        let inputs = self.targets.iter().zip(&self.finished).zip(layouts).map(
+            |((target, finished), detail)| {
+                let state = match (finished, &target.results.earlier) {
+                    (Some(_), _) => FileState::UpToDate,
+                    (None, Some(_)) => FileState::Changed,
+                    (None, None) => FileState::New,
+                };
+                PlannedFile { path: target.input.path.clone(), state, detail }
+            },
+        );
+        let stale = self.earlier.results.iter().filter_map(|file| {
+            Some(PlannedFile {
+                path: file.path.clone(),
+                state: FileState::Stale,
+                detail: file.stale?.to_string(),
+            })
+        });
+        inputs.chain(stale).collect()
+    }
+
+    /// Scores what needs it. One table for all the parts is first guessed, and if that turns out too
+    /// narrow, the inputs are surveyed once.
+    pub fn score(&mut self, on_event: OnEvent) -> Result<(), Error> {
+        let Some(settler) = self.table_settler() else {
+            self.score_unfinished(None, on_event);
+            return Ok(());
+        };
+        let unfinished: Vec<_> = self.unfinished().map(|number| &self.targets[number]).collect();
+        let mut tables = self
+            .finished
+            .iter()
+            .flatten()
+            .chain(settler.fixed.iter().map(|file| &file.mark))
+            .map(|mark| mark.table);
+        let first = tables.next();
+        if unfinished.is_empty() && tables.all(|table| Some(table) == first) {
+            return Ok(());
+        }
+        let earlier = self
+            .finished
+            .iter()
+            .position(Option::is_some)
+            .map(|number| &*self.targets[number].results.path);
+        if let Some(table) = settler.guess(&unfinished, earlier) {
+            self.score_unfinished(Some(&table), on_event);
+            if !self
+                .reports
+                .values()
+                .any(|report| report.outcome.as_ref().is_err_and(Error::needs_survey))
+            {
+                return Ok(());
+            }
+            self.reports.retain(|_, report| report.outcome.is_ok());
+        }
+        let table = settler.survey(self.targets, self.scorer.threads)?;
+        self.score_unfinished(Some(&table), on_event);
+        Ok(())
+    }
+
+    /// It is there if the parts make one table.
+    fn table_settler(&self) -> Option<TableSettler<'a>> {
+        let PartScorer { options, scoring, settings, .. } = *self.scorer;
+        let format = options.format.filter(|&format| format != Format::Jsonl)?;
+        let staying = self
+            .earlier
+            .results
+            .iter()
+            .filter(|file| file.stale.is_none() || options.stale == Some(Stale::Keep));
+        let fixed = staying.filter(|file| Format::of_path(&file.path) == Some(format)).collect();
+        Some(TableSettler { options: scoring, file: options.file(), settings, fixed })
+    }
+
+    fn unfinished(&self) -> impl Iterator<Item = usize> {
+        (0..self.targets.len()).filter(|&number| self.finished[number].is_none())
+    }
+
+    fn score_unfinished(&mut self, table: Option<&SharedTable>, on_event: OnEvent) {
+        for finished in &mut self.finished {
+            finished.take_if(|mark| table.is_some_and(|table| table.hash != mark.table));
+        }
+        let numbers: Vec<_> = self.unfinished().collect();
+        let targets: Vec<_> = numbers.iter().map(|&number| &self.targets[number]).collect();
+        for (place, report) in self.scorer.score(&targets, table, on_event) {
+            self.finished[numbers[place]] = report.outcome.as_ref().ok().cloned();
+            self.reports.insert(numbers[place], report);
+        }
+    }
+
+    /// Refuses parts of which only some have a header, whichever run scored them. What this run has
+    /// made of those without one may be wrong, so it is removed.
+    pub fn judge_headers(&mut self) -> Result<(), Error> {
+        let kind = |mark: &Mark| OtherCells::from_number(mark.other_cells);
+        let mut headers = Headers::default();
+        let mut outcome = Ok(());
+        for (target, mark) in self.targets.iter().zip(&self.finished) {
+            if let Some(mark) = mark.as_ref().filter(|_| !self.scorer.settings.rules.as_is) {
+                outcome =
+                    outcome.and(headers.add(kind(mark), &target.input.path.to_string_lossy()));
+            }
+        }
+        for &number in self.reports.keys() {
+            if self.finished[number].take_if(|mark| headers.is_doubted(kind(mark))).is_some() {
+                let results = &self.targets[number].results;
+                self.scorer.record.remove(results.key, &results.path)?;
+            }
+        }
+        outcome.map_err(|doubt| doubt.refusal("", None))
+    }
+
+    /// Tells the events of each part, and adds up the counts.
+    pub fn report(&mut self, report: &mut Report, on_event: OnEvent) {
+        let summary = &mut report.summary;
+        for (number, target) in self.targets.iter().enumerate() {
+            let mut mark = self.finished[number].clone();
+            match self.reports.remove(&number) {
+                Some(part) => {
+                    part.events.iter().for_each(|event| on_event(event.get()));
+                    summary.skipped += part.skipped;
+                    summary.scored.merge(&part.summary);
+                    report.failures.extend(part.outcome.err());
+                    mark = Some(with_counts(&part.summary));
+                }
+                None => summary.up_to_date += u64::from(mark.is_some()),
+            }
+            let Some(mark) = mark else { continue };
+            summary.total.merge(&counts(&mark, self.scorer.scoring.keep.len()));
+            if mark.mismatched > 0 && summary.first_mismatched.is_none() {
+                summary.first_mismatched = Some(target.results.path.clone());
+            }
+        }
+    }
+
+    /// Judges the whole of a run in which no input has failed, and says whether it is a success.
+    /// Only then are stale results deleted.
+    pub fn conclude(&self, output: &Path, summary: &FolderSummary) -> Result<bool, Error> {
+        let options = self.scorer.options;
+        let total = &summary.total;
+        total.require_results(options.score.check)?;
+        total.require_kept(&options.score.keep)?;
+        let lacks_answers =
+            options.score.check && !options.allow_unchecked && total.checked < total.scored;
+        if total.mismatched > 0 || lacks_answers {
+            return Ok(false);
+        }
+        if options.stale == Some(Stale::Delete) {
+            if total.scored == 0 && summary.stale > 0 {
+                return Err(Error::input(
+                    "the inputs have no records, so no stale result is deleted; pass --stale keep to go on",
+                ));
+            }
+            self.earlier.delete_stale(output, options.rejects.as_deref(), self.scorer.record)?;
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,136 @@
+//! Finds what the inputs hold, from their openings or from all their records.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use parking_lot::Mutex;
+
+use super::event::{Event, OnEvent};
+use super::job::run;
+use super::plan::{Plan, Product};
+use super::probe::Stage;
+use super::scored::{ScoredBatch, Total};
+use super::sink::Sink;
+use crate::batch::{Notice, Schema};
+use crate::format::Format;
+use crate::input::{Depth, Input, MOST_JSON_FIELDS, Preview, ReadSettings, Survey};
+use crate::ordered::{Order, Start, Threads};
+
+/// What the inputs so far have shown. One with no records counts only while no other has any.
+#[derive(Clone, Default)]
+pub(super) struct Findings {
+    with_records: Survey,
+    empty: Survey,
+}
+
+impl Findings {
+    pub fn add(&mut self, preview: Preview) {
+        if !preview.is_empty {
+            self.with_records.add_input(preview.survey);
+        } else if self.empty.fields.is_empty() {
+            self.empty = Survey::default();
+            self.empty.add_input(preview.survey);
+        }
+    }
+
+    pub fn has_records(&self) -> bool {
+        self.with_records.inputs > 0
+    }
+
+    pub fn survey(&self) -> &Survey {
+        if self.has_records() { &self.with_records } else { &self.empty }
+    }
+
+    /// Looks at the first input that has records and, if types are wanted, at every Parquet footer.
+    /// It returns `false` if some input could not be read.
+    pub fn add_openings(
+        &mut self,
+        inputs: &mut [Input],
+        settings: &ReadSettings,
+        depth: Depth,
+        on_event: OnEvent,
+    ) -> bool {
+        let mut are_readable = true;
+        for input in inputs {
+            if self.has_records() && depth < Depth::Types {
+                break;
+            }
+            if self.has_records() && !input.is_parquet(settings) {
+                self.with_records.has_text = true;
+                self.with_records.inputs += 1;
+                continue;
+            }
+            let note = Notice::Awaited.remark(input.name(), None);
+            let Some(preview) =
+                input.preview(settings, depth, &mut || on_event(Event::Note(&note)))
+            else {
+                are_readable = false;
+                input.close();
+                // Waiting for a later pipe would only put off the error.
+                if input.start() == Start::Early { continue } else { break }
+            };
+            if preview.is_empty || preview.format == Some(Format::Parquet) {
+                input.close();
+            }
+            self.add(preview);
+        }
+        are_readable
+    }
+}
+
+/// Reads every record of the `inputs`, and hands on what each input holds with its number, in
+/// order. An input that turns out bad counts as far as it could be read.
+pub(super) fn survey_each<'i>(
+    threads: &Threads,
+    inputs: impl Iterator<Item = Input<'i>> + Send,
+    settings: &ReadSettings,
+    depth: Depth,
+    on_preview: impl FnMut(usize, Preview) + Send,
+) {
+    let mut plan = Plan::new(settings.clone(), Schema::open());
+    plan.settings.rules.skip_bad = true;
+    plan.product = Product::Survey(depth);
+    plan.stop_after(Stage::Parse);
+    let on_preview = Mutex::new(on_preview);
+    run(threads, inputs, Order::Whole, Total::default(), &|number, input| {
+        let preview = input.preview(settings, depth, &mut || {})?;
+        Some(Arc::new(InputSurvey {
+            plan: &plan,
+            number,
+            preview: Mutex::new(preview),
+            is_over: AtomicBool::new(false),
+            on_preview: &on_preview,
+        }))
+    });
+}
+
+struct InputSurvey<'a> {
+    plan: &'a Plan,
+    number: usize,
+    preview: Mutex<Preview>,
+    is_over: AtomicBool,
+    on_preview: &'a Mutex<dyn FnMut(usize, Preview) + Send + 'a>,
+}
+
+impl Sink for InputSurvey<'_> {
+    fn plan(&self) -> &Plan {
+        self.plan
+    }
+
+    fn wants_more(&self) -> bool {
+        !self.is_over.load(Relaxed)
+    }
+
+    fn take(&self, scored: &mut ScoredBatch) -> ControlFlow<()> {
+        let mut preview = self.preview.lock();
+        preview.survey.join(std::mem::take(&mut scored.survey));
+        // A footer tells all that the rows could.
+        let is_parquet = preview.format == Some(Format::Parquet);
+        if is_parquet || scored.ends_input() || preview.survey.json_fields > MOST_JSON_FIELDS {
+            self.is_over.store(true, Relaxed);
+            self.on_preview.lock()(self.number, std::mem::take(&mut preview));
+        }
+        ControlFlow::Continue(())
+    }
+}

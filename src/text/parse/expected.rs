@@ -1,0 +1,42 @@
+//! An expected score, in any spelling that a tile may have.
+
+use crate::batch::{Expected, Fault};
+use crate::text::syntax::number::Decimal;
+use crate::text::syntax::tile::is_missing;
+use crate::wording::excerpt;
+
+/// A negative one is a wrong answer, not a bad record. Its digits are then added to `stored`.
+#[inline(always)]
+pub(crate) fn read_expected(text: &[u8], stored: &mut Vec<u8>) -> Result<Expected, Fault> {
+    match plain_expected(text) {
+        Some(expected) => Ok(expected),
+        None => any_expected(text, stored),
+    }
+}
+
+/// The usual case, of bare digits that fit in 64 bits.
+#[inline(always)]
+pub(super) fn plain_expected(text: &[u8]) -> Option<Expected> {
+    let append = |number: u64, &byte| Some(number * 10 + u64::from(char::from(byte).to_digit(10)?));
+    match text.len() {
+        0 => Some(Expected::Missing),
+        1..20 => text.iter().try_fold(0, append).map(|number| Expected::Number(number.into())),
+        _ => None,
+    }
+}
+
+fn any_expected(text: &[u8], stored: &mut Vec<u8>) -> Result<Expected, Fault> {
+    if is_missing(text) {
+        return Ok(Expected::Missing);
+    }
+    let number = Decimal::parse(text)
+        .filter(|number| number.whole_magnitude().is_some())
+        .ok_or_else(|| Fault::Expected(excerpt(text)))?;
+    let start = stored.len();
+    if number.is_negative() {
+        stored.push(b'-');
+    }
+    number.write_whole(stored);
+    let score = String::from_utf8_lossy(&stored[start..]).parse();
+    Ok(score.map_or(Expected::Impossible(start, stored.len()), Expected::Number))
+}

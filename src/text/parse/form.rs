@@ -1,0 +1,123 @@
+//! The form of a record: its fixed text, and the holes in which records differ. A record that has
+//! the form of a good one is read by a few comparisons.
+
+use std::ops::Range;
+
+use crate::kernel::{NumberIndex, Template};
+use crate::text::syntax::json::scalar_end;
+use crate::text::syntax::words::plain_text_end;
+
+/// What may stand in a hole. None holds a line end.
+#[derive(Clone, Copy)]
+pub(super) enum Hole {
+    /// Text with no quote, backslash or control character, up to this byte. It may be empty.
+    Text(u8),
+    /// The same up to a space, where a run of spaces is one delimiter, so it may not be empty.
+    Word,
+    /// A JSON number, `true`, `false` or `null`.
+    Scalar,
+    /// Plain numbers: this many, or else any number.
+    Tiles { separator: u8, count: Option<usize> },
+}
+
+/// The holes of one record, in order, each with its place.
+pub(super) type Holes = Vec<(Range<usize>, Hole)>;
+
+/// Some fixed text, and the hole that follows it, if one does.
+struct Step {
+    fixed: Template,
+    hole: Option<Hole>,
+    /// Where it started in the record that the form was learnt from.
+    start: usize,
+}
+
+/// A place in any record of a form: so many bytes into the fixed text of a step.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Anchor {
+    step: usize,
+    offset: usize,
+}
+
+impl Anchor {
+    /// Its place in a record whose steps have these `starts`.
+    #[inline(always)]
+    pub fn within(self, starts: &[usize]) -> usize {
+        starts[self.step] + self.offset
+    }
+}
+
+#[derive(Default)]
+pub(super) struct RecordForm {
+    steps: Vec<Step>,
+}
+
+impl RecordForm {
+    /// Takes the form of the `record` of `text` that has these `holes`.
+    pub fn learn(&mut self, text: &[u8], record: Range<usize>, holes: &Holes) {
+        self.steps.clear();
+        let mut start = record.start;
+        let holes = holes.iter().map(|(span, hole)| (span.clone(), Some(*hole)));
+        for (span, hole) in holes.chain([(record.end..record.end, None)]) {
+            loop {
+                let end = span.start.min(start + Template::LONGEST);
+                let fixed = Template::of(&[&text[start..end]]).expect("it is cut to fit");
+                self.steps.push(Step { fixed, hole: hole.filter(|_| end == span.start), start });
+                if end == span.start {
+                    break;
+                }
+                start = end;
+            }
+            start = span.end;
+        }
+    }
+
+    pub fn steps(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// What stands for a `span` of the learnt record in any other. `None` if it cuts a hole.
+    pub fn anchors(&self, span: Range<usize>) -> Option<[Anchor; 2]> {
+        let anchor = |step: usize, at: usize| {
+            let offset = at.checked_sub(self.steps[step].start)?;
+            (offset <= self.steps[step].fixed.bytes().len()).then_some(Anchor { step, offset })
+        };
+        // An empty hole at either end belongs to the span.
+        let start = (0..self.steps()).find_map(|step| anchor(step, span.start))?;
+        let end = (0..self.steps()).rev().find_map(|step| anchor(step, span.end))?;
+        Some([start, end])
+    }
+
+    /// If the record at `at` has this form, notes where its steps start. It returns the tiles,
+    /// among the numbers of the index, and where the record ends.
+    #[inline(always)]
+    pub fn fill(
+        &self,
+        text: &[u8],
+        mut at: usize,
+        index: &NumberIndex,
+        starts: &mut [usize],
+    ) -> Option<(Range<usize>, usize)> {
+        let mut tiles = 0..0;
+        for (step, step_start) in self.steps.iter().zip(starts) {
+            *step_start = at;
+            let start = step.fixed.end(text, at)?;
+            at = match step.hole {
+                None => start,
+                Some(Hole::Tiles { count, .. }) => {
+                    let (numbers, end) = index.list(text, start, count.unwrap_or(usize::MAX))?;
+                    if count.is_some_and(|count| count != numbers.len()) {
+                        return None;
+                    }
+                    tiles = numbers;
+                    end
+                }
+                Some(Hole::Text(ender)) => plain_text_end(text, start, ender),
+                Some(Hole::Word) => {
+                    Some(plain_text_end(text, start, b' ')).filter(|&end| end > start)?
+                }
+                Some(Hole::Scalar) => scalar_end(text, start)?,
+            };
+        }
+        Some((tiles, at))
+    }
+}

@@ -1,0 +1,13 @@
+//! The text that a parser is given.
+
+use crate::text::source::Ending;
+
+/// Some whole records of a block.
+#[derive(Clone, Copy)]
+pub(super) struct Records<'t> {
+    pub text: &'t [u8],
+    /// As for the block.
+    pub is_first: bool,
+    pub ending: Ending,
+    pub sets_before: usize,
+}

@@ -1,0 +1,32 @@
+//! What makes a record good, and what is read from it.
+
+use crate::kernel::Kernel;
+use crate::text::syntax::names::Wanted;
+use crate::text::syntax::tile::TileRules;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Rules {
+    pub wanted: Wanted,
+    pub tiles: TileRules,
+    pub max_record_size: usize,
+    pub strict: bool,
+    pub require_ids: bool,
+    pub skip_bad: bool,
+    /// No doubt about rows or numbers refuses the input.
+    pub as_is: bool,
+    /// The user has named the columns, which settles that a row may hold one tile.
+    pub has_named_columns: bool,
+    /// The user has said that a backslash escapes, so one before a delimiter is unclear.
+    pub has_backslash_escapes: bool,
+    /// `None` sends every record down the general path.
+    pub kernel: Option<Kernel>,
+}
+
+impl Rules {
+    pub fn without_doubts(mut self) -> Self {
+        self.as_is = true;
+        self.tiles.doubts_rounding = false;
+        self.tiles.doubts_points = false;
+        self
+    }
+}

@@ -1,0 +1,3 @@
+//! `docs/folders.md`.
+
+mod update;

@@ -1,0 +1,4 @@
+//! `docs/output.md`.
+
+mod files;
+mod results;

@@ -1,0 +1,4 @@
+//! `docs/parquet.md`.
+
+mod tiles;
+mod values;
