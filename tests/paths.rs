@@ -93,3 +93,32 @@ fn the_first_slow_record_is_found_by_its_line() {
         run("[7]\n[7]\n{\"tiles\": 7}\n[7]\n{\"tiles\": 7}\n", &ScoreOptions::default());
     assert_eq!((probe.slow_records, probe.first_slow.unwrap().line), (2, Some(3)));
 }
+
+#[test]
+fn short_sets_are_read_many_at_a_time_under_every_flag() {
+    let inputs = [
+        ("id,tiles,expected,team\n", "a7,\"42,13\",97,red\n"),
+        ("tiles\texpected\tteam\n", "42 13\t97\t\n"),
+        ("", "{\"id\": 7, \"tiles\": [42, 13], \"expected\": 97, \"team\": \"red\"}\n"),
+        ("", "42 13 17\n"),
+        ("", "42,13,17\n"),
+    ];
+    let flags: [fn(&mut ScoreOptions); 4] = [
+        |_| {},
+        |options| options.keep_all = true,
+        |options| options.keep = vec!["team".into()],
+        |options| options.check = true,
+    ];
+    for (header, record) in inputs {
+        let has_fields = record.contains("97");
+        for (number, set_flag) in flags.iter().enumerate().take(if has_fields { 4 } else { 2 }) {
+            let mut options = ScoreOptions::default();
+            set_flag(&mut options);
+            let input = header.to_owned() + &record.repeat(1000);
+            let mut scoring = Scoring::new(std::io::sink(), &options).unwrap();
+            scoring.score("in", input.as_bytes(), |_| {}).unwrap();
+            let bulk_records = ellys_bounce::support::probe(&scoring).bulk_records;
+            assert!(bulk_records > 900, "{bulk_records} of {record:?} under flag {number}");
+        }
+    }
+}

@@ -1,4 +1,5 @@
 //! `docs/output.md`.
 
+mod fields;
 mod files;
 mod results;
