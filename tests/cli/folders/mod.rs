@@ -1,3 +1,6 @@
 //! `docs/folders.md`.
 
+mod nights;
+mod stale;
+mod table;
 mod update;
