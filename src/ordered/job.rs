@@ -25,6 +25,9 @@ pub(crate) trait Job: Sync {
     /// Completes an output that has asked for the total of those `before` it.
     fn finish(&self, output: &mut Self::Output, before: Self::Total);
 
+    /// Does what emitting an output has left to do, while the next is being emitted.
+    fn follow_up(&self, _output: &mut Self::Output) {}
+
     /// About how many bytes an output holds.
     fn weight(output: &Self::Output) -> usize;
 }

@@ -128,6 +128,9 @@ impl<J: Job> Shared<'_, J> {
                     let stops = MutexGuard::unlocked(&mut queue, || emit(&mut output));
                     queue.is_stopped |= stops;
                     queue.emitted(key);
+                    self.wake_another(&queue);
+                    self.room_is_free.notify_all();
+                    MutexGuard::unlocked(&mut queue, || job.follow_up(&mut output));
                     if spares.len() < SPARE_OUTPUTS
                         && J::weight(&output) * SPARE_OUTPUTS <= self.most_kept
                     {

@@ -1,5 +1,7 @@
 //! What each output format implements.
 
+use std::sync::Arc;
+
 use super::compress::{EncodedText, Out, TextWriter};
 use super::table::Rows;
 use crate::batch::Misfit;
@@ -29,7 +31,7 @@ pub(crate) trait Encoder: Send + Sync {
 }
 
 pub(crate) trait FileWriter: Send {
-    /// Writes sealed rows, and leaves `encoded` empty.
+    /// Writes sealed rows, and leaves nothing in `encoded` but chores.
     fn write(&mut self, encoded: &mut Encoded) -> Result<(), Error>;
 
     /// Delivers what has been written, if the format can be read before it is finished.
@@ -53,6 +55,12 @@ impl FileWriter for TextWriter<'_> {
     }
 }
 
+/// Work that a writer has put off, so that it need not be done in single file. The writer does it
+/// itself if no thread has by the time that it is needed.
+pub(crate) trait Chore: Send + Sync {
+    fn run(&self);
+}
+
 /// One batch of rows, ready for the writer.
 #[derive(Default)]
 pub(crate) struct Encoded {
@@ -60,6 +68,8 @@ pub(crate) struct Encoded {
     pub columns: Option<ArrowRows>,
     /// The size up to the end of each row. Text notes it only if the table asks for that.
     pub row_ends: Vec<usize>,
+    /// What the writer has left to do after it took the rows.
+    pub chores: Vec<Arc<dyn Chore>>,
 }
 
 impl Encoded {
@@ -67,6 +77,10 @@ impl Encoded {
         self.text.clear();
         self.row_ends.clear();
         self.columns = None;
+    }
+
+    pub fn run_chores(&mut self) {
+        self.chores.drain(..).for_each(|chore| chore.run());
     }
 
     pub fn weight(&self) -> usize {

@@ -120,6 +120,10 @@ impl<'s, 'i> Job for ScoreJob<'_, 's, 'i> {
         }
     }
 
+    fn follow_up(&self, delivery: &mut Delivery) {
+        delivery.scored.results.run_chores();
+    }
+
     fn weight(delivery: &Delivery) -> usize {
         delivery.scored.weight()
     }

@@ -253,6 +253,10 @@ impl Job for WriteJob<'_> {
         batch.rows.text.seal(self.options.compression);
     }
 
+    fn follow_up(&self, batch: &mut EncodedSets) {
+        batch.rows.run_chores();
+    }
+
     fn weight(batch: &EncodedSets) -> usize {
         batch.rows.weight()
     }

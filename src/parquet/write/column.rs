@@ -1,5 +1,6 @@
 //! One column of the output, in the forms that Arrow and Parquet give its type.
 
+use std::io;
 use std::sync::Arc;
 
 use arrow_schema::{DataType, Field, FieldRef, Schema};
@@ -72,6 +73,12 @@ impl OutputColumn {
         }
     }
 
+    /// Scores and integer ids hardly ever repeat, so a dictionary would only cost time.
+    pub fn is_varied(&self) -> bool {
+        matches!(self.content, Content::Score | Content::Expected)
+            || self.content == Content::Id && self.field.data_type().is_integer()
+    }
+
     /// Whether a record's number can stand in for a missing value.
     pub fn holds_numbers(&self) -> bool {
         let kind = self.field.data_type();
@@ -90,4 +97,14 @@ pub(super) fn refusal(error: ParquetError) -> Error {
         None,
         format!("the columns cannot be written as Parquet ({error})"),
     ))
+}
+
+/// Finds the system's own error, if there is one, so that a closed pipe is seen as such.
+pub(super) fn write_error(error: ParquetError) -> Error {
+    Error::Write(match error {
+        ParquetError::External(inner) => {
+            inner.downcast().map_or_else(io::Error::other, |cause| *cause)
+        }
+        error => io::Error::other(error),
+    })
 }

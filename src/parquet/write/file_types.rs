@@ -1,7 +1,9 @@
 //! Settles the type of each column before any work, from all that the inputs show.
 
+use std::sync::Arc;
+
 use arrow_schema::{DataType, Field};
-use parquet::schema::types::{SchemaDescriptor, TypePtr};
+use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor, TypePtr};
 
 use super::column::{OutputColumn, schema_of};
 use super::field_type::InputField;
@@ -15,7 +17,7 @@ use crate::parquet::{CopiedTypes, ParquetTypes};
 
 pub(crate) struct FileTypes {
     pub(super) columns: Vec<OutputColumn>,
-    pub(super) stored: SchemaDescriptor,
+    pub(super) stored: Arc<SchemaDescriptor>,
 }
 
 impl FileTypes {
@@ -61,7 +63,20 @@ impl FileTypes {
             kept.takes_parsed_tiles = takes_parsed_tiles;
             kept.object_size = CELL_SIZE * (leaf_count(&column.field) - 1);
         }
-        Ok(Self { columns, stored })
+        Ok(Self { columns, stored: Arc::new(stored) })
+    }
+
+    /// Each column, with its leaves.
+    pub(super) fn with_leaves(&self) -> impl Iterator<Item = (&OutputColumn, &[ColumnDescPtr])> {
+        let leaves = self.stored.columns();
+        let mut first = 0;
+        self.columns.iter().enumerate().map(move |(root, column)| {
+            let own = (first..leaves.len())
+                .take_while(|&leaf| self.stored.get_column_root_idx(leaf) == root);
+            let own = &leaves[first..][..own.count()];
+            first += own.len();
+            (column, own)
+        })
     }
 
     /// A column's type, in the words of [`ParquetTypes::description`].

@@ -5,14 +5,15 @@
 
 mod arrow_rows;
 mod build;
-mod categories;
 mod column;
 mod convert;
 mod copy;
+mod encode;
 mod encoder;
 mod field_type;
 mod file_types;
 mod from_text;
+mod group;
 mod merge;
 mod metadata;
 mod scalars;
