@@ -22,10 +22,6 @@ pub(crate) enum Notice {
         "the column `{column}` holds an infinity or NaN, which JSON cannot, so it is written as a string"
     )]
     NotFinite { column: String, is_nested: bool },
-    #[error(
-        "a column has an Arrow type that bounce does not know, so the output has only the Parquet types, without such details as categories"
-    )]
-    UnknownArrowType,
 }
 
 impl Notice {
@@ -40,7 +36,6 @@ impl Notice {
             Self::Hexadecimal(_) => Topic::Hexadecimal,
             Self::NotFinite { is_nested: true, .. } => Topic::NestedInfinity,
             Self::NotFinite { is_nested: false, .. } => Topic::Infinity,
-            Self::UnknownArrowType => Topic::UnknownArrowType,
         }
     }
 

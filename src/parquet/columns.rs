@@ -8,22 +8,7 @@ use arrow_schema::FieldRef;
 use parquet::schema::types::TypePtr;
 
 use super::footer::{Footer, PANDAS_KEY};
-
-/// The type of one column of an input, in three forms.
-#[derive(Clone, PartialEq)]
-pub(crate) struct ColumnType {
-    /// As its writer described it to Arrow, with its categories, time zone and so on.
-    pub declared: FieldRef,
-    /// As we decode it.
-    pub decoded: FieldRef,
-    /// As Parquet has it, if it is a whole column of the file.
-    pub stored: Option<TypePtr>,
-    /// What the statistics show: there are only nulls, or an integer that no float holds.
-    pub is_all_null: bool,
-    pub exceeds_floats: bool,
-    /// It is a column of an earlier output, whose type no input may get round.
-    pub is_settled: bool,
-}
+use super::types::ColumnType;
 
 /// What an output needs to know of a Parquet input before the run.
 #[derive(Clone, PartialEq)]
@@ -56,7 +41,9 @@ impl ParquetTypes {
     pub fn adds_nothing_to(&self, earlier: &Self) -> bool {
         let [ours, theirs] =
             [self, earlier].map(|types| types.metadata.iter().filter(|(key, _)| key != PANDAS_KEY));
-        (&self.id, &self.kept) == (&earlier.id, &earlier.kept) && ours.eq(theirs)
+        (&self.id, &self.kept) == (&earlier.id, &earlier.kept)
+            && self.keeps_every_column == earlier.keeps_every_column
+            && ours.eq(theirs)
     }
 }
 

@@ -60,7 +60,7 @@ thread_local! {
 
 /// The `parquet` crate panics on a few damaged files. A hook keeps those panics quiet, and passes
 /// every other one to the hook that was there before.
-fn catch_library_panic<T>(run: impl FnOnce() -> T) -> Option<T> {
+pub(super) fn catch_library_panic<T>(run: impl FnOnce() -> T) -> Option<T> {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let our_folder = Path::new(crate::ROOT_FILE).parent().unwrap_or(Path::new(""));

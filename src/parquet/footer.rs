@@ -4,14 +4,18 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_schema::{DataType, Field, FieldRef, Fields};
-use parquet::arrow::{ARROW_SCHEMA_META_KEY, parquet_to_arrow_schema};
+use parquet::arrow::ARROW_SCHEMA_META_KEY;
 use parquet::basic::{ConvertedType, Type as PhysicalType};
 use parquet::errors::{ParquetError, Result};
-use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataReader};
+use parquet::file::metadata::{
+    ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData,
+};
 use parquet::file::statistics::Statistics;
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
-use super::{ColumnType, Extension, ParquetFile, map_leaves, map_stored_leaves};
+use super::declared::declared_fields;
+use super::file::ParquetFile;
+use super::types::{ColumnType, Extension, map_leaves, map_stored_leaves};
 use crate::error::Error;
 
 pub(crate) const PANDAS_KEY: &str = "pandas";
@@ -21,7 +25,7 @@ pub(crate) struct Footer {
     pub file: ParquetFile,
     pub metadata: ParquetMetaData,
     /// The roots as their writer described them.
-    declared: Fields,
+    pub declared: Fields,
     /// The roots as we decode them, and the schema that gets that from Arrow's reader.
     pub decoded: Fields,
     pub decoded_schema: SchemaDescriptor,
@@ -31,8 +35,6 @@ pub(crate) struct Footer {
     pub starts: Vec<u64>,
     pub range_index: Option<RangeIndex>,
     pub has_arrow_schema: bool,
-    /// It has an Arrow schema, but with a type that we do not know.
-    pub has_unknown_type: bool,
 }
 
 /// A pandas index that is stored only as its start and its step.
@@ -50,21 +52,19 @@ impl Footer {
     }
 
     fn parse(file: ParquetFile) -> Result<Self> {
-        let metadata = ParquetMetaDataReader::new().parse_and_finish(&file)?;
+        let metadata = without_zero_offsets(ParquetMetaDataReader::new().parse_and_finish(&file)?)?;
         let schema = metadata.file_metadata().schema_descr();
         let pairs = metadata.file_metadata().key_value_metadata();
         let value_of = |key| pairs?.iter().find(|pair| pair.key == key)?.value.as_deref();
-        // One unknown type in Arrow's schema must not cost us the other columns.
-        let described = parquet_to_arrow_schema(schema, pairs);
-        let has_unknown_type = described.is_err();
-        let declared = described.or_else(|_| parquet_to_arrow_schema(schema, None))?.fields;
+        let declared = declared_fields(schema, value_of(ARROW_SCHEMA_META_KEY))?;
 
         let mut columns = schema.columns().iter();
         let mut as_decoded = |leaf: &Field| {
-            let extension = columns.next().and_then(|column| hidden_from_arrow(column.self_type()));
-            match extension.or(Extension::of(leaf)) {
+            let stored = columns.next().map(|column| column.self_type());
+            let kind = if stored.is_some_and(is_enum) { &DataType::Utf8 } else { leaf.data_type() };
+            match stored.and_then(hidden_from_arrow).or(Extension::of(leaf)) {
                 Some(extension) => extension.field(leaf),
-                None => Field::new(leaf.name(), decoded_type(leaf.data_type()), leaf.is_nullable()),
+                None => Field::new(leaf.name(), decoded_type(kind), leaf.is_nullable()),
             }
         };
         let decoded: Fields =
@@ -74,6 +74,7 @@ impl Footer {
                 &schema.root_schema_ptr(),
                 &mut |leaf| match hidden_from_arrow(leaf) {
                     Some(_) => twelve_bytes(leaf, ConvertedType::NONE),
+                    None if is_enum(leaf) => as_string(leaf),
                     None => Ok(leaf.clone()),
                 },
             )?;
@@ -95,12 +96,16 @@ impl Footer {
             declared,
             decoded,
             starts,
-            has_unknown_type,
         })
     }
 
     pub fn rows(&self) -> u64 {
         self.starts[self.starts.len() - 1]
+    }
+
+    /// Whether it has no rows and no columns, as an empty frame has.
+    pub fn is_blank(&self) -> bool {
+        self.rows() == 0 && self.decoded.is_empty()
     }
 
     pub fn rows_in(&self, group: usize) -> usize {
@@ -121,7 +126,12 @@ impl Footer {
     }
 
     /// The type of a column that is decoded as `field`, and is a whole `root` or else part of one.
-    pub fn column_type(&self, field: &FieldRef, root: Option<usize>) -> ColumnType {
+    pub fn column_type(
+        &self,
+        field: &FieldRef,
+        declared: &FieldRef,
+        root: Option<usize>,
+    ) -> ColumnType {
         let leaf =
             root.filter(|_| !field.data_type().is_nested()).map(|root| self.leaves[root].start);
         let chunks =
@@ -139,7 +149,7 @@ impl Footer {
                 .any(|end| end.unsigned_abs() > 1 << f64::MANTISSA_DIGITS)
         };
         ColumnType {
-            declared: root.map_or(field, |root| &self.declared[root]).clone(),
+            declared: declared.clone(),
             decoded: field.clone(),
             is_settled: false,
             stored: root.map(|root| self.stored_type(root).clone()),
@@ -167,6 +177,31 @@ fn hidden_from_arrow(leaf: &Type) -> Option<Extension> {
         (_, ConvertedType::INTERVAL) => Some(Extension::Interval),
         _ => None,
     }
+}
+
+/// Arrow's reader takes these names for bytes.
+fn is_enum(leaf: &Type) -> bool {
+    leaf.get_basic_info().converted_type() == ConvertedType::ENUM
+}
+
+fn as_string(like: &Type) -> Result<TypePtr> {
+    Type::primitive_type_builder(like.name(), PhysicalType::BYTE_ARRAY)
+        .with_converted_type(ConvertedType::UTF8)
+        .with_repetition(like.get_basic_info().repetition())
+        .build()
+        .map(Arc::new)
+}
+
+/// Some writers give a chunk with no dictionary the offset 0 for it, where the file's magic is.
+fn without_zero_offsets(metadata: ParquetMetaData) -> Result<ParquetMetaData> {
+    let mut builder = metadata.into_builder();
+    let mut groups = builder.take_row_groups();
+    for chunk in groups.iter_mut().flat_map(RowGroupMetaData::columns_mut) {
+        if chunk.dictionary_page_offset() == Some(0) {
+            *chunk = chunk.clone().into_builder().set_dictionary_page_offset(None).build()?;
+        }
+    }
+    Ok(builder.set_row_groups(groups).build())
 }
 
 /// A leaf of twelve bytes, with the name and repetition of `like`.

@@ -2,15 +2,17 @@
 //! feature has `stub.rs` in place of this folder.
 
 mod columns;
+mod declared;
 mod file;
 mod footer;
 mod pages;
+mod prefixes;
 mod read;
 mod spelling;
 mod types;
 mod write;
 
-use columns::{ColumnType, StoredColumn};
+use columns::StoredColumn;
 pub(crate) use columns::{CopiedTypes, ParquetRows, ParquetTypes};
 use file::ParquetFile;
 use footer::{Footer, PANDAS_KEY, RangeIndex, twelve_bytes};
@@ -18,6 +20,7 @@ use pages::Pages;
 pub(crate) use read::{preview, read};
 use spelling::{TextColumn, int96_time};
 use types::{
-    Extension, ListParts, list_parts, map_leaves, map_stored_leaves, respecified, stored_alike,
+    ColumnType, Extension, ListParts, list_parts, map_leaves, map_stored_leaves, respecified,
+    stored_alike,
 };
 pub(crate) use write::{ArrowRows, FileTypes, encoder};

@@ -14,7 +14,9 @@ use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::serialized_reader::SerializedPageReader;
 
-use super::{Footer, ParquetFile};
+use super::file::ParquetFile;
+use super::footer::Footer;
+use super::prefixes::{longest_prefix, varint};
 
 /// Sizes are exact to within about twice this many items.
 const ITEMS_PER_MARK: u64 = 512;
@@ -173,18 +175,14 @@ impl State {
 
     /// About how many bytes an item of this page takes once it is decoded, with its levels.
     fn item_size(&self, page: &Page) -> u64 {
-        let chunk = self.chunk();
         let column = self.chunk().column_descr();
+        let stored = page.buffer().len() as u64;
+        let mean = stored / u64::from(page.num_values());
         match (column.physical_type(), page.encoding()) {
-            // Such a page stores only what each string adds to the one before.
-            (Type::BYTE_ARRAY, Encoding::DELTA_BYTE_ARRAY)
-                if chunk.unencoded_byte_array_data_bytes().is_some() =>
-            {
-                let all =
-                    chunk.unencoded_byte_array_data_bytes().unwrap_or_default().unsigned_abs();
-                20 + all / chunk.num_values().unsigned_abs().max(1)
+            (Type::BYTE_ARRAY, Encoding::DELTA_BYTE_ARRAY) => {
+                20 + mean + longest_prefix(page, column).unwrap_or(stored)
             }
-            (Type::BYTE_ARRAY, _) => 20 + page.buffer().len() as u64 / u64::from(page.num_values()),
+            (Type::BYTE_ARRAY, _) => 20 + mean,
             (Type::FIXED_LEN_BYTE_ARRAY, _) => 4 + u64::from(column.type_length().unsigned_abs()),
             _ => 12,
         }
@@ -227,12 +225,7 @@ fn count_rows(
     mut add: impl FnMut(u64, u64),
 ) -> Option<()> {
     while left > 0 {
-        let header_length = levels.iter().take(5).position(|&byte| byte < 0x80)? + 1;
-        let header = levels
-            .split_off(..header_length)?
-            .iter()
-            .rev()
-            .fold(0, |high, &low| high << 7 | u64::from(low & 0x7F));
+        let header = varint(&mut levels)?;
         if header & 1 == 0 {
             let count = left.min(header >> 1);
             let level = levels.split_off(..width.div_ceil(8))?;

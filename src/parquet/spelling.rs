@@ -204,7 +204,13 @@ impl<'a> TextColumn<'a> {
                 return Ok(Spelt::Text);
             }
             Values::Times(formatter, stored) => {
-                let text = formatter.value(row).try_to_string();
+                // Arrow spells a duration that it cannot hold, where it fails for a time.
+                let text = formatter.value(row).try_to_string().and_then(|text| match &*text {
+                    "<invalid>" => {
+                        Err(ArrowError::CastError("the duration is out of range".into()))
+                    }
+                    _ => Ok(text),
+                });
                 let infinity = || Some(infinity(stored.as_ref()?.value(row))?.to_owned());
                 out.extend(text.or_else(|error| infinity().ok_or(error))?.bytes());
                 return Ok(Spelt::Text);
@@ -269,7 +275,7 @@ fn write_extension(extension: Extension, bytes: &[u8], out: &mut Vec<u8>) -> Res
             let (seconds, nanoseconds) = int96_time(bytes);
             let time = timestamp_s_to_datetime(seconds)
                 .ok_or_else(|| ArrowError::CastError("the time is out of range".into()))?;
-            write!(out, "{:?}", time + Duration::from_nanos(nanoseconds.into()))?;
+            write!(out, "{:?}Z", time + Duration::from_nanos(nanoseconds.into()))?;
         }
         Extension::Uuid | Extension::Json => {
             for (index, byte) in bytes.iter().enumerate() {

@@ -12,6 +12,22 @@ use parquet::basic::Repetition;
 use parquet::errors::Result;
 use parquet::schema::types::{Type, TypePtr};
 
+/// The type of one column of an input, in three forms.
+#[derive(Clone, PartialEq)]
+pub(crate) struct ColumnType {
+    /// As its writer described it to Arrow, with its categories, time zone and so on.
+    pub declared: FieldRef,
+    /// As we decode it.
+    pub decoded: FieldRef,
+    /// As Parquet has it, if it is a whole column of the file.
+    pub stored: Option<TypePtr>,
+    /// What the statistics show: there are only nulls, or an integer that no float holds.
+    pub is_all_null: bool,
+    pub exceeds_floats: bool,
+    /// It is a column of an earlier output, whose type no input may get round.
+    pub is_settled: bool,
+}
+
 /// What a decoded column of bytes or strings stands for.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Extension {

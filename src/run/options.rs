@@ -41,8 +41,8 @@ pub struct ScoreOptions {
     pub verbatim: bool,
     /// Gives Parquet scores the type `DECIMAL(38, 0)`, which holds any, instead of 64 bits.
     pub decimal_scores: bool,
-    /// In Parquet results, makes the tiles of a text input a list of integers, and lets the fields
-    /// of JSON keep their types. Otherwise those are all strings.
+    /// In Parquet results, makes numbers and booleans of CSV cells and of `key=value` names, unless
+    /// a cell of the column would lose by it.
     pub typed: bool,
 }
 

@@ -5,22 +5,24 @@ use std::sync::{Arc, Once};
 use std::time::Instant;
 
 use arrow_array::Int64Array;
-use arrow_schema::{DataType, Field};
+use arrow_schema::{DataType, Field, FieldRef};
 
 use super::decoder::{Decoder, Leaves};
 use super::layout::{ParquetLayout, Path};
 use super::rows::{DecodedRows, RowRules, fill, judge_opening};
-use crate::batch::{BadRecord, Binding, Cell, Doubt, Fault, Heading, Notice, Place, Schema};
+use crate::batch::{BadRecord, Binding, Cell, Doubt, Fault, Heading, Place, Schema};
 use crate::error::{Error, Remark, Topic};
 use crate::files::StoredFile;
 use crate::format::Format;
 use crate::input::reader::{Opened, ReadContext, Reader};
 use crate::input::{Label, Preview, ReadSettings, Survey};
 use crate::ordered::Start;
+use crate::parquet::declared::Foreign;
 use crate::parquet::{
     Footer, ParquetFile, ParquetRows, ParquetTypes, RangeIndex, StoredColumn, stored_alike,
 };
 use crate::text::layout::OtherCells;
+use crate::wording::excerpt;
 
 /// A file whose footer has been read.
 struct OpenFile {
@@ -41,17 +43,24 @@ pub(crate) fn read(
     let status = &mut *context.status;
     status.label = label.clone();
     raise_allocator_threshold();
-    let file = Arc::new(OpenFile::new(label, stored, settings, context.schema)?);
+    let footer = Footer::read(ParquetFile { name: Arc::clone(&label.name), stored })?;
+    if footer.is_blank() {
+        status.stats.is_last = true;
+        status.stats.raw_bytes = footer.file.stored.length;
+        return Ok(());
+    }
+    let file = Arc::new(OpenFile::new(label, footer, settings, context.schema)?);
+    if context.schema.copied.is_none() {
+        file.check_spellable()?;
+    }
     let footer = &file.footer;
     let layout = &file.layout;
-    let loses_types =
-        footer.has_unknown_type && context.schema.copied.is_some() && !layout.kept.is_empty();
     status.opened = Some(Opened {
         description: layout.to_string(),
         topic: Topic::None,
         other_cells: OtherCells::Settled,
         may_have_expected: layout.expected.is_some(),
-        notice: loses_types.then_some((None, Notice::UnknownArrowType)),
+        notice: None,
     });
     let leaves = Arc::new(Leaves::of(footer, &layout.tiles, file.paths_to_decode(settings)));
     match Group::first_from(&file, &leaves, 0) {
@@ -69,10 +78,20 @@ pub(crate) fn preview(
     stored: StoredFile,
     settings: &ReadSettings,
 ) -> Result<Preview, Error> {
-    let file = OpenFile::new(label.clone(), stored, settings, &Arc::new(Schema::open()))?;
+    let footer = Footer::read(ParquetFile { name: Arc::clone(&label.name), stored })?;
+    let preview = Preview {
+        format: Some(Format::Parquet),
+        is_empty: footer.rows() <= settings.skip_lines,
+        ..Preview::default()
+    };
+    if footer.is_blank() {
+        return Ok(preview);
+    }
+    let file = OpenFile::new(label.clone(), footer, settings, &Arc::new(Schema::open()))?;
     let OpenFile { footer, layout, binding, .. } = &file;
     let tiles = &settings.rules.wanted.tiles.text;
-    let type_of = |path: &Path| footer.column_type(path.field(), file.whole_root(path));
+    let type_of =
+        |path: &Path| footer.column_type(path.field(), file.declared(path), file.whole_root(path));
     let kept = || {
         binding
             .own_headings()
@@ -95,12 +114,7 @@ pub(crate) fn preview(
     survey.add_constants(binding, tiles, |constant: &Heading| {
         kept().all(|(own, _)| own.name != constant.name)
     });
-    Ok(Preview {
-        format: Some(Format::Parquet),
-        is_empty: footer.rows() <= settings.skip_lines,
-        survey,
-        ..Preview::default()
-    })
+    Ok(Preview { survey, ..preview })
 }
 
 /// glibc returns each freed block of a megabyte or so to the system, and pays to map the next one.
@@ -113,11 +127,10 @@ fn raise_allocator_threshold() {
 impl OpenFile {
     fn new(
         label: Label,
-        stored: StoredFile,
+        footer: Footer,
         settings: &ReadSettings,
         schema: &Arc<Schema>,
     ) -> Result<Self, Error> {
-        let footer = Footer::read(ParquetFile { name: Arc::clone(&label.name), stored })?;
         let is_a_field = |index: &&RangeIndex| {
             (index.name.is_some() || settings.keeps_unnamed_index)
                 && footer.decoded.find(index.column_name()).is_none()
@@ -131,6 +144,38 @@ impl OpenFile {
         let binding =
             label.bind(schema, &settings.rules.wanted, layout.headings.clone(), Cell::Missing)?;
         Ok(Self { label, footer: Arc::new(footer), layout, binding })
+    }
+
+    /// The field at `path` as its writer declared it. One inside an unknown type is as unknown.
+    fn declared<'p>(&'p self, path: &'p Path) -> &'p FieldRef {
+        let Some(root) = self.footer.declared.get(path.root) else { return path.field() };
+        let member = |outer: &'p FieldRef, inner: &FieldRef| match outer.data_type() {
+            DataType::Struct(members)
+                if Foreign::all_in(outer).iter().all(Foreign::can_be_written) =>
+            {
+                members.find(inner.name()).map_or(outer, |(_, member)| member)
+            }
+            _ => outer,
+        };
+        path.fields[1..].iter().fold(root, member)
+    }
+
+    /// Refuses a field whose stored values would mean nothing as text.
+    fn check_spellable(&self) -> Result<(), Error> {
+        let id = self.layout.id.iter().map(|path| (path, "name another column with --id"));
+        let kept = self.kept().map(|(path, _)| (path, "leave it out with --keep"));
+        for (path, advice) in id.chain(kept) {
+            if let Some(foreign) = Foreign::all_in(self.declared(path)).first() {
+                let or_parquet = if foreign.can_be_written() { ", or write Parquet" } else { "" };
+                let message = format!(
+                    "the column `{}` has {}, which cannot be written as text; {advice}{or_parquet}",
+                    excerpt(path.dotted()),
+                    foreign.type_name()
+                );
+                return Err(Error::Input(Remark::new(&self.label.name, None, message)));
+            }
+        }
+        Ok(())
     }
 
     fn whole_root(&self, path: &Path) -> Option<usize> {
@@ -176,7 +221,6 @@ impl OpenFile {
         let stored = |path: &Path| StoredColumn {
             field: path.field().clone(),
             root: self.whole_root(path),
-
             values: rows.column(path),
         };
         let mut kept = vec![None; self.binding.schema.columns.len()];

@@ -2,21 +2,20 @@
 
 use std::sync::Arc;
 
-use parquet::file::metadata::KeyValue;
-
 use super::build::build;
 use super::file_types::FileTypes;
-use super::metadata::key_values;
+use super::metadata::{Metadata, metadata};
 use super::writer::ParquetWriter;
 use crate::batch::Misfit;
-use crate::error::Error;
+use crate::error::{Error, Remark};
 use crate::format::Compression;
 use crate::input::Survey;
 use crate::output::{Encoded, Encoder, FileOptions, FileWriter, Out, Rows};
+use crate::wording::excerpt;
 
 struct Parquet {
     types: Arc<FileTypes>,
-    key_values: Vec<KeyValue>,
+    metadata: Metadata,
 }
 
 /// The encoder of a file with these `types`, for the inputs of this `survey`.
@@ -25,8 +24,8 @@ pub(crate) fn encoder(
     options: &FileOptions,
     survey: &Survey,
 ) -> Result<Box<dyn Encoder>, Error> {
-    let key_values = key_values(&types.columns, options, survey);
-    Ok(Box::new(Parquet { types: Arc::clone(types), key_values }))
+    let metadata = metadata(&types.columns, options, survey)?;
+    Ok(Box::new(Parquet { types: Arc::clone(types), metadata }))
 }
 
 impl Encoder for Parquet {
@@ -35,7 +34,17 @@ impl Encoder for Parquet {
         Ok(())
     }
 
+    fn note(&self) -> Option<Remark> {
+        let keys: Vec<_> =
+            self.metadata.dropped.iter().map(|key| format!("`{}`", excerpt(key))).collect();
+        let message = format!(
+            "left out the metadata {}, which stays only if all inputs have it alike and every column is kept under its own name",
+            keys.join(", ")
+        );
+        (!keys.is_empty()).then(|| Remark::new("", None, message))
+    }
+
     fn writer<'a>(&self, out: Out<'a>, _: Compression) -> Box<dyn FileWriter + 'a> {
-        Box::new(ParquetWriter::new(out, Arc::clone(&self.types), self.key_values.clone()))
+        Box::new(ParquetWriter::new(out, Arc::clone(&self.types), self.metadata.pairs.clone()))
     }
 }

@@ -11,6 +11,7 @@ use super::text_type::TextType;
 use crate::error::{Error, Remark};
 use crate::input::Survey;
 use crate::output::{Content, FileOptions};
+use crate::parquet::declared::Foreign;
 use crate::parquet::{ColumnType, Extension, ParquetTypes, map_leaves, respecified, stored_alike};
 use crate::wording::{excerpt, printable};
 
@@ -49,7 +50,7 @@ impl InputField<'_> {
         let mut column = OutputColumn::built(self.content, field)?;
         column.key = self.key.map(str::to_owned);
         column.text = Some(text);
-        let parts: Vec<_> = parts.into_iter().map(|(_, part)| part).collect();
+        let (files, parts): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
         let is_unchanged = |part: &&ColumnType| {
             let before = buildable(&part.decoded);
             before.data_type() == column.field.data_type()
@@ -59,7 +60,32 @@ impl InputField<'_> {
             self.keep_stored_type(&mut column, &parts, is_in_all).map_err(refusal)?;
             self.keep_declared_type(&mut column, &parts);
         }
+        for (file, part) in files.into_iter().zip(parts) {
+            self.check_meaning(&column, file, part)?;
+        }
         Ok(column)
+    }
+
+    /// Refuses a column that would not have the meaning which the metadata of a `part` gives it.
+    fn check_meaning(
+        &self,
+        column: &OutputColumn,
+        file: &str,
+        part: &ColumnType,
+    ) -> Result<(), Error> {
+        let meanings = Foreign::all_in(&part.declared);
+        let problem = match meanings.iter().find(|meaning| !meaning.can_be_written()) {
+            Some(unknown) => format!("{}; leave it out with --keep", unknown.type_name()),
+            None if meanings.is_empty() || meanings == Foreign::all_in(&column.declared) => {
+                return Ok(());
+            }
+            None => format!(
+                "{}, on which the inputs do not agree; leave it out with --keep, or score into a folder without --to",
+                meanings[0].type_name()
+            ),
+        };
+        let message = format!("the column `{}` has {problem}", excerpt(self.name));
+        Err(Error::Input(Remark::new(file, None, message)))
     }
 
     /// The Parquet inputs that have the field. One with only nulls decides nothing, unless nothing

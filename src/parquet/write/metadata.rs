@@ -1,7 +1,6 @@
-//! The keys and values of the output's footer. Those of the inputs stay, but any that describes
-//! the columns must describe ours.
+//! The keys and values of the output's footer. One of the inputs' stays only if it is still true.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use arrow_schema::{DataType, Schema};
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, encode_arrow_schema};
@@ -10,22 +9,61 @@ use serde_json::{Value, json};
 
 use super::column::OutputColumn;
 use super::merge::buildable;
+use crate::error::{Error, Remark};
 use crate::input::Survey;
 use crate::output::{Content, FileOptions};
-use crate::parquet::PANDAS_KEY;
+use crate::parquet::{PANDAS_KEY, ParquetTypes, map_leaves};
+use crate::wording::{excerpt, printable};
 
 const SPARK_KEY: &str = "org.apache.spark.sql.parquet.row.metadata";
+/// It lists the dropped keys, for a reader who has not seen the run's note.
+const LEFT_OUT_KEY: &str = "bounce.left_out";
+/// Spark's other keys say how the values were written, whichever columns are kept.
+const SPARK_PREFIX: &str = "org.apache.spark.";
+const OLD_CALENDAR_PREFIX: &str = "org.apache.spark.legacy";
 /// A reader that trusted one of these would not see the scores.
 const OTHER_SCHEMAS: [&str; 4] =
     ["parquet.avro.schema", "avro.schema", "iceberg.schema", "parquet.proto.descriptor"];
 
-pub(super) fn key_values(
+pub(super) struct Metadata {
+    pub pairs: Vec<KeyValue>,
+    /// The keys of the inputs that may no longer be true.
+    pub dropped: BTreeSet<String>,
+}
+
+pub(super) fn metadata(
     columns: &[OutputColumn],
     options: &FileOptions,
     survey: &Survey,
-) -> Vec<KeyValue> {
+) -> Result<Metadata, Error> {
     let mut pairs = Vec::new();
+    let mut dropped = BTreeSet::new();
     let all = || survey.parts.iter().map(|(_, types)| types);
+    let is_whole = all().all(|part| is_whole(part, columns));
+    for (file, part) in &survey.parts {
+        for pair @ (key, value) in &part.metadata {
+            let is_rewritten = [PANDAS_KEY, SPARK_KEY, LEFT_OUT_KEY].contains(&key.as_str())
+                || OTHER_SCHEMAS.contains(&key.as_str());
+            if is_rewritten
+                || dropped.contains(key)
+                || pairs.iter().any(|known: &KeyValue| known.key == *key)
+            {
+                continue;
+            }
+            let is_shared = !survey.has_text && all().all(|other| other.metadata.contains(pair));
+            if is_shared && (is_whole || key.starts_with(SPARK_PREFIX)) {
+                pairs.push(KeyValue::new(key.clone(), value.clone()));
+                continue;
+            }
+            if key.starts_with(OLD_CALENDAR_PREFIX) {
+                refuse_times(columns, file, key)?;
+            }
+            dropped.insert(key.clone());
+        }
+    }
+    if !dropped.is_empty() {
+        pairs.push(KeyValue::new(LEFT_OUT_KEY.into(), json!(dropped).to_string()));
+    }
     if let Some(first) = all().next() {
         // The columns that have the type which they had in the first part, by their names there.
         let unchanged = columns.iter().filter_map(|column| {
@@ -34,27 +72,16 @@ pub(super) fn key_values(
             Some((before.declared.name().as_str(), (column, is_same)))
         });
         let origins = &unchanged.collect();
-        for pair @ (key, value) in &first.metadata {
-            let rewritten = |rewrite: &dyn Fn(Value) -> Option<Value>| {
-                Some(rewrite(serde_json::from_str(value.as_ref()?).ok()?)?.to_string())
+        for (key, value) in &first.metadata {
+            let json = || serde_json::from_str::<Value>(value.as_ref()?).ok();
+            let rewritten = match key.as_str() {
+                PANDAS_KEY => {
+                    json().and_then(|json| for_pandas(json, origins, options, survey.inputs == 1))
+                }
+                SPARK_KEY => json().and_then(|json| for_spark(&json, origins, columns)),
+                _ => None,
             };
-            let is_disputed = || {
-                all()
-                    .flat_map(|types| &types.metadata)
-                    .any(|other| other.0 == *key && other != pair)
-            };
-            match key.as_str() {
-                PANDAS_KEY => pairs.extend(
-                    rewritten(&|json| for_pandas(json, origins, options, survey.inputs == 1))
-                        .map(|json| KeyValue::new(key.clone(), json)),
-                ),
-                SPARK_KEY => pairs.extend(
-                    rewritten(&|json| for_spark(&json, origins, columns))
-                        .map(|json| KeyValue::new(key.clone(), json)),
-                ),
-                _ if OTHER_SCHEMAS.contains(&key.as_str()) || is_disputed() => {}
-                _ => pairs.push(KeyValue::new(key.clone(), value.clone())),
-            }
+            pairs.extend(rewritten.map(|json| KeyValue::new(key.clone(), json.to_string())));
         }
     }
     // Without it, each reader judges the columns just as it judged those of the inputs.
@@ -69,7 +96,37 @@ pub(super) fn key_values(
             encode_arrow_schema(&schema.with_metadata(inner)),
         ));
     }
-    pairs
+    Ok(Metadata { pairs, dropped })
+}
+
+/// Whether every column of the `part` is in the output under its own name.
+fn is_whole(part: &ParquetTypes, columns: &[OutputColumn]) -> bool {
+    let has_own_name = |column: &OutputColumn| {
+        column.source(part).is_none_or(|source| source.declared.name() == column.field.name())
+    };
+    part.keeps_every_column && columns.iter().all(has_own_name)
+}
+
+/// A file has one calendar, and Spark moves the early dates of a file that has this `key`.
+fn refuse_times(columns: &[OutputColumn], file: &str, key: &str) -> Result<(), Error> {
+    let has_dates = |column: &&OutputColumn| {
+        let mut has_dates = false;
+        map_leaves(&column.field, &mut |leaf| {
+            has_dates |= matches!(
+                leaf.data_type(),
+                DataType::Date32 | DataType::Date64 | DataType::Timestamp(..)
+            );
+            leaf.clone()
+        });
+        has_dates
+    };
+    let Some(column) = columns.iter().find(has_dates) else { return Ok(()) };
+    let message = format!(
+        "the column `{}` is in Spark's old calendar here, but not all inputs have the key `{}`; leave it out with --keep, or score into a folder",
+        excerpt(column.field.name()),
+        printable(key)
+    );
+    Err(Error::Input(Remark::new(file, None, message)))
 }
 
 /// For each name in the first part, the column that it went to, and whether it has kept its type.

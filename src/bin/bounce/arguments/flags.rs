@@ -108,7 +108,7 @@ pub(crate) struct WorkFlags {
     /// Copy every field of the input to the output
     #[arg(long, conflicts_with = "keep")]
     keep_all: bool,
-    /// In Parquet output, make tiles a list of integers and keep the types of JSON fields
+    /// In Parquet output, make numbers and booleans of CSV cells and key=value names
     #[arg(long)]
     typed: bool,
     /// Add the columns file and line, which say where each record starts
