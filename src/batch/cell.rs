@@ -9,7 +9,10 @@ pub(crate) enum Cell {
     Missing,
     Blank,
     Tiles,
+    Number(u64),
     Text(usize, usize),
+    /// Text that is known to hold no quote, backslash or control character.
+    Plain(usize, usize),
     Json(usize, usize),
 }
 

@@ -151,7 +151,8 @@ impl Batch {
             Cell::Missing => Value::Missing,
             Cell::Blank => Value::Blank,
             Cell::Tiles => Value::Tiles(self.tiles.get(row)),
-            Cell::Text(start, end) => Value::Text(&self.text[start..end]),
+            Cell::Number(number) => Value::Number(number.into()),
+            Cell::Text(start, end) | Cell::Plain(start, end) => Value::Text(&self.text[start..end]),
             Cell::Json(start, end) => Value::Json(&self.text[start..end]),
         }
     }

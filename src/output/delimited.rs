@@ -8,9 +8,9 @@ use super::compress::EncodedText;
 use super::encoder::{Encoded, Encoder};
 use super::formula::{Guard, could_be_formula};
 use super::table::{Content, Rows, Table};
-use crate::batch::{Misfit, Value};
+use crate::batch::{Batch, Cell, Misfit, Value};
 use crate::digits::{push_list, push_number_and};
-use crate::text::syntax::words::{is_ascii_from, push_bytes_and};
+use crate::text::syntax::words::{find_near, is_ascii_from, push_bytes_and};
 
 pub(super) struct Delimited {
     pub table: Arc<Table>,
@@ -35,6 +35,11 @@ impl Encoder for Delimited {
             for &content in others {
                 match content {
                     Content::Tiles => self.put_list(rows.batch.tiles.get(row), &mut text.bytes),
+                    Content::Match => {
+                        let word = rows.value(content, row).bytes();
+                        push_bytes_and(word, delimiter, &mut text.bytes);
+                    }
+                    Content::Kept(column) => self.put_kept(rows.batch, column, row, text),
                     _ => self.put(rows.value(content, row), text),
                 }
             }
@@ -74,6 +79,24 @@ impl Delimited {
                 _ => self.put_awkward(value, text),
             },
         }
+    }
+
+    /// The same for a kept field, which is only copied if the parser has found it plain.
+    #[inline(always)]
+    fn put_kept(&self, batch: &Batch, column: usize, row: usize, text: &mut EncodedText) {
+        let stored = batch.kept[column].get(row);
+        let value = batch.value(stored, row);
+        let cell = value.bytes();
+        if !matches!(stored, Cell::Plain(..)) || cell.is_empty() || could_be_formula(cell) {
+            return self.put(value, text);
+        }
+        let out = &mut text.bytes;
+        if find_near(cell, 0, [self.delimiter]) == cell.len() {
+            return push_bytes_and(cell, self.delimiter, out);
+        }
+        out.push(b'"');
+        out.extend_from_slice(cell);
+        out.extend_from_slice(&[b'"', self.delimiter]);
     }
 
     /// The same for a value that may need quotes, or a guard against a spreadsheet.

@@ -22,7 +22,8 @@ impl Guard {
 
 #[inline(always)]
 pub(super) fn could_be_formula(text: &[u8]) -> bool {
-    text.first().is_some_and(|first| !first.is_ascii_alphanumeric()) && starts_like_formula(text)
+    text.first().is_some_and(|first| !first.is_ascii_alphanumeric() && *first != b'[')
+        && starts_like_formula(text)
 }
 
 /// Spreadsheets skip white space before a sign, and some take a full-width sign for a plain one.

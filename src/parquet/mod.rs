@@ -1,6 +1,7 @@
 //! All that knows Parquet. The files at the top serve both `read` and `write`. A build without the
 //! feature has `stub.rs` in place of this folder.
 
+mod allocator;
 mod columns;
 mod declared;
 mod file;

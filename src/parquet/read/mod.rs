@@ -1,5 +1,6 @@
 //! From a Parquet file to batches.
 
+mod bulk;
 mod decoder;
 mod layout;
 mod lists;

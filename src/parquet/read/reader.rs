@@ -1,7 +1,7 @@
 //! Reads a Parquet file's row groups side by side, each a few rows at a time.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Once};
+use std::sync::Arc;
 use std::time::Instant;
 
 use arrow_array::Int64Array;
@@ -17,6 +17,7 @@ use crate::format::Format;
 use crate::input::reader::{Opened, ReadContext, Reader};
 use crate::input::{Label, Preview, ReadSettings, Survey};
 use crate::ordered::Start;
+use crate::parquet::allocator::raise_allocator_threshold;
 use crate::parquet::declared::Foreign;
 use crate::parquet::{
     Footer, ParquetFile, ParquetRows, ParquetTypes, RangeIndex, StoredColumn, stored_alike,
@@ -115,13 +116,6 @@ pub(crate) fn preview(
         kept().all(|(own, _)| own.name != constant.name)
     });
     Ok(Preview { survey, ..preview })
-}
-
-/// glibc returns each freed block of a megabyte or so to the system, and pays to map the next one.
-/// Freeing one larger block makes it keep such blocks from then on, and every page is one.
-fn raise_allocator_threshold() {
-    static ONCE: Once = Once::new();
-    ONCE.call_once(|| drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20))));
 }
 
 impl OpenFile {

@@ -5,6 +5,7 @@ use arrow_array::{Array, ArrayRef, BooleanArray};
 use arrow_schema::ArrowError;
 use arrow_select::nullif::nullif;
 
+use super::bulk::PlainRows;
 use super::layout::{ParquetLayout, Path};
 use super::tiles::{Items, Tiles};
 use crate::batch::{Batch, Binding, Doubt, Fault, Notice, Value};
@@ -61,6 +62,7 @@ pub(crate) fn fill(
     let spells_kept = binding.schema.copied.is_none();
     let column = |path: &Option<Path>| rows.column(path.as_ref()?);
     let id = column(&layout.id);
+    let expected = column(&layout.expected);
     let kept: Vec<_> = layout.kept.iter().map(column).collect();
     let tiles: Option<Vec<_>> = layout.tiles.iter().map(|path| rows.column(path)).collect();
     let kept = layout.kept.iter().zip(&kept).map(|(path, values)| FieldColumn::new(path, values));
@@ -69,7 +71,7 @@ pub(crate) fn fill(
             &tiles.ok_or_else(|| ArrowError::SchemaError("the tiles are not there".into()))?,
         )?,
         id: FieldColumn::new(&layout.id, &id)?,
-        expected: column(&layout.expected).as_ref().map(Items::new).transpose()?,
+        expected: expected.as_ref().map(Items::new).transpose()?,
         kept: kept.collect::<Result<_, _>>()?,
         spells_kept,
         buffer: Vec::new(),
@@ -96,6 +98,18 @@ pub(crate) fn fill(
         // A value from a dictionary takes its room only now.
         builder.take_room(size(builder.batch) - before);
         builder.batch.lines += 1;
+        let keeps_no_text = !binding.schema.is_open && (!spells_kept || layout.kept.is_empty());
+        if row == 0
+            && keeps_no_text
+            && builder.batch.rows() == 1
+            && builder.batch.transcript.is_none()
+            && let Some(plain) =
+                PlainRows::of(&columns.tiles, id.as_ref(), expected.as_ref(), rules)
+        {
+            let end = rows.count.min(1 + builder.room_in_records());
+            plain.add(1..end, builder);
+            return Ok((end < rows.count).then_some(end));
+        }
     }
     Ok(taken)
 }

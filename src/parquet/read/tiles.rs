@@ -11,10 +11,10 @@ use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{ArrowError, DataType};
 
 use crate::batch::{Doubt, Fault, Value};
-use crate::game::MAX_TILE;
+use crate::game::{CONTEST_TILES, MAX_TILE};
 use crate::kernel::Kernel;
 use crate::parquet::{ListParts, list_parts};
-use crate::text::parse::RecordBuilder;
+use crate::text::parse::{RecordBuilder, Rules};
 
 pub(super) enum Tiles {
     Lists {
@@ -39,7 +39,8 @@ impl Tiles {
             Some(parts) => {
                 let items = Items::new(&parts.items)?;
                 let are_all_tiles = items.are_tiles(0..parts.items.len());
-                Self::Lists { items, parts, nulls: column.logical_nulls(), are_all_tiles }
+                let nulls = column.logical_nulls().filter(|nulls| nulls.null_count() > 0);
+                Self::Lists { items, parts, nulls, are_all_tiles }
             }
             None if column.data_type().is_numeric() => Self::Wide(vec![Items::new(column)?]),
             None => Self::Text(Items::new(column)?),
@@ -63,6 +64,18 @@ impl Tiles {
             items.write_json(place, out);
         }
         out.push(b']');
+    }
+
+    /// The lists, if no row of them could be bad or lose its padding.
+    pub fn plain_lists(&self, rules: &Rules) -> Option<(&Items, &ListParts)> {
+        let Self::Lists { items, parts, nulls: None, are_all_tiles: true } = self else {
+            return None;
+        };
+        let longest = rules.max_record_size / size_of::<u32>();
+        let longest = if rules.strict { longest.min(CONTEST_TILES) } else { longest };
+        let lengths = parts.offsets.windows(2).map(|ends| ends[1] - ends[0]);
+        let are_good = lengths.fold(true, |all, length| all & (1..=longest).contains(&length));
+        (are_good && rules.tiles.padding.tile.is_none()).then_some((items, parts))
     }
 
     #[inline(always)]
@@ -196,7 +209,7 @@ impl Items {
 
     /// Appends the values at `places`, of which [`Self::are_tiles`] holds.
     #[inline(always)]
-    fn copy_tiles(&self, places: Range<usize>, tiles: &mut Vec<u32>) {
+    pub fn copy_tiles(&self, places: Range<usize>, tiles: &mut Vec<u32>) {
         /// A short list is copied with what follows it, so that its own length causes no branch.
         #[inline(always)]
         fn copy(integers: &[impl Copy + Into<i64>], places: Range<usize>, tiles: &mut Vec<u32>) {
@@ -215,6 +228,21 @@ impl Items {
             Numbers::Large(integers) => copy(integers, places, tiles),
             Numbers::Floats(_) | Numbers::Other => {}
         }
+    }
+
+    /// The values, if they are all integers and none is negative.
+    pub fn naturals(&self) -> Option<Vec<u64>> {
+        let naturals: Vec<_> = match (&self.numbers, &self.nulls) {
+            (Numbers::Small(integers), None) => {
+                integers.iter().map(|&integer| integer as u64).collect()
+            }
+            (Numbers::Large(integers), None) => {
+                integers.iter().map(|&integer| integer as u64).collect()
+            }
+            _ => return None,
+        };
+        let all_bits = naturals.iter().fold(0, |all, natural| all | natural);
+        i64::try_from(all_bits).is_ok().then_some(naturals)
     }
 
     fn is_null(&self, place: usize) -> bool {

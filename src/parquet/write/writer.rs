@@ -12,6 +12,7 @@ use super::file_types::FileTypes;
 use super::group::Group;
 use crate::error::Error;
 use crate::output::{Chore, Encoded, FileWriter, Out};
+use crate::parquet::allocator::raise_allocator_threshold;
 
 pub(super) struct ParquetWriter<'a> {
     types: Arc<FileTypes>,
@@ -24,6 +25,7 @@ pub(super) struct ParquetWriter<'a> {
 
 impl<'a> ParquetWriter<'a> {
     pub fn new(out: Out<'a>, types: Arc<FileTypes>, key_values: Vec<KeyValue>) -> Self {
+        raise_allocator_threshold();
         let file = FileOut::new(out, Arc::clone(&types.stored));
         Self { types, key_values, file, open: None, closed: None }
     }

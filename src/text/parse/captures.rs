@@ -11,9 +11,11 @@ use crate::batch::{Batch, Cell, Expected, Member};
 #[derive(Clone, Copy, PartialEq)]
 enum Reading {
     Json,
-    Text,
-    /// A CSV cell without quotes, which is blank if it is empty.
-    BareCell,
+    /// It `is_bare` if it is a CSV cell without quotes, which is blank when it is empty.
+    Text {
+        is_bare: bool,
+        is_plain: bool,
+    },
     /// The parsed tiles stand for it, so it needs no bytes.
     Tiles,
 }
@@ -40,8 +42,9 @@ impl Capture {
         let end = span.end.wrapping_add(shift);
         match self.reading {
             Reading::Json => Cell::Json(start, end),
-            Reading::BareCell if start == end => Cell::Blank,
-            Reading::BareCell | Reading::Text => Cell::Text(start, end),
+            Reading::Text { is_bare: true, .. } if start == end => Cell::Blank,
+            Reading::Text { is_plain: true, .. } => Cell::Plain(start, end),
+            Reading::Text { .. } => Cell::Text(start, end),
             Reading::Tiles => Cell::Tiles,
         }
     }
@@ -113,7 +116,7 @@ impl Captures {
         }
         if let Some(expected) = self.expected {
             let fallback = builder.batch.expected.fallback;
-            let score = |starts| match plain_expected(&text[expected.span(starts)]) {
+            let score = |starts| match plain_expected(text, expected.span(starts)) {
                 Some(Expected::Missing) => Some(fallback),
                 score => score,
             };
@@ -190,14 +193,16 @@ fn capture(draft: &Draft, text: &[u8], form: &RecordForm) -> Option<Capture> {
         // A missing id does not show what the others are.
         Cell::Missing if target == Target::Id => return None,
         Cell::Json(..) => Reading::Json,
-        _ if text[..start].ends_with(b"\"") => Reading::Text,
-        _ => Reading::BareCell,
+        _ => Reading::Text {
+            is_bare: !text[..start].ends_with(b"\""),
+            is_plain: form.is_plain_between(anchors),
+        },
     };
     Some(Capture { target, reading, anchors })
 }
 
-/// Appends `parts` of `text`, and notes how far each has moved. A short one is copied with what
-/// follows it, which is quicker.
+/// Appends `parts` of `text`, and notes how far each has moved. Short ones are each copied with what
+/// follows them, and those that make up most of the text are copied together, which is quicker.
 #[inline(always)]
 fn copy_parts(
     text: &[u8],
@@ -208,6 +213,11 @@ fn copy_parts(
     const COPIED: usize = 48;
     let mut at = out.len();
     let size = parts.clone().map(|part| part.len()).sum::<usize>();
+    let all = parts.clone().reduce(|first, last| first.start..last.end).unwrap_or_default();
+    if all.len() <= 2 * size {
+        shifts.fill(at.wrapping_sub(all.start));
+        return out.extend_from_slice(&text[all]);
+    }
     out.resize(at + size + COPIED, 0);
     let slots = &mut out[..];
     for (part, shift) in parts.zip(shifts) {

@@ -1,28 +1,33 @@
 //! An expected score, in any spelling that a tile may have.
 
+use std::ops::Range;
+
 use crate::batch::{Expected, Fault};
 use crate::text::syntax::number::Decimal;
 use crate::text::syntax::tile::is_missing;
+use crate::text::syntax::words::last_digits;
 use crate::wording::excerpt;
 
 /// A negative one is a wrong answer, not a bad record. Its digits are then added to `stored`.
 #[inline(always)]
 pub(crate) fn read_expected(text: &[u8], stored: &mut Vec<u8>) -> Result<Expected, Fault> {
-    match plain_expected(text) {
+    match plain_expected(text, 0..text.len()) {
         Some(expected) => Ok(expected),
         None => any_expected(text, stored),
     }
 }
 
-/// The usual case, of bare digits that fit in 64 bits.
+/// The usual case, where this `span` of `text` has bare digits that fit in 64 bits.
 #[inline(always)]
-pub(super) fn plain_expected(text: &[u8]) -> Option<Expected> {
+pub(super) fn plain_expected(text: &[u8], span: Range<usize>) -> Option<Expected> {
     let append = |number: u64, &byte| Some(number * 10 + u64::from(char::from(byte).to_digit(10)?));
-    match text.len() {
-        0 => Some(Expected::Missing),
-        1..20 => text.iter().try_fold(0, append).map(|number| Expected::Number(number.into())),
+    let number = match (span.len(), text[..span.end].last_chunk()) {
+        (0, _) => return Some(Expected::Missing),
+        (length @ ..=16, Some(&bytes)) => last_digits(bytes, length),
+        (..20, _) => text[span].iter().try_fold(0, append),
         _ => None,
-    }
+    };
+    number.map(|number| Expected::Number(number.into()))
 }
 
 fn any_expected(text: &[u8], stored: &mut Vec<u8>) -> Result<Expected, Fault> {

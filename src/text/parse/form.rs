@@ -87,6 +87,20 @@ impl RecordForm {
         Some([start, end])
     }
 
+    /// Whether no record has a quote, a backslash or a control character between two anchors.
+    pub fn is_plain_between(&self, [start, end]: [Anchor; 2]) -> bool {
+        let is_plain = |text: &[u8]| plain_text_end(text, 0, b'"') == text.len();
+        (start.step..=end.step).all(|number| {
+            let Step { fixed, hole, .. } = &self.steps[number];
+            let from = if number == start.step { start.offset } else { 0 };
+            match hole {
+                _ if number == end.step => is_plain(&fixed.bytes()[from..end.offset]),
+                Some(Hole::Tiles { separator, .. }) if !is_plain(&[*separator]) => false,
+                _ => is_plain(&fixed.bytes()[from..]),
+            }
+        })
+    }
+
     /// If the record at `at` has this form, notes where its steps start. It returns the tiles,
     /// among the numbers of the index, and where the record ends.
     #[inline(always)]

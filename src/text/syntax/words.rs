@@ -71,6 +71,23 @@ pub(crate) fn is_ascii_from(text: &[u8], low: u8, banned: u8) -> bool {
     }
 }
 
+/// The number in the last `length` of these `bytes`, if those are all digits.
+#[inline(always)]
+pub(crate) fn last_digits(bytes: [u8; 16], length: usize) -> Option<u64> {
+    let values = u128::from_le_bytes(bytes) ^ u128::from_le_bytes([b'0'; 16]);
+    let values = values & u128::MAX << (8 * (16 - length));
+    let [high, low] = [values as u64, (values >> 64) as u64];
+    let strays =
+        |word: u64| (word.wrapping_add(EACH_BYTE * (0x80 - 10)) | word) & (EACH_BYTE * 0x80);
+    // Each product joins neighbours: digits into pairs, pairs into fours, and those into one.
+    let number = |word: u64| {
+        let pairs = word.wrapping_mul(10 << 8 | 1) >> 8 & 0x00FF_00FF_00FF_00FF;
+        let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_FFFF_0000_FFFF;
+        fours.wrapping_mul(10_000 << 32 | 1) >> 32
+    };
+    (strays(high) | strays(low) == 0).then(|| number(high) * 100_000_000 + number(low))
+}
+
 /// Appends `bytes` and then the byte `next`. A few bytes are copied as two words that overlap.
 #[inline(always)]
 pub(crate) fn push_bytes_and(bytes: &[u8], next: u8, out: &mut Vec<u8>) {
@@ -101,6 +118,20 @@ pub(crate) fn push_bytes_and(bytes: &[u8], next: u8, out: &mut Vec<u8>) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_last_digits_are_read_at_any_length() {
+        let text = *b"9876543210123459";
+        for length in 1..=16 {
+            let wanted = str::from_utf8(&text[16 - length..]).unwrap().parse().ok();
+            assert_eq!(last_digits(text, length), wanted);
+            for (place, stray) in (0..16).zip(b"/:\xFF ".iter().cycle()) {
+                let mut spoilt = text;
+                spoilt[place] = *stray;
+                assert_eq!(last_digits(spoilt, length), wanted.filter(|_| place < 16 - length));
+            }
+        }
+    }
 
     #[test]
     fn any_byte_is_seen_at_any_place() {

@@ -1,0 +1,61 @@
+//! Adds rows that no rule could object to, a column at a time.
+
+use std::ops::Range;
+
+use arrow_array::{Array, ArrayRef};
+
+use super::tiles::{Items, Tiles};
+use crate::batch::{Cell, Expected};
+use crate::parquet::types::ListParts;
+use crate::text::parse::{RecordBuilder, Rules};
+
+/// Lists of tiles, with whole numbers for any ids and expected scores.
+pub(super) struct PlainRows<'a> {
+    items: &'a Items,
+    lists: &'a ListParts,
+    ids: Option<Vec<u64>>,
+    expected: Option<Vec<u64>>,
+}
+
+impl<'a> PlainRows<'a> {
+    /// `None` unless all the rows are such.
+    pub fn of(
+        tiles: &'a Tiles,
+        ids: Option<&ArrayRef>,
+        expected: Option<&ArrayRef>,
+        rules: &Rules,
+    ) -> Option<Self> {
+        let naturals = |column: Option<&ArrayRef>| match column {
+            None => Some(None),
+            Some(column) if column.data_type().is_integer() => {
+                Items::new(column).ok()?.naturals().map(Some)
+            }
+            Some(_) => None,
+        };
+        let (items, lists) = tiles.plain_lists(rules)?;
+        Some(Self { items, lists, ids: naturals(ids)?, expected: naturals(expected)? })
+    }
+
+    /// The row before these `rows` must just have been accepted, which shows that they will be.
+    pub fn add(&self, rows: Range<usize>, builder: &mut RecordBuilder) {
+        let batch = &mut *builder.batch;
+        let first = batch.rows();
+        if let Some(ids) = &self.ids {
+            batch.ids.set_all(first, ids[rows.clone()].iter().map(|&id| Cell::Number(id)));
+        }
+        if let Some(expected) = &self.expected {
+            let scores = expected[rows.clone()].iter();
+            batch.expected.set_all(first, scores.map(|&score| Expected::Number(score.into())));
+        }
+        let places = self.lists.places(rows.clone());
+        let tiles_before = batch.tiles.items.len();
+        self.items.copy_tiles(places.clone(), &mut batch.tiles.items);
+        let ends = self.lists.offsets[rows.start + 1..=rows.end].iter();
+        batch.tiles.offsets.extend(ends.map(|end| tiles_before + (end - places.start)));
+        let count = rows.len() as u64;
+        batch.row_lines.extend(batch.lines..batch.lines + count);
+        batch.lines += count;
+        batch.bulk_records += count;
+        builder.note_added(rows.len());
+    }
+}
