@@ -10,6 +10,7 @@ use crate::run::Scoring;
 pub use crate::run::{Probe, Stage, unnamed_input};
 use crate::text::parse::read_list;
 pub use crate::wording::{counted, excerpt, grouped, is_control, printable, shown};
+pub use crate::workload::hard::{longest, varied};
 
 /// Makes a run take each batch only as far as `stage`.
 pub fn stop_after(scoring: &mut Scoring, stage: Stage) {

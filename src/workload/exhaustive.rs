@@ -1,6 +1,6 @@
 //! Numbers all the sets of a shape, shortest first and then in order.
 
-use super::Shape;
+use super::shape::Shape;
 use crate::error::Error;
 use crate::wording::grouped;
 
@@ -12,11 +12,10 @@ fn base(shape: &Shape) -> u64 {
 
 /// How many sets a valid `shape` has, unless they are too many.
 pub(super) fn count(shape: &Shape) -> Result<u64, Error> {
-    let add = |sum: u64, length| sum.checked_add(base(shape).checked_pow(length)?);
-    let how_many = match shape.length.clone().try_fold(0, add) {
-        Some(count @ ..=MOST_SETS) => return Ok(count),
-        Some(count) => grouped(count),
-        None => {
+    let how_many = match shape.most_sets() {
+        count @ ..=MOST_SETS => return Ok(count),
+        count @ ..u64::MAX => grouped(count),
+        u64::MAX => {
             format!("about 10^{:.0}", f64::from(*shape.length.end()) * (base(shape) as f64).log10())
         }
     };
@@ -33,11 +32,11 @@ pub(super) fn append(shape: &Shape, mut index: u64, tiles: &mut Vec<u32>) {
     let start = tiles.len();
     while let Some(rest) = index.checked_sub(base.pow(length)) {
         index = rest;
-        length = length + 1;
+        length += 1;
     }
     tiles.resize(start + length as usize, 0);
     for tile in tiles[start..].iter_mut().rev() {
         *tile = shape.values.start() + (index % base) as u32;
-        index = index / base;
+        index /= base;
     }
 }

@@ -25,11 +25,20 @@ pub enum Pattern {
     Decreasing,
     /// All tiles of a set are the same.
     Equal,
+    /// The other patterns, lengths and sizes of tile vary from set to set, with all the edge cases.
+    Mixed,
 }
 
-named!(Pattern { Uniform = "uniform", LogUniform = "log-uniform", Alternating = "alternating", HeavyEnd = "heavy-end", Worst = "worst", Increasing = "increasing", Decreasing = "decreasing", Equal = "equal" });
+named!(Pattern { Uniform = "uniform", LogUniform = "log-uniform", Alternating = "alternating", HeavyEnd = "heavy-end", Worst = "worst", Increasing = "increasing", Decreasing = "decreasing", Equal = "equal", Mixed = "mixed" });
 
 impl Pattern {
+    pub(super) fn leaves_parity_to_chance(self) -> bool {
+        matches!(
+            self,
+            Self::Uniform | Self::LogUniform | Self::Increasing | Self::Decreasing | Self::Equal
+        )
+    }
+
     pub(super) fn fill(
         self,
         values: Values,
@@ -38,6 +47,7 @@ impl Pattern {
         tiles: &mut [u32],
     ) {
         match (self, odd_ratio) {
+            (Self::Mixed, _) => unreachable!("each mixed set is given another pattern"),
             (Self::Uniform, None) => tiles.fill_with(|| values.uniform(random)),
             (Self::Uniform, Some(ratio)) => tiles.fill_with(|| {
                 let is_odd = random.chance(ratio);

@@ -1,36 +1,13 @@
 //! Seeded random sets. A seed is a promise: what a set holds must never change.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
-use super::exhaustive;
-use super::patterns::{Pattern, Values};
+use super::patterns::Pattern;
+use super::shape::Shape;
+use super::{exhaustive, hard, unique};
 use crate::error::Error;
-use crate::game::{CONTEST_TILES, MAX_TILE};
-use crate::input::DEFAULT_MAX_RECORD_SIZE;
 use crate::random::Random;
-use crate::wording::grouped;
-
-/// What random sets look like. Start from the default, and set the fields that you need.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Shape {
-    /// The number of tiles in a set. By default, 1 to 2,000.
-    pub length: RangeInclusive<u32>,
-    /// The numbers on the tiles. By default, all that the game allows.
-    pub values: RangeInclusive<u32>,
-    /// The chance that a tile is odd, for the patterns that leave parity to chance.
-    pub odd_ratio: Option<f64>,
-    /// How the tiles are chosen.
-    pub pattern: Pattern,
-}
-
-impl Default for Shape {
-    fn default() -> Self {
-        let length = 1..=CONTEST_TILES as u32;
-        let values = 1..=MAX_TILE;
-        Self { length, values, odd_ratio: None, pattern: Pattern::default() }
-    }
-}
 
 /// An endless, numbered supply of random sets: those that `bounce generate` writes.
 ///
@@ -49,16 +26,17 @@ impl Default for Shape {
 #[derive(Clone, Debug)]
 pub struct Workload {
     seed: u64,
-    shape: Shape,
-    /// How many sets there are, if they are all those of the shape, in order.
-    count: Option<u64>,
+    pub(super) shape: Shape,
+    order: SetOrder,
 }
 
 impl Workload {
     /// Refuses a shape that cannot be met, or whose sets could be too long to read by default.
     pub fn new(seed: u64, shape: Shape) -> Result<Self, Error> {
-        let workload = Self { seed, shape, count: None };
-        workload.contradiction().map_or(Ok(workload), |message| Err(Error::Usage(message)))
+        match shape.contradiction() {
+            None => Ok(Self { seed, shape, order: SetOrder::Random }),
+            Some(message) => Err(Error::Usage(message)),
+        }
     }
 
     /// Every set of these lengths and values, shortest first and then in order, from the id 1.
@@ -74,12 +52,49 @@ impl Workload {
         values: RangeInclusive<u32>,
     ) -> Result<Self, Error> {
         let workload = Self::new(0, Shape { length, values, ..Shape::default() })?;
-        Ok(Self { count: Some(exhaustive::count(&workload.shape)?), ..workload })
+        Ok(Self { order: SetOrder::Exhaustive(exhaustive::count(&workload.shape)?), ..workload })
     }
 
-    /// How many different sets an exhaustive workload has. A random one has no count.
+    /// The first `count` different sets of a random workload, with the ids from 1. After the last they
+    /// start again. It fails if there are too few, and refuses more than 100 million.
+    ///
+    /// ```
+    /// use ellys_bounce::{Shape, Workload};
+    ///
+    /// let mut shape = Shape::default();
+    /// shape.length = 1..=1;
+    /// shape.values = 7..=8;
+    /// let both = Workload::unique(0, shape.clone(), 2)?;
+    /// assert_ne!(both.set(1), both.set(2));
+    /// assert!(Workload::unique(0, shape, 3).is_err());
+    /// # Ok::<(), ellys_bounce::Error>(())
+    /// ```
+    pub fn unique(seed: u64, shape: Shape, count: u64) -> Result<Self, Error> {
+        let all = Self::new(seed, shape)?;
+        let ids = unique::first_ids(&all.shape, count, |id, tiles| all.append_random(id, tiles))?;
+        Ok(Self { order: SetOrder::Chosen(Arc::new(ids)), ..all })
+    }
+
+    /// Puts the sets of [`unique`](Self::unique) in a random order, so that any two stretches of them
+    /// are alike. Otherwise the first would have most of the short sets. It changes no other workload.
+    pub fn shuffled(mut self) -> Self {
+        if let SetOrder::Chosen(ids) = &mut self.order {
+            let ids = Arc::make_mut(ids);
+            let mut random = Random::new(self.seed, 0);
+            for last in (1..ids.len()).rev() {
+                ids.swap(last, random.below(last as u64 + 1) as usize);
+            }
+        }
+        self
+    }
+
+    /// How many different sets an exhaustive or a unique workload has. Any other has no count.
     pub fn count(&self) -> Option<u64> {
-        self.count
+        match &self.order {
+            SetOrder::Random => None,
+            SetOrder::Exhaustive(count) => Some(*count),
+            SetOrder::Chosen(ids) => Some(ids.len() as u64),
+        }
     }
 
     /// The tiles of the set with this id.
@@ -90,81 +105,32 @@ impl Workload {
     }
 
     pub(super) fn append(&self, id: u64, tiles: &mut Vec<u32>) {
-        if let Some(count) = self.count {
-            return exhaustive::append(&self.shape, (id % count + count - 1) % count, tiles);
-        }
-        let Shape { length, odd_ratio, pattern, .. } = &self.shape;
-        let mut random = Random::new(self.seed, id);
-        let start = tiles.len();
-        tiles.resize(start + random.between(*length.start(), *length.end()) as usize, 0);
-        pattern.fill(self.values(), *odd_ratio, &mut random, &mut tiles[start..]);
-    }
-
-    pub(super) fn longest(&self) -> usize {
-        *self.shape.length.end() as usize
-    }
-
-    /// About how many bytes a set takes in a file.
-    pub(super) fn mean_set_size(&self) -> usize {
-        let length = &self.shape.length;
-        length.start().midpoint(*length.end()) as usize * self.tile_size() + 24
-    }
-
-    fn values(&self) -> Values {
-        Values { low: *self.shape.values.start(), high: *self.shape.values.end() }
-    }
-
-    /// The most bytes that a tile takes in a file, with its comma.
-    fn tile_size(&self) -> usize {
-        self.values().high.ilog10() as usize + 2
-    }
-
-    fn contradiction(&self) -> Option<String> {
-        /// More than an id, an expected score and their keys can take.
-        const OTHER_FIELDS: usize = 128;
-        let Shape { length, values, odd_ratio, pattern } = &self.shape;
-        if length.is_empty() || *length.start() == 0 {
-            return Some("--length must run upwards from at least 1, as in 1..2000".into());
-        }
-        if values.is_empty() || *values.start() == 0 || *values.end() > MAX_TILE {
-            return Some(format!("--values must run upwards within 1..{MAX_TILE}"));
-        }
-        let longest = (DEFAULT_MAX_RECORD_SIZE - OTHER_FIELDS) / self.tile_size();
-        if *length.end() as usize > longest {
-            return Some(format!(
-                "--length is at most {} for these values: a longer set could pass the 64 MiB that \
-                 `score` reads without --max-record-size",
-                grouped(longest)
-            ));
-        }
-        let (flag, needs_odd, needs_even) = match (pattern, *odd_ratio) {
-            (_, Some(ratio)) if !(0.0..=1.0).contains(&ratio) => {
-                return Some("--odd-ratio is a chance from 0 to 1".into());
+        let index = |count: u64| (id % count + count - 1) % count;
+        match &self.order {
+            SetOrder::Random => self.append_random(id, tiles),
+            &SetOrder::Exhaustive(count) => exhaustive::append(&self.shape, index(count), tiles),
+            SetOrder::Chosen(ids) => {
+                let chosen = ids.get(index(ids.len().max(1) as u64) as usize);
+                self.append_random(chosen.copied().unwrap_or(id), tiles)
             }
-            (
-                Pattern::Uniform
-                | Pattern::LogUniform
-                | Pattern::Increasing
-                | Pattern::Decreasing
-                | Pattern::Equal,
-                Some(ratio),
-            ) => ("--odd-ratio", ratio > 0.0, ratio < 1.0),
-            (_, Some(_)) => {
-                return Some(
-                    "this --pattern decides which tiles are odd, so drop --odd-ratio".into(),
-                );
-            }
-            (Pattern::Alternating, None) => ("--pattern alternating", true, true),
-            (Pattern::HeavyEnd, None) => ("--pattern heavy-end", false, true),
-            _ => return None,
-        };
-        let kind = if needs_odd && !self.values().has(true) {
-            "odd"
-        } else if needs_even && !self.values().has(false) {
-            "even"
-        } else {
-            return None;
-        };
-        Some(format!("{flag} needs {kind} tiles, but --values holds no {kind} number"))
+        }
     }
+
+    #[inline]
+    fn append_random(&self, id: u64, tiles: &mut Vec<u32>) {
+        let random = &mut Random::new(self.seed, id);
+        match self.shape.pattern {
+            Pattern::Mixed => hard::mixed(&self.shape, id, random).append(random, tiles),
+            _ => self.shape.append(random, tiles),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+enum SetOrder {
+    Random,
+    /// All the sets of the shape, of which there are this many.
+    Exhaustive(u64),
+    /// The random sets that have these ids.
+    Chosen(Arc<Vec<u64>>),
 }

@@ -9,7 +9,7 @@ use crate::batch::{Batch, Position, Schema};
 use crate::error::Error;
 use crate::format::{Compression, Format};
 use crate::game::{Play, Solver};
-use crate::input::Survey;
+use crate::input::{DEFAULT_MAX_RECORD_SIZE, Survey};
 use crate::ordered::{Job, Scheduler, Start, Threads, Worked};
 use crate::output::{Columns, Content, Encoded, Encoder, FileOptions, Rows, Table};
 use crate::text::layout::MOST_COLUMNS;
@@ -17,6 +17,12 @@ use crate::wording::grouped;
 
 /// About how many bytes of sets one batch holds.
 const BATCH_SIZE: usize = 256 << 10;
+
+/// A batch of a wide table has at least this many, because each column has a cost for each batch.
+const FEWEST_WIDE_SETS: usize = 64;
+/// Each column of Parquet takes memory of its own, however few sets there are.
+const WIDEST_PARQUET: usize = 10_000;
+const LONGEST_PARQUET: usize = DEFAULT_MAX_RECORD_SIZE / size_of::<u32>();
 
 /// How much of a workload to write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,7 +113,8 @@ impl Workload {
         let file =
             FileOptions { format, compression, has_decimal_scores, ..FileOptions::default() };
         let table = self.table(options)?;
-        let set_size = self.mean_set_size() + if options.wide { self.longest() } else { 0 };
+        let set_size =
+            self.shape.mean_set_size() + if options.wide { self.shape.longest() } else { 0 };
         let survey = Survey::default();
         let encoder =
             Columns::settle(table, Schema::default(), &file, &survey)?.encoder(&file, &survey)?;
@@ -140,24 +147,31 @@ impl Workload {
     }
 
     fn table(&self, options: &WriteOptions) -> Result<Table, Error> {
-        /// Leaves columns for the id and the expected score.
-        const WIDEST: usize = MOST_COLUMNS - 2;
+        let is_parquet = options.format == Format::Parquet;
+        // Text leaves columns for the id and the expected score.
+        let widest = if is_parquet { WIDEST_PARQUET } else { MOST_COLUMNS - 2 };
         let mut table = Table { notes_row_ends: true, ..Table::default() };
         table.push("id", Content::Number);
-        match self.longest() {
+        match self.shape.longest() {
+            longest if is_parquet && !options.wide && longest > LONGEST_PARQUET => {
+                return Err(Error::Usage(format!(
+                    "--length is at most {} in Parquet: a longer set would pass the 64 MiB that `score` reads without --max-record-size",
+                    grouped(LONGEST_PARQUET)
+                )));
+            }
             _ if !options.wide => table.push("tiles", Content::Tiles),
             _ if options.format == Format::Jsonl => {
                 return Err(Error::Usage("--wide is for CSV, TSV and Parquet, not JSONL".into()));
             }
-            longest @ ..=WIDEST => {
+            longest if longest <= widest => {
                 for position in 0..longest {
                     table.push(format!("t{position}"), Content::Tile(position));
                 }
             }
             _ => {
                 return Err(Error::Usage(format!(
-                    "--wide allows a --length of at most {}",
-                    grouped(WIDEST)
+                    "--wide allows a --length of at most {} in this format",
+                    grouped(widest)
                 )));
             }
         }
@@ -211,12 +225,17 @@ impl Job for WriteJob<'_> {
         batch: &mut EncodedSets,
         scheduler: &dyn Scheduler<Range<u64>>,
     ) -> Worked<u64> {
-        let size = self.set_size;
-        let end = task.end.min(task.start.saturating_add(BATCH_SIZE.div_ceil(size) as u64));
+        let has_many_columns = self.options.wide && self.options.format == Format::Parquet;
+        let count = BATCH_SIZE.div_ceil(self.set_size).max(if has_many_columns {
+            FEWEST_WIDE_SETS
+        } else {
+            1
+        });
+        let end = task.end.min(task.start.saturating_add(count as u64));
         if end < task.end {
             scheduler.pass_on(end..task.end, Start::Early);
         }
-        scheduler.reserve(2 * size.max(BATCH_SIZE));
+        scheduler.reserve(2 * count * self.set_size);
         let Scratch { solver, sets, plays } = scratch;
         sets.clear();
         plays.clear();

@@ -141,3 +141,103 @@ fn wide_sets_end_in_empty_cells() {
         .says("1,000 checked");
     run("bounce generate --wide --to jsonl").fails(2, "--wide");
 }
+
+fn boards(text: &str) -> Vec<Vec<u32>> {
+    let tiles = |line| serde_json::from_str::<serde_json::Value>(line).unwrap()["tiles"].take();
+    text.lines().map(|line| serde_json::from_value(tiles(line)).unwrap()).collect()
+}
+
+fn generated(flags: &str) -> Vec<Vec<u32>> {
+    boards(&run(&format!("bounce generate --to jsonl {flags}")).exits(0).out)
+}
+
+fn different(boards: &[Vec<u32>]) -> usize {
+    boards.iter().collect::<std::collections::HashSet<_>>().len()
+}
+
+#[test]
+fn any_forty_mixed_sets_hold_the_edge_cases() {
+    let kinds: [fn(&Vec<u32>) -> bool; 6] = [
+        |board| board.len() == 1,
+        |board| board.len() == 2000,
+        |board| board.len() > 2 && board.iter().all(|tile| tile % 2 == 0),
+        |board| board.len() > 2 && board.iter().all(|tile| tile % 2 == 1),
+        |board| ellys_bounce::solve(board).unwrap().score > 2 * 10u128.pow(15),
+        |board| {
+            board.len() > 1000 && ellys_bounce::solve(board).unwrap().start.abs_diff(1000) > 900
+        },
+    ];
+    for first in [1, 23, 1000] {
+        let made = generated(&format!("-n 40 --pattern mixed --seed {first} --first {first}"));
+        assert_eq!(kinds.map(|holds| made.iter().any(holds)), [true; 6]);
+    }
+}
+
+#[test]
+fn mixed_sets_keep_to_the_flags_and_to_their_ids() {
+    for (lowest, highest) in [(5, 50), (4, 4), (7, 7), (999_999_999, 1_000_000_000)] {
+        let flags = format!("--pattern mixed --length 3..9 --values {lowest}..{highest}");
+        let made = generated(&format!("-n 300 {flags}"));
+        assert!(made.iter().all(|board| (3..=9).contains(&board.len())));
+        assert!(made.iter().flatten().all(|tile| (lowest..=highest).contains(tile)));
+        assert_eq!(generated(&format!("-n 100 --first 201 -j 3 {flags}")), made[200..]);
+    }
+}
+
+#[test]
+fn unique_sets_are_all_different_or_are_refused() {
+    let flags = "--unique --length 2..3 --values 1..9";
+    let all = generated(&format!("-n 810 {flags} -j 1"));
+    assert_eq!(different(&all), 810);
+    assert_eq!(generated(&format!("-n 810 {flags} -j 4")), all);
+    assert!(all.starts_with(&generated(&format!("--size 15kB {flags}"))));
+    run(&format!("bounce generate -n 811 {flags}")).fails(2, "at most 810");
+    run(&format!("bounce generate -n 800 --pattern increasing {flags}"))
+        .fails(2, "1,000,000 repeats");
+    run(&format!("bounce generate --first 2 {flags}")).exits(2);
+}
+
+#[test]
+fn splits_share_no_set_and_are_alike() {
+    let folder = Folder::new();
+    folder
+        .run("bounce generate --split a=2k,b=1k --length 2..6 --values 1..6 -o 'out/{}.jsonl'")
+        .exits(0);
+    let splits = ["out/a.jsonl", "out/b.jsonl"].map(|name| boards(&folder.read(name)));
+    assert_eq!((splits[1].len(), different(&splits.concat())), (1000, 3000));
+    let share = |split: &[Vec<u32>]| {
+        split.iter().filter(|board| board.len() <= 3).count() * 100 / split.len()
+    };
+    assert!(share(&splits[0]).abs_diff(share(&splits[1])) < 4);
+    for wrong in ["a=1,A=1 -o '{}'", "a=1 -o x", "../a=1 -o '{}'", "a -o '{}'"] {
+        folder.run(&format!("bounce generate --split {wrong}")).exits(2);
+    }
+}
+
+#[test]
+fn parts_that_would_be_left_over_are_refused() {
+    for pattern in ["sets/{}.csv", "part={}/a.csv", "p{}7.csv"] {
+        let folder = Folder::new();
+        let generate =
+            |parts| format!("bounce generate -n 9 --length 2 --parts {parts} -o '{pattern}'");
+        folder.run(&format!("{0} && {0}", generate(4))).exits(0);
+        let last = pattern.replace("{}", "00003");
+        folder
+            .run(&format!("rm {}; {}", pattern.replace("{}", "00002"), generate(2)))
+            .fails(2, &last);
+    }
+}
+
+#[test]
+#[cfg(feature = "parquet")]
+fn parquet_that_is_too_wide_or_too_long_is_refused() {
+    run("bounce generate -n 1 --length 10001 --wide -o a.parquet").fails(2, "10,000");
+    run("bounce generate -n 1 --length 17M --values 1..9 -o a.parquet").fails(2, "16,777,216");
+}
+
+#[test]
+fn the_folder_of_the_output_is_made() {
+    run("bounce generate -n 1 -o a/b/sets.csv && bounce score a -o c/d/scores.csv")
+        .exits(0)
+        .says_no("B/s");
+}

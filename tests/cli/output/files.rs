@@ -99,8 +99,8 @@ fn every_input_is_checked_before_any_work() {
     let folder = with_earlier_output();
     folder.run("bounce score in absent").fails(4, "absent").prints("");
     folder.run("bounce score in data/absent/").fails(4, "data").prints("");
-    for output in ["absent/out.csv", "out.csv/below"] {
-        folder.run(&format!("bounce score in -o {output}")).fails(4, output);
+    for output in ["out.csv/absent/below", "out.csv/below"] {
+        folder.run(&format!("bounce score in -o {output}")).fails(4, "out.csv/");
     }
     assert_untouched(&folder);
 }

@@ -65,6 +65,15 @@ impl Destination {
         })
     }
 
+    /// The same for the file that `-o` names, whose folder is made if it is missing.
+    pub fn create_with_folder(path: &Path) -> Result<Self, Exit> {
+        if let Some(folder) = path.parent().filter(|folder| !folder.exists()) {
+            std::fs::create_dir_all(folder)
+                .map_err(|cause| Exit::file("create", folder, &cause))?;
+        }
+        Self::create(path)
+    }
+
     pub fn is_terminal(&self) -> bool {
         self.is_terminal
     }

@@ -5,25 +5,38 @@ use std::path::Path;
 use ellys_bounce::support::counted;
 use ellys_bounce::{Workload, solve};
 
+use super::leftovers::refuse_leftovers;
 use crate::arguments::streams::Destination;
 use crate::commands::judge;
 use crate::console::exit::{Exit, shown};
 use crate::console::{Console, Goal};
 
-/// Writes `count` sets, from the id `first` on, and names each after its id.
+const FEWEST_DIGITS: usize = 4;
+
+/// Writes `count` sets, and names each after its id. With a `first` id, it may add to a folder.
 pub(super) fn write(
     workload: &Workload,
-    first: u64,
+    first: Option<u64>,
     count: u64,
     folder: &Path,
     quiet: bool,
 ) -> Result<(), Exit> {
+    let may_add = first.is_some();
+    let first = first.unwrap_or(1);
     let Some(end) = first.checked_add(count) else {
         return Err(Exit::Usage(format!("ids from --first could pass {}", u64::MAX)));
     };
-    std::fs::create_dir_all(folder).map_err(|cause| Exit::file("create", folder, &cause))?;
+
     // The numbers all have one width, so that the names sort in their order.
-    let width = end.saturating_sub(1).to_string().len().max(4);
+    let width = end.saturating_sub(1).to_string().len().max(FEWEST_DIGITS);
+    if !may_add {
+        let is_ours = |digits: &str| {
+            digits.len() == width && digits.parse().is_ok_and(|id| (first..end).contains(&id))
+        };
+        refuse_leftovers(folder, "{}.in", FEWEST_DIGITS, is_ours)?;
+        refuse_leftovers(folder, "{}.ans", FEWEST_DIGITS, is_ours)?;
+    }
+    std::fs::create_dir_all(folder).map_err(|cause| Exit::file("create", folder, &cause))?;
     let path = |id: u64, ending: &str| folder.join(format!("{id:0width$}.{ending}"));
     let console = Console::new(Goal::Sets(count), quiet, false);
     for id in first..end {
@@ -32,12 +45,6 @@ pub(super) fn write(
         Destination::create(&path(id, "in"))?.save(judge::input(&tiles).as_bytes())?;
         Destination::create(&path(id, "ans"))?.save(format!("{score}\n").as_bytes())?;
         console.advance(0, id - first + 1);
-    }
-    if path(end, "in").exists() {
-        console.warning(format_args!(
-            "{} is left from an earlier run, and is not one of these tests",
-            shown(&path(end, "in"))
-        ));
     }
     console.clear_bar();
     console.note(format_args!("wrote {} to {}", counted(count, "test"), shown(folder)));

@@ -1,20 +1,23 @@
 //! `bounce generate`.
 
 mod judge_files;
+mod leftovers;
 mod parts;
+mod splits;
 
 use std::num::NonZeroU64;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use crate::arguments::flags::{OutputFlags, SetFlags};
 use crate::arguments::streams::Destination;
-use crate::console::exit::{Exit, shown};
+use crate::console::exit::Exit;
 use crate::console::units::{parse_count, parse_size, rate, size};
 use crate::console::{Console, Goal};
 use ellys_bounce::support::counted;
-use ellys_bounce::{Amount, Compression, Pattern, Workload, WriteOptions, Written};
+use ellys_bounce::{Amount, Compression, Error, Pattern, Shape, Workload, WriteOptions, Written};
 use parts::Parts;
+use splits::{Split, parse_split};
 
 /// Write random tile sets. A seed gives the same sets everywhere, in every release.
 #[derive(clap::Args)]
@@ -34,12 +37,18 @@ pub(crate) struct Args {
     /// Write every set that --length and --values allow, shortest first; at most 100 million
     #[arg(long, conflicts_with_all = ["sets", "size", "odd_ratio", "pattern", "seed", "first"])]
     exhaustive: bool,
+    /// Write no set twice; at most 100 million
+    #[arg(long, conflicts_with = "first")]
+    unique: bool,
+    /// Write one file for each name, which replaces {} in the name of -o; no set is written twice
+    #[arg(long, value_name = "NAME=N,...", value_delimiter = ',', value_parser = parse_split, requires = "output", conflicts_with_all = ["sets", "size", "first", "parts", "tests", "exhaustive"])]
+    split: Vec<Split>,
     /// Write each set to this folder as NNNN.in, with its score in NNNN.ans, as a judge needs them
     #[arg(long, value_name = "FOLDER", conflicts_with_all = ["size", "wide", "parts", "output", "to", "decimal_scores"])]
     tests: Option<PathBuf>,
-    /// The first id, so that several machines can each make one part
-    #[arg(long, value_name = "I", default_value = "1", value_parser = parse_count)]
-    first: u64,
+    /// The first id, so that several machines can each make one part [default: 1]
+    #[arg(long, value_name = "I", value_parser = parse_count)]
+    first: Option<u64>,
     /// Add each set's score as `expected`
     #[arg(long)]
     with_expected: bool,
@@ -58,36 +67,78 @@ Examples:
   bounce generate -n 3 --length 5 --values 1..99
   bounce generate --size 10MB --pattern log-uniform --seed 7 -o sets.jsonl.zst
   bounce generate -n 10k --length 1..50 --parts 4 -o 'sets/part-{}.csv.gz'
-  bounce generate --exhaustive --length 1..2 --values 1..3 --tests tests
+  bounce generate -n 40 --pattern mixed --tests tests
+  bounce generate --split train=800,test=200 --length 1..50 --with-expected -o 'data/{}.jsonl'
   bounce generate --with-expected | bounce score --check -o checked.csv";
+
+impl Args {
+    fn options(&self) -> Result<WriteOptions, Exit> {
+        let mut options = WriteOptions::default();
+        options.amount = self.size.map_or(Amount::Sets(self.which.sets), Amount::Bytes);
+        options.first = self.first.unwrap_or(1);
+        options.wide = self.wide;
+        options.decimal_scores = self.output.decimal_scores;
+        options.with_expected = self.with_expected;
+        options.format = self.output.format()?;
+        options.compression = Compression::of_path(self.output.path());
+        options.threads = self.output.threads;
+        Ok(options)
+    }
+
+    fn workload(&self, options: &WriteOptions) -> Result<Workload, Error> {
+        let seed = self.which.seed;
+        let mut shape = self.which.shape();
+        shape.odd_ratio = self.odd_ratio;
+        shape.pattern = self.pattern;
+        if self.exhaustive {
+            return Workload::exhaustive(shape.length, shape.values);
+        }
+        if !self.split.is_empty() {
+            let count = self.split.iter().map(|split| split.sets).fold(0, u64::saturating_add);
+            return Workload::unique(seed, shape, count).map(Workload::shuffled);
+        }
+        match (self.unique, self.size) {
+            (false, _) => Workload::new(seed, shape),
+            (true, None) => Workload::unique(seed, shape, self.which.sets),
+            (true, Some(_)) => unique_up_to_size(seed, shape, options),
+        }
+    }
+}
+
+/// Only a trial shows how many sets reach a size.
+fn unique_up_to_size(seed: u64, shape: Shape, options: &WriteOptions) -> Result<Workload, Error> {
+    let mut trial = options.clone();
+    trial.compression = Compression::None;
+    let mut workload = Workload::new(seed, shape.clone())?;
+    loop {
+        let needed = workload.write(std::io::sink(), &trial, |_| {})?.sets;
+        if workload.count() >= Some(needed) {
+            return Ok(workload);
+        }
+        workload = Workload::unique(seed, shape.clone(), needed)?;
+    }
+}
 
 pub(crate) fn run(args: Args) -> Result<(), Exit> {
     let started = Instant::now();
     let path = args.output.path();
-    let mut shape = args.which.shape();
-    shape.odd_ratio = args.odd_ratio;
-    shape.pattern = args.pattern;
-    let workload = match args.exhaustive {
-        true => Workload::exhaustive(shape.length, shape.values)?,
-        false => Workload::new(args.which.seed, shape)?,
-    };
+    let mut options = args.options()?;
+    let workload = args.workload(&options)?;
     let sets = workload.count().unwrap_or(args.which.sets);
     if let Some(folder) = &args.tests {
         return judge_files::write(&workload, args.first, sets, folder, args.output.quiet);
     }
-    let mut options = WriteOptions::default();
     options.amount = args.size.map_or(Amount::Sets(sets), Amount::Bytes);
-    options.first = args.first;
-    options.wide = args.wide;
-    options.decimal_scores = args.output.decimal_scores;
-    options.with_expected = args.with_expected;
-    options.format = args.output.format()?;
-    options.compression = Compression::of_path(path);
-    options.threads = args.output.threads;
-
     let parts = args.parts.map(|count| Parts::new(path, count, &workload, &options)).transpose()?;
+    parts.iter().try_for_each(Parts::refuse_leftovers)?;
+    let mut splits = Vec::new();
+    if !args.split.is_empty() {
+        splits = splits::files(&args.split, path, &options)?;
+    }
+
     let goal = args.size.map_or(Goal::Sets(sets), Goal::Bytes);
-    let single = parts.is_none().then(|| Destination::create(path)).transpose()?;
+    let is_single = parts.is_none() && splits.is_empty();
+    let single = is_single.then(|| Destination::create_with_folder(path)).transpose()?;
     let console = Console::new(
         goal,
         args.output.quiet,
@@ -98,21 +149,13 @@ pub(crate) fn run(args: Args) -> Result<(), Exit> {
         let show =
             |now: Written| console.advance(written.bytes + now.bytes, written.sets + now.sets);
         let more = workload.write(&mut file, options, show).map_err(|error| file.failure(error))?;
-        written.sets = written.sets + more.sets;
-        written.bytes = written.bytes + more.bytes;
+        written.sets += more.sets;
+        written.bytes += more.bytes;
         file.commit()
     };
     single.map_or(Ok(()), |file| write(file, &options))?;
-    for (path, options) in parts.iter().flat_map(Parts::iter) {
-        let folder = path.parent().unwrap_or(Path::new(""));
-        std::fs::create_dir_all(folder).map_err(|cause| Exit::file("create", folder, &cause))?;
-        write(Destination::create(&path)?, &options)?;
-    }
-    if let Some(leftover) = parts.and_then(|parts| parts.leftover()) {
-        console.warning(format_args!(
-            "{} is left from an earlier run, and is not one of these parts",
-            shown(&leftover)
-        ));
+    for (path, options) in parts.iter().flat_map(Parts::iter).chain(splits) {
+        write(Destination::create_with_folder(&path)?, &options)?;
     }
     console.clear_bar();
     let seconds = started.elapsed().as_secs_f64();

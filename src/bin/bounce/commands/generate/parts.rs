@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 
 use ellys_bounce::{Amount, Compression, Workload, WriteOptions};
 
+use super::leftovers::refuse_leftovers;
 use crate::console::exit::Exit;
+
+const FEWEST_DIGITS: usize = 5;
 
 pub(super) struct Parts<'a> {
     pattern: &'a str,
@@ -53,18 +56,21 @@ impl<'a> Parts<'a> {
             let mut options = self.whole.clone();
             options.first = self.whole.first.saturating_add(sets_before(part));
             options.amount = Amount::Sets(sets_before(part + 1) - sets_before(part));
-            (self.path(part), options)
+            (self.pattern.replace("{}", &self.number(part)).into(), options)
         })
     }
 
-    /// A further part that an earlier run has left.
-    pub fn leftover(&self) -> Option<PathBuf> {
-        Some(self.path(self.count)).filter(|path| path.exists())
+    /// Refuses a part that an earlier run has left.
+    pub fn refuse_leftovers(&self) -> Result<(), Exit> {
+        let is_ours = |digits: &str| {
+            digits.parse().is_ok_and(|part| part < self.count && self.number(part) == digits)
+        };
+        refuse_leftovers(Path::new(""), self.pattern, FEWEST_DIGITS, is_ours)
     }
 
     /// The numbers all have one width, so that the names sort in their order.
-    fn path(&self, part: u64) -> PathBuf {
-        let width = (self.count - 1).to_string().len().max(5);
-        self.pattern.replace("{}", &format!("{part:0width$}")).into()
+    fn number(&self, part: u64) -> String {
+        let width = (self.count - 1).to_string().len().max(FEWEST_DIGITS);
+        format!("{part:0width$}")
     }
 }

@@ -74,7 +74,7 @@ pub(super) fn run(args: &Args, paths: &[&Path]) -> Result<(), Exit> {
 impl Outputs {
     fn create(args: &Args) -> Result<Self, Exit> {
         Ok(Self {
-            results: Destination::create(args.output.path())?,
+            results: Destination::create_with_folder(args.output.path())?,
             rejects: args.rejects.as_deref().map(Destination::create).transpose()?,
         })
     }

@@ -61,7 +61,6 @@ impl Report {
             console,
             skipped: 0,
             mismatches: 0,
-
             files,
             gathers: files > 1 && are_stored,
             layouts: Repeats::default(),
@@ -219,5 +218,6 @@ fn as_text(summary: &Summary, seconds: f64) -> Vec<String> {
         rate(summary.scored as f64 / seconds),
         size(summary.bytes as f64 / seconds)
     );
-    [Some(counts), scores(), Some(speed)].into_iter().flatten().collect()
+    // The time of one board is only that of starting.
+    [Some(counts), scores(), (summary.read() > 1).then_some(speed)].into_iter().flatten().collect()
 }

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use clap::ValueEnum;
+use ellys_bounce::support::{longest, varied};
 use ellys_bounce::{Error, Input, Pattern, ReadOptions, Shape, Workload, read_sets};
 
 const EXAMPLES: &[u8] = include_bytes!("../../../../../data/examples.csv");
@@ -22,16 +22,11 @@ impl Boards {
     /// `count` boards within `limits`, or more if the largest alone are more.
     pub fn new(count: u64, seed: u64, limits: Shape) -> Result<Self, Error> {
         Workload::new(seed, limits.clone())?;
-        let longest = *limits.length.end();
-        let highest = *limits.values.end();
         let largest = |pattern| {
-            let mut shape = limits.clone();
-            shape.length = longest..=longest;
-            shape.pattern = pattern;
-            Workload::new(seed, shape).map(|workload| workload.set(0))
+            Workload::new(seed, longest(&limits, pattern)).map(|workload| workload.set(0))
         };
-        let last =
-            [largest(Pattern::Uniform)?, vec![highest; longest as usize], largest(Pattern::Worst)?];
+        let highest = vec![*limits.values.end(); *limits.length.end() as usize];
+        let last = [largest(Pattern::Uniform)?, highest, largest(Pattern::Worst)?];
         let others = count.saturating_sub(last.len() as u64);
 
         let mut first = examples()?;
@@ -62,26 +57,8 @@ impl Boards {
         }
     }
 
-    /// The patterns take turns, and so do small, middling and large values. The longest length
-    /// doubles at even steps.
     fn random_board(&self, index: u64) -> Vec<u32> {
-        let patterns = Pattern::value_variants();
-        let round = index / patterns.len() as u64;
-        let pattern = index as usize % patterns.len();
-        let mut shape = self.limits.clone();
-        let Shape { length, values, .. } = &self.limits;
-        let lengths = length.end() - length.start();
-        let left = self.random - 1 - index;
-        let halvings =
-            u128::from(lengths.max(4).ilog2() - 1) * u128::from(left) / u128::from(self.random);
-        shape.length = *length.start()..=length.start() + (lengths >> halvings);
-        let spread = [u32::MAX, 9, 999][(round % 3) as usize].min(values.end() - values.start());
-        shape.values = *values.start()..=values.start() + spread;
-        let uniform = shape.clone();
-        shape.pattern = patterns[pattern];
-        // Some patterns need values of both parities.
-        let workload =
-            Workload::new(self.seed, shape).or_else(|_| Workload::new(self.seed, uniform));
+        let workload = Workload::new(self.seed, varied(&self.limits, index, self.random));
         workload.expect("a part of valid limits is valid").set(index + 1)
     }
 }
