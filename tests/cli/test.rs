@@ -92,10 +92,10 @@ fn a_judge_gets_every_small_board_with_its_answer() {
     folder.run("bounce generate --exhaustive --length 1..2 --values 1..2 --tests t").exits(0);
     folder.run("cat t/*.in").prints("1\n1\n1\n2\n2\n1 1\n2\n1 2\n2\n2 1\n2\n2 2\n");
     folder.run("cat t/0003.ans t/0006.ans").prints("4\n4\n");
+    folder.run("bounce generate -n 2 --tests t").fails(2, "t/0003.in is left from an earlier run");
     folder
-        .run("bounce generate -n 2 --tests t")
-        .exits(0)
-        .says("t/0003.in is left from an earlier run");
+        .run("cat t/0001.in; bounce generate -n 2 --first 7 --tests t && ls t | wc -l")
+        .prints("1\n1\n16\n");
     run("bounce generate --exhaustive --length 9 --values 1..10").fails(2, "1,000,000,000 sets");
     run("bounce generate --exhaustive").fails(2, "about 10^18000 sets");
 }
@@ -120,4 +120,57 @@ fn a_judges_input_can_be_scored_and_explained() {
     let board: Vec<_> =
         run.exits(0).out.lines().skip(1).take(3).flat_map(str::split_whitespace).collect();
     assert_eq!(board.join(" "), tiles);
+}
+
+const CLASS: &str = "#include <vector>
+struct EllysBounceGame {
+    long long getScore(std::vector<int> tiles) { TYPE sum = 0; for (int tile : tiles) sum += tile; return sum; }
+};
+";
+
+#[test]
+#[ignore = "needs a C++ compiler"]
+fn a_solution_in_the_contests_form_is_compiled() {
+    let own_main =
+        "#include <cstdio>\nint main() { int n, t; scanf(\"%d%d\", &n, &t); printf(\"%d\", t); }";
+    let folder = Folder::with_files(&[
+        ("sum.cpp", &CLASS.replace("TYPE", "long long")),
+        ("broken.cpp", &CLASS.replace("TYPE", "no_such_type")),
+        ("main.cc", own_main),
+    ]);
+    folder
+        .run("bounce test -n 20 --values 2..2 sum.cpp && bounce test -n 20 --length 1 main.cc")
+        .exits(0);
+    folder.run("bounce test -n 20 sum.cpp").fails(1, "the solver failed");
+    folder.run("mkdir tmp; TMPDIR=tmp bounce test broken.cpp").fails(4, "no_such_type");
+    folder.run("CXX=absent bounce test sum.cpp").fails(4, "absent");
+    folder.run("rmdir tmp && ls").prints("broken.cpp\ndata\nmain.cc\nsum.cpp\n");
+}
+
+#[test]
+fn a_solver_cannot_take_back_what_it_printed() {
+    let (run, _) = failure("echo debug; echo $s > /dev/stdout", "--length 2");
+    assert!(run.out.contains("debug"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn only_a_solvers_own_processes_are_ended_and_at_once() {
+    let folder = solver("echo 0");
+    let script =
+        "bash -c 'exec bounce test -q -- bash solver > >(sleep 0.5; cat > report; echo)' | cat";
+    folder.run(script).exits(1);
+    assert!(folder.read("report").contains("wrong answer"));
+
+    // Each solver fails if the child of the one before it is still there.
+    let end =
+        "kill -0 $(cat child) 2> /dev/null && exit 1; setsid sleep 99 & echo $! > child; echo $s";
+    solver(end).run("bounce test -j 1 -n 10 --length 2 -- bash solver").exits(0);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_ignored_signal_stays_ignored() {
+    let folder = solver("kill -HUP $PPID; echo $s");
+    folder.run("trap '' HUP; bounce test -n 10 --length 2 -- bash solver").exits(0);
 }

@@ -1,6 +1,9 @@
 //! `bounce test`.
 
 mod boards;
+mod compile;
+#[cfg(target_os = "linux")]
+mod orphans;
 mod processes;
 mod report;
 mod shrink;
@@ -19,6 +22,7 @@ use parking_lot::Mutex;
 
 use crate::arguments::flags::{SetFlags, available_cores};
 use crate::arguments::streams::{self, Destination, is_standard};
+use crate::commands::interrupt::on_interrupt;
 use crate::commands::judge;
 use crate::console::exit::{Exit, shown};
 use crate::console::{Console, Goal};
@@ -32,11 +36,12 @@ const MOST_THREADS: usize = 256;
 /// Test your own solver, and find a small board that it gets wrong.
 ///
 /// The solver is run once for each board. It reads the count of the tiles on one line and the
-/// tiles on the next, and prints the best score.
+/// tiles on the next, and prints the best score. A C++ file is compiled first, and may hold only
+/// the contest's class.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// The solver's program and its arguments, which are run without a shell
+    /// A C++ file, or the solver's program and its arguments, which are run without a shell
     #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
     command: Vec<OsString>,
     #[command(flatten)]
@@ -57,7 +62,7 @@ pub(crate) struct Args {
 
 const EXAMPLES: &str = "\
 The exit code is 0 if every answer is right, 1 if one is not,
-and 4 if the solver cannot be started.
+and 4 if the solver cannot be compiled or started.
 
 Examples:
   echo 'tail -n 1 | xargs bounce explain | grep -o \"scores [0-9,]*\" | tr -cd 0-9' > right.sh
@@ -119,7 +124,21 @@ fn smallest_failure(
 ) -> Result<Option<Failure>, Exit> {
     let cannot_start = |cause| Exit::file("start", Path::new(&args.command[0]), &cause);
     let processes = Processes::new().map_err(cannot_start)?;
-    let solver = UserSolver { command: &args.command, timeout: args.timeout, processes };
+    let source = compile::source_of(&args.command);
+    let folder = source.map(|_| tempfile::tempdir()).transpose();
+    let folder = folder.map_err(|cause| Exit::file("compile in", &std::env::temp_dir(), &cause))?;
+    let folder_path = folder.as_ref().map(|folder| folder.path().to_owned());
+    let to_end = processes.clone();
+    let clean_up = move || {
+        to_end.end_all();
+        folder_path.map(std::fs::remove_dir_all)
+    };
+    on_interrupt(clean_up).map_err(cannot_start)?;
+    let command = match source.zip(folder.as_ref()) {
+        Some((source, folder)) => vec![compile::compile(source, folder.path())?.into()],
+        None => args.command.clone(),
+    };
+    let solver = UserSolver { command: &command, timeout: args.timeout, processes };
     let threads = args.threads.unwrap_or_else(available_cores).get().min(MOST_THREADS);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
     let pool = pool.map_err(|cause| cannot_start(std::io::Error::other(cause)))?;

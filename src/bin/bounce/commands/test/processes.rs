@@ -1,63 +1,78 @@
-//! Starts solvers in such a way that neither they nor their children outlive the run.
+//! Starts solvers in such a way that neither they nor their children outlive their board.
 
 use std::io;
 use std::process::{Child, Command};
+use std::sync::Arc;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 
-use crate::commands::interrupt::on_interrupt;
+#[cfg(target_os = "linux")]
+use super::orphans::Orphans;
 
-/// The solvers that are running. No other can start while this is locked.
-static RUNNING: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+/// No solver can start or be reported while its state is locked.
+#[derive(Clone)]
+pub(super) struct Processes(Arc<Mutex<State>>);
 
-/// Dropping it ends whatever the solvers have left behind.
-pub(super) struct Processes(());
+struct State {
+    /// The process of each running solver, and its number among those that have started.
+    running: Vec<(u32, u64)>,
+    started: u64,
+    #[cfg(target_os = "linux")]
+    orphans: Orphans,
+}
 
 impl Processes {
     pub fn new() -> io::Result<Self> {
-        // A process whose parent ends then becomes our child, even if it has left its group.
-        #[cfg(target_os = "linux")]
-        rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
-        on_interrupt(end_all).map(Self)
+        let state = State {
+            running: Vec::new(),
+            started: 0,
+            #[cfg(target_os = "linux")]
+            orphans: Orphans::new()?,
+        };
+        Ok(Self(Arc::new(Mutex::new(state))))
     }
 
-    pub fn start(&self, command: &mut Command) -> io::Result<Process> {
+    pub fn start(&self, command: &mut Command) -> io::Result<Process<'_>> {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(command, 0);
-        let mut running = RUNNING.lock();
+        let state = &mut *self.0.lock();
         let child = command.spawn()?;
-        running.push(child.id());
-        Ok(Process(child))
+        state.running.push((child.id(), state.started));
+        state.started += 1;
+        Ok(Process { child, all: self })
+    }
+
+    /// Ends them all for good. The state stays locked, so that a killed solver is not reported.
+    pub fn end_all(&self) {
+        let mut state = self.0.lock();
+        state.running.drain(..).for_each(|(leader, _)| kill_group(leader));
+        state.end_orphans();
+        std::mem::forget(state);
     }
 }
 
-impl Drop for Processes {
-    fn drop(&mut self) {
-        drop(end_all());
+impl State {
+    fn end_orphans(&mut self) {
+        #[cfg(target_os = "linux")]
+        self.orphans.end(&self.running, self.started);
     }
 }
 
 /// One solver. Dropping it ends it and its children.
-pub(super) struct Process(pub Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        // After an interrupt this waits for the end, so a killed solver is not reported.
-        let mut running = RUNNING.lock();
-        running.retain(|&id| id != self.0.id());
-        kill_group(self.0.id());
-        _ = self.0.kill();
-        drop(running);
-        _ = self.0.wait();
-    }
+pub(super) struct Process<'a> {
+    pub child: Child,
+    all: &'a Processes,
 }
 
-fn end_all() -> MutexGuard<'static, Vec<u32>> {
-    let running = RUNNING.lock();
-    running.iter().copied().for_each(kill_group);
-    #[cfg(target_os = "linux")]
-    while end_children() > 0 {}
-    running
+impl Drop for Process<'_> {
+    fn drop(&mut self) {
+        let mut state = self.all.0.lock();
+        kill_group(self.child.id());
+        _ = self.child.kill();
+        _ = self.child.wait();
+        state.running.retain(|&(id, _)| id != self.child.id());
+        state.end_orphans();
+    }
 }
 
 #[cfg(unix)]
@@ -68,22 +83,3 @@ fn kill_group(leader: u32) {
 
 #[cfg(not(unix))]
 fn kill_group(_: u32) {}
-
-/// Returns how many there were. Their own children are ours afterwards.
-#[cfg(target_os = "linux")]
-fn end_children() -> usize {
-    use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
-    let ours = std::process::id().to_string();
-    let child = |entry: std::fs::DirEntry| {
-        let stat = std::fs::read(entry.path().join("stat")).ok()?;
-        // The state and the parent follow the name, which may hold anything.
-        let after_name = stat.rsplit(|&byte| byte == b')').next()?;
-        if after_name.split(|&byte| byte == b' ').nth(2)? != ours.as_bytes() {
-            return None;
-        }
-        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
-        kill_process(pid, Signal::KILL).ok()?;
-        Some(waitpid(Some(pid), WaitOptions::empty()))
-    };
-    std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(child).count()
-}

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
-use std::process::{Command, ExitStatus};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use super::processes::Processes;
@@ -45,22 +45,21 @@ impl UserSolver<'_> {
     /// `None` if the solver is right about these valid `tiles`.
     pub fn try_board(&self, tiles: &[u32]) -> Result<Option<Failure>, Exit> {
         let temporary = |cause| Exit::file("use a file in", &std::env::temp_dir(), &cause);
-        // Files cannot block as pipes can, whatever the solver reads or leaves running.
-        let (mut command, output, errors) = self.prepare(tiles).map_err(temporary)?;
+        let (mut command, mut output, errors) = self.prepare(tiles).map_err(temporary)?;
         let kind = self
-            .run(&mut command, &output, &errors)
+            .run(&mut command, &mut output, &errors)
             .map_err(|cause| Exit::file("start", Path::new(&self.command[0]), &cause))?;
-        let output = read(output, |_| 0, MOST_OUTPUT).map_err(temporary)?;
+        let output = output.bytes;
         let score = ellys_bounce::solve(tiles).expect("only valid boards are tried").score;
         let Some(kind) = kind.or_else(|| judge_answer(&output, score)) else { return Ok(None) };
-        let errors = read(errors, |length| length.saturating_sub(ERRORS_KEPT), ERRORS_KEPT)
-            .map_err(temporary)?;
+        let errors = read_end(errors).map_err(temporary)?;
         Ok(Some(Failure { tiles: tiles.to_vec(), kind, output, errors }))
     }
 
-    fn prepare(&self, tiles: &[u32]) -> io::Result<(Command, File, File)> {
+    /// Files cannot block as pipes can, whatever the solver reads or leaves running.
+    fn prepare(&self, tiles: &[u32]) -> io::Result<(Command, Output, File)> {
         let mut input = tempfile::tempfile()?;
-        let output = tempfile::tempfile()?;
+        let (output, solvers_end) = Output::new()?;
         let errors = tempfile::tempfile()?;
         input.write_all(judge::input(tiles).as_bytes())?;
         input.rewind()?;
@@ -68,7 +67,7 @@ impl UserSolver<'_> {
         command
             .args(&self.command[1..])
             .stdin(input)
-            .stdout(output.try_clone()?)
+            .stdout(solvers_end)
             .stderr(errors.try_clone()?);
         Ok((command, output, errors))
     }
@@ -76,14 +75,15 @@ impl UserSolver<'_> {
     fn run(
         &self,
         command: &mut Command,
-        output: &File,
+        output: &mut Output,
         errors: &File,
     ) -> io::Result<Option<FailureKind>> {
         let mut process = self.processes.start(command)?;
         let started = Instant::now();
         loop {
-            let status = process.0.try_wait()?;
-            if output.metadata()?.len() > MOST_OUTPUT || errors.metadata()?.len() > MOST_ERRORS {
+            let status = process.child.try_wait()?;
+            output.take_more()?;
+            if output.bytes.len() as u64 > MOST_OUTPUT || errors.metadata()?.len() > MOST_ERRORS {
                 return Ok(Some(FailureKind::EndlessOutput));
             }
             match status {
@@ -100,11 +100,41 @@ impl UserSolver<'_> {
     }
 }
 
-/// Up to `most` bytes of `file`, from the place that `start` gives for its length.
-fn read(mut file: File, start: impl Fn(u64) -> u64, most: u64) -> io::Result<Vec<u8>> {
+/// What a solver has printed.
+struct Output {
+    /// Reading it never waits.
+    source: File,
+    bytes: Vec<u8>,
+}
+
+impl Output {
+    /// It is a pipe, because a solver that opened `/dev/stdout` again would empty a file.
+    #[cfg(unix)]
+    fn new() -> io::Result<(Self, Stdio)> {
+        let (reader, writer) = io::pipe()?;
+        rustix::io::ioctl_fionbio(&reader, true)?;
+        let source = std::os::fd::OwnedFd::from(reader).into();
+        Ok((Self { source, bytes: Vec::new() }, writer.into()))
+    }
+
+    #[cfg(not(unix))]
+    fn new() -> io::Result<(Self, Stdio)> {
+        let file = tempfile::NamedTempFile::new()?;
+        Ok((Self { source: file.reopen()?, bytes: Vec::new() }, file.into_file().into()))
+    }
+
+    fn take_more(&mut self) -> io::Result<()> {
+        match (&self.source).take(MOST_OUTPUT + 1).read_to_end(&mut self.bytes) {
+            Err(cause) if cause.kind() != io::ErrorKind::WouldBlock => Err(cause),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn read_end(mut errors: File) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    file.seek(SeekFrom::Start(start(file.metadata()?.len())))?;
-    file.take(most).read_to_end(&mut bytes).map(|_| bytes)
+    errors.seek(SeekFrom::Start(errors.metadata()?.len().saturating_sub(ERRORS_KEPT)))?;
+    errors.take(ERRORS_KEPT).read_to_end(&mut bytes).map(|_| bytes)
 }
 
 /// The integer that the solver printed, if that is all that it printed.
