@@ -238,7 +238,10 @@ fn another_build_gets_the_same_work_and_a_verdict_in_every_form() {
     assert_eq!(folder.read("a.md").matches(") passes |").count(), 4);
     let against = &folder.json("a.json")["workloads"][0]["timings"][0]["against"];
     assert!(against["verdict"] == "passes" && against["low"].as_f64() <= against["ratio"].as_f64());
-    assert_eq!(folder.read("calls").matches("score -q -j 2 --keep-all --pad=0 -- ").count(), 4 * 9);
+    assert_eq!(
+        folder.read("calls").matches("score -q -j 2 --keep-all --pad=0 -- ").count(),
+        4 * 11
+    );
     assert_eq!(folder.names(), ["a.json", "a.md", "calls", "other"]);
     assert!(folder.run("bounce bench --load a.json").exits(0).out.contains(") passes\n"));
     folder

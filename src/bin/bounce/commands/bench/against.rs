@@ -8,9 +8,10 @@ use std::time::Instant;
 
 use ellys_bounce::support::{excerpt, printable};
 
-use super::paired::{Comparison, FEWEST_PAIRS};
+use super::paired::{Comparison, looks};
 use super::saved::Other;
 use super::statistics::Times;
+use super::verdict::Verdict;
 use crate::console::exit::{Exit, shown};
 use ellys_bounce::support::Checksum;
 
@@ -20,7 +21,8 @@ pub(super) struct Builds {
     /// The flags of the timed runs, and those of the runs whose results are compared.
     timed_flags: Vec<String>,
     compared_flags: Vec<String>,
-    fewest_pairs: usize,
+    /// The numbers of pairs after which it judges.
+    looks: Vec<usize>,
     gate: Option<f64>,
 }
 
@@ -43,7 +45,7 @@ impl Builds {
             programs: [ours, other.to_owned()],
             compared_flags: flags.iter().filter_map(as_text).collect(),
             timed_flags: flags,
-            fewest_pairs: runs.map_or(0, NonZeroUsize::get).max(FEWEST_PAIRS),
+            looks: looks(runs.map_or(0, NonZeroUsize::get), gate),
             gate,
         })
     }
@@ -89,11 +91,13 @@ impl Builds {
                 run(score(side, &self.timed_flags).stdout(Stdio::null()))?;
                 times[side].0.push(started.elapsed().as_secs_f64());
             }
-            on_progress(((pairs + 1) as f64 / self.fewest_pairs as f64).min(1.0));
-            if pairs + 1 >= self.fewest_pairs {
+            on_progress(((pairs + 1) as f64 / self.looks[0] as f64).min(1.0));
+            if self.looks.contains(&(pairs + 1)) {
                 let [ours, other] = times.clone();
                 let comparison = Comparison::of(ours, other, self.gate);
-                if !comparison.wants_more_pairs() {
+                if comparison.verdict != Verdict::Undecided
+                    || self.looks.last() == Some(&(pairs + 1))
+                {
                     return Ok(comparison);
                 }
             }

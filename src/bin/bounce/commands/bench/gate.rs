@@ -1,44 +1,38 @@
 //! What `--fail-below` makes of a finished benchmark.
 
-use super::paired::Verdict;
-use super::saved::Saved;
+use super::saved::{Measurement, Saved, Timing};
+use super::verdict::Verdict;
 use crate::console::exit::Exit;
 use crate::console::warn;
 
-pub(super) fn over_baseline(now: &Saved, baseline: &Saved, floor: f64) -> Result<(), Exit> {
+/// Without a `baseline`, it judges the comparison with the other build.
+pub(super) fn judge(now: &Saved, baseline: Option<&Saved>, floor: f64) -> Result<(), Exit> {
     let mut slow = Vec::new();
-    for (now, before) in now.workloads.iter().zip(&baseline.workloads) {
+    for (now, before) in now.beside(baseline) {
         for timing in &now.timings {
-            if let Some(ratio) = timing.speed_over(before).filter(|ratio| ratio.value < floor) {
-                slow.push(format!("{} at -j {} is {ratio}", now.title(), timing.threads));
-            }
-        }
-    }
-    refuse(&slow, floor, "the baseline")
-}
-
-pub(super) fn over_other_build(now: &Saved, floor: f64) -> Result<(), Exit> {
-    let mut slow = Vec::new();
-    for now in &now.workloads {
-        for timing in &now.timings {
-            let Some(comparison) = &timing.against else { continue };
             let row = format!("{} at -j {}", now.title(), timing.threads);
-            let pairs = comparison.seconds.0.len();
-            match comparison.verdict {
-                Verdict::Fails => slow.push(format!("{row} is {comparison}")),
-                Verdict::Undecided => warn(format_args!(
-                    "{pairs} pairs of runs cannot tell whether {row} is below {floor}"
-                )),
+            match compare(timing, before, floor) {
+                Some((Verdict::Fails, ratio)) => slow.push(format!("{row} is {ratio}")),
+                Some((Verdict::Undecided, _)) => {
+                    warn(format_args!("the runs cannot tell whether {row} is below {floor}"))
+                }
                 _ => {}
             }
         }
     }
-    refuse(&slow, floor, "the other build")
-}
-
-fn refuse(slow: &[String], floor: f64, reference: &str) -> Result<(), Exit> {
     if slow.is_empty() {
         return Ok(());
     }
+    let reference = if baseline.is_some() { "the baseline" } else { "the other build" };
     Err(Exit::Check(format!("below {floor} of {reference}'s speed: {}", slow.join("; "))))
+}
+
+/// The verdict, and the ratio in words.
+fn compare(timing: &Timing, before: Option<&Measurement>, floor: f64) -> Option<(Verdict, String)> {
+    match before {
+        Some(before) => {
+            timing.speed_over(before).map(|ratio| (ratio.verdict(Some(floor)), ratio.to_string()))
+        }
+        None => timing.against.as_ref().map(|pairs| (pairs.verdict, pairs.to_string())),
+    }
 }

@@ -23,11 +23,9 @@ pub(super) fn report(now: &Saved, baseline: Option<&Saved>, floor: Option<f64>) 
         table::other_build(now)
             .map(|other| format!("Compared {other}. The range is a 99% confidence interval.")),
     );
-    notes.extend(
-        baseline
-            .and(floor)
-            .map(|floor| format!("A row fails below {floor} of the baseline's speed.")),
-    );
+    notes.extend(baseline.and(floor).map(|floor| {
+        format!("A row fails if it is surely below {floor} of the baseline's speed.")
+    }));
     for (now, before) in now.beside(baseline) {
         for timing in &now.timings {
             let mut cells = vec![escaped(&now.title())];

@@ -99,9 +99,8 @@ impl Schedule {
             as_text.typed = false;
         }
         let contents = |threads| {
-            let mut checksum = Checksum::default();
-            let (Summary { bytes, scored: sets, tiles, .. }, _) =
-                score(&as_text, input, threads, Stage::Write, &mut checksum)?;
+            let (Summary { bytes, scored: sets, tiles, .. }, _, checksum) =
+                score::<Checksum>(&as_text, input, threads, Stage::Write)?;
             Ok::<_, Error>(Contents { bytes, sets, tiles, checksum: checksum.to_string() })
         };
         let first = contents(self.threads[0])?;
@@ -117,8 +116,8 @@ impl Schedule {
             }
         }
         let started = Instant::now();
-        let (summary, probe) =
-            score(&self.options, input, NonZeroUsize::MIN, Stage::Write, io::sink())?;
+        let (summary, probe, _) =
+            score::<io::Sink>(&self.options, input, NonZeroUsize::MIN, Stage::Write)?;
         let work = Work::of(&probe, started.elapsed());
         if summary.rejected > 0 {
             console.warning(format_args!(
@@ -136,22 +135,33 @@ impl Schedule {
         last_stage: Stage,
     ) -> Result<f64, Error> {
         let started = Instant::now();
-        score(&self.options, input, threads, last_stage, io::sink())?;
+        score::<io::Sink>(&self.options, input, threads, last_stage)?;
         Ok(started.elapsed().as_secs_f64())
     }
 }
 
-fn score(
+/// As for a file of results, it starts again if a late record does not fit the columns.
+fn score<Output: Write + Send + Default>(
     options: &ScoreOptions,
     input: &Prepared,
     threads: NonZeroUsize,
     last_stage: Stage,
-    output: impl Write + Send,
-) -> Result<(Summary, Probe), Error> {
+) -> Result<(Summary, Probe, Output), Error> {
     let mut options = options.clone();
     options.threads = Some(threads);
-    let mut scoring = Scoring::new(output, &options)?;
-    stop_after(&mut scoring, last_stage);
-    scoring.score_all(input.inputs()?, |_| {})?;
-    Ok((scoring.summary().clone(), probe(&scoring)))
+    let attempt = |surveys: bool| {
+        let mut output = Output::default();
+        let mut scoring = Scoring::new(&mut output, &options)?;
+        stop_after(&mut scoring, last_stage);
+        if surveys {
+            scoring.survey(input.inputs()?);
+        }
+        scoring.score_all(input.inputs()?, |_| {})?;
+        let summary = scoring.summary().clone();
+        let probe = probe(&scoring);
+        drop(scoring);
+        Ok((summary, probe, output))
+    };
+    attempt(false)
+        .or_else(|error: Error| if error.needs_survey() { attempt(true) } else { Err(error) })
 }

@@ -10,6 +10,7 @@ mod saved;
 mod statistics;
 mod subjects;
 mod table;
+mod verdict;
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
@@ -73,7 +74,7 @@ pub(crate) struct Args {
     /// Compare with another build of bounce, by running the two in turns
     #[arg(long, value_name = "OTHER", group = "reference")]
     against: Option<PathBuf>,
-    /// Exit with 1 if any speed is less than R times the baseline's, or surely less than R times the other build's
+    /// Exit with 1 if any speed is surely less than R times that of the baseline or the other build
     #[arg(long, value_name = "R", requires = "reference", value_parser = parse_ratio)]
     fail_below: Option<f64>,
     #[command(flatten)]
@@ -118,11 +119,7 @@ pub(crate) fn run(args: Args, matches: &ArgMatches) -> Result<(), Exit> {
     if let Some(file) = markdown_file {
         ignoring_closed_pipe(file.save(markdown::report(&now, baseline, floor).as_bytes()))?;
     }
-    match (baseline, floor) {
-        (Some(baseline), Some(floor)) => gate::over_baseline(&now, baseline, floor),
-        (None, Some(floor)) => gate::over_other_build(&now, floor),
-        (_, None) => Ok(()),
-    }
+    floor.map_or(Ok(()), |floor| gate::judge(&now, baseline, floor))
 }
 
 /// Standard output, unless a report goes there. It first refuses files that clash.

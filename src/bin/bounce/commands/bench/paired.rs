@@ -5,13 +5,24 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::statistics::Times;
+use super::verdict::Verdict;
 
 /// The chance that the interval misses the true median.
 const RISK: f64 = 0.01;
 /// Fewer pairs give no interval at that risk.
-pub(super) const FEWEST_PAIRS: usize = 8;
-/// A gate that has no answer by then gives up.
-pub(super) const MOST_PAIRS: usize = 60;
+const FEWEST_PAIRS: usize = 8;
+/// A gate judges only after these numbers of pairs. Each look may be wrong, so they share the risk.
+const LOOKS: [usize; 3] = [10, 25, 60];
+
+/// The numbers of pairs after which to judge, if the user wants at least `runs`.
+pub(super) fn looks(runs: usize, gate: Option<f64>) -> Vec<usize> {
+    if gate.is_none() {
+        return vec![runs.max(FEWEST_PAIRS)];
+    }
+    let mut looks = LOOKS.map(|pairs| pairs.max(runs)).to_vec();
+    looks.dedup();
+    looks
+}
 
 /// The two builds' times, and what follows from them.
 #[derive(Serialize, Deserialize)]
@@ -25,69 +36,38 @@ pub(super) struct Comparison {
     pub verdict: Verdict,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Verdict {
-    /// With no gate, the interval lies above 1, below it, or round it.
-    Faster,
-    Slower,
-    WithinNoise,
-    /// With a gate, the same for its ratio.
-    Passes,
-    Fails,
-    Undecided,
-}
-
 impl Comparison {
-    /// There must be at least [`FEWEST_PAIRS`].
+    /// There must be as many pairs as one of the [`looks`] has.
     pub fn of(seconds: Times, other_seconds: Times, gate: Option<f64>) -> Self {
         let mut ratios: Vec<_> =
             other_seconds.0.iter().zip(&seconds.0).map(|(other, ours)| other / ours).collect();
         ratios.sort_by(f64::total_cmp);
-        let outside = left_out(ratios.len());
+        let risk = if gate.is_some() { RISK / LOOKS.len() as f64 } else { RISK };
+        let outside = left_out(ratios.len(), risk);
         let low = ratios[outside];
         let high = ratios[ratios.len() - 1 - outside];
-        let verdict = match gate {
-            Some(floor) if low >= floor => Verdict::Passes,
-            Some(floor) if high < floor => Verdict::Fails,
-            Some(_) => Verdict::Undecided,
-            None if low > 1.0 => Verdict::Faster,
-            None if high < 1.0 => Verdict::Slower,
-            None => Verdict::WithinNoise,
-        };
+        let verdict = Verdict::of(low, high, gate);
         Self { seconds, other_seconds, ratio: Times(ratios).median(), low, high, verdict }
-    }
-
-    pub fn wants_more_pairs(&self) -> bool {
-        self.verdict == Verdict::Undecided && self.seconds.0.len() < MOST_PAIRS
     }
 }
 
 /// How many ratios at each end lie outside the interval. Each falls below the true median as a coin
 /// falls, whatever the noise is like, so this is the sign test.
-fn left_out(pairs: usize) -> usize {
+fn left_out(pairs: usize, risk: f64) -> usize {
     // Logarithms keep the chances of many pairs from vanishing.
     let mut log_chance = pairs as f64 * 0.5f64.ln();
     let mut tail = 0.0;
     let is_rare = |&below: &usize| {
         tail += log_chance.exp();
         log_chance += ((pairs - below) as f64 / (below + 1) as f64).ln();
-        2.0 * tail <= RISK
+        2.0 * tail <= risk
     };
     (0..pairs).take_while(is_rare).count().saturating_sub(1)
 }
 
 impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let verdict = match self.verdict {
-            Verdict::Faster => "faster",
-            Verdict::Slower => "slower",
-            Verdict::WithinNoise => "within noise",
-            Verdict::Passes => "passes",
-            Verdict::Fails => "FAILS",
-            Verdict::Undecided => "undecided",
-        };
-        write!(f, "{:.2}x ({:.2}-{:.2}) {verdict}", self.ratio, self.low, self.high)
+        write!(f, "{:.2}x ({:.2}-{:.2}) {}", self.ratio, self.low, self.high, self.verdict)
     }
 }
 
@@ -104,12 +84,15 @@ mod tests {
 
     #[test]
     fn the_interval_is_that_of_the_sign_test() {
-        assert_eq!([8, 11, 12, 15, 20, 60, 2000].map(left_out), [0, 0, 1, 2, 3, 19, 941]);
+        assert_eq!(
+            [8, 11, 12, 15, 20, 60, 2000].map(|pairs| left_out(pairs, RISK)),
+            [0, 0, 1, 2, 3, 19, 941]
+        );
     }
 
     #[test]
     fn a_gate_is_decided_only_by_an_interval_on_one_side() {
-        let ratios = [1.9, 2.0, 2.1, 1.8, 2.0, 2.2, 2.0, 2.0];
+        let ratios = [1.9, 2.0, 2.1, 1.8, 2.0, 2.2, 2.0, 2.0, 2.0, 2.0];
         assert_eq!(compare(&ratios, Some(1.8)).to_string(), "2.00x (1.80-2.20) passes");
         assert_eq!(compare(&ratios, Some(2.3)).verdict, Verdict::Fails);
         assert_eq!(compare(&ratios, Some(2.2)).verdict, Verdict::Undecided);
@@ -119,12 +102,34 @@ mod tests {
     }
 
     #[test]
-    fn more_pairs_outweigh_a_slow_spell_up_to_the_limit() {
-        let mut ratios = [vec![0.5], vec![1.0; 10]].concat();
-        assert!(compare(&ratios, Some(0.9)).wants_more_pairs());
-        ratios.push(1.0);
+    fn more_pairs_outweigh_a_slow_spell() {
+        let mut ratios = [vec![0.5], vec![1.0; 9]].concat();
+        assert_eq!(compare(&ratios, Some(0.9)).verdict, Verdict::Undecided);
+        ratios.resize(LOOKS[1], 1.0);
         assert_eq!(compare(&ratios, Some(0.9)).verdict, Verdict::Passes);
-        let endless = compare(&[0.8, 1.0].repeat(MOST_PAIRS / 2), Some(0.9));
-        assert!(endless.verdict == Verdict::Undecided && !endless.wants_more_pairs());
+    }
+
+    /// If the true ratio is the gate's own, each pair falls below it as a coin falls.
+    #[test]
+    fn all_the_looks_together_keep_to_the_risk() {
+        for runs in 0..70 {
+            let looks = looks(runs, Some(1.0));
+            // The chance of each number of pairs below, with no verdict so far.
+            let mut chances = vec![1f64];
+            let mut wrong = 0.0;
+            for pairs in 1..=looks[looks.len() - 1] {
+                let padded = [&[0.0], &chances[..], &[0.0]].concat();
+                chances = padded.windows(2).map(|two| two[0].midpoint(two[1])).collect();
+                for (below, chance) in
+                    chances.iter_mut().enumerate().filter(|_| looks.contains(&pairs))
+                {
+                    let ratios = [vec![0.5; below], vec![2.0; pairs - below]].concat();
+                    if compare(&ratios, Some(1.0)).verdict != Verdict::Undecided {
+                        wrong += std::mem::take(chance);
+                    }
+                }
+            }
+            assert!(0.0 < wrong && wrong <= RISK, "{wrong} with {runs} runs");
+        }
     }
 }

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::verdict::Verdict;
+
 /// Two processes differ by about this much even when each one's own runs agree.
 const LEAST_CHANGE: f64 = 0.05;
 
@@ -47,14 +49,12 @@ pub(super) struct Ratio {
 }
 
 impl Ratio {
-    pub fn verdict(&self) -> &'static str {
-        let noise = 1.0 + self.spread.max(LEAST_CHANGE);
-        match self.value {
-            _ if !self.has_enough_runs => "too few runs",
-            value if value > noise => "faster",
-            value if value < 1.0 / noise => "slower",
-            _ => "within noise",
+    pub fn verdict(&self, gate: Option<f64>) -> Verdict {
+        let noise = 1.0 + if gate.is_some() { self.spread } else { self.spread.max(LEAST_CHANGE) };
+        if !self.has_enough_runs {
+            return Verdict::Undecided;
         }
+        Verdict::of(self.value / noise, self.value * noise, gate)
     }
 }
 
@@ -74,7 +74,7 @@ mod tests {
 
     fn compare(now: &[f64], before: &[f64]) -> String {
         let ratio = Times(now.to_vec()).speed_over(&Times(before.to_vec()));
-        format!("{ratio} {}", ratio.verdict())
+        format!("{ratio} {}", ratio.verdict(None))
     }
 
     #[test]
@@ -83,6 +83,16 @@ mod tests {
         assert_eq!(compare(&[2.0, 1.8, 2.2], &[1.0, 1.0, 1.0]), "0.50x ±10% slower");
         assert_eq!(compare(&[0.8, 1.0, 1.2], &[1.1, 1.2, 1.3]), "1.20x ±28% within noise");
         assert_eq!(compare(&[1.0, 1.0, 1.0], &[1.02, 1.02, 1.02]), "1.02x ±0% within noise");
-        assert_eq!(compare(&[1.0], &[2.0, 4.0]), "3.00x ±33% too few runs");
+        assert_eq!(compare(&[1.0], &[2.0, 4.0]), "3.00x ±33% undecided");
+    }
+
+    #[test]
+    fn a_gate_fails_only_a_ratio_that_is_surely_below_it() {
+        let verdict =
+            |now: &[f64]| Times(now.to_vec()).speed_over(&Times(vec![1.0; 3])).verdict(Some(0.9));
+        assert_eq!(verdict(&[1.25, 1.25, 1.25]), Verdict::Fails);
+        assert_eq!(verdict(&[1.0, 1.25, 1.5]), Verdict::Undecided);
+        assert_eq!(verdict(&[9.0, 9.0]), Verdict::Undecided);
+        assert_eq!(verdict(&[1.0, 1.0, 1.1]), Verdict::Passes);
     }
 }

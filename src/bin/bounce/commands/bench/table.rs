@@ -130,8 +130,7 @@ pub(super) fn comparison(timing: &Timing, before: Option<Before>) -> String {
         return timing.against.as_ref().map(ToString::to_string).unwrap_or_default();
     };
     let Some(ratio) = timing.speed_over(measurement) else { return String::new() };
-    let mark = if floor.is_some_and(|floor| ratio.value < floor) { ", FAILS" } else { "" };
-    format!("{ratio} {}{mark}", ratio.verdict())
+    format!("{ratio} {}", ratio.verdict(floor))
 }
 
 fn row(

@@ -1,0 +1,45 @@
+//! What a comparison of two speeds comes to.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Verdict {
+    /// With no gate, the ratio is surely above 1, surely below it, or neither.
+    Faster,
+    Slower,
+    WithinNoise,
+    /// With a gate, the same for its ratio.
+    Passes,
+    Fails,
+    Undecided,
+}
+
+impl Verdict {
+    /// That of a ratio which surely lies from `low` to `high`.
+    pub fn of(low: f64, high: f64, gate: Option<f64>) -> Self {
+        match gate {
+            Some(floor) if low >= floor => Self::Passes,
+            Some(floor) if high < floor => Self::Fails,
+            Some(_) => Self::Undecided,
+            None if low > 1.0 => Self::Faster,
+            None if high < 1.0 => Self::Slower,
+            None => Self::WithinNoise,
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Faster => "faster",
+            Self::Slower => "slower",
+            Self::WithinNoise => "within noise",
+            Self::Passes => "passes",
+            Self::Fails => "FAILS",
+            Self::Undecided => "undecided",
+        })
+    }
+}
