@@ -11,6 +11,12 @@ use crate::console::exit::Exit;
 use crate::console::units::{parse_count, parse_size};
 use ellys_bounce::{Format, Listing, ReadOptions, ScoreOptions, Shape};
 
+/// The tasks by which `--help` groups the flags.
+pub(crate) const WRITING: &str = "Writing";
+const FIELDS: &str = "Keeping fields";
+pub(crate) const CHECKING: &str = "Checking, and bad records";
+pub(crate) const FOLDERS: &str = "Folders";
+
 /// Overrides for what is otherwise told from a file's content.
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Reading (only needed where bounce cannot tell by itself)")]
@@ -95,36 +101,36 @@ fn parse_character(text: &str) -> Result<u8, &'static str> {
 /// The flags of `score` that change the work on each record.
 #[derive(clap::Args)]
 pub(crate) struct WorkFlags {
-    /// Compare each score with the record's `expected`, and add the columns expected and match;
-    /// --check=some allows records that have none
-    #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = ALL, hide_possible_values = true)]
-    pub check: Option<Checked>,
-    /// Leave the files of a folder out that match this pattern, such as '*.bak'; may be repeated
-    #[arg(long, value_name = "GLOB")]
-    pub exclude: Vec<String>,
     /// Copy these fields of the input to the output
-    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', help_heading = FIELDS)]
     keep: Vec<String>,
     /// Copy every field of the input to the output
-    #[arg(long, conflicts_with = "keep")]
+    #[arg(long, conflicts_with = "keep", help_heading = FIELDS)]
     keep_all: bool,
     /// In Parquet output, make numbers and booleans of CSV cells and key=value names
-    #[arg(long)]
+    #[arg(long, help_heading = FIELDS)]
     typed: bool,
     /// Add the columns file and line, which say where each record starts
-    #[arg(long)]
+    #[arg(long, help_heading = FIELDS)]
     source: bool,
+    /// Compare each score with the record's `expected`, and add the columns expected and match;
+    /// --check=some allows records that have none
+    #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = ALL, hide_possible_values = true, help_heading = CHECKING)]
+    pub check: Option<Checked>,
     /// Refuse sets of more than 2,000 tiles, as the contest does
-    #[arg(long)]
+    #[arg(long, help_heading = CHECKING)]
     strict: bool,
     /// Refuse records that have no id, instead of numbering them
-    #[arg(long)]
+    #[arg(long, help_heading = CHECKING)]
     require_ids: bool,
     /// Go on past bad records
-    #[arg(long)]
+    #[arg(long, help_heading = CHECKING)]
     skip_bad: bool,
+    /// Leave the files of a folder out that match this pattern, such as '*.bak'; may be repeated
+    #[arg(long, value_name = "GLOB", help_heading = FOLDERS)]
+    pub exclude: Vec<String>,
     /// Do not put ' before text that a spreadsheet would run as a formula
-    #[arg(long)]
+    #[arg(long, help_heading = WRITING)]
     verbatim: bool,
 }
 
@@ -199,20 +205,19 @@ fn parse_range(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
 /// Where a stream of rows goes, and how it is made.
 #[derive(clap::Args)]
 pub(crate) struct OutputFlags {
-    /// Write to this file, which appears only once it is complete; .gz or .zst compresses it.
-    /// For score, FOLDER/ gets one file for each input
-    #[arg(short, long, value_name = "FILE")]
+    /// Write to this file, which appears only once it is complete; .gz or .zst compresses it
+    #[arg(short, long, value_name = "FILE", help_heading = WRITING)]
     output: Option<PathBuf>,
     /// The output's format: csv, tsv, jsonl or parquet [default: from the name of -o, or csv]
-    #[arg(long, value_name = "FORMAT", ignore_case = true, hide_possible_values = true)]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, hide_possible_values = true, help_heading = WRITING)]
     pub to: Option<Format>,
     /// Write Parquet scores as DECIMAL(38, 0), which holds any score, instead of 64-bit integers
-    #[arg(long)]
+    #[arg(long, help_heading = WRITING)]
     pub decimal_scores: bool,
     /// The number of threads [default: the cores available]
     #[arg(short = 'j', long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
-    /// Show no progress bar, notes or summary
+    /// Show no progress bar or notes
     #[arg(short, long)]
     pub quiet: bool,
 }

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use ellys_bounce::{MaxBad, ScoreOptions, Stale};
 
-use crate::arguments::flags::{InputFlags, OutputFlags, WorkFlags};
+use crate::arguments::flags::{CHECKING, FOLDERS, InputFlags, OutputFlags, WRITING, WorkFlags};
 use crate::console::units::parse_max_bad;
 
 /// Find the best score of every set in CSV, JSON or Parquet files.
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args(describe_output))]
 pub(crate) struct Args {
     /// The files or folders to read, in order; - is standard input [default: -]
     #[arg(value_name = "FILE")]
@@ -19,22 +19,22 @@ pub(crate) struct Args {
     #[command(flatten)]
     pub(super) work: WorkFlags,
     /// Go on past bad records, and write them as JSONL to this file, or to this folder with -o FOLDER/
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = CHECKING)]
     pub(super) rejects: Option<PathBuf>,
     /// Write the summary to this file as JSON
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = WRITING)]
     pub(super) summary: Option<PathBuf>,
     /// Go on past bad records, but fail if an output would lose more than this, such as 10 or 1%
-    #[arg(long, value_name = "N|P%", value_parser = parse_max_bad)]
+    #[arg(long, value_name = "N|P%", value_parser = parse_max_bad, help_heading = CHECKING)]
     pub(super) max_bad: Option<MaxBad>,
     /// With -o FOLDER/, score only the inputs that are new or have changed
-    #[arg(long)]
+    #[arg(long, help_heading = FOLDERS)]
     pub(super) update: bool,
     /// With -o FOLDER/, delete or keep the earlier results that the inputs no longer give
-    #[arg(long, value_name = "ACTION", ignore_case = true, hide_possible_values = true)]
+    #[arg(long, value_name = "ACTION", ignore_case = true, hide_possible_values = true, help_heading = FOLDERS)]
     pub(super) stale: Option<Stale>,
     /// With -o FOLDER/, write nothing, and list each file as new, changed, up to date or stale
-    #[arg(long)]
+    #[arg(long, help_heading = FOLDERS)]
     pub(super) dry_run: bool,
     #[command(flatten)]
     pub(super) input: InputFlags,
@@ -48,6 +48,17 @@ Examples:
   bounce score sets.csv --check --rejects bad.jsonl --summary summary.json -o checked.csv
   mkdir lake && mv sets.csv lake
   bounce score lake --keep-all -o scored/ --rejects bad/ --max-bad 1% --update --stale delete";
+
+/// Only this command can write to a folder.
+fn describe_output(flag: clap::Arg) -> clap::Arg {
+    match flag.get_help().filter(|_| flag.get_id() == "output") {
+        Some(help) => {
+            let help = format!("{help}; FOLDER/ gets one file for each input");
+            flag.help(help)
+        }
+        None => flag,
+    }
+}
 
 impl Args {
     pub(super) fn options(&self) -> ScoreOptions {
