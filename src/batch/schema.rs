@@ -13,6 +13,8 @@ pub(crate) struct Schema {
     pub columns: Vec<KeptColumn>,
     /// It has no columns, and each record keeps fields of its own, as in JSONL.
     pub is_open: bool,
+    /// Its fields are written as JSON values, and not as cells.
+    pub holds_json: bool,
     /// The bytes that the output's columns add to each record, however few fields it has.
     pub row_size: usize,
     /// It is there if Parquet columns stay as they are, and are not turned into text.

@@ -35,7 +35,10 @@ impl Columns {
         schema.row_size = CELL_SIZE * table.names.len();
         let mut types = None;
         match options.format {
-            Format::Jsonl => schema.row_size += table.names.iter().map(String::len).sum::<usize>(),
+            Format::Jsonl => {
+                schema.holds_json = true;
+                schema.row_size += table.names.iter().map(String::len).sum::<usize>();
+            }
             Format::Parquet => {
                 types = Some(FileTypes::settle(&table, &mut schema, options, survey)?)
             }

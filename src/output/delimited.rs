@@ -27,7 +27,12 @@ impl Encoder for Delimited {
         for row in 0..rows.batch.rows() {
             if usual > 0 {
                 let play = &rows.plays[row];
-                self.put(rows.value(Content::Id, row), text);
+                match rows.batch.ids.get(row) {
+                    Cell::Plain(start, end) => {
+                        self.put(Value::Text(&rows.batch.text[start..end]), text)
+                    }
+                    _ => self.put(rows.value(Content::Id, row), text),
+                }
                 push_number_and(play.score, delimiter, &mut text.bytes);
                 push_number_and(play.start as u128, delimiter, &mut text.bytes);
                 push_bytes_and(play.direction.as_str().as_bytes(), delimiter, &mut text.bytes);

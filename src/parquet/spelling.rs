@@ -12,10 +12,12 @@ use arrow_buffer::NullBuffer;
 use arrow_cast::cast;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_schema::{ArrowError, DataType, Field};
+use serde::de::IgnoredAny;
 
 use super::{Extension, ListParts, list_parts};
 use crate::batch::Value;
 use crate::digits::push_number;
+use crate::text::syntax::json::compact;
 
 type Result<T> = std::result::Result<T, ArrowError>;
 
@@ -31,6 +33,8 @@ enum Values<'a> {
     /// The usual ids, which are worth printing quickly.
     Integers(&'a [i64]),
     Strings(&'a StringViewArray),
+    /// Strings that should each be JSON.
+    Json(&'a StringViewArray),
     /// Other numbers and booleans, which Arrow spells as JSON does.
     Literals(ArrayFormatter<'a>),
     /// Times and dates, with the integers that they are stored as.
@@ -52,6 +56,7 @@ impl<'a> TextColumn<'a> {
         let formatter = || ArrayFormatter::try_new(array, &FormatOptions::new());
         let kind = match (array.data_type(), Extension::of(field)) {
             (DataType::Int64, _) => Values::Integers(array.as_primitive::<Int64Type>().values()),
+            (DataType::Utf8View, Some(Extension::Json)) => Values::Json(array.as_string_view()),
             (DataType::Utf8View, _) => Values::Strings(array.as_string_view()),
             (DataType::FixedSizeBinary(_), Some(extension)) => {
                 Values::Extension(extension, array.as_fixed_size_binary())
@@ -138,7 +143,9 @@ impl<'a> TextColumn<'a> {
         buffer.clear();
         Ok(match &self.kind {
             _ if self.is_null(row) => Value::Json(b"null"),
-            Values::Strings(strings) => Value::Text(strings.value(row).as_bytes()),
+            Values::Strings(strings) | Values::Json(strings) => {
+                Value::Text(strings.value(row).as_bytes())
+            }
             Values::Integers(integers) => {
                 push_integer(integers[row], buffer);
                 Value::Json(buffer)
@@ -148,6 +155,17 @@ impl<'a> TextColumn<'a> {
                 Spelt::Text => Value::Text(buffer),
             },
         })
+    }
+
+    /// The same for an output of JSON, where text that is JSON stands for itself.
+    #[inline(always)]
+    pub fn json_value<'b>(&'b self, row: usize, buffer: &'b mut Vec<u8>) -> Result<Value<'b>> {
+        if !matches!(self.kind, Values::Json(_)) {
+            return self.value(row, buffer);
+        }
+        buffer.clear();
+        self.write_json(row, buffer)?;
+        Ok(Value::Json(buffer))
     }
 
     #[inline(always)]
@@ -199,7 +217,12 @@ impl<'a> TextColumn<'a> {
                     member.write_json(row, out)
                 })?
             }
-            Values::Strings(strings) => {
+            Values::Json(strings)
+                if serde_json::from_str::<IgnoredAny>(strings.value(row)).is_ok() =>
+            {
+                out.extend(compact(strings.value(row).as_bytes()));
+            }
+            Values::Strings(strings) | Values::Json(strings) => {
                 out.extend_from_slice(strings.value(row).as_bytes());
                 return Ok(Spelt::Text);
             }

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write the files of tests/cli/values.rs in the current folder. Where a set is [0], its row is bad."""
+"""Write the files of tests/cli/parquet in the current folder. Where a set is [0], its row is bad."""
 
 from datetime import datetime
 

@@ -142,10 +142,15 @@ impl<'a> FieldColumn<'a> {
     }
 
     #[inline(always)]
-    fn value<'b>(&'b self, row: usize, buffer: &'b mut Vec<u8>) -> Result<Value<'b>, Fault> {
+    fn value<'b>(
+        &'b self,
+        row: usize,
+        as_json: bool,
+        buffer: &'b mut Vec<u8>,
+    ) -> Result<Value<'b>, Fault> {
         let Self::Decoded { path, text, .. } = self else { return Ok(Value::Missing) };
-        text.value(row, buffer)
-            .map_err(|why| Fault::NoText { column: excerpt(path.dotted()), why: why.to_string() })
+        let value = if as_json { text.json_value(row, buffer) } else { text.value(row, buffer) };
+        value.map_err(|why| Fault::NoText { column: excerpt(path.dotted()), why: why.to_string() })
     }
 
     /// Notes the first value so far whose text may surprise.
@@ -178,7 +183,8 @@ struct Columns<'a> {
 impl Columns<'_> {
     #[inline(always)]
     fn read(&mut self, row: usize, builder: &mut RecordBuilder) -> Result<(), Fault> {
-        builder.set_id(self.id.value(row, &mut self.buffer)?)?;
+        let as_json = builder.binding.schema.holds_json;
+        builder.set_id(self.id.value(row, false, &mut self.buffer)?)?;
         self.tiles.read(row, builder)?;
         builder.check_length()?;
         builder.check_id()?;
@@ -189,7 +195,7 @@ impl Columns<'_> {
             match column {
                 FieldColumn::Missing => {}
                 _ if self.spells_kept => {
-                    builder.keep(field, column.value(row, &mut self.buffer)?)?;
+                    builder.keep(field, column.value(row, as_json, &mut self.buffer)?)?;
                     column.note_spelling(builder.batch);
                 }
                 // The value stays in its column, which need only have a place.

@@ -233,6 +233,14 @@ impl<'a> ColumnBuilder<'a> {
                 lists(kind, Arc::new(tiles), &batch.tiles.offsets, None)
                     .ok_or_else(|| self.unwritable(0, "there are too many tiles"))?
             }
+            (Content::Start, _) => {
+                Arc::new(Int64Array::from_iter_values(plays.iter().map(|play| play.start as i64)))
+            }
+            (Content::Score, DataType::Int64)
+                if plays.iter().all(|play| i64::try_from(play.score).is_ok()) =>
+            {
+                Arc::new(Int64Array::from_iter_values(plays.iter().map(|play| play.score as i64)))
+            }
             (_, DataType::Int32) => {
                 primitives::<Int32Type>(values, |tile| whole(tile)?.try_into().ok())
                     .map_err(|row| self.unwritable(row, "a value does not fit a 32-bit integer"))?
@@ -273,28 +281,39 @@ fn whole(value: Value) -> Option<i128> {
 
 /// Adds about how many bytes each row of `array` holds. It depends only on that row's value.
 fn add_sizes(array: &ArrayRef, sizes: &mut [usize]) {
-    let mut add = |size: &dyn Fn(usize) -> usize| {
+    fn add(sizes: &mut [usize], size: impl Fn(usize) -> usize) {
         sizes.iter_mut().enumerate().for_each(|(row, sum)| *sum += size(row))
-    };
+    }
+    let nulls = array.nulls();
     let view_length = |views: &[u128], row: usize| {
-        1 + if array.is_null(row) { 0 } else { views[row] as u32 as usize }
+        1 + if nulls.is_some_and(|nulls| nulls.is_null(row)) {
+            0
+        } else {
+            views[row] as u32 as usize
+        }
     };
     match array.data_type() {
-        DataType::Utf8View => add(&|row| view_length(array.as_string_view().views(), row)),
-        DataType::BinaryView => add(&|row| view_length(array.as_binary_view().views(), row)),
+        DataType::Utf8View => {
+            let views = array.as_string_view().views();
+            add(sizes, |row| view_length(views, row))
+        }
+        DataType::BinaryView => {
+            let views = array.as_binary_view().views();
+            add(sizes, |row| view_length(views, row))
+        }
         DataType::Struct(_) => {
             array.as_struct().columns().iter().for_each(|member| add_sizes(member, sizes))
         }
-        &DataType::FixedSizeBinary(size) => add(&|_| size as usize),
+        &DataType::FixedSizeBinary(size) => add(sizes, |_| size as usize),
         kind => match (list_parts(array), kind.primitive_width()) {
             (Some(parts), _) if parts.items.data_type().is_primitive() => {
                 let width = parts.items.data_type().primitive_width().unwrap_or(1);
-                add(&|row| width * parts.places(row..row + 1).len());
+                add(sizes, |row| width * parts.places(row..row + 1).len());
             }
             (Some(parts), _) => {
                 let mut items = vec![0; parts.items.len()];
                 add_sizes(&parts.items, &mut items);
-                add(&|row| items[parts.places(row..row + 1)].iter().sum());
+                add(sizes, |row| items[parts.places(row..row + 1)].iter().sum());
             }
             (None, width) => sizes.iter_mut().for_each(|sum| *sum += width.unwrap_or(1)),
         },

@@ -102,8 +102,12 @@ impl Captures {
     ) -> usize {
         let mut count = group.len();
         if let Some(id) = self.id {
-            let is_missing = |starts| matches!(&text[id.span(starts)], b"" | b"null" | b"\"\"");
-            count = group.clone().position(is_missing).unwrap_or(count);
+            for (record, starts) in group.clone().enumerate() {
+                if matches!(&text[id.span(starts)], b"" | b"null" | b"\"\"") {
+                    count = record;
+                    break;
+                }
+            }
         }
         if self.copied.is_some() && !text[stretch].is_ascii() {
             let captures = || {

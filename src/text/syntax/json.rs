@@ -136,3 +136,16 @@ pub(crate) fn scalar_end(text: &[u8], start: usize) -> Option<usize> {
     }
     Some(at)
 }
+
+pub(crate) fn compact(json: &[u8]) -> Vec<u8> {
+    let mut compact = Vec::new();
+    let mut at = 0;
+    while let Some(&byte) = json.get(at) {
+        let end = if byte == b'"' { string_end(json, at).unwrap_or(json.len()) } else { at + 1 };
+        if !is_space(byte) {
+            compact.extend_from_slice(&json[at..end]);
+        }
+        at = end;
+    }
+    compact
+}

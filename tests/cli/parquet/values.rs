@@ -18,7 +18,7 @@ use serde_json::json;
 use super::tiles::with_files;
 use crate::support::Folder;
 
-fn tiles(rows: usize) -> (&'static str, ArrayRef) {
+pub fn tiles(rows: usize) -> (&'static str, ArrayRef) {
     (
         "tiles",
         Arc::new(ListArray::from_iter_primitive::<Int64Type, _, _>(vec![
@@ -28,12 +28,12 @@ fn tiles(rows: usize) -> (&'static str, ArrayRef) {
     )
 }
 
-fn read(folder: &Folder, name: &str) -> RecordBatch {
+pub fn read(folder: &Folder, name: &str) -> RecordBatch {
     let reader = ParquetRecordBatchReaderBuilder::try_new(File::open(folder.path(name)).unwrap());
     reader.unwrap().build().unwrap().next().unwrap().unwrap()
 }
 
-fn footer(folder: &Folder, name: &str) -> FileMetaData {
+pub fn footer(folder: &Folder, name: &str) -> FileMetaData {
     let metadata =
         ParquetMetaDataReader::new().parse_and_finish(&File::open(folder.path(name)).unwrap());
     metadata.unwrap().file_metadata().clone()
@@ -46,7 +46,7 @@ fn pandas_notes(folder: &Folder, name: &str) -> serde_json::Value {
 }
 
 /// Scores into `out.parquet`, and shows a column of that as text.
-fn through_parquet(folder: &Folder, arguments: &str, column: &str) -> Vec<String> {
+pub fn through_parquet(folder: &Folder, arguments: &str, column: &str) -> Vec<String> {
     folder.run(&format!("bounce score {arguments} --keep-all -o out.parquet")).exits(0);
     folder.run("bounce score out.parquet --keep-all").exits(0).column(column)
 }
@@ -59,7 +59,7 @@ fn stored_types_and_values_outlive_a_bad_row() {
         ("duckdb-types", "span", "14 months 3 days 0.500 seconds"),
         ("duckdb-types", "until", "infinity"),
         ("duckdb-types", "tags", r#"["a,b","c"]"#),
-        ("int96", "until", "9999-12-31T00:00:00"),
+        ("int96", "until", "9999-12-31T00:00:00Z"),
     ] {
         let input = format!("p/{file}.parquet");
         assert_eq!(through_parquet(&folder, &format!("{input} --skip-bad"), column), [wanted]);

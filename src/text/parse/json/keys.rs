@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::members::FieldNumbers;
 use crate::batch::{Fault, Value, json_string};
 use crate::text::parse::builder::RecordBuilder;
-use crate::text::syntax::json::{is_space, members, string_end, value_end};
+use crate::text::syntax::json::{compact, members, value_end};
 use crate::text::syntax::names::{self, Wanted};
 use crate::text::syntax::paths::{self, Found};
 use crate::wording::{excerpt, some_of};
@@ -159,17 +159,4 @@ fn for_output(json: &[u8]) -> Result<Cow<'_, [u8]>, Fault> {
         b'[' | b'{' if memchr::memchr2(b'\n', b'\r', json).is_some() => Ok(compact(json).into()),
         _ => Ok(json.into()),
     }
-}
-
-fn compact(json: &[u8]) -> Vec<u8> {
-    let mut compact = Vec::new();
-    let mut at = 0;
-    while let Some(&byte) = json.get(at) {
-        let end = if byte == b'"' { string_end(json, at).unwrap_or(json.len()) } else { at + 1 };
-        if !is_space(byte) {
-            compact.extend_from_slice(&json[at..end]);
-        }
-        at = end;
-    }
-    compact
 }

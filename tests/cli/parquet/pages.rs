@@ -1,0 +1,121 @@
+//! The pages and the footer that we write.
+
+use std::fs::File;
+use std::sync::Arc;
+
+use arrow_array::types::Int32Type;
+use arrow_array::{ArrayRef, Int32Array, ListArray, RecordBatch};
+use arrow_schema::{DataType, TimeUnit};
+use parquet::arrow::ArrowWriter;
+use parquet::basic::ColumnOrder;
+use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
+use parquet::file::statistics::Statistics;
+
+use super::tiles::with_files;
+use super::values::{read, tiles};
+use crate::support::Folder;
+
+fn metadata(folder: &Folder) -> ParquetMetaData {
+    let file = File::open(folder.path("out.parquet")).unwrap();
+    ParquetMetaDataReader::new().parse_and_finish(&file).unwrap()
+}
+
+#[test]
+fn the_bytes_are_the_same_on_any_threads_and_from_a_pipe() {
+    // The dictionary of `team` grows from page to page, and that of `note` fills up.
+    let record = |row: u32| {
+        let team = row / 100;
+        format!(
+            "{{\"id\":{row},\"tiles\":[{},2],\"team\":\"t{team}\",\"note\":\"{row:060}\"}}\n",
+            row % 9 + 1
+        )
+    };
+    let folder = Folder::with("in", (0..50_000).map(record).collect::<String>());
+    folder.run("bounce score in --keep-all -j 1 -o out.parquet").exits(0);
+    folder.run("bounce score in --keep-all -j 5 --to parquet | cmp - out.parquet").exits(0);
+    folder
+        .run("dd if=in bs=777 | bounce score --keep-all -j 3 --to parquet | cmp - out.parquet")
+        .exits(0);
+    let as_text = |name| format!("<(bounce score {name} --keep team,note,tiles)");
+    folder.run(&format!("cmp {} {}", as_text("in"), as_text("out.parquet"))).exits(0);
+}
+
+#[test]
+fn a_column_of_any_type_comes_back_when_it_is_built() {
+    use DataType::*;
+    let numbers = Int32Array::from(vec![Some(-3), None, Some(7), Some(7), Some(0)]);
+    let lists =
+        [Some(vec![Some(1), None]), None, Some(vec![]), Some(vec![Some(2)]), Some(vec![None])];
+    let kinds = [
+        Boolean,
+        Int8,
+        UInt16,
+        UInt64,
+        Float16,
+        Float32,
+        Decimal128(5, 2),
+        Decimal128(15, 2),
+        Decimal128(25, 2),
+        Decimal256(50, 2),
+        Date32,
+        Timestamp(TimeUnit::Microsecond, None),
+        Utf8,
+    ];
+    let columns = kinds.iter().map(|kind| arrow_cast::cast(&numbers, kind).unwrap());
+    let lists: ArrayRef = Arc::new(ListArray::from_iter_primitive::<Int32Type, _, _>(lists));
+    for values in columns.chain([lists]) {
+        // A member of a struct is never copied as it is stored.
+        let outer = RecordBatch::try_from_iter([("x", values.clone())]).unwrap();
+        let folder = Folder::new();
+        folder.write_parquet(
+            "in",
+            &[tiles(5), ("s", Arc::new(arrow_array::StructArray::from(outer)))],
+        );
+        folder.run("bounce score in --keep s.x -o out.parquet").exits(0);
+        assert_eq!(&read(&folder, "out.parquet")["s.x"], &values);
+    }
+}
+
+#[test]
+fn the_footer_has_bounds_only_under_the_order_that_all_readers_know() {
+    let folder = with_files();
+    folder.write(
+        "in",
+        "{\"id\":-5,\"tiles\":[2],\"w\":0.5,\"s\":\"é\"}\n{\"id\":3,\"tiles\":[2],\"s\":\"a\"}",
+    );
+    for input in ["p/int96.parquet --skip-bad", "in"] {
+        folder.run(&format!("bounce score {input} --keep-all -o out.parquet")).exits(0);
+        let metadata = metadata(&folder);
+        let mut orders = metadata.file_metadata().column_orders().unwrap().iter();
+        assert!(orders.all(|order| matches!(order, ColumnOrder::TYPE_DEFINED_ORDER(_))));
+    }
+    let metadata = metadata(&folder);
+    let statistics = |leaf| metadata.row_group(0).column(leaf).statistics().unwrap();
+    let Statistics::Int64(ids) = statistics(0) else { panic!() };
+    assert_eq!([ids.min_opt(), ids.max_opt()], [Some(&-5), Some(&3)]);
+    assert_eq!((statistics(5).min_bytes_opt(), statistics(5).null_count_opt()), (None, Some(1)));
+    assert_eq!(statistics(6).max_bytes_opt(), Some("é".as_bytes()));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn strings_that_share_long_prefixes_take_no_more_memory_than_a_batch() {
+    use parquet::basic::Encoding;
+    use parquet::file::properties::WriterProperties;
+
+    let long = arrow_array::StringViewArray::from(vec!["", &"x".repeat(100_000)]);
+    let choices = Int32Array::from_iter_values((0..300_000).map(|row| i32::from(row >= 296_000)));
+    let notes = arrow_select::take::take(&long, &choices, None).unwrap();
+    let rows = RecordBatch::try_from_iter([tiles(300_000), ("note", notes)]).unwrap();
+    let properties = WriterProperties::builder()
+        .set_dictionary_enabled(false)
+        .set_column_encoding("note".into(), Encoding::DELTA_BYTE_ARRAY);
+    let mut writer =
+        ArrowWriter::try_new(Vec::new(), rows.schema(), Some(properties.build())).unwrap();
+    writer.write(&rows).unwrap();
+    let folder = Folder::with("in", writer.into_inner().unwrap());
+    folder
+        .run("ulimit -d 250000; bounce score -q -j 2 in --keep note | wc -l")
+        .exits(0)
+        .prints("300001\n");
+}
