@@ -25,16 +25,13 @@ def duckdb_sum(files: list[Path], workload: Workload, out: Path) -> None:
             parts = "list_filter(string_split(trim(tiles, '[]'), ' '), lambda t: t <> '')"
         source, total = f"read_csv({paths}, all_varchar=true)", f"id, list_sum({parts}::INTEGER[])"
     duckdb.sql("set enable_progress_bar = false")
-    kept, how = (", tiles", "(format parquet)") if workload.keeps_all else ("", "")
-    duckdb.sql(f"copy (select {total}{kept} from {source}) to '{out}' {how}")
+    kept = ", tiles" if workload.kept_as else ""
+    form = "json" if workload.kept_as == "jsonl" else workload.kept_as or "csv"
+    duckdb.sql(f"copy (select {total}{kept} from {source}) to '{out}' (format {form})")
 
 
 def polars_sum(files: list[Path], workload: Workload, out: Path) -> None:
     kind, tiles, numbers = workload.total, pl.col("tiles"), pl.List(pl.Int64)
-    if workload.keeps_all:
-        frame = pl.scan_parquet(files).with_columns(total=tiles.list.sum())
-        frame.sink_parquet(out, compression="snappy")
-        return
     if kind == "json":
         with files[0].open("rb") as file:
             start = file.read(200)
@@ -44,16 +41,20 @@ def polars_sum(files: list[Path], workload: Workload, out: Path) -> None:
             frame = pl.read_json(files[0], schema=schema).lazy()
         else:
             frame = pl.scan_ndjson(files, schema=schema)
-        frame = frame.select("id", tiles.cast(numbers).list.sum())
+        total = tiles.cast(numbers).list.sum()
     elif kind == "parquet":
-        frame = pl.scan_parquet(files).select("id", tiles.list.sum())
+        frame = pl.scan_parquet(files)
+        total = tiles.list.sum()
     elif kind == "bare":
-        frame = pl.scan_csv(files, has_header=False).select(pl.sum_horizontal(pl.all()))
+        frame = pl.scan_csv(files, has_header=False)
+        total = pl.sum_horizontal(pl.all())
     elif kind == "wide":
-        frame = pl.scan_csv(files).select("id", pl.sum_horizontal(pl.exclude("id")))
+        frame = pl.scan_csv(files)
+        total = pl.sum_horizontal(pl.exclude("id"))
     elif kind == "floats":
         types = {"id": pl.Int64} | {f"t{i}": pl.Float64 for i in range(workload.lengths[1])}
-        frame = pl.scan_csv(files, schema=types).select("id", pl.sum_horizontal(pl.exclude("id")))
+        frame = pl.scan_csv(files, schema=types)
+        total = pl.sum_horizontal(pl.exclude("id"))
     else:
         inner = tiles.str.strip_chars("[]")
         parts = {
@@ -61,5 +62,15 @@ def polars_sum(files: list[Path], workload: Workload, out: Path) -> None:
             "python": inner.str.split(", "),
             "numpy": inner.str.replace_all("\n", "", literal=True).str.split(" "),
         }[kind]
-        frame = pl.scan_csv(files).select("id", parts.cast(numbers, strict=False).list.sum())
-    frame.sink_csv(out)
+        frame = pl.scan_csv(files)
+        total = parts.cast(numbers, strict=False).list.sum()
+    if workload.kept_as:
+        frame = frame.with_columns(total=total)
+    else:
+        frame = frame.select([] if kind == "bare" else ["id"], total=total)
+    if workload.kept_as == "parquet":
+        frame.sink_parquet(out, compression="snappy")
+    elif workload.kept_as == "jsonl":
+        frame.sink_ndjson(out)
+    else:
+        frame.sink_csv(out)

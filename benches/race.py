@@ -29,7 +29,8 @@ Times = dict[str, list[float]]
 
 def command(*words: object, with_flags: bool = False) -> Runner:
     def run(files: list[Path], workload: Workload, out: Path) -> None:
-        flags = workload.flags if with_flags else ()
+        keep = ("--keep-all", "--to", workload.kept_as) if workload.kept_as else ()
+        flags = workload.flags + keep if with_flags else ()
         with out.open("wb") as file:
             subprocess.run([*map(str, words), *flags, *files], stdout=file, check=True)
 
@@ -44,10 +45,16 @@ def prepare(name: str, args: argparse.Namespace) -> Path:
 
 
 def results_as_csv(workload: Workload, out: Path) -> bytes:
-    if workload.keeps_all:
-        results = pl.read_parquet(out, columns=["id", "score", "start", "direction"])
-        return results.write_csv().encode()
-    return out.read_bytes()
+    """The four usual columns."""
+    if not workload.kept_as and "--check" not in workload.flags:
+        return out.read_bytes()
+    if workload.kept_as == "parquet":
+        results = pl.scan_parquet(out)
+    elif workload.kept_as == "jsonl":
+        results = pl.scan_ndjson(out)
+    else:
+        results = pl.scan_csv(out)
+    return results.select("id", "score", "start", "direction").collect().write_csv().encode()
 
 
 def take_turns(runners: dict[str, Runner], name: str, args: argparse.Namespace) -> Times:

@@ -29,7 +29,7 @@ class Workload:
     id_form: str = "%d"
     mixed_digits: bool = False
     flags: tuple[str, ...] = ()
-    keeps_all: bool = False  # both sides write the input back as Parquet, with their column added
+    kept_as: str = ""  # the format in which both sides write the input back, with their columns
     pack: Callable[[Path, Path], None] | None = None  # from the text file, into a folder
 
 
@@ -47,6 +47,10 @@ def jsonl(tiles: list[int]) -> str:
 
 def csv(tiles: list[int]) -> str:
     return f'{ID},"{joined(tiles)}"\n'
+
+
+def checked(tiles: list[int]) -> str:
+    return f'{ID},"{joined(tiles)}",{best_by_formula(tiles)[0]}\n'
 
 
 def export_jsonl(tiles: list[int]) -> str:
@@ -117,7 +121,8 @@ def parquet(text: Path, folder: Path) -> None:
 
 
 LONG, SHORT, SOME, HUNDRED = (2000, 2000), (1, 20), (20, 200), (100, 100)
-ANY, LIST, KEEP = (1, 2000), "id,tiles\n", ("--keep-all", "--to", "parquet")
+ANY = (1, 2000)
+LIST = "id,tiles\n"
 
 WORKLOADS = {
     # Plain text.
@@ -154,11 +159,21 @@ WORKLOADS = {
     "many.jsonl": Workload("DuckDB", SOME, jsonl, "json", pack=shards(10_000, False)),
     "long.parquet": Workload("Polars", LONG, jsonl, "parquet", pack=parquet),
     "short.parquet": Workload("Polars", SHORT, jsonl, "parquet", pack=parquet),
+    # Jobs that keep the fields, or check the scores.
     "keep-long.parquet": Workload(
-        "Polars", LONG, jsonl, "parquet", flags=KEEP, keeps_all=True, pack=parquet
+        "Polars", LONG, jsonl, "parquet", kept_as="parquet", pack=parquet
     ),
     "keep-short.parquet": Workload(
-        "Polars", SHORT, jsonl, "parquet", flags=KEEP, keeps_all=True, pack=parquet
+        "Polars", SHORT, jsonl, "parquet", kept_as="parquet", pack=parquet
+    ),
+    "keep-long.csv": Workload("Polars", LONG, csv, "list", LIST, kept_as="csv"),
+    "keep-short.csv": Workload("Polars", SHORT, csv, "list", LIST, kept_as="csv"),
+    "keep-long.jsonl": Workload("DuckDB", LONG, jsonl, "json", kept_as="jsonl"),
+    "keep-short.jsonl": Workload("DuckDB", SHORT, jsonl, "json", kept_as="jsonl"),
+    "convert-long.jsonl": Workload("DuckDB", LONG, jsonl, "json", kept_as="parquet"),
+    "convert-short.jsonl": Workload("DuckDB", SHORT, jsonl, "json", kept_as="parquet"),
+    "check-short.csv": Workload(
+        "Polars", SHORT, checked, "list", "id,tiles,expected\n", flags=("--check",)
     ),
 }  # fmt: skip
 
