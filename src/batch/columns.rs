@@ -67,7 +67,9 @@ impl<T: Copy + Default + PartialEq> Column<T> {
     #[inline(always)]
     pub fn set(&mut self, row: usize, value: T) {
         if value != self.fallback {
-            self.values.resize(row, self.fallback);
+            if self.values.len() != row {
+                self.values.resize(row, self.fallback);
+            }
             self.values.push(value);
         }
     }

@@ -92,7 +92,7 @@ pub fn indexes_agree(text: &[u8], start: usize, length: usize, separator: u8, mo
     };
     for kernel in Kernel::available().into_iter().skip(1) {
         let mut index = NumberIndex::default();
-        index.build(kernel, text, start, length, separator);
+        kernel.index(&mut index, text, start, length, separator);
         for at in (start..cut.len()).filter(may_start) {
             let list = index.list(cut, at, most).map(|(numbers, end)| {
                 let mut tiles = Vec::new();
@@ -119,6 +119,13 @@ pub fn paths_agree(input: &[u8], flags: Flags) -> u64 {
         assert_eq!(fast, general, "{kernel:?}, {flags:?}: {}", input.escape_ascii());
     }
     general.summary.scored
+}
+
+/// Every kernel keeps and checks the same fields, where each `row` of a run is this text.
+pub fn runs_agree(row: &[u8], jsonl: bool) {
+    let rows = [b"a,\"2,4\",6,x\n", row, b"\n", row, b"\n"].concat().repeat(3);
+    let flags = Flags { rejects: true, check: true, keep_all: true, jsonl, ..Flags::default() };
+    paths_agree(&[b"id,tiles,expected,note\n", &rows[..]].concat(), flags);
 }
 
 /// Neither the size of the blocks nor the number of threads changes anything.

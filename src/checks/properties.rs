@@ -266,6 +266,16 @@ fn runs_of_one_shape_are_read_as_the_general_path_reads_them() {
 }
 
 #[test]
+fn a_slip_at_any_place_in_a_kept_or_checked_field_is_read_alike() {
+    let row = b"b7,\"42,13\",97,red";
+    for (place, &slip) in
+        (0..row.len()).flat_map(|place| SLIPS.iter().map(move |slip| (place, slip)))
+    {
+        runs_agree(&[&row[..place], &[slip], &row[place + 1..]].concat(), place % 2 == 0);
+    }
+}
+
+#[test]
 fn the_fast_and_general_paths_agree() {
     let mut random = Random::new(5, 0);
     let cases = std::iter::repeat_with(|| case(&mut random)).take(6000);

@@ -115,7 +115,7 @@ fn the_walks_fit_64_bits_on_the_longest_line() {
         while let Some(tile) = tiles.get_mut(at) {
             score += u128::from(*tile);
             if *tile % 2 == 1 {
-                *tile = *tile + 1;
+                *tile += 1;
                 step = -step;
             }
             at = at.wrapping_add_signed(step);

@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use super::label::Label;
 use super::path_fields::{AddedField, path_fields};
-use super::preview::{Depth, Preview};
+use super::preview::Preview;
 use super::reader::{ReadContext, Reader, SkippedNames};
 use super::settings::ReadSettings;
+use super::survey::Depth;
 use super::text::Unopened;
 use crate::batch::Heading;
 use crate::error::Error;
@@ -154,11 +155,11 @@ impl<'a> Input<'a> {
     ) -> Option<Preview> {
         let origin = std::mem::replace(&mut self.origin, Origin::Path(PathBuf::new()));
         let (preview, origin) = match origin.open(&self.label, settings) {
-            Ok(Content::Parquet(file)) => (
+            Ok(Contents::Parquet(file)) => (
                 parquet::preview(&self.label, file.clone(), settings).ok(),
                 Origin::Raw(Raw::Stored(file)),
             ),
-            Ok(Content::Text(mut text)) => match text.preview(settings, depth, on_wait) {
+            Ok(Contents::Text(mut text)) => match text.preview(settings, depth, on_wait) {
                 Ok(preview) => (Some(preview), Origin::Previewed(Ok(text))),
                 Err(error) => (None, Origin::Previewed(Err(error))),
             },
@@ -196,26 +197,26 @@ impl<'a> Input<'a> {
 }
 
 /// An input that is open. Its first bytes have told its kind.
-enum Content<'a> {
+enum Contents<'a> {
     Parquet(StoredFile),
     Text(Box<Unopened<'a>>),
 }
 
 impl<'a> Origin<'a> {
-    fn open(self, label: &Label, settings: &ReadSettings) -> Result<Content<'a>, Error> {
+    fn open(self, label: &Label, settings: &ReadSettings) -> Result<Contents<'a>, Error> {
         let raw = match self {
             Self::Path(path) => Raw::open(&path),
             Self::Open(file) => file.and_then(Raw::resume),
             Self::Raw(raw) => Ok(raw),
-            Self::Previewed(text) => return text.map(Content::Text),
+            Self::Previewed(text) => return text.map(Contents::Text),
         };
         let raw = raw.map_err(|cause| Error::Read { file: label.name.to_string(), cause })?;
         if let Some(file) = parquet_file(&raw, settings) {
-            return Ok(Content::Parquet(file.clone()));
+            return Ok(Contents::Parquet(file.clone()));
         }
         let source =
             Source::new(Arc::clone(&label.name), raw, settings.encoding, settings.pause_interval)?;
-        Ok(Content::Text(Box::new(Unopened::new(label.clone(), source))))
+        Ok(Contents::Text(Box::new(Unopened::new(label.clone(), source))))
     }
 }
 
@@ -225,8 +226,8 @@ impl<'a> Reader<'a> for Input<'a> {
         let content = self.origin.open(&self.label, context.settings);
         context.status.is_first = !matches!(content, Err(Error::Read { .. }));
         match content? {
-            Content::Parquet(file) => parquet::read(self.label, file, context),
-            Content::Text(text) => text.read(context),
+            Contents::Parquet(file) => parquet::read(self.label, file, context),
+            Contents::Text(text) => text.read(context),
         }
     }
 }

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::options::ReadOptions;
 use super::origin::Input;
-use super::preview::Depth;
 use super::settings::ReadSettings;
+use super::survey::Depth;
 use crate::files::Raw;
 use crate::text::layout::is_archive;
 use crate::text::source::{Block, Source};

@@ -3,17 +3,6 @@
 use super::survey::Survey;
 use crate::format::{Compression, Format};
 
-/// How much of an input is looked into. Each takes more work than the one before.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(crate) enum Depth {
-    /// Only its format, and whether it has records.
-    Format,
-    /// Also the names of its kept fields.
-    Names,
-    /// Also their types.
-    Types,
-}
-
 #[derive(Default)]
 pub(crate) struct Preview {
     /// The nearest format that we write, unless the input is blank.

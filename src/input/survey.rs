@@ -2,13 +2,23 @@
 
 use std::collections::HashMap;
 
-use super::preview::Depth;
 use super::value_type::{SeenTypes, ValueType};
 use crate::batch::{Batch, Binding, Cell, Heading, Value};
 use crate::parquet::ParquetTypes;
 
 /// The most columns that JSON's keys may make.
 pub(crate) const MOST_JSON_FIELDS: usize = 10_000;
+
+/// How much of an input is looked into. Each takes more work than the one before.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) enum Depth {
+    /// Only its format, and whether it has records.
+    Format,
+    /// Also the names of its kept fields.
+    Names,
+    /// Also their types.
+    Types,
+}
 
 #[derive(Clone, Default)]
 pub(crate) struct Survey {

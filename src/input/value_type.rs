@@ -204,7 +204,8 @@ impl Members {
             places.push(place);
         }
         places.sort_unstable();
-        places.is_sorted_by(|one, next| one < next).then_some(())
+        let has_repeats = places.windows(2).any(|two| two[0] == two[1]);
+        if has_repeats { None } else { Some(()) }
     }
 }
 

@@ -98,8 +98,8 @@ fn read_tiles(
         unsafe { tiles.set_len(tiles.len() + count) };
         last_end = ends.checked_ilog2().map(|bit| at + bit as usize).or(last_end);
         previous = current;
-        at = at + WINDOW;
-        most = most - count;
+        at += WINDOW;
+        most -= count;
     }
     last_end
         .filter(|_| _mm512_cmpgt_epu64_mask(largest, _mm512_set1_epi64(LARGEST_TILE.into())) == 0)

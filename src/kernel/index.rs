@@ -3,7 +3,6 @@
 
 use std::ops::Range;
 
-use super::Kernel;
 use super::spelling::Numbers;
 use super::vector::{Classes, LOOK_BACK, Run, WINDOW, padded};
 
@@ -75,16 +74,14 @@ impl NumberIndex {
             && separator == self.separator
     }
 
-    /// Takes up to `length` bytes of `text` from `start`, which no digit may precede. A list has the
-    /// `separator` after each number but the last, and then any spaces. It stays empty at the very
-    /// start of a text, and with the portable kernel, which reads lists faster one by one.
-    pub fn build(
+    /// See `Kernel::index`. `add_numbers` is given the stretch, after a lead-in of `LOOK_BACK` bytes.
+    pub(super) fn build(
         &mut self,
-        kernel: Kernel,
         text: &[u8],
         start: usize,
         length: usize,
         separator: u8,
+        add_numbers: impl FnOnce(&[u8], &mut Self),
     ) {
         assert!(length < 1 << 15, "places in a stretch have 16 bits");
         self.start = start;
@@ -94,7 +91,7 @@ impl NumberIndex {
         self.ends.clear();
         self.values.clear();
         if let Some(lead_in) = start.checked_sub(LOOK_BACK) {
-            kernel.index_numbers(&text[lead_in..self.end], self);
+            add_numbers(&text[lead_in..self.end], self);
         }
         self.values.extend_from_slice(&[0; COPIED]);
     }
@@ -116,7 +113,7 @@ impl NumberIndex {
             let classes = classify(whole.get(place).unwrap_or(&last));
             *window = Window::new(classes, earlier_digits, count);
             earlier_digits = classes.digits;
-            count = count + window.ends.count_ones();
+            count += window.ends.count_ones();
         }
         let mut by_later_stop = count;
         for window in self.windows.iter_mut().rev() {

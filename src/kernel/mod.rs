@@ -123,6 +123,22 @@ impl Kernel {
         })
     }
 
+    /// Fills `index` from up to `length` bytes of `text` at `start`, which no digit may precede. A list
+    /// has the `separator` after each number but the last, and then any spaces. The index stays empty
+    /// at the very start of a text, and with the portable kernel, which reads lists faster one by one.
+    pub fn index(
+        self,
+        index: &mut NumberIndex,
+        text: &[u8],
+        start: usize,
+        length: usize,
+        separator: u8,
+    ) {
+        index.build(text, start, length, separator, |stretch, index| {
+            self.index_numbers(stretch, index)
+        });
+    }
+
     /// Adds the windows and the numbers of a `stretch`, after its first `LOOK_BACK` bytes.
     fn index_numbers(self, stretch: &[u8], index: &mut NumberIndex) {
         match self {

@@ -133,13 +133,13 @@ fn find_ends_by_gaps(
             // SAFETY: an end follows a digit and is not one, so no two ends are neighbours.
             unsafe { steps.push_ends((digits << 1 | carry) & !digits, at as u32, ends) };
             carry = digits >> 63;
-            at = at + WINDOW;
+            at += WINDOW;
         }
         let found = &mut ends[..];
         while let Some(&end) = found.get(next) {
             found[kept] = end;
-            kept = kept + 1;
-            next = next + 1 + spelling.digit_runs;
+            kept += 1;
+            next += 1 + spelling.digit_runs;
             if kept == enough || spelling.next_start(text, end as usize).is_none() {
                 return ends.truncate(kept);
             }

@@ -125,6 +125,8 @@ mod tests {
     #[should_panic(expected = "16 bits")]
     fn nor_is_one_in_another_folder_of_this_crate() {
         let mut index = crate::kernel::NumberIndex::default();
-        catch_library_panic(|| index.build(Default::default(), b"", 0, 1 << 20, b','));
+        catch_library_panic(|| {
+            crate::kernel::Kernel::Portable.index(&mut index, b"", 0, 1 << 20, b',')
+        });
     }
 }

@@ -74,7 +74,7 @@ pub struct FolderError {
     /// The first failure of a file or of the system, or else the first bad input.
     pub error: Error,
     /// The other failures.
-    pub others: Vec<Error>,
+    pub others: Box<[Error]>,
     /// What was done all the same.
     pub summary: Box<FolderSummary>,
 }

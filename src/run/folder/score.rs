@@ -53,7 +53,11 @@ pub fn score_folder(
     if failures.is_empty() {
         return Ok(summary);
     }
-    Err(FolderError { error: failures.remove(0), others: failures, summary: Box::new(summary) })
+    Err(FolderError {
+        error: failures.remove(0),
+        others: failures.into(),
+        summary: Box::new(summary),
+    })
 }
 
 fn run(

@@ -103,12 +103,23 @@ impl<'a> RecordBuilder<'a> {
 
     #[inline(always)]
     pub fn set_id(&mut self, id: Value) -> Result<(), Fault> {
+        // Most ids hold no NUL, no escape that could stand for one, and nothing to validate.
+        let (Value::Text(bytes @ [_, ..]) | Value::Json(bytes)) = id else {
+            return self.set_any_id(id);
+        };
+        if id.is_null() || !is_ascii_from(bytes, 1, b'\\') {
+            return self.set_any_id(id);
+        }
+        let cell = Cell::store(id, &mut self.batch.text);
+        self.id = cell;
+        self.draft(Target::Id, cell, bytes);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn set_any_id(&mut self, id: Value) -> Result<(), Fault> {
         self.id = match id {
             Value::Missing | Value::Text([]) | Value::Json(b"null") => Cell::Missing,
-            // Most ids hold no NUL, no escape that could stand for one, and nothing to validate.
-            Value::Text(bytes) | Value::Json(bytes) if is_ascii_from(bytes, 1, b'\\') => {
-                Cell::store(id, &mut self.batch.text)
-            }
             id if id.text().is_some_and(|text| text.contains(&0)) => {
                 return Err(Fault::NulInId(excerpt(id.text().unwrap_or_default())));
             }

@@ -74,13 +74,8 @@ impl RunReader {
         let mut goes_on = self.learn(path, text, record, next, builder).is_some();
         while goes_on && !builder.is_full() && builder.batch.has_short_sets() {
             if !self.index.covers(text, at, LONGEST_RECORD, self.separator) {
-                self.index.build(
-                    kernel,
-                    text,
-                    at,
-                    (at - next).clamp(STRETCH.start, STRETCH.end),
-                    self.separator,
-                );
+                let length = (at - next).clamp(STRETCH.start, STRETCH.end);
+                kernel.index(&mut self.index, text, at, length, self.separator);
             }
             let count = kernel.with_features(
                 #[inline(always)]

@@ -72,7 +72,7 @@ fn scaled(mut value: f64) -> (String, &'static str) {
     let mut prefixes = ["k", "M", "G", "T"].into_iter();
     let mut prefix = "";
     while let Some(next) = prefixes.next().filter(|_| value >= 999.5) {
-        value = value / 1000.0;
+        value /= 1000.0;
         prefix = next;
     }
     let decimals = usize::from(value < 99.95) + usize::from(value < 9.995);

@@ -239,7 +239,7 @@ impl ListReader {
             let repeats =
                 (repeated_length(text, item_end, period) / period).saturating_sub(1).min(left - 1);
             end = item_end + repeats * period;
-            left = left - repeats;
+            left -= repeats;
         }
     }
 

@@ -101,11 +101,7 @@ impl Report {
             Event::Opened(remark) => self.layouts.add(&remark.message, remark),
             Event::Note(remark) if self.gathers => self.notes.add(remark.topic(), remark),
             Event::Warning(remark) if self.gathers => self.warnings.add(remark.topic(), remark),
-            Event::Note(remark) => {
-                if self.is_new(remark) {
-                    self.console.note(remark);
-                }
-            }
+            Event::Note(remark) if self.is_new(remark) => self.console.note(remark),
             Event::Warning(remark) => self.warn_once(remark),
             Event::Mismatch(remark) => {
                 self.mismatches += 1;
