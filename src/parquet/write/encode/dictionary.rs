@@ -3,27 +3,40 @@
 //! Each page finds its own distinct values, which is most of the work. The pages then add theirs to
 //! the dictionary in order, so the file is the same whichever thread was first.
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
+use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 use parquet::basic::Type;
 
 use super::leaf::{Leaf, Plain};
 use super::runs::width_of;
+use crate::random::Random;
 
 /// Once a page would take a dictionary past this, it and all later pages are plain.
 const MOST_BYTES: usize = 1 << 20;
-/// Numbers that hardly repeat among the first of a page are taken for too varied.
-const SAMPLE: usize = 4096;
-const FEWEST_REPEATS: usize = 8;
+/// Numbers are taken for too varied if a sample repeats less than one of this many would.
+const MOST_VARIETY: usize = 1 << 20;
+const SAMPLE: RangeInclusive<usize> = 256..=4096;
 
 #[derive(Default)]
 pub(in crate::parquet::write) struct Dictionary {
     pub(super) values: Plain,
-    indices: HashMap<Box<[u8]>, u32>,
+    /// A wide table has thousands of dictionaries, so an entry does not hold its value again.
+    entries: HashTable<Entry>,
+    hasher: RandomState,
     is_closed: bool,
     /// Its order and its unused values mean something, so it has no limit.
     holds_categories: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    index: u32,
+    /// Where its value starts among the bytes of all.
+    start: u32,
 }
 
 /// The values of one page.
@@ -66,7 +79,7 @@ impl Dictionary {
         let Some(distinct) = page.filter(|page| !self.is_closed && self.has_room(&page.values))
         else {
             self.is_closed = true;
-            self.indices = HashMap::default();
+            self.entries = HashTable::new();
             return None;
         };
         if distinct.values.count == 0 {
@@ -78,19 +91,26 @@ impl Dictionary {
     }
 
     fn has_room(&self, values: &Plain) -> bool {
-        let new = values.iter().filter(|&value| !self.indices.contains_key(value));
-        self.holds_categories
-            || self.values.bytes.len() + new.map(<[u8]>::len).sum::<usize>() <= MOST_BYTES
+        let fits = |size: usize| self.values.bytes.len() + size <= MOST_BYTES;
+        let new = values.iter().filter(|value| self.find(value).is_none());
+        self.holds_categories || fits(values.bytes.len()) || fits(new.map(<[u8]>::len).sum())
+    }
+
+    fn find(&self, value: &[u8]) -> Option<u32> {
+        let is_it = |entry: &Entry| self.values.at(entry.start as usize) == value;
+        self.entries.find(self.hasher.hash_one(value), is_it).map(|entry| entry.index)
     }
 
     fn index_of(&mut self, value: &[u8]) -> u32 {
-        if let Some(&index) = self.indices.get(value) {
+        if let Some(index) = self.find(value) {
             return index;
         }
-        let index = self.values.count as u32;
-        self.values.push(value);
-        self.indices.insert(value.into(), index);
-        index
+        let Self { values, entries, hasher, .. } = self;
+        let entry = Entry { index: values.count as u32, start: values.bytes.len() as u32 };
+        values.push(value);
+        let hash = |entry: &Entry| hasher.hash_one(values.at(entry.start as usize));
+        entries.insert_unique(hash(&entry), entry, hash);
+        entry.index
     }
 }
 
@@ -118,8 +138,14 @@ impl Distinct {
                 u64::from_le_bytes(word)
             })
         };
-        let is_varied = |sample| find(sample).values.count > SAMPLE - FEWEST_REPEATS;
-        if numbers.get(..SAMPLE).is_some_and(is_varied) { None } else { Some(find(numbers)) }
+        if numbers.len() >= *SAMPLE.start() {
+            let sample = sample(numbers);
+            let repeats = sample.len() - find(&sample).values.count;
+            if 2 * MOST_VARIETY * repeats < sample.len().pow(2) {
+                return None;
+            }
+        }
+        Some(find(numbers))
     }
 
     #[inline(always)]
@@ -139,4 +165,11 @@ impl Distinct {
         let places = all.map(place).collect();
         Self { values, places }
     }
+}
+
+/// One number from each part of `all`. Even steps could miss the repeats of numbers that go round.
+fn sample<T: Copy>(all: &[T]) -> Vec<T> {
+    let mut random = Random::new(0, 0);
+    let parts = all.chunks(all.len().div_ceil(*SAMPLE.end()));
+    parts.map(|part| part[random.below(part.len() as u64) as usize]).collect()
 }

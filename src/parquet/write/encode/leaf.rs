@@ -64,16 +64,25 @@ impl Plain {
         self.count += 1;
     }
 
+    /// The value that was pushed when there were `start` bytes.
+    #[inline(always)]
+    pub fn at(&self, start: usize) -> &[u8] {
+        self.take_first(&mut &self.bytes[start..]).unwrap_or_default()
+    }
+
     /// It ends early if the bytes do.
     #[inline(always)]
     pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
         let mut rest = &self.bytes[..];
-        (0..self.count).map_while(move |_| {
-            let length = match self.width {
-                Some(width) => width,
-                None => u32::from_le_bytes(*rest.split_off(..LENGTH_SIZE)?.first_chunk()?) as usize,
-            };
-            rest.split_off(..length)
-        })
+        (0..self.count).map_while(move |_| self.take_first(&mut rest))
+    }
+
+    #[inline(always)]
+    fn take_first<'b>(&self, rest: &mut &'b [u8]) -> Option<&'b [u8]> {
+        let length = match self.width {
+            Some(width) => width,
+            None => u32::from_le_bytes(*rest.split_off(..LENGTH_SIZE)?.first_chunk()?) as usize,
+        };
+        rest.split_off(..length)
     }
 }
