@@ -94,7 +94,7 @@ impl<'a> Unopened<'a> {
         on_wait: &mut dyn FnMut(),
     ) -> Result<Preview, Error> {
         let mut block = Block::default();
-        let (layout, body, stop) = self.wait_for_layout(&mut block, settings, on_wait)?;
+        let (layout, body, stop) = self.wait_for_layout(&mut block, settings, depth, on_wait)?;
         let text = if stop == Stop::End { without_end_mark(block.text()) } else { block.text() };
         let body = &text[body.start.min(text.len())..body.end.min(text.len())];
         let is_blank = stop == Stop::End && text.trim_ascii().is_empty();
@@ -131,12 +131,17 @@ impl<'a> Unopened<'a> {
         &mut self,
         block: &mut Block,
         settings: &ReadSettings,
+        depth: Depth,
         on_wait: &mut dyn FnMut(),
     ) -> Result<(Layout, Range<usize>, Stop), Error> {
         loop {
             match self.guess(block, settings, &|_| true) {
                 Ok((Guess { layout, body, .. }, stop)) => {
-                    let length = self.finish_first_record(block, body, layout.framing(), settings);
+                    // A long record is read outside the run's budget here, so only if its fields are wanted.
+                    let length = match depth {
+                        Depth::Format => 0,
+                        _ => self.finish_first_record(block, body, layout.framing(), settings),
+                    };
                     return Ok((layout, body..body + length.max(settings.opening_size), stop));
                 }
                 Err(NoLayout::Failed(error)) => return Err(error),
