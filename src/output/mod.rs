@@ -13,7 +13,9 @@ mod table;
 
 pub(crate) use columns::Columns;
 pub(crate) use compress::{EncodedText, Out, TextWriter};
-pub(crate) use encoder::{Chore, Encoded, Encoder, FileWriter};
+#[cfg(feature = "parquet")]
+pub(crate) use encoder::Chore;
+pub(crate) use encoder::{Encoded, Encoder, FileWriter};
 pub(crate) use formula::Guard;
 pub(crate) use options::FileOptions;
 pub(crate) use rejects::encode_rejects;

@@ -16,6 +16,7 @@ mod rules;
 mod runs;
 mod trial;
 
+#[cfg(feature = "parquet")]
 pub(crate) use builder::RecordBuilder;
 pub(crate) use expected::read_expected;
 pub(crate) use fill::{Dialect, fill};
