@@ -28,7 +28,7 @@ impl Encoder for Delimited {
             if usual > 0 {
                 let play = &rows.plays[row];
                 match rows.batch.ids.get(row) {
-                    Cell::Plain(start, end) => {
+                    Cell::Text(start, end) | Cell::Plain(start, end) => {
                         self.put(Value::Text(&rows.batch.text[start..end]), text)
                     }
                     _ => self.put(rows.value(Content::Id, row), text),

@@ -9,7 +9,9 @@ const PARQUET_AS_STREAM: &str = "this is Parquet, whose index is at its end, so 
 
 /// Whether the start of `text` holds bytes that no text file does.
 pub(super) fn looks_binary(text: &[u8]) -> bool {
-    text.iter().take(4096).any(|byte| matches!(byte, 0 | 3..=8 | 14..=25))
+    // With no branch, the loop vectorises, which counts in a folder of small files.
+    let is_binary = |byte: u8| (byte == 0) | (3..=8).contains(&byte) | (14..=25).contains(&byte);
+    text[..text.len().min(4096)].iter().fold(false, |any, &byte| any | is_binary(byte))
 }
 
 /// What kind of file starts with `text`, and what to do with it.

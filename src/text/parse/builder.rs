@@ -56,12 +56,15 @@ pub(crate) struct RecordBuilder<'a> {
     room: usize,
     first_tile: usize,
     id: Cell,
+    /// The last try that had an id, and where that was read from. Most records have no other field,
+    /// so they need no draft.
+    id_source: Option<(u64, Range<usize>)>,
     expected: Expected,
     drafts: Vec<Draft>,
     /// The bytes that the record's JSON objects will add to the results.
     objects_size: usize,
     /// The fields of the last accepted record, and the room that it took.
-    pub(super) accepted: Vec<Draft>,
+    accepted: Vec<Draft>,
     accepted_size: usize,
     /// The number of this try at a record, and for each column, that of the last to fill it.
     attempt: u64,
@@ -87,6 +90,7 @@ impl<'a> RecordBuilder<'a> {
             places: Cow::Borrowed(&binding.places),
             room: BATCH_SIZE,
             id: Cell::Missing,
+            id_source: None,
             expected: Expected::Missing,
             drafts: Vec::new(),
             objects_size: 0,
@@ -110,9 +114,8 @@ impl<'a> RecordBuilder<'a> {
         if id.is_null() || !is_ascii_from(bytes, 1, b'\\') {
             return self.set_any_id(id);
         }
-        let cell = Cell::store(id, &mut self.batch.text);
-        self.id = cell;
-        self.draft(Target::Id, cell, bytes);
+        self.id = Cell::store(id, &mut self.batch.text);
+        self.id_source = Some((self.attempt, addresses(bytes)));
         Ok(())
     }
 
@@ -125,7 +128,7 @@ impl<'a> RecordBuilder<'a> {
             }
             id => self.store(id)?,
         };
-        self.draft(Target::Id, self.id, id.bytes());
+        self.id_source = Some((self.attempt, addresses(id.bytes())));
         Ok(())
     }
 
@@ -203,8 +206,18 @@ impl<'a> RecordBuilder<'a> {
 
     #[inline(always)]
     fn draft(&mut self, target: Target, cell: Cell, source: &[u8]) {
-        let start = source.as_ptr().addr();
-        self.drafts.push(Draft { target, cell, source: start..start + source.len() });
+        self.drafts.push(Draft { target, cell, source: addresses(source) });
+    }
+
+    /// The fields of the record that has just been accepted.
+    pub(super) fn accepted(&self) -> impl Iterator<Item = Draft> {
+        let source = self.id_source.clone().filter(|(attempt, _)| attempt + 1 == self.attempt);
+        let id = source.map(|(_, source)| {
+            let cell = self.batch.ids.get(self.batch.rows() - 1);
+            let is_own = cell != self.batch.ids.fallback;
+            Draft { target: Target::Id, cell: if is_own { cell } else { Cell::Missing }, source }
+        });
+        id.into_iter().chain(self.accepted.iter().cloned())
     }
 
     #[inline(always)]
@@ -288,9 +301,11 @@ impl<'a> RecordBuilder<'a> {
         let row = batch.rows();
         batch.row_lines.push(batch.lines);
         batch.tiles.close();
+        if !matches!(self.id, Cell::Missing) {
+            batch.ids.push(row, self.id);
+        }
         for &Draft { target, cell, .. } in &self.drafts {
             match target {
-                Target::Id if cell != Cell::Missing => batch.ids.set(row, cell),
                 Target::Expected if self.expected != Expected::Missing => {
                     batch.expected.set(row, self.expected)
                 }
@@ -308,7 +323,10 @@ impl<'a> RecordBuilder<'a> {
             self.batch.notice(notice);
         }
         self.accepted_size = RECORD_SIZE + self.binding.added_size + self.objects_size;
-        std::mem::swap(&mut self.drafts, &mut self.accepted);
+        self.accepted.clear();
+        if !self.drafts.is_empty() {
+            std::mem::swap(&mut self.drafts, &mut self.accepted);
+        }
         self.note_added(1);
     }
 
@@ -436,4 +454,10 @@ impl<'a> RecordBuilder<'a> {
                 !(self.is_transcoded && text.contains(char::REPLACEMENT_CHARACTER))
             })
     }
+}
+
+#[inline(always)]
+fn addresses(bytes: &[u8]) -> Range<usize> {
+    let start = bytes.as_ptr().addr();
+    start..start + bytes.len()
 }

@@ -71,8 +71,8 @@ impl Captures {
         self.expected = None;
         self.kept.clear();
         self.copied = None;
-        for draft in &builder.accepted {
-            let capture = capture(draft, text, form)?;
+        for draft in builder.accepted() {
+            let capture = capture(&draft, text, form)?;
             match capture.target {
                 Target::Id => self.id = Some(capture),
                 Target::Expected => self.expected = Some(capture),
