@@ -69,7 +69,7 @@ impl EarlierTable {
         let headings: Vec<_> = kept.iter().map(heading).collect();
         let keys =
             kept.iter().zip(&headings).map(|(name, heading)| (name.as_str(), heading.key(&tiles)));
-        let types = self.types.map(|types| (self.file, types.into_settled(keys)));
+        let types = Some(self.file).zip(self.types.map(|types| types.into_settled(keys)));
         Survey::of_fields(&headings, &tiles, types)
     }
 }
