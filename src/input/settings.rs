@@ -20,6 +20,9 @@ use crate::wording::printable;
 /// Large enough that turns at the locks are rare, and small enough for a core's own cache.
 const BLOCK_SIZE: usize = 512 << 10;
 
+/// About how many bytes a batch and its results may hold, for each byte that a block may.
+const BATCH_TO_BLOCK: usize = 8;
+
 const OPENING_SIZE: usize = 1_000_000;
 
 #[derive(Clone)]
@@ -46,12 +49,12 @@ impl ReadSettings {
     pub fn new(options: &ReadOptions) -> Result<Self, Error> {
         let (format, delimiter) = format_and_delimiter(options)?;
         let columns = options.columns.clone();
-
+        let block_size = block_size();
         Ok(Self {
             encoding: options.encoding.as_deref().map(encoding).transpose()?,
             skip_lines: options.skip_lines,
             opening_size: OPENING_SIZE,
-            block_size: BLOCK_SIZE,
+            block_size,
             pause_interval: Duration::from_millis(50),
             hints: Hints {
                 format,
@@ -73,6 +76,7 @@ impl ReadSettings {
                 as_is: options.as_is,
                 has_named_columns: options.columns.is_some(),
                 max_record_size: options.max_record_size.unwrap_or(DEFAULT_MAX_RECORD_SIZE),
+                batch_size: block_size * BATCH_TO_BLOCK,
                 strict: false,
                 require_ids: false,
                 skip_bad: false,
@@ -119,6 +123,12 @@ pub fn kernel_name() -> Result<&'static str, Error> {
         }
         _ => Ok(Kernel::chosen().name()),
     }
+}
+
+/// With small blocks, a small file has all the seams of a large one. No result depends on them.
+fn block_size() -> usize {
+    let chosen = std::env::var("BOUNCE_BLOCK_SIZE").ok().and_then(|size| size.parse().ok());
+    chosen.unwrap_or(BLOCK_SIZE).clamp(1, BLOCK_SIZE)
 }
 
 fn wanted(options: &ReadOptions) -> Result<Wanted, Error> {

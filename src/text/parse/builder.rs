@@ -16,8 +16,6 @@ use crate::text::syntax::total::is_total;
 use crate::text::syntax::words::is_ascii_from;
 use crate::wording::excerpt;
 
-/// About how many bytes a batch and its results may hold, beyond the text of its block.
-const BATCH_SIZE: usize = 4 << 20;
 /// What any record takes, with its play and its row.
 const RECORD_SIZE: usize = 256;
 /// Of a record that is over the size limit, only this much is saved.
@@ -88,7 +86,7 @@ impl<'a> RecordBuilder<'a> {
             is_transcoded: false,
             is_last: false,
             places: Cow::Borrowed(&binding.places),
-            room: BATCH_SIZE,
+            room: rules.batch_size,
             id: Cell::Missing,
             id_source: None,
             expected: Expected::Missing,

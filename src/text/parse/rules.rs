@@ -9,6 +9,8 @@ pub(crate) struct Rules {
     pub wanted: Wanted,
     pub tiles: TileRules,
     pub max_record_size: usize,
+    /// About how many bytes a batch and its results may hold, beyond the text of its block.
+    pub batch_size: usize,
     pub strict: bool,
     pub require_ids: bool,
     pub skip_bad: bool,
