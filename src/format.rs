@@ -80,9 +80,15 @@ pub(crate) fn is_judge_file(path: &Path) -> bool {
     inner_ending(path) == "in"
 }
 
-/// Where the answers to a judge's file would be.
-pub(crate) fn answers_path(path: &Path) -> PathBuf {
-    unpacked(path).with_extension("ans")
+/// The file that has the answers to a judge's file, if there is one.
+pub(crate) fn answers_path(path: &Path) -> Option<PathBuf> {
+    let endings = ["ans", "out"].into_iter().filter(|_| is_judge_file(path));
+    endings.map(|ending| unpacked(path).with_extension(ending)).find(|answers| answers.exists())
+}
+
+/// `path` without the endings of its format and its compression.
+pub(crate) fn without_endings(path: &Path) -> PathBuf {
+    unpacked(path).with_extension("")
 }
 
 /// The name for a file like `path` in another format. Text stays compressed as it was.

@@ -80,7 +80,7 @@ pub(crate) enum Doubt {
          be read as tiles; name the columns with --columns, or pass --as-is if the files differ"
     )]
     LostHeader { headerless: String, with_header: String },
-    #[error("the .ans file beside it has more answers than it has sets; mend one of the two")]
+    #[error("the file of answers beside it has more answers than it has sets; mend one of the two")]
     SpareAnswers,
     #[error(
         "the name `{0}` is kept, but is not valid UTF-8; \

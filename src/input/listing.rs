@@ -12,7 +12,7 @@ use super::options::ReadOptions;
 use super::origin::Input;
 use super::other_files::may_hold_sets;
 use crate::error::{Error, Remark, Topic};
-use crate::format::{answers_path, inner_ending, is_data_file, is_judge_file};
+use crate::format::{inner_ending, is_data_file, is_judge_file, without_endings};
 use crate::wording::{counted, printable};
 
 /// The data files under some folders, and what was left out. [`Input::folder`] is the short way to
@@ -99,8 +99,8 @@ impl Listing {
             drop_linked_repeats(&mut found.files, folder);
         }
         let judge_files = found.files.iter().filter(|file| is_judge_file(&file.path));
-        let answers: HashSet<_> = judge_files.map(|file| answers_path(&file.path)).collect();
-        found.unknown.retain(|path| !answers.contains(path));
+        let tests: HashSet<_> = judge_files.map(|file| without_endings(&file.path)).collect();
+        found.unknown.retain(|path| !tests.contains(&without_endings(path)));
         let refusal = self.refusal(&found, folder);
         self.files.append(&mut found.files);
         self.others.append(&mut found.unknown);
@@ -177,10 +177,10 @@ impl Listing {
         if let Some(path) =
             found.unknown.iter().find(|path| may_hold_sets(path, self.options.as_ref()))
         {
-            let name = printable(&path.file_name().unwrap_or_default().to_string_lossy());
+            let pattern = printable(&pattern_of_kind(path));
             let message = format!(
                 "the ending names no format, but the file holds sets or is an archive; \
-                 rename or unpack it to have it read, or leave it out with --exclude '{name}'"
+                 rename or unpack it to have it read, or leave it out with --exclude '{pattern}'"
             );
             return Some((path.clone(), message));
         }
@@ -204,6 +204,12 @@ impl Listing {
             .into_iter()
             .collect()
     }
+}
+
+/// The pattern of all files with the endings of `path`, since the rest of a name is often random.
+fn pattern_of_kind(path: &Path) -> String {
+    let endings = &path.as_os_str().as_encoded_bytes()[without_endings(path).as_os_str().len()..];
+    format!("*{}", globset::escape(&String::from_utf8_lossy(endings)).replace('\'', "?"))
 }
 
 /// Keeps one of the paths that lead to a file: its real one, or else the first.

@@ -60,7 +60,7 @@ impl ScoreOptions {
     }
 
     /// Validates the options, but for the format of the results.
-    pub(super) fn settings(&self) -> Result<ReadSettings, Error> {
+    pub(crate) fn settings(&self) -> Result<ReadSettings, Error> {
         self.check_kept_names()?;
         let mut settings = ReadSettings::new(&self.read)?;
         let rules = &mut settings.rules;

@@ -9,7 +9,7 @@ use crate::files::build_hash;
 use crate::files::mark::Mark;
 use crate::files::record::Record;
 use crate::files::state::{input_state, output_state};
-use crate::format::{answers_path, is_judge_file};
+use crate::format::answers_path;
 use crate::run::summary::Summary;
 
 /// All about a run that can change a result.
@@ -31,7 +31,7 @@ impl Work {
     /// The state of all that is read for a target, whose input is this `file`.
     pub fn state_of_input(target: &Target, file: &Metadata) -> u64 {
         let path = &target.input.path;
-        let answers = is_judge_file(path).then(|| answers_path(path).metadata().ok()).flatten();
+        let answers = answers_path(path).and_then(|answers| answers.metadata().ok());
         build_hash((input_state(file), answers.as_ref().map(input_state), partitions(path)))
     }
 

@@ -177,7 +177,8 @@ impl<'a> Blocks<'a> {
         self.has_started |= kept > 0;
         block.sets_before = self.sets;
         if matches!(framing, Framing::CountedSets) {
-            self.sets += set_ends(block.text()).count();
+            // The block ends with its last set, where no white space shows that the set is whole.
+            self.sets += set_ends(block.text()).count() + usize::from(kept > 0);
         }
         let has_failed = boundary.is_none() && stop == Stop::Failed;
         let failure =

@@ -52,6 +52,11 @@ impl Wanted {
         if self.keep_all { all } else { self.keep.iter().map(|name| Heading::new(name)).collect() }
     }
 
+    /// Whether the expected scores are checked or kept.
+    pub fn reads_expected(&self) -> bool {
+        self.check || self.keep_all || self.keep.contains(&self.expected.text)
+    }
+
     /// Each name that a header must have, with the flag that asks for it.
     pub fn required(&self) -> impl Iterator<Item = (&str, &'static str)> {
         self.chosen().chain(

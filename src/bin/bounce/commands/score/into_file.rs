@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use ellys_bounce::support::answers_file;
 use ellys_bounce::{Compression, Error, ScoreOptions, Scoring, Summary};
 
 use super::args::Args;
@@ -9,7 +10,7 @@ use super::report::Report;
 use super::summary_file::SummaryFile;
 use super::verdict::verdict;
 use crate::arguments::data_set::DataSet;
-use crate::arguments::streams::Destination;
+use crate::arguments::streams::{Destination, refuse_clashes};
 use crate::console::exit::Exit;
 use crate::console::{Console, Goal};
 
@@ -25,11 +26,15 @@ pub(super) fn run(args: &Args, paths: &[&Path]) -> Result<(), Exit> {
     options.format = args.output.format()?;
     options.compression = Compression::of_path(args.output.path());
     let (data, listed) = DataSet::list(paths, args.work.listing(&options.read)?);
-    data.refuse_clashes(&[
+    let written = [
         ("-o", Some(args.output.path())),
         ("--rejects", args.rejects.as_deref()),
         ("--summary", args.summary.as_deref()),
-    ])?;
+    ];
+    data.refuse_clashes(&written)?;
+    let answers: Vec<_> =
+        data.files.iter().filter_map(|file| answers_file(&file.path, &options)).collect();
+    refuse_clashes(&answers.iter().map(|path| &**path).collect::<Vec<_>>(), &written)?;
     let started = listed.and_then(|()| data.check_openable()).and_then(|()| {
         data.report_skipped(args.output.quiet);
         let outputs = Outputs::create(args)?;
