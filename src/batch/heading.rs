@@ -20,9 +20,24 @@ impl Heading {
         if self.name == tiles { &self.name } else { &self.spelt }
     }
 
-    /// The name that it gets if its own is taken.
+    /// The name of a column that repeats this one.
     pub fn renamed(&self) -> Self {
         Self::new(&(RENAMED.to_owned() + &self.spelt))
+    }
+
+    /// Whether it needs the prefix in an output that has these `own` columns. The names that the
+    /// prefix makes need it too, so that no two fields meet, whichever others the input has.
+    pub fn is_taken(&self, own: &[String]) -> bool {
+        let mut stem = self.name.as_str();
+        while let Some(rest) = stem.strip_prefix(RENAMED) {
+            stem = rest.trim_start_matches(|first: char| first == '#' || first.is_whitespace());
+        }
+        own.iter().any(|name| name == stem)
+    }
+
+    /// Its name beside these `own` columns, in any format.
+    pub fn output_name(&self, own: &[String]) -> String {
+        if self.is_taken(own) { self.renamed().spelt } else { self.spelt.clone() }
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::encoder::{Encoded, Encoder};
 use super::table::{Content, Rows, Table};
-use crate::batch::{Batch, Heading, Misfit, Value};
+use crate::batch::{Heading, Misfit, Value};
 use crate::digits::{push_list, push_number};
 use crate::game::Direction;
 
@@ -20,27 +20,13 @@ impl Jsonl {
         keys[0][0] = b'{';
         Self { table, keys }
     }
-
-    /// Appends a row's own fields. A heading has no key if one of the table's columns has its name.
-    #[inline(always)]
-    fn write_members(batch: &Batch, row: usize, keys: &[Option<Vec<u8>>], out: &mut Vec<u8>) {
-        for member in batch.members(row) {
-            match &keys[member.heading] {
-                Some(key) => out.extend_from_slice(key),
-                None => out.extend(key(&free_name(&batch.headings[member.heading], batch, row))),
-            }
-            batch.value(member.cell, row).write_json(out);
-        }
-    }
 }
 
 impl Encoder for Jsonl {
     fn encode(&self, rows: Rows, encoded: &mut Encoded) -> Result<(), Misfit> {
         let out = &mut encoded.text.bytes;
         let usual = self.table.usual_columns();
-        let member_key = |heading: &Heading| {
-            (!self.table.names.contains(&heading.name)).then(|| key(&heading.spelt))
-        };
+        let member_key = |heading: &Heading| key(&heading.output_name(&self.table.names));
         let has_members = !rows.batch.members.items.is_empty();
         let member_keys: Vec<_> =
             rows.batch.headings.iter().filter(|_| has_members).map(member_key).collect();
@@ -58,7 +44,10 @@ impl Encoder for Jsonl {
                     rows.value(content, row).write_json(out);
                 }
             }
-            Self::write_members(rows.batch, row, &member_keys, out);
+            for member in rows.batch.members(row) {
+                out.extend_from_slice(&member_keys[member.heading]);
+                rows.batch.value(member.cell, row).write_json(out);
+            }
             out.extend_from_slice(b"}\n");
             if self.table.notes_row_ends {
                 encoded.row_ends.push(out.len());
@@ -92,15 +81,4 @@ fn key(name: &str) -> Vec<u8> {
     Value::Text(name.as_bytes()).write_json(&mut key);
     key.push(b':');
     key
-}
-
-/// Renames a field until no other of its row has its name.
-#[cold]
-fn free_name(taken: &Heading, batch: &Batch, row: usize) -> String {
-    let mut heading = taken.renamed();
-    while batch.members(row).iter().any(|other| batch.headings[other.heading].name == heading.name)
-    {
-        heading = heading.renamed();
-    }
-    heading.spelt
 }

@@ -149,14 +149,8 @@ impl ScoreOptions {
         }
         let headings = || survey.fields.iter().map(|field| &field.heading);
         let own = table.names.clone();
-        let mut used: HashSet<_> =
-            headings().map(|heading| heading.name.clone()).chain(own.clone()).collect();
         for (column, heading) in headings().enumerate() {
-            let mut shown = heading.clone();
-            while own.contains(&heading.name) && !used.insert(shown.name.clone()) {
-                shown = shown.renamed();
-            }
-            table.push(shown.spelt, Content::Kept(column));
+            table.push(heading.output_name(&own), Content::Kept(column));
         }
         Columns::settle(table, Schema::new(headings().cloned(), &self.tiles_name()), file, survey)
     }

@@ -63,7 +63,7 @@ impl EarlierTable {
         let kept = self.names.get(own.len()..).unwrap_or_default();
         let heading = |name: &String| match name.strip_prefix(RENAMED) {
             _ if !options.keep_all => Heading::new(&normalise(name)),
-            Some(field) if own.contains(&normalise(field)) => Heading::new(field),
+            Some(field) if Heading::new(field).is_taken(&own) => Heading::new(field),
             _ => Heading::new(name),
         };
         let headings: Vec<_> = kept.iter().map(heading).collect();

@@ -12,6 +12,7 @@ use crate::files::state::{path_hash, seen_from};
 use crate::files::taken_paths::{OutputPath, Owner, TakenPaths, real_path};
 use crate::format::{Format, is_judge_file, with_format};
 use crate::input::{AddedField, Input, Listing};
+use crate::text::syntax::names::Wanted;
 use crate::wording::shown;
 
 pub(super) const SUCCESS_NAME: &str = "_SUCCESS";
@@ -143,6 +144,7 @@ pub(super) fn targets<'a>(
 ) -> Result<Vec<Target<'a>>, Error> {
     check_places(output, options, taken)?;
     let own_names = options.score.own_table().names;
+    let wanted = options.score.settings()?.rules.wanted;
     let mut take = |kind, folder: &Path, name: &Path, owner| {
         let OutputPath { path, earlier } = taken.take(folder.join(name), owner)?;
         Ok::<_, Error>(Output { key: OutputKey::new(kind, name), path, earlier })
@@ -154,7 +156,7 @@ pub(super) fn targets<'a>(
         let results = take(
             OutputKind::Results,
             output,
-            &with_partitions_renamed(&name, &own_names),
+            &with_partitions_renamed(&name, &own_names, &wanted),
             Owner::Results(&input.path),
         )?;
         let rejects = options.rejects.as_ref().map(|folder| {
@@ -198,10 +200,10 @@ fn check_places(
 
 /// A reader lets a partition's key hide a column of that name. The id and the expected score are
 /// the same field in both places.
-fn with_partitions_renamed(name: &Path, own_names: &[String]) -> PathBuf {
-    let hides_column = |field: AddedField| {
-        own_names.contains(&field.heading.name)
-            && !["id", "expected"].contains(&field.heading.name.as_str())
+fn with_partitions_renamed(name: &Path, own_names: &[String], wanted: &Wanted) -> PathBuf {
+    let hides_column = |AddedField { heading, .. }| {
+        let own_fields = [("id", &wanted.id.text), ("expected", &wanted.expected.text)];
+        heading.is_taken(own_names) && !own_fields.contains(&(&heading.name, &heading.name))
     };
     let mut renamed = PathBuf::new();
     for folder in name.parent().into_iter().flatten() {

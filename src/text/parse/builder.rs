@@ -64,9 +64,8 @@ pub(crate) struct RecordBuilder<'a> {
     /// The fields of the last accepted record, and the room that it took.
     accepted: Vec<Draft>,
     accepted_size: usize,
-    /// The number of this try at a record, and for each column, that of the last to fill it.
+    /// The number of this try at a record.
     attempt: u64,
-    filled_by: Vec<u64>,
     /// These count only if the record is accepted: a field with no column, and a notice.
     late_field: Option<usize>,
     notice: Option<Notice>,
@@ -95,7 +94,7 @@ impl<'a> RecordBuilder<'a> {
             accepted: Vec::new(),
             accepted_size: 0,
             attempt: 0,
-            filled_by: vec![0; binding.schema.columns.len()],
+
             late_field: None,
             notice: None,
         };
@@ -179,9 +178,6 @@ impl<'a> RecordBuilder<'a> {
             _ if matches!(value, Value::Missing) => return Ok(()),
             Place::Member(heading) => Target::Member(heading),
             Place::Column(index) => {
-                if std::mem::replace(&mut self.filled_by[index], self.attempt) == self.attempt {
-                    return Err(Fault::RepeatedKey(excerpt(&self.batch.headings[field].spelt)));
-                }
                 let column = &self.binding.schema.columns[index];
                 if column.takes_parsed_tiles {
                     value = Value::Tiles(&[]);

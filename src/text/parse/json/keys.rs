@@ -116,6 +116,7 @@ impl<'a> Keys<'a> {
         let results_have =
             [Some(ID), self.expected].map(|key| Some(self.values[key?].as_ref()?.start));
         let members = members(text, record.start).chain(bare);
+        self.fields.start_record();
         for (key, start) in members.filter(|(_, start)| !results_have.contains(&Some(*start))) {
             let known = self.values[TILES]
                 .as_ref()

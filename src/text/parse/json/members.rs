@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use crate::batch::{Fault, Heading};
 use crate::text::parse::builder::RecordBuilder;
+use crate::wording::excerpt;
 
 #[derive(Default)]
 pub(super) struct FieldNumbers {
@@ -11,9 +12,17 @@ pub(super) struct FieldNumbers {
     /// The first and the latest that were given out. There are none while `numbers` is empty.
     first: usize,
     latest: usize,
+    /// Counts the records, to detect a key that one has twice.
+    record: u64,
+    /// For each field, the last record that had it.
+    last_records: Vec<u64>,
 }
 
 impl FieldNumbers {
+    pub fn start_record(&mut self) {
+        self.record += 1;
+    }
+
     pub fn of(&mut self, key: &[u8], builder: &mut RecordBuilder) -> Result<usize, Fault> {
         let headings = &builder.batch.headings;
         // Most records repeat the keys of the one before, in order.
@@ -29,8 +38,12 @@ impl FieldNumbers {
                 self.first = field;
             }
             self.numbers.insert(key.to_vec(), field);
+            self.last_records.resize(field + 1, 0);
             field
         };
+        if std::mem::replace(&mut self.last_records[self.latest], self.record) == self.record {
+            return Err(Fault::RepeatedKey(excerpt(key)));
+        }
         Ok(self.latest)
     }
 }
