@@ -33,7 +33,7 @@ impl Label {
         let mut rules = Cow::Borrowed(rules);
         for AddedField { heading: Heading { name, .. }, value, .. } in &*self.fields {
             let Rules { wanted, require_ids, .. } = rules.to_mut();
-            wanted.supplied.push(name.clone());
+
             wanted.id.chosen &= *name != wanted.id.text;
             wanted.expected.chosen &= *name != wanted.expected.text;
             *require_ids &= *name != wanted.id.text || value.as_ref().is_none_or(String::is_empty);
@@ -41,15 +41,15 @@ impl Label {
         rules
     }
 
-    /// Ties the input to the schema. `all` are its own fields, as far as they are known.
+    /// Ties the input to the schema. `own` are its kept fields, as far as they are known.
     pub fn bind(
         &self,
         schema: &Arc<Schema>,
         wanted: &Wanted,
-        all: Vec<Heading>,
+        own: &[Heading],
         absent: Cell,
     ) -> Result<Binding, Error> {
-        let mut binding = Binding::new(schema, &wanted.kept(all), self.constants(wanted)?, absent);
+        let mut binding = Binding::new(schema, own, self.constants(wanted)?, absent);
         binding.added_size += self.name.len();
         Ok(binding)
     }

@@ -8,10 +8,12 @@ pub(crate) struct Preview {
     /// The nearest format that we write, unless the input is blank.
     pub format: Option<Format>,
     pub compression: Compression,
-    /// It is known to have no records.
+    /// It is known to have no records, but for bad ones that are skipped.
     pub is_empty: bool,
     /// That of its footer, or of its first records.
     pub survey: Survey,
+    /// A few of the names in its header or footer, for a message.
+    pub columns: String,
     /// Some sets were good, and no fewer than were bad.
     pub is_mostly_good: bool,
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::value_type::{SeenTypes, ValueType};
 use crate::batch::{Batch, Binding, Cell, Heading, Value};
 use crate::parquet::ParquetTypes;
+use crate::text::layout::OPENING_ROWS;
 
 /// The most columns that JSON's keys may make.
 pub(crate) const MOST_JSON_FIELDS: usize = 10_000;
@@ -18,6 +19,13 @@ pub(crate) enum Depth {
     Names,
     /// Also their types.
     Types,
+}
+
+impl Depth {
+    /// The rows of a text that a preview looks at.
+    pub(super) fn rows(self) -> usize {
+        if self == Self::Format { 1 } else { OPENING_ROWS }
+    }
 }
 
 #[derive(Clone, Default)]

@@ -1,6 +1,5 @@
 //! Reads a text up to the point where its layout is known.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -17,13 +16,17 @@ use crate::error::{Error, Topic};
 use crate::format::Compression;
 use crate::ordered::Start;
 use crate::text::layout::{Guess, JsonLayout, Layout, OPENING_ROWS, Opening, certain_lines};
-use crate::text::parse::{Dialect, Judgement, first_records, judge_opening, missing_key};
+use crate::text::parse::{Dialect, Judgement, Records, judge_opening, missing_key, try_records};
 use crate::text::source::{Block, Ending, Reserve, Source, Stop};
 use crate::text::syntax::framing::{EndSearch, Framing};
 use crate::text::syntax::lines::{count_line_ends, lines, without_end_mark};
 use crate::text::syntax::total::possible_total;
+use crate::wording::some_of;
 
 const JSONL: Layout = Layout::Json(JsonLayout::Lines);
+
+/// A preview keeps what it reads, so it looks no further than this for a good record.
+const MOST_PREVIEWED: usize = 64 << 20;
 
 /// How long a pipe may pause in its opening before the user is told why nothing comes.
 const QUIET_WAIT: Duration = Duration::from_millis(500);
@@ -94,14 +97,42 @@ impl<'a> Unopened<'a> {
         on_wait: &mut dyn FnMut(),
     ) -> Result<Preview, Error> {
         let mut block = Block::default();
-        let (layout, body, stop) = self.wait_for_layout(&mut block, settings, depth, on_wait)?;
-        let text = if stop == Stop::End { without_end_mark(block.text()) } else { block.text() };
-        let body = &text[body.start.min(text.len())..body.end.min(text.len())];
-        let is_blank = stop == Stop::End && text.trim_ascii().is_empty();
+        let (layout, body, mut stop) =
+            self.wait_for_layout(&mut block, settings, depth, on_wait)?;
+        let is_blank = stop == Stop::End && without_end_mark(block.text()).trim_ascii().is_empty();
         let dialect =
             self.dialect(layout, Judgement::default(), settings, &Arc::new(Schema::open()))?;
-        let sample =
-            first_records(body, &dialect, if depth == Depth::Format { 1 } else { OPENING_ROWS });
+        let mut start = body;
+        let mut sets_before = 0;
+        let (sample, is_empty) = loop {
+            let end = self.read_rows(
+                &mut block,
+                start,
+                dialect.layout.framing(),
+                &mut stop,
+                depth,
+                settings,
+            );
+            let is_last = stop == Stop::End && end == block.text().len();
+            let text = &block.text()[start..end];
+            let records = Records {
+                text: if is_last { without_end_mark(text) } else { text },
+                is_first: start == body,
+                ending: if is_last { Ending::EndOfInput } else { Ending::MoreFollows },
+                sets_before,
+            };
+            let sample = try_records(records, &dialect);
+            // Records that will be skipped say nothing about the columns.
+            let is_void = sample.rows() == 0
+                && !sample.ends_run()
+                && (sample.bad.is_empty() || settings.rules.skip_bad);
+            if !is_void || is_last || end == start || depth == Depth::Format || end > MOST_PREVIEWED
+            {
+                break (sample, is_void && is_last);
+            }
+            start = end;
+            sets_before += sample.bad.len();
+        };
 
         let Dialect { binding, rules, layout, .. } = &*dialect;
         let tiles = &rules.wanted.tiles.text;
@@ -116,9 +147,8 @@ impl<'a> Unopened<'a> {
         let preview = Preview {
             format: (!is_blank).then(|| layout.nearest_format()),
             compression: self.source.wrapping().compression,
-            is_empty: stop == Stop::End
-                && sample.count() == 0
-                && lines(body).count() <= OPENING_ROWS,
+            is_empty,
+            columns: some_of(layout.names()),
             survey: if is_blank { Survey::default() } else { survey },
             is_mostly_good: sample.rows() >= sample.bad.len().max(1),
         };
@@ -133,23 +163,16 @@ impl<'a> Unopened<'a> {
         settings: &ReadSettings,
         depth: Depth,
         on_wait: &mut dyn FnMut(),
-    ) -> Result<(Layout, Range<usize>, Stop), Error> {
+    ) -> Result<(Layout, usize, Stop), Error> {
         loop {
             match self.guess(block, settings, &|_| true) {
-                Ok((Guess { layout, body, .. }, stop)) => {
-                    // A long record is read outside the run's budget here, so only if its fields are wanted.
-                    let length = match depth {
-                        Depth::Format => 0,
-                        _ => self.finish_first_record(block, body, layout.framing(), settings),
-                    };
-                    return Ok((layout, body..body + length.max(settings.opening_size), stop));
-                }
+                Ok((Guess { layout, body, .. }, stop)) => return Ok((layout, body, stop)),
                 Err(NoLayout::Failed(error)) => return Err(error),
                 Err(NoLayout::Paused) => {}
             }
             let ready = self.ready_length(block.text(), settings);
-            if lines(&block.text()[..ready]).count() >= OPENING_ROWS {
-                return Ok((JSONL, 0..ready, Stop::Paused));
+            if lines(&block.text()[..ready]).count() >= depth.rows() {
+                return Ok((JSONL, 0, Stop::Paused));
             }
             if self.is_note_due(block.text()) {
                 on_wait();
@@ -159,32 +182,38 @@ impl<'a> Unopened<'a> {
         }
     }
 
-    /// Reads on to the end of the record at `start`, within the limit, and returns its length.
-    fn finish_first_record(
+    /// Reads on until `block` has enough rows from `start` for this `depth`, and returns their end.
+    fn read_rows(
         &mut self,
         block: &mut Block,
         start: usize,
         framing: Framing,
+        stop: &mut Stop,
+        depth: Depth,
         settings: &ReadSettings,
     ) -> usize {
+        let mut end = start;
+        let mut rows = 0;
         let mut search = EndSearch::new(framing);
-        loop {
-            let record = &block.text()[start..];
-            let length = record.len();
-            if let Some(end) = search.resume(record) {
-                return end;
+        while rows < depth.rows() && end - start < settings.opening_size {
+            let rest = &block.text()[end..];
+            if let Some(length) = search.resume(rest) {
+                end += length;
+                rows += 1;
+                search = EndSearch::new(framing);
+                continue;
             }
-            if length < settings.opening_size - start.min(settings.opening_size)
-                || length > settings.rules.max_record_size
-            {
-                return length;
+            // A long record is read outside the run's budget here, so only if its fields are wanted.
+            let is_wanted = depth > Depth::Format && rest.len() <= settings.rules.max_record_size;
+            let more = settings.opening_size.max(rest.len() / 4);
+            match stop {
+                Stop::Full if is_wanted => {}
+                Stop::Paused if is_wanted => self.source.wait(None),
+                _ => return block.text().len(),
             }
-            match block.read_more(&mut self.source, settings.opening_size.max(length / 4)) {
-                Stop::Full => {}
-                Stop::Paused => self.source.wait(None),
-                Stop::End | Stop::Failed => return block.text().len() - start,
-            }
+            *stop = block.read_more(&mut self.source, more);
         }
+        end
     }
 
     /// Reads the lines of a paused pipe that can only be JSONL, and keeps all that it has sent, to
@@ -272,9 +301,9 @@ impl<'a> Unopened<'a> {
         };
         // A short row ends in empty cells, where a JSON record just lacks a key.
         let absent = if matches!(layout, Layout::Csv(_)) { Cell::Blank } else { Cell::Missing };
-        let all = layout.headings(&rules.wanted, answers.is_some());
+        let own = layout.headings(&rules.wanted, answers.is_some());
         Ok(Arc::new(Dialect {
-            binding: self.label.bind(schema, &rules.wanted, all, absent)?,
+            binding: self.label.bind(schema, &rules.wanted, &own, absent)?,
             layout,
             rules,
             is_transcoded: self.source.wrapping().encoding.is_some(),

@@ -15,7 +15,7 @@ use super::probe::{Probe, Stage};
 use super::scored::ScoredBatch;
 use super::sink::Sink;
 use super::summary::Summary;
-use super::surveys::{Findings, survey_each};
+use super::surveys::{Findings, require_columns, survey_each};
 use crate::error::Error;
 use crate::format::{Compression, Format};
 use crate::input::{Depth, Input};
@@ -166,9 +166,16 @@ impl<'a> Scoring<'a> {
     pub fn score_all<'i>(
         &mut self,
         inputs: impl IntoIterator<Item = Input<'i>>,
-        on_event: impl FnMut(Event) + Send,
+        mut on_event: impl FnMut(Event) + Send,
     ) -> Result<(), Error> {
-        let inputs: Vec<_> = inputs.into_iter().collect();
+        let mut inputs: Vec<_> = inputs.into_iter().collect();
+        let settings = &self.plan.settings;
+        require_columns(
+            self.summary().lacking(&settings.rules.wanted.keep),
+            &mut inputs,
+            settings,
+            &mut on_event,
+        )?;
         self.emitter.must_check_each =
             self.options.check && inputs.len() == 1 && self.summary().checked == 0;
         self.run(inputs, on_event)?;

@@ -87,14 +87,19 @@ impl Summary {
         Err(Error::input(message))
     }
 
+    /// Those of the kept `names` that no record has had so far.
+    pub(super) fn lacking<'n>(&self, names: &'n [String]) -> Vec<&'n String> {
+        let lacks = |column: usize| self.has_kept.get(column) != Some(&true);
+        (0..names.len()).filter(|&column| lacks(column)).map(|column| &names[column]).collect()
+    }
+
     /// It is bad input if there were results, and none had a field of one of these `names`.
     pub(super) fn require_kept(&self, names: &[String]) -> Result<(), Error> {
-        let Some((name, _)) = names.iter().zip(&self.has_kept).find(|(_, is_had)| !**is_had) else {
+        let Some(name) = self.lacking(names).into_iter().find(|_| self.scored > 0) else {
             return Ok(());
         };
-        let message =
-            format!("--keep names `{}`, but no record has such a key", excerpt(name.trim()));
-        Err(Error::input(message))
+        let name = excerpt(name.trim());
+        Err(Error::input(format!("--keep names `{name}`, but no record has such a field")))
     }
 
     /// The counts of one batch, which need no position.
@@ -117,8 +122,10 @@ impl Summary {
             *summary.reasons.entry(code).or_default() += 1;
         }
         if batch.rows() > 0 {
-            summary.has_kept =
-                (0..wanted.keep.len()).map(|column| batch.has_field(column)).collect();
+            summary.has_kept = (0..batch.kept.len())
+                .take(wanted.keep.len())
+                .map(|column| batch.has_field(column))
+                .collect();
         }
         let checked = if wanted.check { plays } else { &[] };
         for matches in

@@ -13,9 +13,11 @@ use super::probe::Stage;
 use super::scored::{ScoredBatch, Total};
 use super::sink::Sink;
 use crate::batch::{Notice, Schema};
+use crate::error::Error;
 use crate::format::Format;
 use crate::input::{Depth, Input, MOST_JSON_FIELDS, Preview, ReadSettings, Survey};
 use crate::ordered::{Order, Start, Threads};
+use crate::wording::excerpt;
 
 /// What the inputs so far have shown. One with no records counts only while no other has any.
 #[derive(Clone, Default)]
@@ -61,10 +63,7 @@ impl Findings {
                 self.with_records.inputs += 1;
                 continue;
             }
-            let note = Notice::Awaited.remark(input.name(), None);
-            let Some(preview) =
-                input.preview(settings, depth, &mut || on_event(Event::Note(&note)))
-            else {
+            let Some(preview) = preview(input, settings, depth, on_event) else {
                 are_readable = false;
                 input.close();
                 // Waiting for a later pipe would only put off the error.
@@ -77,6 +76,46 @@ impl Findings {
         }
         are_readable
     }
+}
+
+/// Tells the user if a pipe keeps the preview waiting.
+fn preview(
+    input: &mut Input,
+    settings: &ReadSettings,
+    depth: Depth,
+    on_event: OnEvent,
+) -> Option<Preview> {
+    let note = Notice::Awaited.remark(input.name(), None);
+    input.preview(settings, depth, &mut || on_event(Event::Note(&note)))
+}
+
+/// Refuses one of these normalised `names` if the header or footer of every input lacks it.
+pub(super) fn require_columns(
+    mut names: Vec<&String>,
+    inputs: &mut [Input],
+    settings: &ReadSettings,
+    on_event: OnEvent,
+) -> Result<(), Error> {
+    let mut columns = None;
+    for (number, input) in inputs.iter_mut().enumerate() {
+        // A later pipe may not be written to until the earlier inputs have been read.
+        if names.is_empty() || number > 0 && input.start() != Start::Early {
+            return Ok(());
+        }
+        let preview = preview(input, settings, Depth::Format, on_event);
+        input.close();
+        let Some(preview) = preview else { return Ok(()) };
+        names.retain(|name| preview.survey.seen(name).is_none());
+        if preview.survey.inputs > 0 {
+            columns.get_or_insert(preview.columns);
+        }
+    }
+    let Some((name, columns)) = names.first().zip(columns) else { return Ok(()) };
+    let reason = match columns.is_empty() {
+        true => "there is no header; supply one with --columns".into(),
+        false => format!("no input has it: the columns are {columns}"),
+    };
+    Err(Error::input(format!("--keep names `{}`, but {reason}", excerpt(name))))
 }
 
 /// Reads every record of the `inputs`, and hands on what each input holds with its number, in

@@ -35,9 +35,8 @@ pub(crate) struct ParquetLayout {
     pub tiles: Vec<Path>,
     pub id: Option<Path>,
     pub expected: Option<Path>,
-    /// `None` is a field that comes from elsewhere.
-    pub kept: Vec<Option<Path>>,
-    /// Their names, if all columns are kept.
+    /// The kept columns, and their names.
+    pub kept: Vec<Path>,
     pub headings: Vec<Heading>,
 }
 
@@ -72,16 +71,9 @@ impl ParquetLayout {
         let path = |column: usize| paths[column].clone();
         let (kept, headings) = if wanted.keep_all {
             // A field inside a struct is carried with that struct.
-            let (columns, headings) = all_columns(
-                fields.len(),
-                [named.id, named.expected],
-                None,
-                &names,
-                &wanted.tiles.text,
-            );
-            (columns.into_iter().map(Some).collect(), headings)
+            all_columns(fields.len(), [named.id, named.expected], None, &names, &wanted.tiles.text)
         } else {
-            (named.kept, Vec::new())
+            named.kept.into_iter().unzip()
         };
         Ok(Self {
             tiles: match named.tiles {
@@ -92,7 +84,7 @@ impl ParquetLayout {
             },
             id: named.id.map(path),
             expected: named.expected.map(path),
-            kept: kept.into_iter().map(|column| column.map(path)).collect(),
+            kept: kept.into_iter().map(path).collect(),
             headings,
         })
     }

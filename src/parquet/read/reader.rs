@@ -23,7 +23,7 @@ use crate::parquet::{
     Footer, ParquetFile, ParquetRows, ParquetTypes, RangeIndex, StoredColumn, stored_alike,
 };
 use crate::text::layout::OtherCells;
-use crate::wording::excerpt;
+use crate::wording::{excerpt, some_of};
 
 /// A file whose footer has been read.
 struct OpenFile {
@@ -93,13 +93,7 @@ pub(crate) fn preview(
     let tiles = &settings.rules.wanted.tiles.text;
     let type_of =
         |path: &Path| footer.column_type(path.field(), file.declared(path), file.whole_root(path));
-    let kept = || {
-        binding
-            .own_headings()
-            .iter()
-            .zip(&layout.kept)
-            .filter_map(|(heading, path)| Some((heading, path.as_ref()?)))
-    };
+    let kept = || binding.own_headings().iter().zip(&layout.kept);
     let used = layout.id.iter().chain(&layout.expected).chain(kept().map(|(_, path)| path));
     let used: HashSet<_> = used.filter_map(|path| file.whole_root(path)).collect();
     let types = ParquetTypes {
@@ -115,7 +109,8 @@ pub(crate) fn preview(
     survey.add_constants(binding, tiles, |constant: &Heading| {
         kept().all(|(own, _)| own.name != constant.name)
     });
-    Ok(Preview { survey, ..preview })
+    let names: Vec<_> = footer.decoded.iter().map(|field| field.name().clone()).collect();
+    Ok(Preview { survey, columns: some_of(&names), ..preview })
 }
 
 impl OpenFile {
@@ -136,7 +131,7 @@ impl OpenFile {
         let layout = ParquetLayout::of(&fields, &label.rules(&settings.rules).wanted)
             .map_err(|refusal| Error::Input(Remark::new(&label.name, None, refusal)))?;
         let binding =
-            label.bind(schema, &settings.rules.wanted, layout.headings.clone(), Cell::Missing)?;
+            label.bind(schema, &settings.rules.wanted, &layout.headings, Cell::Missing)?;
         Ok(Self { label, footer: Arc::new(footer), layout, binding })
     }
 
@@ -181,7 +176,7 @@ impl OpenFile {
         let column =
             |place: &Place| if let Place::Column(column) = *place { Some(column) } else { None };
         let paths = self.layout.kept.iter().zip(&self.binding.places);
-        paths.filter_map(move |(path, place)| Some((path.as_ref()?, column(place))))
+        paths.map(move |(path, place)| (path, column(place)))
     }
 
     /// Whether the output stores this column of the schema just as the file stores `path`.

@@ -63,14 +63,15 @@ pub(crate) fn fill(
     let column = |path: &Option<Path>| rows.column(path.as_ref()?);
     let id = column(&layout.id);
     let expected = column(&layout.expected);
-    let kept: Vec<_> = layout.kept.iter().map(column).collect();
+    let kept: Vec<_> = layout.kept.iter().map(|path| rows.column(path)).collect();
     let tiles: Option<Vec<_>> = layout.tiles.iter().map(|path| rows.column(path)).collect();
-    let kept = layout.kept.iter().zip(&kept).map(|(path, values)| FieldColumn::new(path, values));
+    let kept =
+        layout.kept.iter().zip(&kept).map(|(path, values)| FieldColumn::new(Some(path), values));
     let mut columns = Columns {
         tiles: Tiles::new(
             &tiles.ok_or_else(|| ArrowError::SchemaError("the tiles are not there".into()))?,
         )?,
-        id: FieldColumn::new(&layout.id, &id)?,
+        id: FieldColumn::new(layout.id.as_ref(), &id)?,
         expected: expected.as_ref().map(Items::new).transpose()?,
         kept: kept.collect::<Result<_, _>>()?,
         spells_kept,
@@ -127,7 +128,7 @@ enum FieldColumn<'a> {
 }
 
 impl<'a> FieldColumn<'a> {
-    fn new(path: &'a Option<Path>, values: &'a Option<ArrayRef>) -> Result<Self, ArrowError> {
+    fn new(path: Option<&'a Path>, values: &'a Option<ArrayRef>) -> Result<Self, ArrowError> {
         Ok(match (path, values) {
             (None, _) => Self::Missing,
             (_, None) => Self::NotDecoded,
@@ -192,14 +193,12 @@ impl Columns<'_> {
             builder.set_expected(expected.text(row).as_bytes())?;
         }
         for (field, column) in self.kept.iter_mut().enumerate() {
-            match column {
-                FieldColumn::Missing => {}
-                _ if self.spells_kept => {
-                    builder.keep(field, column.value(row, as_json, &mut self.buffer)?)?;
-                    column.note_spelling(builder.batch);
-                }
+            if self.spells_kept {
+                builder.keep(field, column.value(row, as_json, &mut self.buffer)?)?;
+                column.note_spelling(builder.batch);
+            } else {
                 // The value stays in its column, which need only have a place.
-                _ => builder.keep(field, Value::Missing)?,
+                builder.keep(field, Value::Missing)?;
             }
         }
         if self.spells_kept {

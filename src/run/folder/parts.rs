@@ -15,6 +15,8 @@ use crate::error::Error;
 use crate::files::mark::Mark;
 use crate::format::Format;
 use crate::run::event::OnEvent;
+use crate::run::summary::Summary;
+use crate::run::surveys::require_columns;
 use crate::text::layout::{Headers, OtherCells};
 
 #[derive(Default)]
@@ -82,6 +84,7 @@ impl<'a> Parts<'a> {
     /// Scores what needs it. One table for all the parts is first guessed, and if that turns out too
     /// narrow, the inputs are surveyed once.
     pub fn score(&mut self, on_event: OnEvent) -> Result<(), Error> {
+        self.require_columns(on_event)?;
         let Some(settler) = self.table_settler() else {
             self.score_unfinished(None, on_event);
             return Ok(());
@@ -116,6 +119,18 @@ impl<'a> Parts<'a> {
         let table = settler.survey(self.targets, self.scorer.threads)?;
         self.score_unfinished(Some(&table), on_event);
         Ok(())
+    }
+
+    /// Refuses a name of `--keep` that no finished input had, and that no header has.
+    fn require_columns(&self, on_event: OnEvent) -> Result<(), Error> {
+        let settings = self.scorer.settings;
+        let names = &settings.rules.wanted.keep;
+        let mut total = Summary::default();
+        self.finished.iter().flatten().for_each(|mark| total.merge(&counts(mark, names.len())));
+        let lacking = total.lacking(names);
+        let targets = self.targets.iter().filter(|_| !lacking.is_empty());
+        let mut inputs: Vec<_> = targets.map(Target::input).collect();
+        require_columns(lacking, &mut inputs, settings, on_event)
     }
 
     /// It is there if the parts make one table.

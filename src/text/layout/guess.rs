@@ -108,16 +108,22 @@ pub(crate) fn likelier_cause(text: &[u8], hints: &Hints, skipped: u64) -> Option
 }
 
 impl Layout {
-    /// The fields that are kept under `--keep-all`, as far as they are known before any record.
+    /// The kept fields that a record may have, as far as they are known before any is read.
     pub fn headings(&self, wanted: &Wanted, has_answers: bool) -> Vec<Heading> {
-        match self {
-            Self::Csv(layout) => layout.headings.to_vec(),
-            Self::Json(_) => Vec::new(),
-            Self::Judge if has_answers && !wanted.check => {
-                vec![Heading::new(&wanted.tiles.text), Heading::new(&wanted.expected.text)]
+        let names = match self {
+            Self::Csv(layout) => return layout.headings.clone(),
+            Self::Json(_) => wanted.keep.iter().collect(),
+            Self::Judge if has_answers && !(wanted.keep_all && wanted.check) => {
+                vec![&wanted.tiles.text, &wanted.expected.text]
             }
-            Self::Judge => vec![Heading::new(&wanted.tiles.text)],
-        }
+            Self::Judge => vec![&wanted.tiles.text],
+        };
+        names.into_iter().filter(|name| wanted.keeps(name)).map(|name| Heading::new(name)).collect()
+    }
+
+    /// The names of its columns, if it has any.
+    pub fn names(&self) -> &[String] {
+        if let Self::Csv(CsvLayout { names: Some(names), .. }) = self { names } else { &[] }
     }
 
     /// The format that we write which is most like this one.

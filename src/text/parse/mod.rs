@@ -20,5 +20,6 @@ mod trial;
 pub(crate) use builder::RecordBuilder;
 pub(crate) use expected::read_expected;
 pub(crate) use fill::{Dialect, fill};
+pub(crate) use records::Records;
 pub(crate) use rules::Rules;
-pub(crate) use trial::{Judgement, first_records, judge, judge_opening, missing_key, read_list};
+pub(crate) use trial::{Judgement, judge, judge_opening, missing_key, read_list, try_records};

@@ -4,7 +4,7 @@ use crate::text::source::Ending;
 
 /// Some whole records of a block.
 #[derive(Clone, Copy)]
-pub(super) struct Records<'t> {
+pub(crate) struct Records<'t> {
     pub text: &'t [u8],
     /// As for the block.
     pub is_first: bool,

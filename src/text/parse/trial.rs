@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use ::csv::ByteRecord;
-
 use super::builder::RecordBuilder;
 use super::fill::{Dialect, parse};
 use super::records::Records;
@@ -15,15 +13,15 @@ use crate::text::syntax::lines::count_line_ends;
 use crate::text::syntax::names::Wanted;
 
 /// A binding under which each record has its kept fields as members.
-fn open_binding(all: Vec<Heading>, wanted: &Wanted) -> Binding {
-    Binding::new(&Arc::new(Schema::open()), &wanted.kept(all), Constants::default(), Cell::Missing)
+fn open_binding(own: &[Heading]) -> Binding {
+    Binding::new(&Arc::new(Schema::open()), own, Constants::default(), Cell::Missing)
 }
 
 /// One list on its own, in any spelling that a file may use.
 pub(crate) fn read_list(list: &[u8], rules: &Rules) -> Result<Vec<u32>, Fault> {
     let mut batch = Batch::default();
     let rules = rules.clone().without_doubts();
-    let binding = open_binding(Vec::new(), &rules.wanted);
+    let binding = open_binding(&[]);
     let mut builder = RecordBuilder::new(&mut batch, &rules, &binding);
     builder.read_list(list)?;
     builder.check_length()?;
@@ -32,19 +30,11 @@ pub(crate) fn read_list(list: &[u8], rules: &Rules) -> Result<Vec<u32>, Fault> {
 
 /// Adds all the records of `text`. One that the opening cuts short is merely bad.
 fn read_all(text: &[u8], layout: &Layout, rules: &Rules, batch: &mut Batch) {
-    let binding = open_binding(layout.headings(&rules.wanted, false), &rules.wanted);
-    read_bound(text, layout, None, RecordBuilder::new(batch, rules, &binding));
-}
-
-fn read_bound(
-    text: &[u8],
-    layout: &Layout,
-    answers: Option<&ByteRecord>,
-    mut builder: RecordBuilder,
-) {
+    let binding = open_binding(&layout.headings(&rules.wanted, false));
+    let mut builder = RecordBuilder::new(batch, rules, &binding);
     builder.take_any_amount();
     let records = Records { text, is_first: true, ending: Ending::EndOfInput, sets_before: 0 };
-    parse(records, layout, answers, &mut builder);
+    parse(records, layout, None, &mut builder);
 }
 
 fn trial(body: &[u8], layout: &Layout, rules: &Rules, wanted: Wanted) -> Batch {
@@ -70,24 +60,21 @@ pub(crate) fn missing_key(body: &[u8], layout: &Layout, rules: &Rules) -> Option
     Some(format!("{flag} names `{name}`, but the first records have no such key"))
 }
 
-/// The records among the first `rows` of an opening.
-pub(crate) fn first_records(body: &[u8], dialect: &Dialect, rows: usize) -> Batch {
+/// Reads some `records` with their fields, past any that are bad.
+pub(crate) fn try_records(records: Records, dialect: &Dialect) -> Batch {
     let rules = Rules { skip_bad: true, ..dialect.rules.clone() }.without_doubts();
     let mut batch = Batch::default();
-    let builder = RecordBuilder::new(&mut batch, &rules, &dialect.binding);
-    read_bound(
-        first_rows(body, &dialect.layout, rows, true),
-        &dialect.layout,
-        dialect.answers.as_ref(),
-        builder,
-    );
+    let mut builder = RecordBuilder::new(&mut batch, &rules, &dialect.binding);
+    builder.is_transcoded = dialect.is_transcoded;
+    builder.take_any_amount();
+    parse(records, &dialect.layout, dialect.answers.as_ref(), &mut builder);
     batch
 }
 
-/// The first `count` rows. If there are fewer, the last counts only if it `is_whole`.
-fn first_rows<'t>(body: &'t [u8], layout: &Layout, count: usize, is_whole: bool) -> &'t [u8] {
+/// The rows of an opening. If there are fewer, the last counts only if it `is_whole`.
+fn first_rows<'t>(body: &'t [u8], layout: &Layout, is_whole: bool) -> &'t [u8] {
     let mut end = 0;
-    for _ in 0..count {
+    for _ in 0..OPENING_ROWS {
         match layout.framing().first_boundary(&body[end..]) {
             Some(length) => end += length,
             None if is_whole => return body,
@@ -126,7 +113,7 @@ pub(crate) fn judge_opening(
         layout::judge_titles(&opening.text[titles.clone()], &records, lines_above)
             .map_err(|(line, doubt)| (line_at(titles.start) + line, doubt))?;
     }
-    let rows = first_rows(&opening.text[body..], layout, OPENING_ROWS, opening.is_whole);
+    let rows = first_rows(&opening.text[body..], layout, opening.is_whole);
     if !layout::may_raise_doubt(rows, layout) && starts_with_plain_set(rows, layout, rules) {
         return Ok(Judgement::default());
     }

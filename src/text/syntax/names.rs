@@ -1,6 +1,5 @@
 //! The names that a run looks for, and how column names and JSON keys are compared with them.
 
-use crate::batch::Heading;
 pub(crate) use crate::batch::normalise;
 
 /// The normalised names of the fields that a run reads.
@@ -13,8 +12,6 @@ pub(crate) struct Wanted {
     pub check: bool,
     pub keep: Vec<String>,
     pub keep_all: bool,
-    /// Kept fields that the input need not have, because they come from elsewhere.
-    pub supplied: Vec<String>,
 }
 
 /// The name of a column or key that has a meaning.
@@ -34,40 +31,22 @@ impl Name {
 impl Default for Wanted {
     fn default() -> Self {
         let [tiles, id, expected] = ["tiles", "id", "expected"].map(|usual| Name::new(None, usual));
-        Self {
-            tiles,
-            id,
-            expected,
-            check: false,
-            keep: Vec::new(),
-            keep_all: false,
-            supplied: Vec::new(),
-        }
+        Self { tiles, id, expected, check: false, keep: Vec::new(), keep_all: false }
     }
 }
 
 impl Wanted {
-    /// The fields that are kept from an input which has `all` of these.
-    pub fn kept(&self, all: Vec<Heading>) -> Vec<Heading> {
-        if self.keep_all { all } else { self.keep.iter().map(|name| Heading::new(name)).collect() }
+    /// Whether a field with this normalised name is kept, unless the results have it already.
+    pub fn keeps(&self, name: &str) -> bool {
+        self.keep_all || self.keep.iter().any(|kept| kept == name)
     }
 
     /// Whether the expected scores are checked or kept.
     pub fn reads_expected(&self) -> bool {
-        self.check || self.keep_all || self.keep.contains(&self.expected.text)
+        self.check || self.keeps(&self.expected.text)
     }
 
-    /// Each name that a header must have, with the flag that asks for it.
-    pub fn required(&self) -> impl Iterator<Item = (&str, &'static str)> {
-        self.chosen().chain(
-            self.keep
-                .iter()
-                .filter(|name| !self.supplied.contains(name))
-                .map(|name| (name.as_str(), "--keep")),
-        )
-    }
-
-    /// Those of them that some record of a JSON opening must have too.
+    /// Each name that every input must have, with the flag that asks for it.
     pub fn chosen(&self) -> impl Iterator<Item = (&str, &'static str)> {
         let id = self.id.chosen.then_some((&self.id.text, "--id"));
         let checks_chosen = self.check && self.expected.chosen;

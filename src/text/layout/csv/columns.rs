@@ -18,10 +18,9 @@ pub(crate) struct CsvLayout {
     pub id: Option<usize>,
     /// Only under `--check`.
     pub expected: Option<usize>,
-    /// `None` is a field that comes from elsewhere.
-    pub kept: Vec<Option<usize>>,
-    /// Their names, if all columns are kept.
-    pub headings: Arc<Vec<Heading>>,
+    /// The kept columns, and their names.
+    pub kept: Vec<usize>,
+    pub headings: Vec<Heading>,
     /// The header as it was written.
     pub header: Option<Arc<str>>,
     /// The columns that a row may fill, counting a ragged run as one.

@@ -75,7 +75,6 @@ pub(in crate::text::layout) fn guess(
         .unwrap_or(&text[titles_end..records.start]);
     let header_line = header_line.strip_suffix(b"\r").unwrap_or(header_line);
     layout.header = (!header_line.is_empty()).then(|| String::from_utf8_lossy(header_line).into());
-    layout.kept.resize(wanted.keep.len(), None);
     if wanted.keep_all {
         let (columns, headings) = named::all_columns(
             layout.width,
@@ -91,8 +90,11 @@ pub(in crate::text::layout) fn guess(
             let what = Doubt::NameIsNoText(excerpt(&heading.spelt)).to_string();
             return Err(At { offset: titles_end, what });
         }
-        layout.kept = columns.into_iter().map(Some).collect();
-        layout.headings = headings.into();
+        layout.kept = columns;
+        layout.headings = headings;
+    } else if layout.names.is_none() && wanted.keeps(&wanted.tiles.text) {
+        layout.kept.extend(layout.tile_run().unwrap_or_default());
+        layout.headings.push(Heading::new(&wanted.tiles.text));
     }
 
     let titles = OpeningRows { text: &text[..titles_end], ..records.from(start) };

@@ -47,7 +47,7 @@ fn unnamed(style: Style, tiles: TileColumns) -> CsvLayout {
 /// With no header, no flag can name a column.
 fn refuse_names(wanted: &Wanted) -> Result<(), String> {
     let tiles = wanted.tiles.chosen.then_some((wanted.tiles.text.as_str(), "--tiles"));
-    let Some((name, flag)) = wanted.required().next().or(tiles) else { return Ok(()) };
+    let Some((name, flag)) = wanted.chosen().next().or(tiles) else { return Ok(()) };
     let name = excerpt(name);
     Err(format!("{flag} names `{name}`, but there is no header; supply one with --columns"))
 }

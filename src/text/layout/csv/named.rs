@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::columns::{CsvLayout, TileColumns, WideColumns};
 use super::header::Header;
@@ -16,8 +15,8 @@ pub(crate) struct NamedColumns {
     pub tiles: TileColumns,
     pub id: Option<usize>,
     pub expected: Option<usize>,
-    /// Those that `--keep` names. `None` is a field that comes from elsewhere.
-    pub kept: Vec<Option<usize>>,
+    /// Those that `--keep` names, as far as the table has them.
+    pub kept: Vec<(usize, Heading)>,
 }
 
 impl NamedColumns {
@@ -31,13 +30,16 @@ impl NamedColumns {
         let id = header.column(&wanted.id.text)?.or(unnamed_first);
         let expected = if wanted.check { header.column(&wanted.expected.text)? } else { None };
         let tiles = header.tile_columns(contents, wanted)?;
-        for (name, flag) in wanted.required() {
+        for (name, flag) in wanted.chosen() {
             if header.column(name)?.is_none() {
                 let found = some_of(&header.names);
                 return Err(format!("{flag} names `{name}`, but the columns are {found}"));
             }
         }
-        let kept = wanted.keep.iter().map(|name| header.columns_named(name).next()).collect();
+        let mut kept = Vec::new();
+        for name in &wanted.keep {
+            kept.extend(header.column(name)?.map(|column| (column, Heading::new(name))));
+        }
         Ok(Self { tiles, id, expected, kept })
     }
 }
@@ -49,12 +51,13 @@ pub(super) fn layout(
     wanted: &Wanted,
 ) -> Result<CsvLayout, String> {
     let NamedColumns { tiles, id, expected, kept } = NamedColumns::of(&header, &rows, wanted)?;
+    let (kept, headings) = kept.into_iter().unzip();
     Ok(CsvLayout {
         style: rows.style,
         id,
         expected,
         kept,
-        headings: Arc::default(),
+        headings,
         header: None,
         width: header.names.len(),
         required: required_width(&header.names, &tiles),

@@ -56,7 +56,7 @@ impl<'a> FastPath<'a> {
             enders: [b'\n'; 2],
         };
         Some(Self {
-            keeps_tiles: layout.kept.iter().flatten().any(|column| run.contains(column)),
+            keeps_tiles: layout.kept.iter().any(|column| run.contains(column)),
             layout,
             run,
             order,

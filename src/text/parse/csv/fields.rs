@@ -22,8 +22,7 @@ pub(super) fn store_fields<'c>(
     if let Some(column) = layout.expected {
         builder.set_expected(cell(column))?;
     }
-    for (field, column) in layout.kept.iter().enumerate() {
-        let Some(column) = *column else { continue };
+    for (field, &column) in layout.kept.iter().enumerate() {
         let is_ragged =
             matches!(layout.tiles, TileColumns::Ragged { first, .. } if first == column);
         if is_ragged && builder.tiles().len() > 1 && !looks_like_list(cell(column)) {

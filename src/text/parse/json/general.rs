@@ -34,7 +34,6 @@ pub(super) fn read_record(
         return Err(Fault::RepeatedKey(key));
     }
     let tiles = match (record[0], &keys.values[TILES]) {
-        (b'[', _) => record,
         (_, Some(span)) => &record[span.clone()],
         (b'{', None) => return Err(keys.no_tiles(record, &remarks.others)),
         _ => return Err(Fault::NotARecord(excerpt(record))),

@@ -85,6 +85,9 @@ impl<'a> Keys<'a> {
         record: Range<usize>,
         builder: &mut RecordBuilder,
     ) -> Result<(), Fault> {
+        if text[record.start] == b'[' {
+            self.values[TILES] = Some(record.start..text[..record.end].trim_ascii_end().len());
+        }
         let value = |key: usize| self.values[key].clone().map(|span| &text[span]);
         if let Some(id) = value(ID) {
             builder.set_id(Value::Json(&for_output(id)?))?;
@@ -112,7 +115,8 @@ impl<'a> Keys<'a> {
         record: Range<usize>,
         builder: &mut RecordBuilder,
     ) -> Result<(), Fault> {
-        let bare = (text[record.start] == b'[').then(|| (Cow::from(&b"tiles"[..]), record.start));
+        let bare = (text[record.start] == b'[')
+            .then(|| (Cow::from(self.names[TILES].as_bytes()), record.start));
         let results_have =
             [Some(ID), self.expected].map(|key| Some(self.values[key?].as_ref()?.start));
         let members = members(text, record.start).chain(bare);
