@@ -38,6 +38,8 @@ pub(crate) struct Batch {
     pub misfit: Option<Misfit>,
     /// The first notice of each kind, with its line.
     pub notices: Vec<(u64, Notice)>,
+    /// The first row whose set is written as a list, and so is whole even if it has one tile.
+    pub first_list: Option<usize>,
     pub transcript: Option<Transcript>,
     /// The CSV header that the records stand under, as it was written.
     pub header: Option<Arc<str>>,
@@ -76,6 +78,7 @@ impl Batch {
         self.doubt = None;
         self.misfit = None;
         self.notices.clear();
+        self.first_list = None;
         self.header = None;
         self.lines = 0;
         self.empty_rows = 0;

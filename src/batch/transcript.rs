@@ -9,6 +9,4 @@ pub(crate) struct Transcript {
     pub tiles: ByteRecord,
     /// The text of each cell or string that held a whole set, be it of one tile.
     pub lists: ByteRecord,
-    /// Some set was a JSON array or a Parquet list.
-    pub has_arrays: bool,
 }

@@ -84,7 +84,7 @@ impl Tiles {
             Self::Lists { nulls: Some(nulls), .. } if nulls.is_null(row) => Ok(()),
             Self::Lists { items, parts, are_all_tiles, .. } => {
                 let places = parts.places(row..row + 1);
-                builder.note_array();
+                builder.note_list();
                 builder.check_size(places.len() * size_of::<u32>())?;
                 if *are_all_tiles || items.are_tiles(places.clone()) {
                     items.copy_tiles(places.clone(), &mut builder.batch.tiles.items);

@@ -122,15 +122,10 @@ fn digit_groups(text: &[u8]) -> Option<Vec<&[u8]>> {
 }
 
 /// Says whether all the rows hold one bare tile, and refuses them if their ids do not differ.
-pub(crate) fn judge_single_tiles(
-    transcript: &Transcript,
-    records: &Batch,
-) -> Result<bool, (u64, Doubt)> {
-    let are_bare =
-        !transcript.has_arrays && transcript.lists.iter().all(|list| after_opener(list).is_none());
-    let are_single = records.tiles.total() == records.rows();
-    if are_bare && are_single {
+pub(crate) fn judge_single_tiles(records: &Batch) -> Result<bool, (u64, Doubt)> {
+    let are_single = records.first_list.is_none() && records.tiles.total() == records.rows();
+    if are_single {
         SingleTiles::default().see(records)?;
     }
-    Ok(are_bare && are_single)
+    Ok(are_single)
 }

@@ -12,7 +12,7 @@ mod single_tiles;
 
 pub(crate) use csv::{
     CsvLayout, Header, MOST_COLUMNS, TileColumns, WideColumns, can_delimit, is_later_header,
-    is_unknown_header,
+    is_unknown_header, may_be_header,
 };
 pub(crate) use doubts::{
     judge_numbers, judge_single_tiles, judge_titles, may_be_one_number, may_raise_doubt,

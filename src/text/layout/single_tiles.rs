@@ -12,7 +12,7 @@ pub(crate) struct SingleTiles {
     /// The first ids. No id is an empty one.
     first_ids: HashSet<Vec<u8>>,
     last_id: Vec<u8>,
-    /// A longer set has shown that each row is a set.
+    /// A list or a longer set has shown that each row is a set.
     is_settled: bool,
 }
 
@@ -20,7 +20,7 @@ impl SingleTiles {
     /// Fails at the line of the first row whose id, or whose lack of one, is a repeat.
     pub fn see(&mut self, batch: &Batch) -> Result<(), (u64, Doubt)> {
         for row in 0..batch.rows() {
-            self.is_settled |= batch.tiles.place(row).len() > 1;
+            self.is_settled |= batch.tiles.place(row).len() > 1 || batch.first_list == Some(row);
             if self.is_settled {
                 break;
             }

@@ -11,7 +11,8 @@ use crate::batch::{
     Place, Value, place_of,
 };
 use crate::game::CONTEST_TILES;
-use crate::text::syntax::list::SetReader;
+use crate::text::syntax::list::{SetReader, after_opener};
+use crate::text::syntax::number::trimmed;
 use crate::text::syntax::total::is_total;
 use crate::text::syntax::words::is_ascii_from;
 use crate::wording::excerpt;
@@ -221,15 +222,17 @@ impl<'a> RecordBuilder<'a> {
     }
 
     pub fn read_list(&mut self, list: &[u8]) -> Result<(), Fault> {
+        if after_opener(trimmed(list)).is_some() {
+            self.note_list();
+        }
         self.set_reader().list(list)
     }
 
-    /// Notes that the set is a JSON array or a Parquet list.
+    /// Notes that the set stands in brackets, or is a Parquet list.
     #[inline(always)]
-    pub fn note_array(&mut self) {
-        if let Some(transcript) = &mut self.batch.transcript {
-            transcript.has_arrays = true;
-        }
+    pub fn note_list(&mut self) {
+        let row = self.batch.rows();
+        self.batch.first_list.get_or_insert(row);
     }
 
     /// Refuses a name for the output that is not valid text.
@@ -402,6 +405,8 @@ impl<'a> RecordBuilder<'a> {
     #[inline(always)]
     pub fn discard(&mut self) {
         self.discard_tiles();
+        let row = self.batch.rows();
+        self.batch.first_list.take_if(|first| *first == row);
         self.drafts.clear();
         self.id = Cell::Missing;
         self.expected = Expected::Missing;

@@ -151,6 +151,6 @@ pub(crate) fn judge(
     let may_be_bare = may_hold_bare_tiles && !rules.has_named_columns;
     Ok(Judgement {
         allows_points: layout::judge_numbers(&transcript, &batch).map_err(at_top)?,
-        has_single_tiles: may_be_bare && layout::judge_single_tiles(&transcript, &batch)?,
+        has_single_tiles: may_be_bare && layout::judge_single_tiles(&batch)?,
     })
 }

@@ -26,9 +26,18 @@ pub(super) fn is_header(cells: &ByteRecord, wanted: &Wanted, counting: Counting)
 }
 
 fn starts_with_id(cells: &ByteRecord, wanted: &Wanted) -> bool {
-    cells
-        .get(0)
-        .is_some_and(|first| names::matches(first, "id") || names::matches(first, &wanted.id.text))
+    cells.get(0).is_some_and(|first| is_id_name(first, wanted))
+}
+
+#[inline(always)]
+fn is_id_name(cell: &[u8], wanted: &Wanted) -> bool {
+    names::matches(cell, "id") || names::matches(cell, &wanted.id.text)
+}
+
+/// A header such as `id,1,2,3` fits a layout as well as a record does.
+#[inline(always)]
+pub(crate) fn may_be_header(first_cell: &[u8], first_tile: u32, wanted: &Wanted) -> bool {
+    first_tile == 1 && is_id_name(first_cell, wanted)
 }
 
 /// Whether a row among the records is a header that names the tiles.

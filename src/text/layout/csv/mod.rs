@@ -17,5 +17,5 @@ pub(crate) use columns::{CsvLayout, TileColumns, WideColumns};
 pub(super) use delimiter::DELIMITERS;
 pub(crate) use delimiter::can_delimit;
 pub(super) use guess::{guess, has_enough_rows};
-pub(crate) use header::{Header, is_later_header, is_unknown_header};
+pub(crate) use header::{Header, is_later_header, is_unknown_header, may_be_header};
 pub(crate) use rows::MOST_COLUMNS;

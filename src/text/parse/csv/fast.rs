@@ -5,9 +5,9 @@ use std::ops::Range;
 use memchr::{memchr, memrchr_iter};
 
 use super::cursor::{Cursor, copy_cell, is_quoted};
-use super::fields::{may_be_header, store_fields};
+use super::fields::store_fields;
 use crate::kernel::{Blanks, Kernel};
-use crate::text::layout::{CsvLayout, TileColumns};
+use crate::text::layout::{CsvLayout, TileColumns, may_be_header};
 use crate::text::parse::builder::RecordBuilder;
 use crate::text::parse::form::{Hole, Holes};
 use crate::text::parse::list::{ListReader, Place, Within};
@@ -153,7 +153,9 @@ impl<'a> FastPath<'a> {
             &cells[if column < first_tile { column } else { column - left_out }]
         };
         builder.check_length().ok()?;
-        if first_tile > 0 && may_be_header(&text[cells[0].clone()], builder.tiles()[0], builder) {
+        if first_tile > 0
+            && may_be_header(&text[cells[0].clone()], builder.tiles()[0], &builder.rules.wanted)
+        {
             return None;
         }
         let cell = |column| &text[place(column).clone()];
@@ -174,6 +176,7 @@ impl<'a> FastPath<'a> {
         let start = cursor.at;
         let opener = if delimiter == b' ' { start } else { Blanks::Spaces.skip(text, start) };
         let (items, closer) = after_opener(&text[opener..])
+            .inspect(|_| builder.note_list())
             .map_or((start, &[][..]), |(rest, closer)| (text.len() - rest.len(), closer));
         let is_split = self.separator == delimiter && !is_quoted;
         let (within, blanks, ender) = match closer.first() {
@@ -284,7 +287,7 @@ impl Outline for FastPath<'_> {
     ) -> bool {
         let is_header = || {
             let cell = Cursor::new(text, start, self.layout.style).cell();
-            cell.is_none_or(|cell| may_be_header(&text[cell], first_tile, builder))
+            cell.is_none_or(|cell| may_be_header(&text[cell], first_tile, &builder.rules.wanted))
         };
         text[start..].starts_with(BYTE_ORDER_MARK)
             || first_tile == 1 && self.run.start > 0 && is_header()

@@ -4,7 +4,6 @@ use crate::batch::{Fault, Value};
 use crate::text::layout::{CsvLayout, TileColumns};
 use crate::text::parse::builder::RecordBuilder;
 use crate::text::syntax::list::looks_like_list;
-use crate::text::syntax::names;
 use crate::text::syntax::number::trimmed;
 
 /// Reads all but the tiles, given each column's cell, and whether an empty one had quotes.
@@ -40,12 +39,6 @@ pub(super) fn store_fields<'c>(
 #[inline(always)]
 fn is_null(layout: &CsvLayout, cell: &[u8], is_quoted: impl Fn() -> bool) -> bool {
     if cell.is_empty() { !is_quoted() } else { layout.is_spaced && trimmed(cell).is_empty() }
-}
-
-/// A header such as `id,1,2,3` fits a layout as well as a record does.
-#[inline(always)]
-pub(super) fn may_be_header(first_cell: &[u8], first_tile: u32, builder: &RecordBuilder) -> bool {
-    first_tile == 1 && names::matches(first_cell, &builder.rules.wanted.id.text)
 }
 
 #[inline(always)]

@@ -3,10 +3,11 @@
 use csv::ByteRecord;
 use memchr::memmem;
 
-use super::fields::{self, may_be_header, store_fields};
+use super::fields::{self, store_fields};
 use crate::batch::{Doubt, Fault, Notice, TileProblem};
 use crate::text::layout::{
     CsvLayout, Header, MOST_COLUMNS, TileColumns, WideColumns, is_later_header, is_unknown_header,
+    may_be_header,
 };
 use crate::text::parse::builder::RecordBuilder;
 use crate::text::parse::rows::Row;
@@ -92,7 +93,8 @@ impl<'a> GeneralPath<'a> {
             result = self.fit(&cells, builder);
             self.cells = cells;
         }
-        if (result.is_err() || may_be_header(&self.cells[0], builder.tiles()[0], builder))
+        if (result.is_err()
+            || may_be_header(&self.cells[0], builder.tiles()[0], &builder.rules.wanted))
             && self.cells.len() <= MOST_COLUMNS
         {
             let header = Header::new(&self.cells);

@@ -145,6 +145,7 @@ impl FastPath {
         builder: &mut RecordBuilder,
     ) -> Option<()> {
         cursor.expect(b'[')?;
+        builder.note_list();
         cursor.at = self.array.read(kernel, cursor.text, cursor.at, usize::MAX, builder)?;
         cursor.expect(b']')
     }
@@ -162,7 +163,7 @@ impl FastPath {
         let end = start + memchr::memchr(b'"', &text[start..])?;
         let opened =
             after_opener(&text[start..end]).map(|(rest, closer)| (end - rest.len(), closer));
-        let (items, closer) = opened.unwrap_or((start, b""));
+        let (items, closer) = opened.inspect(|_| builder.note_list()).unwrap_or((start, b""));
         let place = Place {
             within: Within::JsonString,
             separator: self.separator,

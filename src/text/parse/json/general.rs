@@ -39,7 +39,7 @@ pub(super) fn read_record(
         _ => return Err(Fault::NotARecord(excerpt(record))),
     };
     if tiles[0] == b'[' {
-        builder.note_array();
+        builder.note_list();
         let mut json = serde_json::Deserializer::from_slice(tiles);
         let read = json.deserialize_seq(TileVisitor(builder.set_reader()));
         read.map_err(|error| syntax_fault(tiles, &error))??;
