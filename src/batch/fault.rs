@@ -105,8 +105,10 @@ pub(crate) enum TileProblem {
     Fraction,
     #[error("out of range; a tile is a whole number from 1 to 1000000000")]
     OutOfRange,
-    #[error("but tiles start at 1; if zeros pad the end of each set, pass --pad 0")]
+    #[error("but tiles start at 1")]
     Zero,
+    #[error("but tiles start at 1; if zeros pad the end of each set, pass --pad 0")]
+    PaddingZero,
     #[error("but tiles start at 1; if the first column is an index, pass --columns id,tiles")]
     ZeroFirstCell,
     #[error("so the export was truncated; write the whole list, as with .tolist() in NumPy")]
@@ -136,9 +138,10 @@ impl Fault {
             Self::Tile { problem, .. } => match problem {
                 TileProblem::NotANumber | TileProblem::Several => Code::NotANumber,
                 TileProblem::Fraction => Code::Fraction,
-                TileProblem::OutOfRange | TileProblem::Zero | TileProblem::ZeroFirstCell => {
-                    Code::OutOfRange
-                }
+                TileProblem::OutOfRange
+                | TileProblem::Zero
+                | TileProblem::PaddingZero
+                | TileProblem::ZeroFirstCell => Code::OutOfRange,
                 TileProblem::Ellipsis => Code::TruncatedList,
                 TileProblem::Gap => Code::Gap,
             },

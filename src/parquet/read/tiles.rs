@@ -124,14 +124,14 @@ fn read_items<'a>(
             _ => {
                 let text = items.text(place);
                 if items.array.data_type().is_nested() && !text.is_empty() {
-                    return Err(Fault::Nested(crate::wording::excerpt(text)));
+                    set.fail(Fault::Nested(crate::wording::excerpt(&text)));
                 }
-                set.item(text.as_bytes())?;
+                set.item(text.as_bytes());
                 last_padding = number.map(f64::to_bits);
             }
         }
     }
-    Ok(())
+    set.finish()
 }
 
 #[inline(always)]

@@ -64,15 +64,14 @@ fn read_tiles(
         return (end, Err(Fault::NotACount(excerpt(&text[count]))));
     };
     let mut set = builder.set_reader();
-    let mut outcome = Ok(());
     for found in 0..count {
         let Some(word) = next_word(text, end) else {
             return (text.len(), Err(Fault::CutShort { count, found }));
         };
         end = word.end;
-        outcome = outcome.and_then(|()| set.item(&text[word]));
+        set.item(&text[word]);
     }
-    (end, outcome)
+    (end, set.finish())
 }
 
 /// A set has only its tiles, and perhaps an answer.

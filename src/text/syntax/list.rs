@@ -19,7 +19,16 @@ pub(crate) struct SetReader<'a> {
     notice: &'a mut Option<Notice>,
     transcript: Option<&'a mut Transcript>,
     first: usize,
-    first_padding: Option<String>,
+    state: SetState,
+}
+
+enum SetState {
+    /// Every item so far is a tile.
+    Open,
+    /// The tiles are followed by padding, which starts with this item.
+    Padded(String),
+    /// The first fault.
+    Bad(Box<Fault>),
 }
 
 impl<'a> SetReader<'a> {
@@ -29,31 +38,73 @@ impl<'a> SetReader<'a> {
         notice: &'a mut Option<Notice>,
         transcript: Option<&'a mut Transcript>,
     ) -> Self {
-        Self { rules, first: tiles.len(), tiles, notice, transcript, first_padding: None }
+        Self { rules, first: tiles.len(), tiles, notice, transcript, state: SetState::Open }
     }
 
     /// Reads one tile, or padding.
     #[inline(always)]
-    pub fn item(&mut self, text: &[u8]) -> Result<(), Fault> {
+    pub fn item(&mut self, text: &[u8]) {
         match plain_tile(text) {
-            Some(tile) if self.transcript.is_none() && self.takes(tile) => Ok(()),
+            Some(tile) if self.transcript.is_none() && self.takes(tile) => {}
             _ => self.any_item(text),
         }
     }
 
-    fn any_item(&mut self, text: &[u8]) -> Result<(), Fault> {
+    fn any_item(&mut self, text: &[u8]) {
         let number = Decimal::parse(text);
-        if self.rules.padding.covers(text, number.as_ref()) {
-            self.first_padding.get_or_insert_with(|| excerpt(trimmed(text)));
-            return Ok(());
+        let is_padding = self.rules.padding.covers(text, number.as_ref());
+        let outcome = match (&mut self.state, number) {
+            (SetState::Open, _) if is_padding => {
+                self.state = SetState::Padded(excerpt(trimmed(text)));
+                Ok(())
+            }
+            (SetState::Open, Some(number)) => self.tile(&number, text),
+            (SetState::Open, None) => {
+                Err(self.fault(excerpt(trimmed(text)), why_not_a_number(text)))
+            }
+            _ if is_padding => Ok(()),
+            (SetState::Padded(padding), _) => {
+                let padding = std::mem::take(padding);
+                Err(self.fault(padding, TileProblem::Gap))
+            }
+            (SetState::Bad(fault), number) => {
+                if let Fault::Tile { problem: problem @ TileProblem::PaddingZero, .. } =
+                    &mut **fault
+                    && number.is_none_or(|number| to_tile(&number) != Err(TileProblem::Zero))
+                {
+                    *problem = TileProblem::Zero;
+                }
+                Ok(())
+            }
+        };
+        outcome.unwrap_or_else(|fault| self.fail(fault));
+    }
+
+    /// Makes the set bad, unless it is already.
+    #[cold]
+    pub fn fail(&mut self, mut fault: Fault) {
+        if let Fault::Tile { position: 1.., problem: problem @ TileProblem::Zero, .. } = &mut fault
+            && !self.rules.padding.is_chosen()
+        {
+            // That holds until some later item is neither a zero nor padding.
+            *problem = TileProblem::PaddingZero;
         }
-        if let Some(padding) = self.first_padding.take() {
-            return Err(self.fault(padding, TileProblem::Gap));
+        if !matches!(self.state, SetState::Bad(_)) {
+            self.state = SetState::Bad(fault.into());
         }
-        match number {
-            Some(number) => self.tile(&number, text),
-            None => Err(self.fault(excerpt(trimmed(text)), why_not_a_number(text))),
-        }
+    }
+
+    /// Ends the set.
+    #[inline(always)]
+    pub fn finish(self) -> Result<(), Fault> {
+        if let SetState::Bad(fault) = self.state { Err(*fault) } else { Ok(()) }
+    }
+
+    /// Reads all the items of a set.
+    #[inline(always)]
+    pub fn items<'i>(mut self, items: impl Iterator<Item = &'i [u8]>) -> Result<(), Fault> {
+        items.for_each(|item| self.item(item));
+        self.finish()
     }
 
     fn fault(&self, text: String, problem: TileProblem) -> Fault {
@@ -86,13 +137,14 @@ impl<'a> SetReader<'a> {
     /// Adds a valid tile, unless it is padding or follows some.
     #[inline(always)]
     pub fn takes(&mut self, tile: u32) -> bool {
-        let is_plain = self.first_padding.is_none() && self.rules.padding.tile != Some(tile);
+        let is_plain =
+            matches!(self.state, SetState::Open) && self.rules.padding.tile != Some(tile);
         self.tiles.extend(is_plain.then_some(tile));
         is_plain
     }
 
     /// Reads a whole list, which may be a single tile.
-    pub fn list(&mut self, text: &[u8]) -> Result<(), Fault> {
+    pub fn list(mut self, text: &[u8]) -> Result<(), Fault> {
         if let Some(transcript) = &mut self.transcript {
             transcript.lists.push_field(trimmed(text));
         }
@@ -102,7 +154,7 @@ impl<'a> SetReader<'a> {
         if used.next().is_some() {
             return Err(Fault::MixedSeparators(excerpt(text)));
         }
-        items(inner, separator).try_for_each(|item| self.item(item)).map_err(|fault| match fault {
+        self.items(items(inner, separator)).map_err(|fault| match fault {
             Fault::Tile { problem: TileProblem::Several, .. } => {
                 Fault::MixedSeparators(excerpt(text))
             }
@@ -222,6 +274,17 @@ mod tests {
         assert_eq!(read("1,,3"), Err(Code::Gap));
         assert_eq!(read("[1 ... 9]"), Err(Code::TruncatedList));
         assert_eq!(read("range(1, 10)"), Err(Code::NotANumber));
+    }
+
+    #[test]
+    fn padding_is_suggested_only_where_it_mends_the_set() {
+        let suggests = |list: &str| {
+            let (rules, mut tiles, mut notice) = (TileRules::default(), Vec::new(), None);
+            let read = SetReader::new(&rules, &mut tiles, &mut notice, None).list(list.as_bytes());
+            read.unwrap_err().to_string().contains("--pad 0")
+        };
+        assert!(["7,0", "7,8,0,0.0,NA"].into_iter().all(suggests));
+        assert!(!["0", "0,0", "0,7", "7,0,8", "7,0,NA,8", "7,0,x"].into_iter().any(suggests));
     }
 
     #[test]

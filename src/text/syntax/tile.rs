@@ -28,6 +28,10 @@ impl Padding {
         Self { chosen: chosen.map(Box::from), tile: chosen.and_then(parse_tile) }
     }
 
+    pub fn is_chosen(&self) -> bool {
+        self.chosen.is_some()
+    }
+
     pub fn matches(&self, text: &[u8]) -> bool {
         self.covers(text, Decimal::parse(text).as_ref())
     }

@@ -164,10 +164,11 @@ impl<'a> GeneralPath<'a> {
                 for (index, &(position, column)) in self.reached.iter().enumerate() {
                     if position > index {
                         // An earlier tile's column is past the row's end, which counts as an empty cell.
-                        set.item(b"")?;
+                        set.item(b"");
                     }
-                    set.item(cell(column))?;
+                    set.item(cell(column));
                 }
+                set.finish()?;
             }
         }
         builder.check_length()?;
@@ -187,8 +188,7 @@ impl<'a> GeneralPath<'a> {
         let read = if run.clone().skip(1).all(is_blank) {
             builder.read_list(run.next().unwrap_or_default())
         } else {
-            let mut set = builder.set_reader();
-            run.try_for_each(|cell| set.item(cell))
+            builder.set_reader().items(run)
         };
         read.map_err(|mut fault| {
             if let Fault::Tile { position: 0, problem: zero @ TileProblem::Zero, .. } = &mut fault

@@ -144,7 +144,7 @@ impl<'de> Visitor<'de> for Key<'de> {
     }
 }
 
-/// Reads an array's items as tiles, keeping the first fault.
+/// Reads an array's items as tiles.
 struct TileVisitor<'a>(SetReader<'a>);
 
 impl<'de> Visitor<'de> for TileVisitor<'_> {
@@ -155,10 +155,12 @@ impl<'de> Visitor<'de> for TileVisitor<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self::Value, A::Error> {
-        let mut read = Ok(());
         while let Some(item) = items.next_element::<&RawValue>()? {
-            read = read.and_then(|()| self.0.item(&scalar(item.get().as_bytes())?));
+            match scalar(item.get().as_bytes()) {
+                Ok(text) => self.0.item(&text),
+                Err(fault) => self.0.fail(fault),
+            }
         }
-        Ok(read)
+        Ok(self.0.finish())
     }
 }
