@@ -31,10 +31,20 @@ pub(crate) enum Doubt {
     )]
     RecordAsTitle { text: String, lines: u64 },
     #[error(
-        "there is no header, and the first cells rise from row to row; \
+        "there is no header, and the first cells are in order, or nearly so; \
          pass --columns id,tiles if they are ids, or --columns tiles if they are tiles"
     )]
-    RisingFirstCells,
+    OrderedFirstCells,
+    #[error(
+        "there is no header, and each first cell ends in a space and a number, as `{0}` does; pass \
+         -d space if a list of tiles starts there, or name the columns with --columns if it does not"
+    )]
+    SpaceBeforeList(String),
+    #[error(
+        "there is no header, but the numbers of the first row count up as years do; pass \
+         --skip-lines {lines} if that row names the columns, or --columns {ids}tiles if it is a set"
+    )]
+    YearsAsHeader { lines: u64, ids: &'static str },
     #[error(
         "there is no header, and each row ends with the score of its other cells; \
          pass --columns {0}tiles,expected if that is no tile, or --columns {0}tiles if it is"

@@ -11,7 +11,7 @@ use crate::batch::{Doubt, Heading, Notice};
 use crate::text::layout::count_lines::CountLines;
 use crate::text::layout::opening::{At, Guess, Hints, OPENING_ROWS, Opening};
 use crate::text::syntax::framing::Framing;
-use crate::text::syntax::lines::{is_line_end, next_line};
+use crate::text::syntax::lines::{count_line_ends, is_line_end, next_line};
 use crate::text::syntax::names::Wanted;
 use crate::text::syntax::quotes::{Quoting, Style};
 use crate::wording::{excerpt, grouped};
@@ -128,7 +128,14 @@ fn without_header(
     let layout = headerless::layout(&rows, records.style, wanted)?;
     // A row that the opening cuts short shows no pattern.
     rows.pop_if(|row| !opening.is_whole && !is_line_end(records.text[row.next - 1]));
-    match stray_cells::doubt(&rows, &layout).filter(|_| !hints.as_is) {
+    let above = &records.text[..rows.first().map_or(0, |first| first.start)];
+    // Nobody types a tab inside a list, and a delimiter that was named is not in doubt.
+    let may_be_spaces = records.style.delimiter != b'\t' && hints.delimiter.is_none();
+    let doubt =
+        stray_cells::space_before_list(&rows, records.text).filter(|_| may_be_spaces).or_else(
+            || stray_cells::doubt(&rows, &layout, opening.skipped + count_line_ends(above) + 1),
+        );
+    match doubt.filter(|_| !hints.as_is) {
         Some(doubt) => Err(doubt.to_string()),
         None => Ok(layout),
     }

@@ -1,13 +1,17 @@
 //! Finds cells of rows without a header that would be read as tiles, but look like something else.
 //! Each test asks for evidence that chance would rarely give.
 
+use std::cmp::Ordering;
+
 use super::columns::{CsvLayout, TileColumns};
 use super::rows::OpeningRow;
 use crate::batch::Doubt;
-use crate::game::solve;
+use crate::game::{MAX_TILE, solve};
+use crate::text::syntax::lines::without_byte_order_mark;
 use crate::text::syntax::list::looks_like_list;
 use crate::text::syntax::number::{Decimal, is_number};
 use crate::text::syntax::tile::is_missing;
+use crate::wording::excerpt;
 
 /// The rows that it takes to show that first cells count up by one, or just rise.
 const COUNTING_ROWS: usize = 3;
@@ -16,16 +20,48 @@ const RISING_ROWS: usize = 5;
 const PATTERN_ROWS: usize = 2;
 const SINGLE_DIGIT_ROWS: usize = 8;
 
-pub(super) fn doubt(rows: &[OpeningRow], layout: &CsvLayout) -> Option<Doubt> {
+/// First cells are nearly in order if this many steps go one way, and so many more for each that
+/// goes the other.
+const ORDERED_STEPS: usize = 7;
+const STEPS_FOR_EACH_EXCEPTION: usize = 5;
+const FIRST_YEAR: u64 = 1000;
+
+/// The first of the `rows` stands on this `line`.
+pub(super) fn doubt(rows: &[OpeningRow], layout: &CsvLayout, line: u64) -> Option<Doubt> {
     match layout.tiles {
         TileColumns::Ragged { first, .. } => {
-            let has_rising_ids =
+            let ids = if first == 0 { "" } else { "id," };
+            let has_ordered_ids =
                 first == 0 && rows.iter().any(|row| row.filled_width() > 1) && look_like_ids(rows);
-            pattern(rows, first).or(has_rising_ids.then_some(Doubt::RisingFirstCells))
+            pattern(rows, first, ids)
+                .or(has_ordered_ids.then_some(Doubt::OrderedFirstCells))
+                .or(start_with_years(rows).then_some(Doubt::YearsAsHeader { lines: line, ids }))
         }
         TileColumns::List { column, .. } => few_lists(rows, column, layout.id?),
         TileColumns::Wide(_) => None,
     }
+}
+
+/// A doubt if the `rows` of `text` may each be an id, a space and a list, as `ann 42,13,17` is.
+pub(super) fn space_before_list(rows: &[OpeningRow], text: &[u8]) -> Option<Doubt> {
+    let mut firsts = Vec::new();
+    for row in rows {
+        let cell = row.cell(0).trim_ascii();
+        let (name, number) = cell.split_at(cell.iter().rposition(|&byte| byte == b' ')?);
+        let is_quoted =
+            without_byte_order_mark(&text[row.start..]).trim_ascii_start().starts_with(b"\"");
+        let is_list = cell.split(|&byte| byte == b' ').filter(|word| is_number(word)).count() >= 3;
+        if is_quoted || is_list || !is_number(number) {
+            return None;
+        }
+        firsts.push((name.trim_ascii_end(), number));
+    }
+    let &(name, number) = firsts.first()?;
+    let both_vary =
+        firsts.iter().any(|first| first.0 != name) && firsts.iter().any(|first| first.1 != number);
+    let going_on = rows.iter().filter(|row| is_number(row.cell(1))).count();
+    (both_vary && going_on >= PATTERN_ROWS)
+        .then(|| Doubt::SpaceBeforeList(excerpt(rows[0].cell(0))))
 }
 
 fn few_lists(rows: &[OpeningRow], column: usize, id: usize) -> Option<Doubt> {
@@ -40,13 +76,31 @@ fn look_like_ids(rows: &[OpeningRow]) -> bool {
     let firsts = firsts.unwrap_or_default();
     let counts_up = firsts.is_sorted_by(|earlier, later| earlier.checked_add(1) == Some(*later));
     let rises = firsts.is_sorted_by(|earlier, later| earlier < later);
-    counts_up && firsts.len() >= COUNTING_ROWS || rises && firsts.len() >= RISING_ROWS
+    let steps = |way| firsts.windows(2).filter(|step| step[0].cmp(&step[1]) == way).count();
+    let [up, down] = [Ordering::Less, Ordering::Greater].map(steps);
+    counts_up && firsts.len() >= COUNTING_ROWS
+        || rises && firsts.len() >= RISING_ROWS
+        || up.max(down) >= ORDERED_STEPS + STEPS_FOR_EACH_EXCEPTION * up.min(down)
+}
+
+/// Whether the numbers of the first row count up as years do, and those of another row do not.
+fn start_with_years(rows: &[OpeningRow]) -> bool {
+    let are_years = |row: &OpeningRow| {
+        let numbers = || row.cells.iter().filter(|cell| is_number(cell)).map(whole_number);
+        let first = numbers()
+            .next()
+            .flatten()
+            .filter(|first| (FIRST_YEAR..=MAX_TILE.into()).contains(first));
+        first.is_some_and(|first| numbers().zip(first..).all(|(number, due)| number == Some(due)))
+            && numbers().nth(1).is_some()
+    };
+    rows.first().is_some_and(are_years)
+        && rows.iter().any(|row| row.holds_number() && !are_years(row))
 }
 
 /// What every row shows about its cells from `first` on.
-fn pattern(rows: &[OpeningRow], first: usize) -> Option<Doubt> {
+fn pattern(rows: &[OpeningRow], first: usize, ids: &'static str) -> Option<Doubt> {
     type Test = fn(&[u64]) -> bool;
-    let ids = if first == 0 { "" } else { "id," };
     let mut patterns: Vec<(Test, Doubt)> = vec![
         (|cells| cells.split_first().is_some_and(is_count), Doubt::CountFirst(ids)),
         (|cells| cells.split_last().is_some_and(is_score), Doubt::ScoreLast(ids)),
