@@ -94,9 +94,7 @@ impl Survey {
         for (heading, cell) in constants.kept.iter().filter(|(heading, _)| lacks(heading)) {
             self.field(heading, heading.key(tiles), false).seen.see(value(*cell));
         }
-        if self.parts.iter().all(|(_, types)| !types.has_ids()) {
-            self.ids.see(value(constants.id));
-        }
+        self.ids.see(value(constants.id));
     }
 
     /// That of a batch that was read under an open schema.

@@ -33,10 +33,6 @@ impl ParquetTypes {
         Self { id: self.id.map(settled), kept, ..self }
     }
 
-    pub fn has_ids(&self) -> bool {
-        self.id.is_some()
-    }
-
     /// Whether `earlier` tells an output all that this does. pandas notes each part's length.
     pub fn adds_nothing_to(&self, earlier: &Self) -> bool {
         let [ours, theirs] =

@@ -41,10 +41,6 @@ impl Absent {
         match *self {}
     }
 
-    pub fn has_ids(&self) -> bool {
-        match *self {}
-    }
-
     pub fn weight(&self) -> usize {
         match *self {}
     }

@@ -44,7 +44,8 @@ impl Findings {
         if self.has_records() { &self.with_records } else { &self.empty }
     }
 
-    /// Looks at the first input that has records and, if types are wanted, at every Parquet footer.
+    /// Looks at the first text that has records. If types are wanted, or if Parquet comes before
+    /// that text, it also looks at every footer.
     /// It returns `false` if some input could not be read.
     pub fn add_openings(
         &mut self,
@@ -55,11 +56,11 @@ impl Findings {
     ) -> bool {
         let mut are_readable = true;
         for input in inputs {
-            if self.has_records() && depth < Depth::Types {
+            let Survey { has_text, ref parts, .. } = self.with_records;
+            if has_text && parts.is_empty() && depth < Depth::Types {
                 break;
             }
-            if self.has_records() && !input.is_parquet(settings) {
-                self.with_records.has_text = true;
+            if has_text && !input.is_parquet(settings) {
                 self.with_records.inputs += 1;
                 continue;
             }

@@ -84,6 +84,8 @@ impl<'a> ColumnBuilder<'a> {
         let stored = batch.stored.as_ref();
         match self.column.content {
             Content::Id => {
+                // An id from the input's path fills the gaps in its column, which only the batch knows.
+                let stored = stored.filter(|_| batch.ids.fallback == Cell::Missing);
                 let ids = self
                     .input_field(stored.and_then(|stored| stored.id.as_ref()), |row| {
                         batch.id(row)
