@@ -25,19 +25,19 @@ impl Heading {
         Self::new(&(RENAMED.to_owned() + &self.spelt))
     }
 
-    /// Whether it needs the prefix in an output that has these `own` columns. The names that the
+    /// Whether it needs the prefix in an output that has `taken` these names. The names that the
     /// prefix makes need it too, so that no two fields meet, whichever others the input has.
-    pub fn is_taken(&self, own: &[String]) -> bool {
+    pub fn is_taken(&self, taken: &[String]) -> bool {
         let mut stem = self.name.as_str();
         while let Some(rest) = stem.strip_prefix(RENAMED) {
             stem = rest.trim_start_matches(|first: char| first == '#' || first.is_whitespace());
         }
-        own.iter().any(|name| name == stem)
+        taken.iter().any(|name| name == stem)
     }
 
-    /// Its name beside these `own` columns, in any format.
-    pub fn output_name(&self, own: &[String]) -> String {
-        if self.is_taken(own) { self.renamed().spelt } else { self.spelt.clone() }
+    /// Its name in such an output, in any format.
+    pub fn output_name(&self, taken: &[String]) -> String {
+        if self.is_taken(taken) { self.renamed().spelt } else { self.spelt.clone() }
     }
 }
 

@@ -26,7 +26,7 @@ impl Encoder for Jsonl {
     fn encode(&self, rows: Rows, encoded: &mut Encoded) -> Result<(), Misfit> {
         let out = &mut encoded.text.bytes;
         let usual = self.table.usual_columns();
-        let member_key = |heading: &Heading| key(&heading.output_name(&self.table.names));
+        let member_key = |heading: &Heading| key(&heading.output_name(&self.table.taken));
         let has_members = !rows.batch.members.items.is_empty();
         let member_keys: Vec<_> =
             rows.batch.headings.iter().filter(|_| has_members).map(member_key).collect();

@@ -37,6 +37,8 @@ pub(crate) const USUAL: [(&str, Content); 4] = [
 pub(crate) struct Table {
     pub names: Vec<String>,
     pub contents: Vec<Content>,
+    /// The names of our own columns that an input field could have too.
+    pub taken: Vec<String>,
     /// The size of each encoded row is wanted.
     pub notes_row_ends: bool,
 }

@@ -115,6 +115,14 @@ impl ScoreOptions {
             table.push("file", Content::File);
             table.push("line", Content::Line);
         }
+        // The field that fills one of our columns under its own name is not kept beside it.
+        let chosen = [("id", &self.read.id), ("expected", &self.read.expected)];
+        let is_same_field = |name: &String| {
+            chosen.iter().any(|(usual, chosen)| {
+                usual == name && chosen.iter().all(|chosen| normalise(chosen) == *name)
+            })
+        };
+        table.taken = table.names.iter().filter(|name| !is_same_field(name)).cloned().collect();
         table
     }
 
@@ -148,9 +156,8 @@ impl ScoreOptions {
             return Err(Error::input(message));
         }
         let headings = || survey.fields.iter().map(|field| &field.heading);
-        let own = table.names.clone();
         for (column, heading) in headings().enumerate() {
-            table.push(heading.output_name(&own), Content::Kept(column));
+            table.push(heading.output_name(&table.taken), Content::Kept(column));
         }
         Columns::settle(table, Schema::new(headings().cloned(), &self.tiles_name()), file, survey)
     }

@@ -58,12 +58,12 @@ impl EarlierTable {
 
     /// What the inputs of a run with these `options` must have shown to give it its columns.
     pub fn survey(self, options: &ScoreOptions) -> Survey {
-        let own = options.own_table().names;
+        let own = options.own_table();
         let tiles = options.tiles_name();
-        let kept = self.names.get(own.len()..).unwrap_or_default();
+        let kept = self.names.get(own.names.len()..).unwrap_or_default();
         let heading = |name: &String| match name.strip_prefix(RENAMED) {
             _ if !options.keep_all => Heading::new(&normalise(name)),
-            Some(field) if Heading::new(field).is_taken(&own) => Heading::new(field),
+            Some(field) if Heading::new(field).is_taken(&own.taken) => Heading::new(field),
             _ => Heading::new(name),
         };
         let headings: Vec<_> = kept.iter().map(heading).collect();

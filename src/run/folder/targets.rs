@@ -12,7 +12,6 @@ use crate::files::state::{path_hash, seen_from};
 use crate::files::taken_paths::{OutputPath, Owner, TakenPaths, real_path};
 use crate::format::{Format, is_judge_file, with_format};
 use crate::input::{AddedField, Input, Listing};
-use crate::text::syntax::names::Wanted;
 use crate::wording::shown;
 
 pub(super) const SUCCESS_NAME: &str = "_SUCCESS";
@@ -143,8 +142,7 @@ pub(super) fn targets<'a>(
     taken: &mut TakenPaths<'a>,
 ) -> Result<Vec<Target<'a>>, Error> {
     check_places(output, options, taken)?;
-    let own_names = options.score.own_table().names;
-    let wanted = options.score.settings()?.rules.wanted;
+    let taken_names = options.score.own_table().taken;
     let mut take = |kind, folder: &Path, name: &Path, owner| {
         let OutputPath { path, earlier } = taken.take(folder.join(name), owner)?;
         Ok::<_, Error>(Output { key: OutputKey::new(kind, name), path, earlier })
@@ -156,7 +154,7 @@ pub(super) fn targets<'a>(
         let results = take(
             OutputKind::Results,
             output,
-            &with_partitions_renamed(&name, &own_names, &wanted),
+            &with_partitions_renamed(&name, &taken_names),
             Owner::Results(&input.path),
         )?;
         let rejects = options.rejects.as_ref().map(|folder| {
@@ -198,13 +196,9 @@ fn check_places(
         .try_for_each(|report| taken.take(report.clone(), Owner::Summary).map(drop))
 }
 
-/// A reader lets a partition's key hide a column of that name. The id and the expected score are
-/// the same field in both places.
-fn with_partitions_renamed(name: &Path, own_names: &[String], wanted: &Wanted) -> PathBuf {
-    let hides_column = |AddedField { heading, .. }| {
-        let own_fields = [("id", &wanted.id.text), ("expected", &wanted.expected.text)];
-        heading.is_taken(own_names) && !own_fields.contains(&(&heading.name, &heading.name))
-    };
+/// A reader lets a partition's key hide a column of that name.
+fn with_partitions_renamed(name: &Path, taken_names: &[String]) -> PathBuf {
+    let hides_column = |field: AddedField| field.heading.is_taken(taken_names);
     let mut renamed = PathBuf::new();
     for folder in name.parent().into_iter().flatten() {
         if AddedField::of_folder(folder).is_some_and(hides_column) {
