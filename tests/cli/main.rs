@@ -7,6 +7,7 @@ mod explain;
 mod folders;
 mod generate;
 mod input;
+mod model;
 mod output;
 mod parquet;
 mod performance;

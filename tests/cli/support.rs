@@ -37,6 +37,11 @@ impl Folder {
         folder
     }
 
+    /// Leaves the folder on the disk, so that a failure can be looked into.
+    pub fn keep(self) -> PathBuf {
+        self.0.keep()
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -176,6 +181,10 @@ impl Dice {
     pub fn below(&mut self, limit: u32) -> u32 {
         self.thrown += 1;
         self.workload.set(self.thrown)[0] % limit
+    }
+
+    pub fn chance(&mut self, percent: u32) -> bool {
+        self.below(100) < percent
     }
 
     pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
