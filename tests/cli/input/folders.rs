@@ -105,9 +105,23 @@ fn long_endings_of_compression_are_read_and_a_linked_folder_is_an_input_folder()
 #[test]
 fn a_file_with_an_unknown_ending_is_refused_if_it_may_hold_sets() {
     let folder = Folder::with_files(&[("d/a.csv", "a,2,2"), ("d/old/b.2024", "id,tiles\nb,2 4")]);
-    folder.run("bounce score d").fails(3, "--exclude 'b.2024'");
+    folder.run("bounce score d").fails(3, "--exclude '*.2024'");
     for glob in ["'*.2024'", "old", "'old/*'"] {
         folder.run(&format!("bounce score d --exclude {glob}")).scores("a=4");
     }
     folder.run("tar cf d/x.tar d/old; bounce score d --exclude old").fails(3, "d/x.tar");
+}
+
+#[test]
+fn the_other_files_of_a_judges_test_are_skipped_and_its_answers_are_safe() {
+    let folder = Folder::with_files(&[
+        ("t/1.in", "2\n2 4\n"),
+        ("t/1.ans", "6\n"),
+        ("t/1.out", "7\n"),
+        ("t/2.in", "2\n42 13\n"),
+        ("t/2.out", "97\n"),
+        ("t/2.hint", "42,13\n"),
+    ]);
+    assert_eq!(folder.run("bounce score t --check").exits(0).column("expected"), ["6", "97"]);
+    folder.run("bounce score t/2.in --check -o t/2.out").fails(2, "same file");
 }

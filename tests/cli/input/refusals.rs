@@ -28,9 +28,36 @@ fn cells_that_may_be_no_tiles_refuse_a_file_without_a_header() {
         ("42,13,17,17,139\n2,4,6\n", "--columns tiles,expected", "1=139 2=6"),
         ("a,97,42,13\nb,6,2,4\n", "--columns id,expected,tiles", "a=97 b=6"),
         ("4 42 13 17 17\n2 2 4\n", "--columns count,tiles", "1=139 2=6"),
+        ("ann 42,13\nbob 2,4,8\n", "-d space", "ann=97 bob=14"),
+        ("7 42,13,17,17\n3 2,4,8\n9 6\n", "-d space", "7=139 3=14 9=6"),
+        ("name,2021,2022\nann,2,4\n", "--skip-lines 1", "ann=6"),
         ("2\n42 13\n", "--from judge", "1=97"),
         ("2\n2\n4 6\n3\n2 2 2\n", "--from judge --skip-lines 1", "1=10 2=6"),
     ]);
+}
+
+#[test]
+fn first_cells_that_are_nearly_in_order_are_in_doubt() {
+    let rows =
+        |firsts: &[u32]| firsts.iter().map(|first| format!("{first},42,13\n")).collect::<String>();
+    let one_exception = [10, 11, 11, 12, 13, 14, 15, 16, 12, 17, 18, 19, 20, 21, 22];
+    for firsts in [&[90, 80, 70, 60, 50, 40, 30, 20][..], &one_exception] {
+        score(rows(firsts), "").fails(3, "--columns id,tiles");
+        score(rows(&firsts[1..]), "").exits(0);
+    }
+}
+
+#[test]
+fn a_list_of_one_tile_is_never_in_doubt() {
+    let long = format!("{{\"tiles\":[2],\"note\":\"{}\"}}\n[4]\n", "x".repeat(1_100_000));
+    score(long, "").scores("1=2 2=4");
+    score("id,tiles\n".to_owned() + &"a,0\n".repeat(200) + "a,[2]\na,[4]\n", "--skip-bad")
+        .scores("a=2 a=4");
+}
+
+#[test]
+fn a_repeated_header_is_skipped_under_any_id() {
+    score("id,name,1,2\n7,a,42,13\nid,name,1,2\n8,b,2,4\n", "--id name").scores("a=97 b=6");
 }
 
 #[test]
@@ -53,6 +80,12 @@ fn evidence_that_chance_could_give_refuses_nothing() {
         ("2,4,6\n2,2,4\n", "1=12 2=8"),
         ("[2,2,2]\n[2,4,4]\n", "1=6 2=10"),
         ("[42]\n[14]\n", "1=42 2=14"),
+        ("Board 1,42,13\nBoard 2,2,4\n", "Board 1=97 Board 2=6"),
+        ("Jan 2024,42,13\nFeb 2024,2,4\n", "Jan 2024=97 Feb 2024=6"),
+        ("\"ann 7\",42,13\n\"bob 8\",2,4\n", "ann 7=97 bob 8=6"),
+        ("ann 7\t42\t13\nbob 8\t2\t4\n", "ann 7=97 bob 8=6"),
+        ("2 4 8,14\n42 13,97\n", "1=14 2=97"),
+        ("a,2000,2001\nb,3000,3001\n", "a=6001 b=9001"),
         ("id,tiles\na,42\nb,14\n", "a=42 b=14"),
         ("id,t1,t2\na,42.000,13.000\nb,2.000,4.000\n", "a=97 b=6"),
         ("id,t1,t2\na,1e+05,2e+05\nb,1.23e+08,987654322\n", "a=300000 b=1110654322"),
@@ -132,7 +165,7 @@ fn records_with_nothing_to_check_fail_unless_they_are_allowed() {
 fn a_kept_key_may_come_late() {
     let input = "[2,2]\n".repeat(150) + "{\"tiles\":[2],\"split\":1}";
     score(&input, "--keep split").exits(0).says_no("warning");
-    score(&input, "--keep splat").fails(3, "no record has such a key");
+    score(&input, "--keep splat").fails(3, "no record has such a field");
 }
 
 #[test]

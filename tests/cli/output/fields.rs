@@ -13,7 +13,7 @@ fn keep_all_carries_every_field_once() {
         "{\"N\": 1.50,\"id\":7,\"score\":1,\"input_score\":[2],\"tiles\":[2, 4]}\n[8]\n",
     );
     folder.run("bounce score in --keep-all --to jsonl").prints(concat!(
-        r#"{"id":7,"score":6,"start":0,"direction":"right","N":1.50,"input_input_score":1,"input_score":[2],"tiles":[2, 4]}"#,
+        r#"{"id":7,"score":6,"start":0,"direction":"right","N":1.50,"input_score":1,"input_input_score":[2],"tiles":[2, 4]}"#,
         "\n",
         r#"{"id":2,"score":8,"start":0,"direction":"right","tiles":[8]}"#,
         "\n"
@@ -99,4 +99,32 @@ fn an_empty_cell_and_empty_text_stay_apart() {
         score(&input, "--keep a,b --to jsonl | sed -n 1p | cut -d, -f5-")
             .prints("\"a\":\"\",\"b\":\"\"}\n");
     }
+}
+
+#[test]
+fn a_name_that_no_field_can_be_renamed_to_stays() {
+    let input = "id,input_id,name,tiles\na,b,c,2 4\n";
+    score(input, "--keep-all")
+        .prints("id,score,start,direction,input_id,name,tiles\na,6,0,right,b,c,2 4\n");
+    let renamed = score(input, "--keep-all --id name");
+    assert_eq!([renamed.column("input_id"), renamed.column("input_input_id")], [["a"], ["b"]]);
+}
+
+#[test]
+fn a_name_that_every_header_lacks_fails_before_any_work() {
+    let folder = Folder::with_files(&[("d/0.csv", "id,tiles\na,2 4\n"), ("d/1.csv", "2,4\n")]);
+    folder.run("bounce score d --keep wieght").fails(3, "`id`, `tiles`").prints("");
+    folder.run("bounce score d --keep wieght -o out/; ls out").says("`wieght`").prints("");
+    folder.run("bounce score --keep wieght < <(cat d/1.csv)").fails(3, "--columns").prints("");
+    assert_eq!(folder.run("bounce score d/1.csv --keep tiles").column("tiles"), ["2,4"]);
+}
+
+#[test]
+fn bad_records_past_the_opening_settle_no_columns() {
+    let folder =
+        Folder::with("in", "{\"tiles\":[0]}\n".repeat(100_000) + "{\"tiles\":[2],\"n\":5}");
+    assert_eq!(
+        folder.run("cat in | bounce score --keep-all --skip-bad").exits(0).column("n"),
+        ["5"]
+    );
 }
