@@ -40,7 +40,7 @@ pub(crate) fn stable_hash(bytes: &[u8]) -> u64 {
 }
 
 /// The hash of a value, which another build may not give again.
-pub(crate) fn build_hash(value: impl Hash) -> u64 {
+pub(crate) fn unstable_hash(value: impl Hash) -> u64 {
     let mut checksum = Checksum::default();
     value.hash(&mut checksum);
     checksum.finish()

@@ -3,17 +3,17 @@
 
 mod checksum;
 mod clash;
-mod first_record;
+pub(crate) mod ledger;
+mod ledger_v1;
 pub(crate) mod mark;
 mod raw;
-pub(crate) mod record;
 pub(crate) mod state;
 mod sync;
 pub(crate) mod taken_paths;
 mod whole_file;
 
 pub use checksum::Checksum;
-pub(crate) use checksum::{build_hash, stable_hash};
+pub(crate) use checksum::{stable_hash, unstable_hash};
 pub use clash::{Identity, Named, find_clash, inside_input, same_file};
 pub(crate) use raw::{Raw, StoredFile};
 pub(crate) use whole_file::is_temporary;

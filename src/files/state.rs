@@ -4,7 +4,7 @@ use std::fs::Metadata;
 use std::path::{Component, Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use super::checksum::{build_hash, stable_hash};
+use super::checksum::{stable_hash, unstable_hash};
 
 /// That of a file that we wrote: its size and its time of change. Both outlive a move.
 pub(crate) fn output_state(file: &Metadata) -> u64 {
@@ -22,7 +22,7 @@ pub(crate) fn input_state(file: &Metadata) -> u64 {
     };
     #[cfg(not(unix))]
     let node = file.created().ok();
-    build_hash((output_state(file), node))
+    unstable_hash((output_state(file), node))
 }
 
 /// It takes the path's own bytes, which need not be text.

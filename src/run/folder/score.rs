@@ -3,16 +3,16 @@
 use std::fs;
 use std::path::Path;
 
-use super::earlier::Earlier;
+use super::existing::ExistingOutputs;
+use super::file_sink::FileScorer;
+use super::fingerprint::RunFingerprint;
+use super::folder_run::{FolderRun, Report};
 use super::options::FolderOptions;
 use super::outcome::{FolderError, FolderSummary};
-use super::part::PartScorer;
-use super::parts::{Parts, Report};
 use super::targets::{Inputs, SUCCESS_NAME, targets};
-use super::work::Work;
 use crate::error::Error;
 use crate::files::OutputFile;
-use crate::files::record::{Record, remove_if_there};
+use crate::files::ledger::{Ledger, remove_if_there};
 use crate::files::taken_paths::TakenPaths;
 use crate::format::Format;
 use crate::ordered::Threads;
@@ -80,30 +80,30 @@ fn run(
     let files = inputs.files.iter().map(|file| (&*file.path, &file.metadata));
     let mut taken = TakenPaths::new(files, &inputs.listing.folders);
     let targets = targets(&inputs, output, options, &mut taken)?;
-    let record = take_folder(output, options, listed)?;
+    let ledger = take_folder(output, options, listed)?;
     inputs.listing.notes().iter().for_each(|note| on_event(Event::Note(note)));
     inputs.listing.warnings().iter().for_each(|warning| on_event(Event::Warning(warning)));
 
-    let earlier = Earlier::find(output, options, &record, &inputs, &targets, &taken)?;
+    let earlier = ExistingOutputs::find(output, options, &ledger, &inputs, &targets, &taken)?;
     report.summary.stale = earlier.stale().count() as u64;
-    let work = Work::new(options, output);
-    let scorer = PartScorer {
+    let fingerprint = RunFingerprint::new(options, output);
+    let scorer = FileScorer {
         options,
         scoring: &scoring,
         settings: &settings,
-        record: &record,
-        work: &work,
+        ledger: &ledger,
+        fingerprint: &fingerprint,
         threads: &threads,
     };
-    let mut parts = Parts::new(&scorer, &targets, &earlier);
+    let mut parts = FolderRun::new(&scorer, &targets, &earlier);
     if options.dry_run {
         report.summary.planned = parts.planned();
         return Ok(());
     }
-    earlier.tidy(&record)?;
+    earlier.tidy(&ledger)?;
     earlier.check(options.stale)?;
 
-    let is_success = record.while_syncing(|| {
+    let is_success = ledger.while_syncing(|| {
         let scored = parts.score(on_event);
         let judged = parts.judge_headers();
         parts.report(report, on_event);
@@ -125,17 +125,17 @@ fn take_folder(
     output: &Path,
     options: &FolderOptions,
     listed: Result<(), Error>,
-) -> Result<Record, Error> {
+) -> Result<Ledger, Error> {
     let rejects = options.rejects.as_deref();
     if options.dry_run {
-        return listed.and_then(|()| Record::read(output, rejects));
+        return listed.and_then(|()| Ledger::read(output, rejects));
     }
     if !output.exists() {
         listed?;
         fs::create_dir_all(output).map_err(Error::file("create", output))?;
-        return Record::open(output, rejects);
+        return Ledger::open(output, rejects);
     }
-    let record = Record::open(output, rejects)?;
+    let ledger = Ledger::open(output, rejects)?;
     remove_if_there(&output.join(SUCCESS_NAME))?;
-    listed.map(|()| record)
+    listed.map(|()| ledger)
 }

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::earlier::EarlierFile;
 use super::earlier_table::EarlierTable;
+use super::existing::EarlierFile;
 use super::targets::Target;
 use crate::error::Error;
 use crate::files::stable_hash;

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use parking_lot::{Mutex, RwLock};
 
-use super::first_record;
+use super::ledger_v1;
 use super::mark::{Mark, OutputKey};
 use super::state::output_state;
 use super::sync::sync;
@@ -27,7 +27,7 @@ const LOCK_NAME: &str = "lock";
 const UNSYNCED: &str = "unsynced-";
 const SYNC_INTERVAL: Duration = Duration::from_millis(100);
 
-pub(crate) struct Record {
+pub(crate) struct Ledger {
     folder: PathBuf,
     /// A kill can leave an output with the marks of both its old and its new contents.
     marks: Mutex<HashMap<OutputKey, Vec<Mark>>>,
@@ -39,19 +39,19 @@ pub(crate) struct Record {
     _lock: Option<File>,
 }
 
-impl Record {
+impl Ledger {
     /// Reads the record of an `output` folder, and changes nothing.
     pub fn read(output: &Path, rejects: Option<&Path>) -> Result<Self, Error> {
-        let record = Self::read_marks(output)?;
-        let first = output.join(first_record::FILE_NAME);
+        let ledger = Self::read_marks(output)?;
+        let first = output.join(ledger_v1::FILE_NAME);
         if let Ok(file) = File::open(&first) {
             for mark in
-                first_record::marks(&file, output, rejects).map_err(Error::file("read", &first))?
+                ledger_v1::marks(&file, output, rejects).map_err(Error::file("read", &first))?
             {
-                record.marks.lock().entry(mark.output).or_default().push(mark);
+                ledger.marks.lock().entry(mark.output).or_default().push(mark);
             }
         }
-        Ok(record)
+        Ok(ledger)
     }
 
     /// Takes an `output` folder for this run, and moves any record of version 1 into marks.
@@ -59,21 +59,21 @@ impl Record {
         let folder = output.join(FOLDER_NAME);
         fs::create_dir_all(&folder).map_err(Error::file("create", &folder))?;
         let lock = locked(&folder.join(LOCK_NAME), output)?;
-        let record = Self { _lock: Some(lock), ..Self::read_marks(output)? };
+        let ledger = Self { _lock: Some(lock), ..Self::read_marks(output)? };
 
-        let first = output.join(first_record::FILE_NAME);
+        let first = output.join(ledger_v1::FILE_NAME);
         if first.exists() {
             let file = locked(&first, output)?;
             for mark in
-                first_record::marks(&file, output, rejects).map_err(Error::file("read", &first))?
+                ledger_v1::marks(&file, output, rejects).map_err(Error::file("read", &first))?
             {
-                record.add(mark)?;
+                ledger.add(mark)?;
             }
             sync(&[folder.join(LOCK_NAME)])?;
             drop(file);
             remove_if_there(&first)?;
         }
-        Ok(record)
+        Ok(ledger)
     }
 
     fn read_marks(output: &Path) -> Result<Self, Error> {

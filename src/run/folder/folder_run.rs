@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::earlier::Earlier;
-use super::layouts::layouts;
+use super::dry_run::layouts;
+use super::existing::ExistingOutputs;
+use super::file_sink::{FileReport, FileScorer};
+use super::fingerprint::{counts, with_counts};
 use super::options::Stale;
 use super::outcome::{FileState, FolderSummary, PlannedFile};
-use super::part::{PartReport, PartScorer};
 use super::shared_table::{SharedTable, TableSettler};
 use super::targets::Target;
-use super::work::{counts, with_counts};
 use crate::error::Error;
 use crate::files::mark::Mark;
 use crate::format::Format;
@@ -26,18 +26,22 @@ pub(super) struct Report {
     pub failures: Vec<Error>,
 }
 
-pub(super) struct Parts<'a> {
-    scorer: &'a PartScorer<'a>,
+pub(super) struct FolderRun<'a> {
+    scorer: &'a FileScorer<'a>,
     targets: &'a [Target<'a>],
-    earlier: &'a Earlier,
+    earlier: &'a ExistingOutputs,
     /// For each target, the mark of its results while those are up to date.
     finished: Vec<Option<Mark>>,
     /// For each target that this run has scored, how that went the last time.
-    reports: BTreeMap<usize, PartReport>,
+    reports: BTreeMap<usize, FileReport>,
 }
 
-impl<'a> Parts<'a> {
-    pub fn new(scorer: &'a PartScorer, targets: &'a [Target], earlier: &'a Earlier) -> Self {
+impl<'a> FolderRun<'a> {
+    pub fn new(
+        scorer: &'a FileScorer,
+        targets: &'a [Target],
+        earlier: &'a ExistingOutputs,
+    ) -> Self {
         let options = scorer.options;
         let is_allowed = |mark: &Mark| {
             options.max_bad.is_none_or(|limit| limit.excess(&counts(mark, 0)).is_none())
@@ -45,7 +49,7 @@ impl<'a> Parts<'a> {
         let finished = |target| {
             options
                 .update
-                .then(|| scorer.work.finished(target, scorer.record))
+                .then(|| scorer.fingerprint.finished(target, scorer.ledger))
                 .flatten()
                 .filter(is_allowed)
         };
@@ -135,7 +139,7 @@ impl<'a> Parts<'a> {
 
     /// It is there if the parts make one table.
     fn table_settler(&self) -> Option<TableSettler<'a>> {
-        let PartScorer { options, scoring, settings, .. } = *self.scorer;
+        let FileScorer { options, scoring, settings, .. } = *self.scorer;
         let format = options.format.filter(|&format| format != Format::Jsonl)?;
         let staying = self
             .earlier
@@ -177,7 +181,7 @@ impl<'a> Parts<'a> {
         for &number in self.reports.keys() {
             if self.finished[number].take_if(|mark| headers.is_doubted(kind(mark))).is_some() {
                 let results = &self.targets[number].results;
-                self.scorer.record.remove(results.key, &results.path)?;
+                self.scorer.ledger.remove(results.key, &results.path)?;
             }
         }
         outcome.map_err(|doubt| doubt.refusal("", None))
@@ -224,7 +228,7 @@ impl<'a> Parts<'a> {
                     "the inputs have no records, so no stale result is deleted; pass --stale keep to go on",
                 ));
             }
-            self.earlier.delete_stale(output, options.rejects.as_deref(), self.scorer.record)?;
+            self.earlier.delete_stale(output, options.rejects.as_deref(), self.scorer.ledger)?;
         }
         Ok(true)
     }

@@ -10,8 +10,8 @@ use super::options::{FolderOptions, Stale};
 use super::targets::{Inputs, Output, Target};
 use crate::error::Error;
 use crate::files::is_temporary;
+use crate::files::ledger::{FOLDER_NAME, Ledger, remove_if_there};
 use crate::files::mark::{InputPlace, Mark, OutputKey, OutputKind, folder_hash};
-use crate::files::record::{FOLDER_NAME, Record, remove_if_there};
 use crate::files::state::{output_state, path_hash};
 use crate::files::taken_paths::TakenPaths;
 use crate::wording::{counted, shown};
@@ -20,7 +20,7 @@ use crate::wording::{counted, shown};
 const MOST_NAMED: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, thiserror::Error, Debug)]
-pub(super) enum Why {
+pub(super) enum StaleReason {
     #[error("its input has gone")]
     InputIsGone,
     #[error("its input now gets another output")]
@@ -36,11 +36,11 @@ pub(super) struct EarlierFile {
     pub path: PathBuf,
     pub mark: Mark,
     /// It is `None` for the output of some other input, which is left alone.
-    pub stale: Option<Why>,
+    pub stale: Option<StaleReason>,
 }
 
 #[derive(Default)]
-pub(super) struct Earlier {
+pub(super) struct ExistingOutputs {
     pub results: Vec<EarlierFile>,
     rejects: Vec<EarlierFile>,
     /// What kills have left, and the outputs that have marks but are gone.
@@ -80,23 +80,25 @@ impl<'a> KnownInputs<'a> {
     }
 
     /// Why the output of this `input` is stale, if no input of this run wants its name.
-    fn why_stale(&self, input: &InputPlace) -> Option<Why> {
-        let Some(own_folder) = input.folders.first() else { return Some(Why::InputIsUnknown) };
+    fn why_stale(&self, input: &InputPlace) -> Option<StaleReason> {
+        let Some(own_folder) = input.folders.first() else {
+            return Some(StaleReason::InputIsUnknown);
+        };
         if self.paths.contains(&input.path) {
-            return Some(Why::InputHasOtherOutput);
+            return Some(StaleReason::InputHasOtherOutput);
         }
         let is_gone = input.folders.iter().any(|folder| self.inputs.named_folders.contains(folder))
             || self.folders_of_files.contains(own_folder)
                 && !self.beside_files.contains(&input.path);
-        is_gone.then_some(Why::InputIsGone)
+        is_gone.then_some(StaleReason::InputIsGone)
     }
 }
 
-impl Earlier {
+impl ExistingOutputs {
     pub fn find(
         output: &Path,
         options: &FolderOptions,
-        record: &Record,
+        ledger: &Ledger,
         inputs: &Inputs,
         targets: &[Target],
         taken: &TakenPaths,
@@ -115,7 +117,7 @@ impl Earlier {
         {
             let Some(folder) = folder else { continue };
             let mut unseen: HashSet<_> =
-                record.outputs().into_iter().filter(|key| key.kind == kind).collect();
+                ledger.outputs().into_iter().filter(|key| key.kind == kind).collect();
             for path in earlier.walk(folder)? {
                 let key = OutputKey::new(kind, path.strip_prefix(folder).unwrap_or(&path));
                 if !unseen.remove(&key) {
@@ -125,14 +127,14 @@ impl Earlier {
                 let file = target
                     .map_or_else(|| path.metadata().ok(), |(output, _)| output.earlier.clone());
                 let Some(file) = file.filter(|file| !taken.is_input(&path, file)) else { continue };
-                let Some(mark) = record.mark(key, output_state(&file)) else { continue };
+                let Some(mark) = ledger.mark(key, output_state(&file)) else { continue };
                 let stale = match target {
                     Some((_, target))
                         if !mark.input.is_known() || mark.input.path == target.input.place.path =>
                     {
                         continue;
                     }
-                    Some(_) => Some(Why::NameIsWanted),
+                    Some(_) => Some(StaleReason::NameIsWanted),
                     None => known.why_stale(&mark.input),
                 };
                 let files = if kind == OutputKind::Results {
@@ -184,14 +186,14 @@ impl Earlier {
     }
 
     /// Removes what kills have left, and the marks of files that are gone.
-    pub fn tidy(&self, record: &Record) -> Result<(), Error> {
+    pub fn tidy(&self, ledger: &Ledger) -> Result<(), Error> {
         self.temporary.iter().try_for_each(|path| remove_if_there(path))?;
-        self.missing.iter().try_for_each(|&output| record.forget(output, None))
+        self.missing.iter().try_for_each(|&output| ledger.forget(output, None))
     }
 
     /// Refuses to start if the `choice` does not settle what becomes of each stale result.
     pub fn check(&self, choice: Option<Stale>) -> Result<(), Error> {
-        let overwritten = self.stale().filter(|file| file.stale == Some(Why::NameIsWanted));
+        let overwritten = self.stale().filter(|file| file.stale == Some(StaleReason::NameIsWanted));
         match choice {
             None => refuse(
                 self.stale(),
@@ -212,15 +214,16 @@ impl Earlier {
         &self,
         output: &Path,
         rejects: Option<&Path>,
-        record: &Record,
+        ledger: &Ledger,
     ) -> Result<(), Error> {
         for (files, top) in [(&self.results, output), (&self.rejects, rejects.unwrap_or(output))] {
             // One whose name was wanted has been replaced already.
-            for file in
-                files.iter().filter(|file| file.stale.is_some_and(|why| why != Why::NameIsWanted))
+            for file in files
+                .iter()
+                .filter(|file| file.stale.is_some_and(|why| why != StaleReason::NameIsWanted))
             {
                 if file.is_as_written() {
-                    record.remove(file.mark.output, &file.path)?;
+                    ledger.remove(file.mark.output, &file.path)?;
                     let mut folders =
                         file.path.ancestors().skip(1).take_while(|&folder| folder != top);
                     _ = folders.try_for_each(fs::remove_dir);
@@ -228,7 +231,8 @@ impl Earlier {
             }
         }
         refuse_changed(
-            self.stale().filter(|file| file.stale != Some(Why::NameIsWanted) && file.path.exists()),
+            self.stale()
+                .filter(|file| file.stale != Some(StaleReason::NameIsWanted) && file.path.exists()),
         )
     }
 }

@@ -9,15 +9,15 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
+use super::fingerprint::{RunFingerprint, with_counts};
 use super::options::FolderOptions;
 use super::shared_table::SharedTable;
 use super::targets::Target;
-use super::work::{Work, with_counts};
 use crate::batch::Schema;
 use crate::error::{Error, Remark};
 use crate::files::OutputFile;
+use crate::files::ledger::Ledger;
 use crate::files::mark::Mark;
-use crate::files::record::Record;
 use crate::format::{Compression, Format};
 use crate::input::{Depth, Input, Preview, ReadSettings, Survey};
 use crate::ordered::{Order, Threads};
@@ -36,17 +36,17 @@ use crate::text::layout::OtherCells;
 const SKIPPED_TOLD: u64 = 5;
 
 /// What is the same for every input.
-pub(super) struct PartScorer<'a> {
+pub(super) struct FileScorer<'a> {
     pub options: &'a FolderOptions,
     pub scoring: &'a ScoreOptions,
     pub settings: &'a ReadSettings,
-    pub record: &'a Record,
-    pub work: &'a Work,
+    pub ledger: &'a Ledger,
+    pub fingerprint: &'a RunFingerprint,
     pub threads: &'a Threads,
 }
 
 /// What there is to say about one input. It is said in the order of the inputs.
-pub(super) struct PartReport {
+pub(super) struct FileReport {
     pub summary: Summary,
     pub events: Vec<HeldEvent>,
     pub skipped: u64,
@@ -56,18 +56,18 @@ pub(super) struct PartReport {
 
 /// One run over some targets.
 struct Pass<'a> {
-    scorer: &'a PartScorer<'a>,
+    scorer: &'a FileScorer<'a>,
     table: Option<&'a SharedTable>,
     file: FileOptions,
     /// The totals so far, and who is told of them.
     progress: Mutex<(Summary, OnEvent<'a>)>,
-    reports: Mutex<BTreeMap<usize, PartReport>>,
+    reports: Mutex<BTreeMap<usize, FileReport>>,
     /// A file could not be read or written, or the table is too narrow. Bad data, in contrast,
     /// spoils only its own file.
     has_stopped: AtomicBool,
 }
 
-impl<'a> PartScorer<'a> {
+impl<'a> FileScorer<'a> {
     /// Scores the `targets`, into one `table` if there is one. It returns the report on each that
     /// came to an end, by its place among them.
     pub fn score(
@@ -75,7 +75,7 @@ impl<'a> PartScorer<'a> {
         targets: &[&'a Target],
         table: Option<&'a SharedTable>,
         on_event: OnEvent<'a>,
-    ) -> BTreeMap<usize, PartReport> {
+    ) -> BTreeMap<usize, FileReport> {
         let bytes = targets.iter().map(|target| target.input.metadata.len()).sum();
         on_event(Event::Planned { files: targets.len() as u64, bytes });
         let pass = Pass {
@@ -91,10 +91,10 @@ impl<'a> PartScorer<'a> {
             .map(|target| target.input())
             .take_while(|_| !pass.has_stopped.load(Relaxed));
         run(self.threads, inputs, Order::PerInput, Total::default(), &|number, input| {
-            match Part::begin(&pass, number, targets[number], input) {
+            match FileSink::begin(&pass, number, targets[number], input) {
                 Ok(part) => Some(Arc::new(part)),
                 Err(error) => {
-                    let report = PartReport {
+                    let report = FileReport {
                         summary: Summary::default(),
                         events: Vec::new(),
                         skipped: 0,
@@ -111,7 +111,7 @@ impl<'a> PartScorer<'a> {
 
 impl Pass<'_> {
     /// It breaks if no other part is worth finishing.
-    fn add(&self, number: usize, report: PartReport) -> ControlFlow<()> {
+    fn add(&self, number: usize, report: FileReport) -> ControlFlow<()> {
         let error = report.outcome.as_ref().err();
         let needs_survey = error.is_some_and(Error::needs_survey);
         self.has_stopped.fetch_or(
@@ -134,7 +134,7 @@ impl Pass<'_> {
     /// Settles how one input is written to `path`. An input with nothing in it has no format of its
     /// own, so its output is empty too, unless there is one format for all.
     fn plan(&self, input: &mut Input, path: &Path) -> Result<(Plan, Compression), Error> {
-        let PartScorer { options, scoring, settings, .. } = self.scorer;
+        let FileScorer { options, scoring, settings, .. } = self.scorer;
         let mut plan = Plan::new((*settings).clone(), Schema::open());
         if options.rejects.is_some() {
             plan.write_rejects(Compression::None);
@@ -161,7 +161,7 @@ impl Pass<'_> {
     }
 }
 
-struct Part<'p, 'a> {
+struct FileSink<'p, 'a> {
     pass: &'p Pass<'a>,
     number: usize,
     target: &'p Target<'p>,
@@ -169,21 +169,21 @@ struct Part<'p, 'a> {
     /// The state of the input when it was opened.
     input_state: u64,
     /// It is gone once the input has ended.
-    open: Mutex<Option<OpenPart>>,
+    open: Mutex<Option<OpenFiles>>,
     has_ended: AtomicBool,
 }
 
-struct OpenPart {
+struct OpenFiles {
     emitter: Emitter<'static>,
     results: OutputFile,
-    /// It is made with the first bad record.
+    /// It is made with the first bad ledger.
     rejects: Option<OutputFile>,
     events: Vec<HeldEvent>,
     skipped: u64,
     other_cells: OtherCells,
 }
 
-impl<'p, 'a> Part<'p, 'a> {
+impl<'p, 'a> FileSink<'p, 'a> {
     fn begin(
         pass: &'p Pass<'a>,
         number: usize,
@@ -195,7 +195,7 @@ impl<'p, 'a> Part<'p, 'a> {
             input.read_from(file).map(|()| metadata)
         });
         let metadata = opened.map_err(|cause| Error::Read { file: input.name().into(), cause })?;
-        let input_state = Work::state_of_input(target, &metadata);
+        let input_state = RunFingerprint::state_of_input(target, &metadata);
         let (plan, compression) = pass.plan(input, &target.results.path)?;
 
         let results = create(&target.results.path)?;
@@ -207,7 +207,7 @@ impl<'p, 'a> Part<'p, 'a> {
         } else {
             emitter.output = Output::File(Box::new(TextWriter::new(out, compression, Vec::new())));
         }
-        let open = OpenPart {
+        let open = OpenFiles {
             emitter,
             results,
             rejects: None,
@@ -226,7 +226,7 @@ impl<'p, 'a> Part<'p, 'a> {
         })
     }
 
-    fn write(&self, open: &mut OpenPart, scored: &mut ScoredBatch) -> Result<(), Error> {
+    fn write(&self, open: &mut OpenFiles, scored: &mut ScoredBatch) -> Result<(), Error> {
         if self.plan.encoding().is_none() && scored.batch.rows() > 0 {
             let cause = std::io::Error::other("the file changed while it was read");
             return Err(Error::Read { file: scored.status.label.name.to_string(), cause });
@@ -255,9 +255,9 @@ impl<'p, 'a> Part<'p, 'a> {
     }
 
     /// Puts the files in place. Bad input leaves its rejects, and any earlier results.
-    fn end(&self, open: OpenPart, outcome: Result<(), Error>) -> PartReport {
-        let OpenPart { mut emitter, results, rejects, events, skipped, other_cells } = open;
-        let PartScorer { options, record, work, .. } = self.pass.scorer;
+    fn end(&self, open: OpenFiles, outcome: Result<(), Error>) -> FileReport {
+        let OpenFiles { mut emitter, results, rejects, events, skipped, other_cells } = open;
+        let FileScorer { options, ledger, fingerprint, .. } = self.pass.scorer;
         let target = self.target;
         let put_in_place = || {
             let outcome = outcome.and_then(|()| emitter.finish()).and_then(|()| {
@@ -282,8 +282,8 @@ impl<'p, 'a> Part<'p, 'a> {
                 other_cells: other_cells as u64,
                 ..with_counts(&emitter.summary)
             };
-            mark.work = work.hash(target, self.input_state, rejects_state, &mark);
-            record.put_in_place(results, &target.results.path, mark)
+            mark.work = fingerprint.hash(target, self.input_state, rejects_state, &mark);
+            ledger.put_in_place(results, &target.results.path, mark)
         };
         let outcome = put_in_place().map_err(|error| match (error, &target.rejects) {
             (Error::Write(cause), _) => Error::file("write", &target.results.path)(cause),
@@ -292,7 +292,7 @@ impl<'p, 'a> Part<'p, 'a> {
             }
             (error, _) => error,
         });
-        PartReport { summary: emitter.summary, events, skipped, outcome }
+        FileReport { summary: emitter.summary, events, skipped, outcome }
     }
 
     /// Returns the state of the new rejects. An input that `is_whole` without any loses its old ones.
@@ -301,7 +301,7 @@ impl<'p, 'a> Part<'p, 'a> {
         file: Option<OutputFile>,
         is_whole: bool,
     ) -> Result<Option<u64>, Error> {
-        let record = self.pass.scorer.record;
+        let ledger = self.pass.scorer.ledger;
         match (&self.target.rejects, file) {
             (Some(rejects), Some(file)) => {
                 let mark = Mark {
@@ -309,17 +309,17 @@ impl<'p, 'a> Part<'p, 'a> {
                     input: self.target.input.place.clone(),
                     ..Mark::default()
                 };
-                Ok(Some(record.put_in_place(file, &rejects.path, mark)?.state))
+                Ok(Some(ledger.put_in_place(file, &rejects.path, mark)?.state))
             }
             (Some(rejects), None) if is_whole && rejects.earlier.is_some() => {
-                record.remove(rejects.key, &rejects.path).map(|()| None)
+                ledger.remove(rejects.key, &rejects.path).map(|()| None)
             }
             _ => Ok(None),
         }
     }
 }
 
-impl Sink for Part<'_, '_> {
+impl Sink for FileSink<'_, '_> {
     fn plan(&self) -> &Plan {
         &self.plan
     }

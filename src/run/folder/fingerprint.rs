@@ -5,25 +5,25 @@ use std::path::Path;
 
 use super::options::FolderOptions;
 use super::targets::Target;
-use crate::files::build_hash;
+use crate::files::ledger::Ledger;
 use crate::files::mark::Mark;
-use crate::files::record::Record;
 use crate::files::state::{input_state, output_state};
+use crate::files::unstable_hash;
 use crate::format::answers_path;
 use crate::run::summary::Summary;
 
 /// All about a run that can change a result.
-pub(super) struct Work {
+pub(super) struct RunFingerprint {
     hash: u64,
     /// The input's name is written in its results.
     shows_input: bool,
 }
 
-impl Work {
+impl RunFingerprint {
     pub fn new(options: &FolderOptions, output: &Path) -> Self {
         let flags = (options.scoring(), options.format, options.rejects.is_some());
         Self {
-            hash: build_hash((env!("CARGO_PKG_VERSION"), flags, partitions(output))),
+            hash: unstable_hash((env!("CARGO_PKG_VERSION"), flags, partitions(output))),
             shows_input: options.score.source,
         }
     }
@@ -32,26 +32,26 @@ impl Work {
     pub fn state_of_input(target: &Target, file: &Metadata) -> u64 {
         let path = &target.input.path;
         let answers = answers_path(path).and_then(|answers| answers.metadata().ok());
-        build_hash((input_state(file), answers.as_ref().map(input_state), partitions(path)))
+        unstable_hash((input_state(file), answers.as_ref().map(input_state), partitions(path)))
     }
 
     /// What a `mark` holds as its work, given the states of the input and of any rejects.
     pub fn hash(&self, target: &Target, input: u64, rejects: Option<u64>, mark: &Mark) -> u64 {
         let name = (self.shows_input || rejects.is_some()).then_some(target.input.path.as_os_str());
         let counts = [mark.scored, mark.rejected, mark.checked, mark.mismatched];
-        build_hash((self.hash, input, rejects, name, counts))
+        unstable_hash((self.hash, input, rejects, name, counts))
     }
 
     /// The mark of a target's results, if they are up to date.
-    pub fn finished(&self, target: &Target, record: &Record) -> Option<Mark> {
+    pub fn finished(&self, target: &Target, ledger: &Ledger) -> Option<Mark> {
         let state = output_state(target.results.earlier.as_ref()?);
-        let mark = record.mark(target.results.key, state)?;
+        let mark = ledger.mark(target.results.key, state)?;
         let input = Self::state_of_input(target, &target.input.metadata);
         let rejects =
             target.rejects.as_ref().and_then(|rejects| rejects.earlier.as_ref()).map(output_state);
         let holds = mark.state == state
             && mark.input.path == target.input.place.path
-            && record.is_durable(&mark)
+            && ledger.is_durable(&mark)
             && mark.work == self.hash(target, input, rejects, &mark);
         holds.then_some(mark)
     }

@@ -19,11 +19,11 @@ struct Line {
 /// A mark for each file of the `record` that is still there. None says that its work is done. A
 /// file that is newer than the record has been changed by someone, so its mark has no state.
 pub(super) fn marks(
-    mut record: &File,
+    mut ledger: &File,
     results: &Path,
     rejects: Option<&Path>,
 ) -> io::Result<Vec<Mark>> {
-    let written = record.metadata()?.modified()?;
+    let written = ledger.metadata()?.modified()?;
     let mark = |kind, folder: &Path, name: &Path| {
         let file = folder.join(name).metadata().ok()?;
         let is_unchanged = file.modified().is_ok_and(|time| time <= written);
@@ -31,7 +31,7 @@ pub(super) fn marks(
         Some(Mark { output: OutputKey::new(kind, name), state, ..Mark::default() })
     };
     let mut bytes = Vec::new();
-    record.read_to_end(&mut bytes)?;
+    ledger.read_to_end(&mut bytes)?;
     let mut marks = Vec::new();
     for line in bytes
         .split(|&byte| byte == b'\n')
