@@ -126,7 +126,7 @@ fn parts_together_hold_the_sets_of_one_file() {
     }
     run("bounce generate --parts 2 -o sets.csv").fails(2, "{}");
     run("bounce generate -n 9 --parts 3 -o {}.csv && bounce generate -n 9 --parts 2 -o {}.csv")
-        .says("00002.csv is left");
+        .says("00002.csv would be taken");
 }
 
 #[test]
@@ -240,4 +240,12 @@ fn the_folder_of_the_output_is_made() {
     run("bounce generate -n 1 -o a/b/sets.csv && bounce score a -o c/d/scores.csv")
         .exits(0)
         .says_no("B/s");
+}
+
+#[test]
+fn a_split_that_this_run_would_not_replace_is_refused() {
+    let folder = Folder::with("splits/.keep.csv", "");
+    let line = "bounce generate --length 2..9 -o 'splits/{}.csv' --split";
+    folder.run(&format!("{line} train=8,val=1,test=1 && {line} train=8,val=1,test=1")).exits(0);
+    folder.run(&format!("{line} train=9,test=1")).fails(2, "splits/val.csv");
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use ellys_bounce::support::counted;
 use ellys_bounce::{Workload, solve};
 
-use super::leftovers::refuse_leftovers;
+use super::leftovers::{is_number, refuse_leftovers};
 use crate::arguments::streams::Destination;
 use crate::commands::judge;
 use crate::console::exit::{Exit, shown};
@@ -33,8 +33,11 @@ pub(super) fn write(
         let is_ours = |digits: &str| {
             digits.len() == width && digits.parse().is_ok_and(|id| (first..end).contains(&id))
         };
-        refuse_leftovers(folder, "{}.in", FEWEST_DIGITS, is_ours)?;
-        refuse_leftovers(folder, "{}.ans", FEWEST_DIGITS, is_ours)?;
+        for pattern in ["{}.in", "{}.ans"] {
+            refuse_leftovers(folder, pattern, |text| {
+                is_number(text, FEWEST_DIGITS) && !is_ours(text)
+            })?;
+        }
     }
     std::fs::create_dir_all(folder).map_err(|cause| Exit::file("create", folder, &cause))?;
     let path = |id: u64, ending: &str| folder.join(format!("{id:0width$}.{ending}"));

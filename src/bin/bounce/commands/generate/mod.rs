@@ -68,7 +68,7 @@ Examples:
   bounce generate --size 10MB --pattern log-uniform --seed 7 -o sets.jsonl.zst
   bounce generate -n 10k --length 1..50 --parts 4 -o 'sets/part-{}.csv.gz'
   bounce generate -n 40 --pattern mixed --tests tests
-  bounce generate --split train=800,test=200 --length 1..50 --with-expected -o 'data/{}.jsonl'
+  bounce generate --split train=800,test=200 --length 1..50 --with-expected -o 'splits/{}.jsonl'
   bounce generate --with-expected | bounce score --check -o checked.csv";
 
 impl Args {

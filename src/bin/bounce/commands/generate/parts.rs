@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use ellys_bounce::{Amount, Compression, Workload, WriteOptions};
 
-use super::leftovers::refuse_leftovers;
+use super::leftovers::{is_number, refuse_leftovers};
 use crate::console::exit::Exit;
 
 const FEWEST_DIGITS: usize = 5;
@@ -65,7 +65,9 @@ impl<'a> Parts<'a> {
         let is_ours = |digits: &str| {
             digits.parse().is_ok_and(|part| part < self.count && self.number(part) == digits)
         };
-        refuse_leftovers(Path::new(""), self.pattern, FEWEST_DIGITS, is_ours)
+        refuse_leftovers(Path::new(""), self.pattern, |text| {
+            is_number(text, FEWEST_DIGITS) && !is_ours(text)
+        })
     }
 
     /// The numbers all have one width, so that the names sort in their order.

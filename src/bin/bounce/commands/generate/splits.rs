@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use ellys_bounce::{Amount, WriteOptions};
 
+use super::leftovers::refuse_leftovers;
 use crate::console::exit::Exit;
 use crate::console::units::parse_count;
 
@@ -29,7 +30,7 @@ pub(super) fn files(
 ) -> Result<Vec<(PathBuf, WriteOptions)>, Exit> {
     let Some(pattern) = path.to_str().filter(|pattern| pattern.contains("{}")) else {
         return Err(Exit::Usage(
-            "--split needs -o with {} for the name, as in -o 'data/{}.csv'".into(),
+            "--split needs -o with {} for the name, as in -o 'splits/{}.csv'".into(),
         ));
     };
     let mut files = Vec::new();
@@ -45,5 +46,6 @@ pub(super) fn files(
         files.push((pattern.replace("{}", name).into(), options));
         first += sets;
     }
+    refuse_leftovers(Path::new(""), pattern, |name| splits.iter().all(|split| split.name != name))?;
     Ok(files)
 }
