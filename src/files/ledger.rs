@@ -15,9 +15,7 @@ use parking_lot::{Mutex, RwLock};
 
 use super::ledger_v1;
 use super::mark::{Mark, OutputKey};
-use super::state::output_state;
 use super::sync::sync;
-use super::whole_file::OutputFile;
 use crate::error::Error;
 use crate::wording::shown;
 
@@ -37,6 +35,8 @@ pub(crate) struct Ledger {
     group: RwLock<u64>,
     group_paths: Mutex<Vec<PathBuf>>,
     _lock: Option<File>,
+    /// Why the folder is not locked, if its file system has no locks.
+    pub lock_failure: Option<io::Error>,
 }
 
 impl Ledger {
@@ -58,12 +58,12 @@ impl Ledger {
     pub fn open(output: &Path, rejects: Option<&Path>) -> Result<Self, Error> {
         let folder = output.join(FOLDER_NAME);
         fs::create_dir_all(&folder).map_err(Error::file("create", &folder))?;
-        let lock = locked(&folder.join(LOCK_NAME), output)?;
-        let ledger = Self { _lock: Some(lock), ..Self::read_marks(output)? };
+        let (lock, lock_failure) = locked(&folder.join(LOCK_NAME), output)?;
+        let ledger = Self { _lock: Some(lock), lock_failure, ..Self::read_marks(output)? };
 
         let first = output.join(ledger_v1::FILE_NAME);
         if first.exists() {
-            let file = locked(&first, output)?;
+            let (file, _) = locked(&first, output)?;
             for mark in
                 ledger_v1::marks(&file, output, rejects).map_err(Error::file("read", &first))?
             {
@@ -105,6 +105,7 @@ impl Ledger {
             group: RwLock::new(last_group.saturating_add(1)),
             group_paths: Mutex::default(),
             _lock: None,
+            lock_failure: None,
         })
     }
 
@@ -126,21 +127,19 @@ impl Ledger {
         !self.unsynced.contains(&mark.group)
     }
 
-    /// Marks a finished `file`, and gives it its name, which is `path`. Returns the whole mark.
-    pub fn put_in_place(
+    /// Adds the `mark` of a finished file, and then lets `give_name` put that file at `path`.
+    pub fn add_output(
         &self,
-        file: OutputFile,
-        path: &Path,
         mut mark: Mark,
-    ) -> Result<Mark, Error> {
-        mark.state = output_state(&file.close().map_err(Error::file("write", path))?);
+        path: &Path,
+        give_name: impl FnOnce() -> io::Result<()>,
+    ) -> Result<(), Error> {
         let group = self.group.read();
         mark.group = *group;
         self.add(mark.clone())?;
-        file.put_in_place().map_err(Error::file("write", path))?;
+        give_name().map_err(Error::file("write", path))?;
         self.group_paths.lock().push(path.to_owned());
-        self.forget(mark.output, Some(&mark))?;
-        Ok(mark)
+        self.forget(mark.output, Some(&mark))
     }
 
     /// Removes an output, which is at `path`, and then its marks.
@@ -221,19 +220,20 @@ impl Ledger {
     }
 }
 
-/// Opens or makes the file at `path`, and holds it against other runs on the `output` folder.
-fn locked(path: &Path, output: &Path) -> Result<File, Error> {
+/// Opens or makes the file at `path`, and holds it against other runs on the `output` folder. If
+/// the file system cannot do that, it returns the reason too.
+fn locked(path: &Path, output: &Path) -> Result<(File, Option<io::Error>), Error> {
     let open = || -> io::Result<File> {
         File::options().read(true).write(true).create(true).truncate(false).open(path)
     };
     let file = open().map_err(Error::file("write", path))?;
     match file.try_lock() {
-        Ok(()) => Ok(file),
+        Ok(()) => Ok((file, None)),
         Err(TryLockError::WouldBlock) => Err(Error::Usage(format!(
             "another run is writing to {}; wait for it to end",
             shown(output)
         ))),
-        Err(TryLockError::Error(cause)) => Err(Error::file("write", path)(cause)),
+        Err(TryLockError::Error(cause)) => Ok((file, Some(cause))),
     }
 }
 

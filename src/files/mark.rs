@@ -1,12 +1,12 @@
 //! What is known about one file that we wrote. It is the name of an empty file, because some readers
-//! take any file with bytes in it for data. `docs/folders.md` has the format.
+//! take any file with bytes in it for data. `docs/formats.md` has the format.
 
 use std::fmt::Write;
 use std::path::Path;
 
-use super::state::path_hash;
+use super::marked_file::contents_hash;
+use super::state::{output_state, path_hash};
 
-const VERSION: u64 = 2;
 /// A name has 255 bytes, which leaves room for this many folders.
 pub(crate) const MOST_FOLDERS: usize = 8;
 
@@ -52,8 +52,10 @@ pub(crate) fn folder_hash(folder: &Path) -> u32 {
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Mark {
     pub output: OutputKey,
-    /// The state of the output when it was written.
+    /// Hash of the output's size and time when it was written.
     pub state: u64,
+    /// Hash of the output's bytes. Version 2 of the format lacks it.
+    pub contents: Option<u64>,
     /// The files of one group are made durable together.
     pub group: u64,
     /// A hash of all that the output was made from.
@@ -72,6 +74,12 @@ pub(crate) struct Mark {
 }
 
 impl Mark {
+    /// Whether the file at `path` has the bytes that we wrote. A copy has them at another time.
+    pub fn fits(&self, path: &Path) -> bool {
+        path.metadata().is_ok_and(|file| output_state(&file) == self.state)
+            || self.contents.is_some() && contents_hash(path).ok() == self.contents
+    }
+
     pub fn name(&self) -> String {
         let numbers = [
             self.output.kind as u64,
@@ -88,7 +96,7 @@ impl Mark {
             self.lacking.into(),
             self.input.path,
         ];
-        let mut name = VERSION.to_string();
+        let mut name = self.contents.map_or("2".into(), |contents| format!("3-{contents:x}"));
         for number in
             numbers.into_iter().chain(self.input.folders.iter().map(|&folder| folder.into()))
         {
@@ -100,13 +108,16 @@ impl Mark {
     pub fn parse(name: &str) -> Option<Self> {
         let mut numbers = name.split('-').map(|number| u64::from_str_radix(number, 16).ok());
         let mut next = || numbers.next().flatten();
-        if next()? != VERSION {
-            return None;
-        }
+        let contents = match next()? {
+            2 => None,
+            3 => Some(next()?),
+            _ => return None,
+        };
         let kind =
             *[OutputKind::Results, OutputKind::Rejects].get(usize::try_from(next()?).ok()?)?;
         Some(Self {
             output: OutputKey { kind, path: next()? },
+            contents,
             state: next()?,
             group: next()?,
             work: next()?,

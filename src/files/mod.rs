@@ -6,6 +6,7 @@ mod clash;
 pub(crate) mod ledger;
 mod ledger_v1;
 pub(crate) mod mark;
+pub(crate) mod marked_file;
 mod raw;
 pub(crate) mod state;
 mod sync;

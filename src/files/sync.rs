@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::{self, ErrorKind};
+use std::io;
+use std::io::ErrorKind::{InvalidInput, NotADirectory, NotFound};
 use std::path::{Path, PathBuf};
 
 use crate::error::Error;
@@ -33,9 +34,7 @@ pub(super) fn sync(paths: &[PathBuf]) -> Result<(), Error> {
 fn with_open(path: &Path, sync: impl FnOnce(File) -> io::Result<()>) -> Result<(), Error> {
     match File::open(path).and_then(sync) {
         // Some network file systems cannot sync a folder, and say so with EINVAL.
-        Err(cause) if !matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::InvalidInput) => {
-            Err(Error::file("write", path)(cause))
-        }
-        _ => Ok(()),
+        Err(cause) if matches!(cause.kind(), NotFound | NotADirectory | InvalidInput) => Ok(()),
+        outcome => outcome.map_err(Error::file("write", path)),
     }
 }

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use tempfile::{Builder, NamedTempFile, TempPath};
 
 const HIDDEN_PREFIX: &str = ".bounce-";
-const HIDDEN_LETTERS: usize = 6;
+const HIDDEN_LETTERS: usize = 12;
+const HIDDEN_SUFFIX: &str = ".tmp";
 
 /// Dropping one without [`Self::commit`] leaves an earlier file untouched.
 #[derive(Debug)]
@@ -55,12 +56,22 @@ impl OutputFile {
         let (file, hidden_name) = match unnamed::create(folder_of(&target)) {
             Ok(file) => (file, None),
             Err(_) => {
-                let (file, name) = hidden(&target, |name| File::create_new(name))?.into_parts();
+                let (file, name) =
+                    hidden(folder_of(&target), |name| File::create_new(name))?.into_parts();
                 (file, Some(name))
             }
         };
         earlier.map_or(Ok(()), |earlier| copy_access(&earlier, &file))?;
         Ok(Self { file: Arc::new(file), replacement: Some(Replacement { target, hidden_name }) })
+    }
+
+    /// Starts a file for a `path` that is not free yet. It has only the temporary name that comes with
+    /// it, in the nearest folder that exists.
+    pub(crate) fn create_waiting(path: &Path) -> io::Result<(Self, TempPath)> {
+        let folder =
+            path.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(Path::new("."));
+        let (file, name) = hidden(folder, |name| File::create_new(name))?.into_parts();
+        Ok((Self::in_place(file), name))
     }
 
     /// Whether what is written cannot be taken back.
@@ -93,7 +104,9 @@ impl OutputFile {
             Some(name) => name,
             // A link cannot replace a file, so an earlier one needs a rename.
             None if unnamed::link(&self.file, &target).is_ok() => return Ok(()),
-            None => hidden(&target, |name| unnamed::link(&self.file, name))?.into_temp_path(),
+            None => {
+                hidden(folder_of(&target), |name| unnamed::link(&self.file, name))?.into_temp_path()
+            }
         };
         hidden_name.persist(&target).map_err(|failure| failure.error)
     }
@@ -125,18 +138,24 @@ fn folder_of(target: &Path) -> &Path {
 
 /// Whether a file has the name of one that is still being written, or that a kill has left.
 pub(crate) fn is_temporary(path: &Path) -> bool {
-    let letters = path.file_name().and_then(|name| name.to_str()?.strip_prefix(HIDDEN_PREFIX));
+    let letters = path
+        .file_name()
+        .and_then(|name| name.to_str()?.strip_prefix(HIDDEN_PREFIX)?.strip_suffix(HIDDEN_SUFFIX));
     letters.is_some_and(|letters| {
         letters.len() == HIDDEN_LETTERS && letters.bytes().all(|byte| byte.is_ascii_alphanumeric())
     })
 }
 
-/// Makes a file beside `target`, under a short name that is free.
+/// Makes a file in `folder`, under a temporary name that is free.
 fn hidden<F>(
-    target: &Path,
+    folder: &Path,
     make: impl FnMut(&Path) -> io::Result<F>,
 ) -> io::Result<NamedTempFile<F>> {
-    Builder::new().prefix(HIDDEN_PREFIX).rand_bytes(HIDDEN_LETTERS).make_in(folder_of(target), make)
+    Builder::new()
+        .prefix(HIDDEN_PREFIX)
+        .rand_bytes(HIDDEN_LETTERS)
+        .suffix(HIDDEN_SUFFIX)
+        .make_in(folder, make)
 }
 
 #[cfg(unix)]

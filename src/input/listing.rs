@@ -259,8 +259,8 @@ impl Input<'_> {
     }
 }
 
-/// A folder such as `_day=1` is a partition.
-fn is_hidden(path: &Path, is_folder: bool) -> bool {
+/// Whether a name starts with `_` or `.`. A folder such as `_day=1` is a partition.
+pub(crate) fn is_hidden(path: &Path, is_folder: bool) -> bool {
     match path.file_name().unwrap_or_default().as_encoded_bytes() {
         name @ [b'_', ..] => !(is_folder && name.contains(&b'=')),
         name => name.starts_with(b"."),

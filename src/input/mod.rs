@@ -17,6 +17,7 @@ mod text_body;
 pub(crate) mod value_type;
 
 pub(crate) use label::Label;
+pub(crate) use listing::is_hidden;
 pub use listing::{ListedFile, Listing};
 pub use options::{DEFAULT_MAX_RECORD_SIZE, ReadOptions};
 pub use origin::Input;

@@ -8,7 +8,7 @@ use crate::batch::{Heading, RENAMED, normalise};
 use crate::error::Error;
 use crate::format::{Compression, Format};
 use crate::input::{Depth, Input, Survey};
-use crate::output::FileOptions;
+use crate::output::{FileOptions, USUAL};
 use crate::parquet::ParquetTypes;
 use crate::run::options::ScoreOptions;
 
@@ -19,29 +19,15 @@ pub(super) struct EarlierTable {
 }
 
 impl EarlierTable {
-    /// It has no columns if the file is empty, or is no table of ours.
-    pub fn read(path: &Path, file: &FileOptions) -> Result<Self, Error> {
-        let mut table =
-            Self { file: path.to_string_lossy().into_owned(), names: Vec::new(), types: None };
-        if file.format != Format::Parquet {
-            table.names = header(path, file).map_err(Error::file("read", path))?;
-            return Ok(table);
-        }
-        // It is read as an input whose sets are its scores, and of which every column is kept.
-        let mut options = ScoreOptions { keep_all: true, ..ScoreOptions::default() };
-        options.read.tiles = Some("score".into());
-        if let Some(mut preview) =
-            Input::file(path).preview(&options.settings()?, Depth::Types, &mut || {})
-        {
-            table.types = preview.survey.parts.pop().map(|(_, types)| types);
-            let kept = preview.survey.fields.into_iter().map(|field| field.heading.spelt);
-            table.names = ["id".to_owned()]
-                .into_iter()
-                .chain(kept)
-                .filter(|_| table.types.is_some())
-                .collect();
-        }
-        Ok(table)
+    /// `None` if the file does not have our result columns.
+    pub fn read(path: &Path, options: &FileOptions) -> Result<Option<Self>, Error> {
+        let file = File::open(path).map_err(Error::file("read", path))?;
+        let (names, types) = match options.format {
+            Format::Parquet => parquet_columns(path)?,
+            _ => (header(file, path, options).unwrap_or_default(), None),
+        };
+        let is_ours = names.iter().take(USUAL.len()).eq(USUAL.map(|(name, _)| name));
+        Ok(is_ours.then(|| Self { file: path.to_string_lossy().into_owned(), names, types }))
     }
 
     /// The same as [`Columns::description`](crate::output::Columns::description) gave for it.
@@ -74,9 +60,19 @@ impl EarlierTable {
     }
 }
 
+/// The file is read as an input whose sets are its scores, and of which every column is kept.
+fn parquet_columns(path: &Path) -> Result<(Vec<String>, Option<ParquetTypes>), Error> {
+    let mut options = ScoreOptions { keep_all: true, ..ScoreOptions::default() };
+    options.read.tiles = Some("score".into());
+    let preview = Input::file(path).preview(&options.settings()?, Depth::Types, &mut || {});
+    let Survey { mut parts, fields, .. } = preview.unwrap_or_default().survey;
+    let types = parts.pop().map(|(_, types)| types);
+    let id = types.as_ref().map(|_| "id".to_owned());
+    Ok((id.into_iter().chain(fields.into_iter().map(|field| field.heading.spelt)).collect(), types))
+}
+
 /// The names in the first row, without the guards that we gave them.
-fn header(path: &Path, options: &FileOptions) -> io::Result<Vec<String>> {
-    let file = File::open(path)?;
+fn header(file: File, path: &Path, options: &FileOptions) -> io::Result<Vec<String>> {
     let text: Box<dyn Read> = match Compression::of_path(path) {
         Compression::None => Box::new(file),
         Compression::Gzip => Box::new(flate2::read::MultiGzDecoder::new(file)),

@@ -1,4 +1,4 @@
-//! What earlier runs have left in the output folder, and which of it is stale.
+//! Lists what is in the folders of the results and the rejects, and removes what is to go.
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
@@ -6,183 +6,139 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::options::{FolderOptions, Stale};
-use super::targets::{Inputs, Output, Target};
+use super::options::Stale;
+use super::scope::InputScope;
+use super::stale::{ExistingFile, Fate, PlannedOutputs, StaleReason};
+use super::targets::Output;
 use crate::error::Error;
 use crate::files::is_temporary;
 use crate::files::ledger::{FOLDER_NAME, Ledger, remove_if_there};
-use crate::files::mark::{InputPlace, Mark, OutputKey, OutputKind, folder_hash};
-use crate::files::state::{output_state, path_hash};
+use crate::files::mark::{Mark, OutputKey, OutputKind};
+use crate::files::state::output_state;
 use crate::files::taken_paths::TakenPaths;
-use crate::wording::{counted, shown};
+use crate::input::is_hidden;
+use crate::wording::shown;
 
-/// The stale results that a message names.
-const MOST_NAMED: usize = 3;
-
-#[derive(Clone, Copy, PartialEq, thiserror::Error, Debug)]
-pub(super) enum StaleReason {
-    #[error("its input has gone")]
-    InputIsGone,
-    #[error("its input now gets another output")]
-    InputHasOtherOutput,
-    #[error("another input wants its name")]
-    NameIsWanted,
-    #[error("version 0.3.0 wrote it, and no input gives it now")]
-    InputIsUnknown,
-}
-
-/// A file that we wrote, and that is not simply the output of one of the inputs.
-pub(super) struct EarlierFile {
+/// A file that is neither ignored nor simply replaced.
+pub(super) struct StaleFile {
     pub path: PathBuf,
-    pub mark: Mark,
-    /// It is `None` for the output of some other input, which is left alone.
-    pub stale: Option<StaleReason>,
+    pub mark: Option<Mark>,
+    pub fate: Fate,
+    pub reason: StaleReason,
+    /// Whether `--stale keep` would refuse it too.
+    pub is_in_way: bool,
 }
 
+impl StaleFile {
+    /// Whether it is there now, with the bytes that we wrote.
+    pub fn is_intact(&self) -> bool {
+        self.mark.as_ref().is_some_and(|mark| mark.fits(&self.path))
+    }
+}
+
+/// The folder of the results, or that of the rejects, as it was before the run.
 #[derive(Default)]
 pub(super) struct ExistingOutputs {
-    pub results: Vec<EarlierFile>,
-    rejects: Vec<EarlierFile>,
+    pub folder: PathBuf,
+    /// In the order of their paths.
+    pub stale: Vec<StaleFile>,
+    displaced: HashSet<PathBuf>,
     /// What kills have left, and the outputs that have marks but are gone.
-    temporary: Vec<PathBuf>,
+    temporary: HashSet<PathBuf>,
     missing: HashSet<OutputKey>,
 }
 
-/// The inputs of this run, as the marks know them.
-struct KnownInputs<'a> {
-    inputs: &'a Inputs,
-    paths: HashSet<u64>,
-    /// The folders of the files that were named, and all that is in those.
-    folders_of_files: HashSet<u32>,
-    beside_files: HashSet<u64>,
-}
-
-impl<'a> KnownInputs<'a> {
-    fn new(inputs: &'a Inputs) -> Self {
-        let mut known = Self {
-            inputs,
-            paths: inputs.files.iter().map(|file| file.place.path).collect(),
-            folders_of_files: HashSet::new(),
-            beside_files: HashSet::new(),
-        };
-        for (folder, seen) in &inputs.folders_of_files {
-            // Nothing is known to have gone from a folder that cannot be listed.
-            if let Ok(entries) =
-                fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>)
-            {
-                known.folders_of_files.insert(folder_hash(seen));
-                known
-                    .beside_files
-                    .extend(entries.iter().map(|entry| path_hash(&seen.join(entry.file_name()))));
-            }
-        }
-        known
-    }
-
-    /// Why the output of this `input` is stale, if no input of this run wants its name.
-    fn why_stale(&self, input: &InputPlace) -> Option<StaleReason> {
-        let Some(own_folder) = input.folders.first() else {
-            return Some(StaleReason::InputIsUnknown);
-        };
-        if self.paths.contains(&input.path) {
-            return Some(StaleReason::InputHasOtherOutput);
-        }
-        let is_gone = input.folders.iter().any(|folder| self.inputs.named_folders.contains(folder))
-            || self.folders_of_files.contains(own_folder)
-                && !self.beside_files.contains(&input.path);
-        is_gone.then_some(StaleReason::InputIsGone)
-    }
+/// What the fate of a file depends on, apart from the run's outputs.
+pub(super) struct Circumstances<'a> {
+    pub ledger: &'a Ledger,
+    pub taken: &'a TakenPaths<'a>,
+    pub scope: &'a InputScope,
+    pub spelt_scope: &'a InputScope,
+    pub choice: Option<Stale>,
 }
 
 impl ExistingOutputs {
     pub fn find(
-        output: &Path,
-        options: &FolderOptions,
-        ledger: &Ledger,
-        inputs: &Inputs,
-        targets: &[Target],
-        taken: &TakenPaths,
+        kind: OutputKind,
+        folder: &Path,
+        outputs: &[&Output],
+        circumstances: &Circumstances,
     ) -> Result<Self, Error> {
-        let known = KnownInputs::new(inputs);
-        let outputs = targets.iter().flat_map(|target| {
-            [&target.results]
-                .into_iter()
-                .chain(&target.rejects)
-                .map(move |output| (output.key, (output, target)))
-        });
-        let wanted: HashMap<OutputKey, (&Output, &Target)> = outputs.collect();
-        let mut earlier = Self::default();
-        for (kind, folder) in
-            [(OutputKind::Results, Some(output)), (OutputKind::Rejects, options.rejects.as_deref())]
-        {
-            let Some(folder) = folder else { continue };
-            let mut unseen: HashSet<_> =
-                ledger.outputs().into_iter().filter(|key| key.kind == kind).collect();
-            for path in earlier.walk(folder)? {
-                let key = OutputKey::new(kind, path.strip_prefix(folder).unwrap_or(&path));
-                if !unseen.remove(&key) {
-                    continue;
-                }
-                let target = wanted.get(&key);
-                let file = target
-                    .map_or_else(|| path.metadata().ok(), |(output, _)| output.earlier.clone());
-                let Some(file) = file.filter(|file| !taken.is_input(&path, file)) else { continue };
-                let Some(mark) = ledger.mark(key, output_state(&file)) else { continue };
-                let stale = match target {
-                    Some((_, target))
-                        if !mark.input.is_known() || mark.input.path == target.input.place.path =>
-                    {
-                        continue;
-                    }
-                    Some(_) => Some(StaleReason::NameIsWanted),
-                    None => known.why_stale(&mark.input),
-                };
-                let files = if kind == OutputKind::Results {
-                    &mut earlier.results
-                } else {
-                    &mut earlier.rejects
-                };
-                files.push(EarlierFile { path, stale, mark });
-            }
-            earlier.missing.extend(unseen);
+        let Circumstances { ledger, taken, scope, spelt_scope, choice } = *circumstances;
+        let names: Vec<_> = outputs.iter().map(|output| &*output.name).collect();
+        let planned = PlannedOutputs::new(kind, &names, scope, spelt_scope);
+        let known: HashMap<_, _> =
+            outputs.iter().map(|output| (output.key, &output.earlier)).collect();
+        let missing = ledger.outputs().into_iter().filter(|key| key.kind == kind).collect();
+        let mut existing = Self { folder: folder.to_owned(), missing, ..Self::default() };
+        for (path, is_folder) in existing.walk()? {
+            let name = path.strip_prefix(folder).unwrap_or(&path).to_owned();
+            let key = OutputKey::new(kind, &name);
+            existing.missing.remove(&key);
+            let metadata =
+                known.get(&key).map_or_else(|| path.metadata().ok(), |&known| known.clone());
+            let file = ExistingFile {
+                name,
+                mark: metadata
+                    .as_ref()
+                    .and_then(|metadata| ledger.mark(key, output_state(metadata))),
+                is_input: metadata.is_some_and(|metadata| taken.is_input(&path, &metadata)),
+                is_folder,
+            };
+            let is_intact = || file.mark.as_ref().is_some_and(|mark| mark.fits(&path));
+            let fate = planned.fate(&file, choice, is_intact);
+            let (Fate::Kept(reason)
+            | Fate::Deleted(reason)
+            | Fate::Displaced(reason)
+            | Fate::Refused(reason)) = fate
+            else {
+                continue;
+            };
+            existing.displaced.extend(matches!(fate, Fate::Displaced(_)).then(|| path.clone()));
+            let is_in_way = planned.is_blocked_by(&file);
+            existing.stale.push(StaleFile { path, mark: file.mark, fate, reason, is_in_way });
         }
-        earlier.results.sort_unstable_by(|one, other| one.path.cmp(&other.path));
-        Ok(earlier)
+        existing.stale.sort_unstable_by(|one, other| one.path.cmp(&other.path));
+        Ok(existing)
     }
 
-    /// The files under a folder. It notes the temporary ones, unless they may be another run's.
-    fn walk(&mut self, folder: &Path) -> Result<Vec<PathBuf>, Error> {
-        let mut files = Vec::new();
-        let mut other_outputs = Vec::new();
-        let mut entries = WalkDir::new(folder).follow_links(true).into_iter();
+    /// Each file, hidden folder and link to a folder, with whether it is a folder. It notes the
+    /// temporary files, unless they may be those of a run into a folder further down.
+    fn walk(&mut self) -> Result<Vec<(PathBuf, bool)>, Error> {
+        let mut found = Vec::new();
+        let mut entries = WalkDir::new(&self.folder).follow_links(true).min_depth(1).into_iter();
         while let Some(entry) = entries.next() {
             match entry {
-                Ok(entry) if entry.file_name() == FOLDER_NAME && entry.file_type().is_dir() => {
-                    other_outputs.extend(
-                        entry.path().parent().filter(|_| entry.depth() > 1).map(Path::to_owned),
-                    );
+                Ok(entry) if !entry.file_type().is_dir() => found.push((entry.into_path(), false)),
+                Ok(entry) if is_hidden(entry.path(), true) => {
                     entries.skip_current_dir();
+                    found.push((entry.into_path(), true));
                 }
-                Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
-                Ok(_) => {}
+                Ok(entry) => {
+                    found.extend(entry.path_is_symlink().then(|| (entry.into_path(), true)))
+                }
                 Err(error) => {
-                    let path = error.path().unwrap_or(folder).to_owned();
+                    let path = error.path().unwrap_or(&self.folder).to_owned();
+                    let is_below = error.depth() > 0;
                     // A link may lead nowhere, or in a loop, and the folder may not be there yet.
-                    if let Some(cause) = error.into_io_error().filter(|_| path.exists()) {
-                        return Err(Error::file("read", &path)(cause));
+                    match error.into_io_error().filter(|_| path.exists()) {
+                        Some(cause) => return Err(Error::file("read", &path)(cause)),
+                        None => found.extend(is_below.then(|| (path.clone(), path.is_dir()))),
                     }
                 }
             }
         }
-        let is_ours = |path: &&PathBuf| {
-            is_temporary(path) && !other_outputs.iter().any(|other| path.starts_with(other))
+        let ledgers = found.iter().filter(|(path, _)| path.ends_with(FOLDER_NAME));
+        let inner: Vec<_> = ledgers
+            .filter_map(|(path, _)| path.parent())
+            .filter(|&folder| folder != self.folder)
+            .collect();
+        let is_left_over = |path: &&PathBuf| {
+            is_temporary(path) && !inner.iter().any(|folder| path.starts_with(folder))
         };
-        self.temporary.extend(files.iter().filter(is_ours).cloned());
-        Ok(files)
-    }
-
-    pub fn stale(&self) -> impl Iterator<Item = &EarlierFile> + Clone {
-        self.results.iter().filter(|file| file.stale.is_some())
+        self.temporary = found.iter().map(|(path, _)| path).filter(is_left_over).cloned().collect();
+        found.retain(|(path, _)| !self.temporary.contains(path));
+        Ok(found)
     }
 
     /// Removes what kills have left, and the marks of files that are gone.
@@ -191,83 +147,32 @@ impl ExistingOutputs {
         self.missing.iter().try_for_each(|&output| ledger.forget(output, None))
     }
 
-    /// Refuses to start if the `choice` does not settle what becomes of each stale result.
-    pub fn check(&self, choice: Option<Stale>) -> Result<(), Error> {
-        let overwritten = self.stale().filter(|file| file.stale == Some(StaleReason::NameIsWanted));
-        match choice {
-            None => refuse(
-                self.stale(),
-                "",
-                "pass --stale delete to remove such results, or --stale keep to leave them",
-            ),
-            Some(Stale::Keep) => refuse(
-                overwritten,
-                " that would be overwritten",
-                "write to another folder, or pass --stale delete",
-            ),
-            Some(Stale::Delete) => refuse_changed(overwritten),
+    /// Whether an `output` cannot have its name until something else has gone.
+    pub fn blocks(&self, output: &Output) -> bool {
+        output.earlier.as_ref().is_some_and(fs::Metadata::is_dir)
+            || !self.displaced.is_empty()
+                && output.path.ancestors().any(|path| self.displaced.contains(path))
+    }
+
+    /// Removes the files whose fate `is_due`, and the folders that this leaves empty.
+    pub fn remove(&self, is_due: fn(Fate) -> bool, ledger: &Ledger) -> Result<(), Error> {
+        for file @ StaleFile { path, mark, .. } in
+            self.stale.iter().filter(|file| is_due(file.fate))
+        {
+            // The run may have taken hours, so each file is looked at again.
+            let Some(mark) = mark.as_ref().filter(|_| file.is_intact() || !path.exists()) else {
+                return Err(Error::input(format!(
+                    "the stale file {} was changed during the run, so it stays; remove or move it",
+                    shown(path)
+                )));
+            };
+            ledger.remove(mark.output, path)?;
+            _ = path
+                .ancestors()
+                .skip(1)
+                .take_while(|&folder| folder != self.folder)
+                .try_for_each(fs::remove_dir);
         }
+        Ok(())
     }
-
-    /// Removes the stale files that are as we left them, and the folders that this leaves empty.
-    pub fn delete_stale(
-        &self,
-        output: &Path,
-        rejects: Option<&Path>,
-        ledger: &Ledger,
-    ) -> Result<(), Error> {
-        for (files, top) in [(&self.results, output), (&self.rejects, rejects.unwrap_or(output))] {
-            // One whose name was wanted has been replaced already.
-            for file in files
-                .iter()
-                .filter(|file| file.stale.is_some_and(|why| why != StaleReason::NameIsWanted))
-            {
-                if file.is_as_written() {
-                    ledger.remove(file.mark.output, &file.path)?;
-                    let mut folders =
-                        file.path.ancestors().skip(1).take_while(|&folder| folder != top);
-                    _ = folders.try_for_each(fs::remove_dir);
-                }
-            }
-        }
-        refuse_changed(
-            self.stale()
-                .filter(|file| file.stale != Some(StaleReason::NameIsWanted) && file.path.exists()),
-        )
-    }
-}
-
-impl EarlierFile {
-    /// It looks again, since the run may have taken hours.
-    fn is_as_written(&self) -> bool {
-        self.path.metadata().is_ok_and(|now| output_state(&now) == self.mark.state)
-    }
-}
-
-fn refuse_changed<'f>(files: impl Iterator<Item = &'f EarlierFile>) -> Result<(), Error> {
-    let changed = files.filter(|file| !file.is_as_written());
-    refuse(
-        changed,
-        " that someone has changed",
-        "--stale delete leaves those alone, so remove or move them yourself",
-    )
-}
-
-fn refuse<'f>(
-    files: impl Iterator<Item = &'f EarlierFile>,
-    which: &str,
-    advice: &str,
-) -> Result<(), Error> {
-    let files: Vec<_> = files.collect();
-    if files.is_empty() {
-        return Ok(());
-    }
-    let name = |file: &&EarlierFile| Some(format!("{} ({})", shown(&file.path), file.stale?));
-    let names: Vec<_> = files.iter().take(MOST_NAMED).filter_map(name).collect();
-    let count = counted(files.len() as u64, "stale result");
-    let lead = if files.len() > MOST_NAMED { ", such as" } else { ":" };
-    Err(Error::input(format!(
-        "the output folder has {count}{which}{lead} {}; {advice}",
-        names.join(", ")
-    )))
 }

@@ -1,7 +1,7 @@
 //! The sink that writes one input's own files.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::{File, Metadata};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
@@ -9,15 +9,16 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
+use super::existing::ExistingOutputs;
 use super::fingerprint::{RunFingerprint, with_counts};
 use super::options::FolderOptions;
 use super::shared_table::SharedTable;
 use super::targets::Target;
 use crate::batch::Schema;
 use crate::error::{Error, Remark};
-use crate::files::OutputFile;
 use crate::files::ledger::Ledger;
 use crate::files::mark::Mark;
+use crate::files::marked_file::{MarkedFile, WaitingFile};
 use crate::format::{Compression, Format};
 use crate::input::{Depth, Input, Preview, ReadSettings, Survey};
 use crate::ordered::{Order, Threads};
@@ -43,6 +44,9 @@ pub(super) struct FileScorer<'a> {
     pub ledger: &'a Ledger,
     pub fingerprint: &'a RunFingerprint,
     pub threads: &'a Threads,
+    /// What is in the two folders before the run.
+    pub results: &'a ExistingOutputs,
+    pub rejects: Option<&'a ExistingOutputs>,
 }
 
 /// What there is to say about one input. It is said in the order of the inputs.
@@ -52,6 +56,8 @@ pub(super) struct FileReport {
     pub skipped: u64,
     /// The mark of its results, or why it has none.
     pub outcome: Result<Mark, Error>,
+    /// The results themselves, if a stale file is in their way.
+    pub waiting: Option<WaitingFile>,
 }
 
 /// One run over some targets.
@@ -99,6 +105,7 @@ impl<'a> FileScorer<'a> {
                         events: Vec::new(),
                         skipped: 0,
                         outcome: Err(error),
+                        waiting: None,
                     };
                     _ = pass.add(number, report);
                     None
@@ -175,9 +182,9 @@ struct FileSink<'p, 'a> {
 
 struct OpenFiles {
     emitter: Emitter<'static>,
-    results: OutputFile,
-    /// It is made with the first bad ledger.
-    rejects: Option<OutputFile>,
+    results: MarkedFile,
+    /// It is made with the first bad record.
+    rejects: Option<MarkedFile>,
     events: Vec<HeldEvent>,
     skipped: u64,
     other_cells: OtherCells,
@@ -198,8 +205,9 @@ impl<'p, 'a> FileSink<'p, 'a> {
         let input_state = RunFingerprint::state_of_input(target, &metadata);
         let (plan, compression) = pass.plan(input, &target.results.path)?;
 
-        let results = create(&target.results.path)?;
-        let out = Box::new(Arc::clone(&results.file));
+        let results =
+            MarkedFile::create(&target.results.path, pass.scorer.results.blocks(&target.results))?;
+        let out = Box::new(results.writer());
         let mut emitter = Emitter::default();
         let mut events = Vec::new();
         if plan.encoding().is_some() {
@@ -237,7 +245,8 @@ impl<'p, 'a> FileSink<'p, 'a> {
             .as_ref()
             .filter(|_| open.rejects.is_none() && !scored.batch.bad.is_empty())
         {
-            let out = Box::new(Arc::clone(&open.rejects.insert(create(&rejects.path)?).file));
+            let out =
+                Box::new(open.rejects.insert(MarkedFile::create(&rejects.path, false)?).writer());
             open.emitter.rejects = Some(TextWriter::new(out, Compression::None, Vec::new()));
         }
         if let Some(opened) = &scored.status.opened {
@@ -259,6 +268,7 @@ impl<'p, 'a> FileSink<'p, 'a> {
         let OpenFiles { mut emitter, results, rejects, events, skipped, other_cells } = open;
         let FileScorer { options, ledger, fingerprint, .. } = self.pass.scorer;
         let target = self.target;
+        let mut waiting = None;
         let put_in_place = || {
             let outcome = outcome.and_then(|()| emitter.finish()).and_then(|()| {
                 let excess = options.max_bad.and_then(|limit| limit.excess(&emitter.summary));
@@ -277,13 +287,14 @@ impl<'p, 'a> FileSink<'p, 'a> {
             outcome?;
             let mut mark = Mark {
                 output: target.results.key,
-                input: target.input.place.clone(),
+                input: target.place.clone(),
                 table: self.pass.table.map_or(0, |table| table.hash),
                 other_cells: other_cells as u64,
                 ..with_counts(&emitter.summary)
             };
             mark.work = fingerprint.hash(target, self.input_state, rejects_state, &mark);
-            ledger.put_in_place(results, &target.results.path, mark)
+            waiting = results.finish(&mut mark, ledger)?;
+            Ok(mark)
         };
         let outcome = put_in_place().map_err(|error| match (error, &target.rejects) {
             (Error::Write(cause), _) => Error::file("write", &target.results.path)(cause),
@@ -292,26 +303,28 @@ impl<'p, 'a> FileSink<'p, 'a> {
             }
             (error, _) => error,
         });
-        FileReport { summary: emitter.summary, events, skipped, outcome }
+        FileReport { summary: emitter.summary, events, skipped, outcome, waiting }
     }
 
     /// Returns the state of the new rejects. An input that `is_whole` without any loses its old ones.
     fn replace_rejects(
         &self,
-        file: Option<OutputFile>,
+        file: Option<MarkedFile>,
         is_whole: bool,
     ) -> Result<Option<u64>, Error> {
         let ledger = self.pass.scorer.ledger;
         match (&self.target.rejects, file) {
             (Some(rejects), Some(file)) => {
-                let mark = Mark {
+                let mut mark = Mark {
                     output: rejects.key,
-                    input: self.target.input.place.clone(),
+                    input: self.target.place.clone(),
                     ..Mark::default()
                 };
-                Ok(Some(ledger.put_in_place(file, &rejects.path, mark)?.state))
+                file.finish(&mut mark, ledger).map(|_| Some(mark.state))
             }
-            (Some(rejects), None) if is_whole && rejects.earlier.is_some() => {
+            (Some(rejects), None)
+                if is_whole && rejects.earlier.as_ref().is_some_and(Metadata::is_file) =>
+            {
                 ledger.remove(rejects.key, &rejects.path).map(|()| None)
             }
             _ => Ok(None),
@@ -338,13 +351,4 @@ impl Sink for FileSink<'_, '_> {
         self.has_ended.store(true, Relaxed);
         self.pass.add(self.number, self.end(open, outcome))
     }
-}
-
-/// Starts a file, and makes its folder if that is missing.
-fn create(path: &Path) -> Result<OutputFile, Error> {
-    OutputFile::create(path).or_else(|_| {
-        let folder = path.parent().unwrap_or(path);
-        fs::create_dir_all(folder).map_err(Error::file("create", folder))?;
-        OutputFile::create(path).map_err(Error::file("write", path))
-    })
 }

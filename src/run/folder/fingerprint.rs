@@ -50,7 +50,8 @@ impl RunFingerprint {
         let rejects =
             target.rejects.as_ref().and_then(|rejects| rejects.earlier.as_ref()).map(output_state);
         let holds = mark.state == state
-            && mark.input.path == target.input.place.path
+            && mark.contents.is_some()
+            && mark.input.path == target.place.path
             && ledger.is_durable(&mark)
             && mark.work == self.hash(target, input, rejects, &mark);
         holds.then_some(mark)

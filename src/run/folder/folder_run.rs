@@ -1,18 +1,21 @@
 //! Brings all the parts of an output folder up to date.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use super::dry_run::layouts;
-use super::existing::ExistingOutputs;
+use super::existing::StaleFile;
 use super::file_sink::{FileReport, FileScorer};
 use super::fingerprint::{counts, with_counts};
 use super::options::Stale;
 use super::outcome::{FileState, FolderSummary, PlannedFile};
 use super::shared_table::{SharedTable, TableSettler};
+use super::stale::Fate;
 use super::targets::Target;
 use crate::error::Error;
 use crate::files::mark::Mark;
+use crate::files::marked_file::WaitingFile;
+use crate::files::state::output_state;
 use crate::format::Format;
 use crate::run::event::OnEvent;
 use crate::run::summary::Summary;
@@ -29,26 +32,22 @@ pub(super) struct Report {
 pub(super) struct FolderRun<'a> {
     scorer: &'a FileScorer<'a>,
     targets: &'a [Target<'a>],
-    earlier: &'a ExistingOutputs,
     /// For each target, the mark of its results while those are up to date.
     finished: Vec<Option<Mark>>,
     /// For each target that this run has scored, how that went the last time.
     reports: BTreeMap<usize, FileReport>,
+    /// The results of those reports that stale files are in the way of.
+    waiting: Vec<WaitingFile>,
 }
 
 impl<'a> FolderRun<'a> {
-    pub fn new(
-        scorer: &'a FileScorer,
-        targets: &'a [Target],
-        earlier: &'a ExistingOutputs,
-    ) -> Self {
+    pub fn new(scorer: &'a FileScorer, targets: &'a [Target]) -> Self {
         let options = scorer.options;
         let is_allowed = |mark: &Mark| {
             options.max_bad.is_none_or(|limit| limit.excess(&counts(mark, 0)).is_none())
         };
         let finished = |target| {
-            options
-                .update
+            (options.update || options.dry_run)
                 .then(|| scorer.fingerprint.finished(target, scorer.ledger))
                 .flatten()
                 .filter(is_allowed)
@@ -56,33 +55,46 @@ impl<'a> FolderRun<'a> {
         Self {
             scorer,
             targets,
-            earlier,
             finished: targets.iter().map(finished).collect(),
             reports: BTreeMap::new(),
+            waiting: Vec::new(),
         }
     }
 
-    /// What a run would find.
-    pub fn planned(&self) -> Vec<PlannedFile> {
-        let layouts = layouts(self.targets, self.scorer.settings, self.scorer.threads);
-        let inputs = self.targets.iter().zip(&self.finished).zip(layouts).map(
-            |((target, finished), detail)| {
-                let state = match (finished, &target.results.earlier) {
-                    (Some(_), _) => FileState::UpToDate,
-                    (None, Some(_)) => FileState::Changed,
-                    (None, None) => FileState::New,
-                };
-                PlannedFile { path: target.input.path.clone(), state, detail }
-            },
-        );
-        let stale = self.earlier.results.iter().filter_map(|file| {
-            Some(PlannedFile {
+    /// How each file stands.
+    pub fn planned(&mut self) -> Vec<PlannedFile> {
+        let FileScorer { settings, threads, results, rejects, .. } = *self.scorer;
+        if let Some(settler) = self.table_settler().filter(|settler| !self.is_settled(settler)) {
+            let findings =
+                settler.survey(self.unfinished().map(|number| &self.targets[number]), threads);
+            let table = settler
+                .settle(&findings, self.finished_path())
+                .or_else(|_| settler.settle(&settler.survey(self.targets, threads), None));
+            let hash = table.ok().map(|table| table.hash);
+            self.finished
+                .iter_mut()
+                .for_each(|mark| _ = mark.take_if(|mark| Some(mark.table) != hash));
+        }
+        let mut planned = Vec::new();
+        for ((target, finished), detail) in
+            self.targets.iter().zip(&self.finished).zip(layouts(self.targets, settings, threads))
+        {
+            let state = match (finished, &target.results.earlier) {
+                (Some(_), _) => FileState::UpToDate,
+                (None, Some(_)) if !results.blocks(&target.results) => FileState::Changed,
+                (None, _) => FileState::New,
+            };
+            planned.push(PlannedFile { path: target.input.path.clone(), state, detail });
+        }
+        let rejects = rejects.iter().flat_map(|rejects| &rejects.stale);
+        for file in results.stale.iter().chain(rejects.filter(|file| file.is_in_way)) {
+            planned.push(PlannedFile {
                 path: file.path.clone(),
                 state: FileState::Stale,
-                detail: file.stale?.to_string(),
-            })
-        });
-        inputs.chain(stale).collect()
+                detail: file.reason.to_string(),
+            });
+        }
+        planned
     }
 
     /// Scores what needs it. One table for all the parts is first guessed, and if that turns out too
@@ -93,23 +105,11 @@ impl<'a> FolderRun<'a> {
             self.score_unfinished(None, on_event);
             return Ok(());
         };
-        let unfinished: Vec<_> = self.unfinished().map(|number| &self.targets[number]).collect();
-        let mut tables = self
-            .finished
-            .iter()
-            .flatten()
-            .chain(settler.fixed.iter().map(|file| &file.mark))
-            .map(|mark| mark.table);
-        let first = tables.next();
-        if unfinished.is_empty() && tables.all(|table| Some(table) == first) {
+        if self.is_settled(&settler) {
             return Ok(());
         }
-        let earlier = self
-            .finished
-            .iter()
-            .position(Option::is_some)
-            .map(|number| &*self.targets[number].results.path);
-        if let Some(table) = settler.guess(&unfinished, earlier) {
+        let findings = settler.openings(self.unfinished().map(|number| &self.targets[number]));
+        if let Ok(table) = settler.settle(&findings, self.finished_path()) {
             self.score_unfinished(Some(&table), on_event);
             if !self
                 .reports
@@ -120,9 +120,23 @@ impl<'a> FolderRun<'a> {
             }
             self.reports.retain(|_, report| report.outcome.is_ok());
         }
-        let table = settler.survey(self.targets, self.scorer.threads)?;
+        let table = settler.settle(&settler.survey(self.targets, self.scorer.threads), None)?;
         self.score_unfinished(Some(&table), on_event);
         Ok(())
+    }
+
+    /// Whether every input is finished, and all the results are known to have the same columns.
+    fn is_settled(&self, settler: &TableSettler) -> bool {
+        let finished = self.finished.iter().flatten().map(|mark| mark.table);
+        let tables: HashSet<_> =
+            finished.chain(settler.kept.iter().map(|&(_, table)| table)).collect();
+        self.unfinished().next().is_none() && tables.len() == 1
+    }
+
+    /// The results of some input that is finished.
+    fn finished_path(&self) -> Option<&Path> {
+        let number = self.finished.iter().position(Option::is_some)?;
+        Some(&self.targets[number].results.path)
     }
 
     /// Refuses a name of `--keep` that no finished input had, and that no header has.
@@ -141,13 +155,17 @@ impl<'a> FolderRun<'a> {
     fn table_settler(&self) -> Option<TableSettler<'a>> {
         let FileScorer { options, scoring, settings, .. } = *self.scorer;
         let format = options.format.filter(|&format| format != Format::Jsonl)?;
-        let staying = self
-            .earlier
-            .results
-            .iter()
-            .filter(|file| file.stale.is_none() || options.stale == Some(Stale::Keep));
-        let fixed = staying.filter(|file| Format::of_path(&file.path) == Some(format)).collect();
-        Some(TableSettler { options: scoring, file: options.file(), settings, fixed })
+        let is_binding = |file: &&StaleFile| {
+            matches!(file.fate, Fate::Kept(_)) && Format::of_path(&file.path) == Some(format)
+        };
+        let with_table = |file: &'a StaleFile| {
+            let is_as_written = |mark: &&Mark| {
+                file.path.metadata().is_ok_and(|now| output_state(&now) == mark.state)
+            };
+            (&*file.path, file.mark.as_ref().filter(is_as_written).map_or(0, |mark| mark.table))
+        };
+        let kept = self.scorer.results.stale.iter().filter(is_binding).map(with_table).collect();
+        Some(TableSettler { options: scoring, file: options.file(), settings, kept })
     }
 
     fn unfinished(&self) -> impl Iterator<Item = usize> {
@@ -178,8 +196,10 @@ impl<'a> FolderRun<'a> {
                     outcome.and(headers.add(kind(mark), &target.input.path.to_string_lossy()));
             }
         }
-        for &number in self.reports.keys() {
-            if self.finished[number].take_if(|mark| headers.is_doubted(kind(mark))).is_some() {
+        for (&number, report) in &self.reports {
+            let is_doubted =
+                self.finished[number].take_if(|mark| headers.is_doubted(kind(mark))).is_some();
+            if is_doubted && report.waiting.is_none() {
                 let results = &self.targets[number].results;
                 self.scorer.ledger.remove(results.key, &results.path)?;
             }
@@ -198,6 +218,7 @@ impl<'a> FolderRun<'a> {
                     summary.skipped += part.skipped;
                     summary.scored.merge(&part.summary);
                     report.failures.extend(part.outcome.err());
+                    self.waiting.extend(part.waiting);
                     mark = Some(with_counts(&part.summary));
                 }
                 None => summary.up_to_date += u64::from(mark.is_some()),
@@ -212,23 +233,26 @@ impl<'a> FolderRun<'a> {
 
     /// Judges the whole of a run in which no input has failed, and says whether it is a success.
     /// Only then are stale results deleted.
-    pub fn conclude(&self, output: &Path, summary: &FolderSummary) -> Result<bool, Error> {
-        let options = self.scorer.options;
+    pub fn conclude(&mut self, summary: &FolderSummary) -> Result<bool, Error> {
+        let FileScorer { options, ledger, results, rejects, .. } = *self.scorer;
         let total = &summary.total;
         total.require_results(options.score.check)?;
         total.require_kept(&options.score.keep)?;
+        let deletes = options.stale == Some(Stale::Delete);
+        if deletes && total.scored == 0 && summary.stale > 0 {
+            return Err(Error::input(
+                "the inputs have no records, so no stale result is deleted; remove those yourself if that is right",
+            ));
+        }
+        results.remove(|fate| matches!(fate, Fate::Displaced(_)), ledger)?;
+        self.waiting.drain(..).try_for_each(|file| file.put_in_place(ledger))?;
         let lacks_answers =
             options.score.check && !options.allow_unchecked && total.checked < total.scored;
         if total.mismatched > 0 || lacks_answers {
             return Ok(false);
         }
-        if options.stale == Some(Stale::Delete) {
-            if total.scored == 0 && summary.stale > 0 {
-                return Err(Error::input(
-                    "the inputs have no records, so no stale result is deleted; pass --stale keep to go on",
-                ));
-            }
-            self.earlier.delete_stale(output, options.rejects.as_deref(), self.scorer.ledger)?;
+        for existing in [results].into_iter().chain(rejects).filter(|_| total.scored > 0) {
+            existing.remove(|fate| matches!(fate, Fate::Deleted(_)), ledger)?;
         }
         Ok(true)
     }

@@ -7,14 +7,18 @@ mod existing;
 mod file_sink;
 mod fingerprint;
 mod folder_run;
+mod inputs;
 mod options;
 mod outcome;
+mod refusal;
+mod scope;
 mod score;
 mod shared_table;
+mod stale;
 mod targets;
 
 pub use options::{FolderOptions, Stale};
 pub use outcome::{FileState, FolderError, FolderSummary, PlannedFile};
 pub use score::score_folder;
 
-pub use targets::unnamed_input;
+pub use inputs::unnamed_input;

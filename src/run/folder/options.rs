@@ -36,12 +36,13 @@ pub struct FolderOptions {
     pub report: Option<PathBuf>,
 }
 
-/// What to do with results of an earlier run that the inputs no longer give.
+/// What to do with the data files in the output folder that the run would not write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Stale {
-    /// Remove them, once all the inputs have been scored.
+    /// Remove those that are unchanged results of these inputs or of ones that have gone, once all
+    /// the inputs have been scored.
     Delete,
     /// Leave them where they are.
     Keep,

@@ -21,6 +21,8 @@ pub struct FolderSummary {
     pub up_to_date: u64,
     /// The stale results that were found.
     pub stale: u64,
+    /// Those of them that were to be deleted, and are still there because the run has failed.
+    pub undeleted: u64,
     /// The first output in which a score differs from the expected one.
     pub first_mismatched: Option<PathBuf>,
     /// Whether the folder has been marked with `_SUCCESS`. It has not if a check has failed.
@@ -47,11 +49,11 @@ pub struct PlannedFile {
 pub enum FileState {
     /// An input that has no results yet.
     New,
-    /// An input that would be scored again.
+    /// An input whose results would now be different, or cannot be vouched for.
     Changed,
-    /// An input that would not be scored.
+    /// An input that an update would not score.
     UpToDate,
-    /// A result that the inputs no longer give.
+    /// A file that is among the results but is none of them, or that is in the way of rejects.
     Stale,
 }
 

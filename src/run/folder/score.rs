@@ -3,18 +3,24 @@
 use std::fs;
 use std::path::Path;
 
-use super::existing::ExistingOutputs;
+use super::existing::{Circumstances, ExistingOutputs};
 use super::file_sink::FileScorer;
 use super::fingerprint::RunFingerprint;
 use super::folder_run::{FolderRun, Report};
-use super::options::FolderOptions;
+use super::inputs::Inputs;
+use super::options::{FolderOptions, Stale};
 use super::outcome::{FolderError, FolderSummary};
-use super::targets::{Inputs, SUCCESS_NAME, targets};
-use crate::error::Error;
+use super::refusal::refuse_stale;
+use super::scope::InputScope;
+use super::targets::{SUCCESS_NAME, Target, targets};
+use crate::error::{Error, Remark};
 use crate::files::OutputFile;
 use crate::files::ledger::{Ledger, remove_if_there};
-use crate::files::taken_paths::TakenPaths;
+use crate::files::mark::OutputKind;
+use crate::files::state::seen_from;
+use crate::files::taken_paths::{TakenPaths, real_path};
 use crate::format::Format;
+use crate::input::Depth;
 use crate::ordered::Threads;
 use crate::run::event::{Event, OnEvent};
 
@@ -76,16 +82,39 @@ fn run(
     file.check()?;
     let threads = Threads::new(options.score.threads)?;
 
-    let (inputs, listed) = Inputs::list(paths, output, options)?;
+    let (inputs, listed) = Inputs::list(paths, options)?;
     let files = inputs.files.iter().map(|file| (&*file.path, &file.metadata));
     let mut taken = TakenPaths::new(files, &inputs.listing.folders);
-    let targets = targets(&inputs, output, options, &mut taken)?;
+    let real_output = real_path(output).map_err(Error::file("write", output))?;
+    let scope = InputScope::of(&inputs, &real_output);
+    let targets = targets(&inputs, &scope, output, options, &mut taken)?;
     let ledger = take_folder(output, options, listed)?;
     inputs.listing.notes().iter().for_each(|note| on_event(Event::Note(note)));
     inputs.listing.warnings().iter().for_each(|warning| on_event(Event::Warning(warning)));
+    if let Some(cause) = &ledger.lock_failure {
+        let message = format!(
+            "cannot lock the folder ({cause}), so make sure that no other run writes to it"
+        );
+        on_event(Event::Warning(&Remark::new(&output.to_string_lossy(), None, message)));
+    }
 
-    let earlier = ExistingOutputs::find(output, options, &ledger, &inputs, &targets, &taken)?;
-    report.summary.stale = earlier.stale().count() as u64;
+    let has_links = seen_from(output, &real_output) != Path::new("");
+    let spelt_scope = has_links.then(|| InputScope::of(&inputs, output));
+    let spelt_scope = spelt_scope.as_ref().unwrap_or(&scope);
+    let circumstances = Circumstances {
+        ledger: &ledger,
+        taken: &taken,
+        scope: &scope,
+        spelt_scope,
+        choice: options.stale,
+    };
+    let outputs: Vec<_> = targets.iter().map(|target| &target.results).collect();
+    let results = ExistingOutputs::find(OutputKind::Results, output, &outputs, &circumstances)?;
+    let outputs: Vec<_> = targets.iter().flat_map(|target| &target.rejects).collect();
+    let find_rejects =
+        |folder| ExistingOutputs::find(OutputKind::Rejects, folder, &outputs, &circumstances);
+    let rejects = options.rejects.as_deref().map(find_rejects).transpose()?;
+    report.summary.stale = results.stale.len() as u64;
     let fingerprint = RunFingerprint::new(options, output);
     let scorer = FileScorer {
         options,
@@ -94,22 +123,36 @@ fn run(
         ledger: &ledger,
         fingerprint: &fingerprint,
         threads: &threads,
+        results: &results,
+        rejects: rejects.as_ref(),
     };
-    let mut parts = FolderRun::new(&scorer, &targets, &earlier);
+    let mut folder = FolderRun::new(&scorer, &targets);
     if options.dry_run {
-        report.summary.planned = parts.planned();
+        report.summary.planned = folder.planned();
         return Ok(());
     }
-    earlier.tidy(&ledger)?;
-    earlier.check(options.stale)?;
+    let has_records = |target: &Target| {
+        target
+            .input()
+            .preview(&settings, Depth::Names, &mut || {})
+            .is_none_or(|preview| !preview.is_empty)
+    };
+    refuse_stale(&results, rejects.as_ref(), options.stale, || targets.iter().any(has_records))?;
+    results.tidy(&ledger)?;
+    rejects.iter().try_for_each(|rejects| rejects.tidy(&ledger))?;
 
     let is_success = ledger.while_syncing(|| {
-        let scored = parts.score(on_event);
-        let judged = parts.judge_headers();
-        parts.report(report, on_event);
+        let scored = folder.score(on_event);
+        let judged = folder.judge_headers();
+        folder.report(report, on_event);
         scored.and(judged)?;
-        if report.failures.is_empty() { parts.conclude(output, &report.summary) } else { Ok(false) }
-    })??;
+        if report.failures.is_empty() { folder.conclude(&report.summary) } else { Ok(false) }
+    });
+    if options.stale == Some(Stale::Delete) && !matches!(is_success, Ok(Ok(true))) {
+        report.summary.undeleted =
+            results.stale.iter().filter(|file| file.is_intact()).count() as u64;
+    }
+    let is_success = is_success??;
     if is_success {
         let path = output.join(SUCCESS_NAME);
         OutputFile::create(&path)

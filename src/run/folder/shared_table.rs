@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::earlier_table::EarlierTable;
-use super::existing::EarlierFile;
 use super::targets::Target;
 use crate::error::Error;
 use crate::files::stable_hash;
@@ -26,50 +25,55 @@ pub(super) struct TableSettler<'a> {
     pub options: &'a ScoreOptions,
     pub file: FileOptions,
     pub settings: &'a ReadSettings,
-    /// Results in the same format that stay, and cannot be scored again. The table must be theirs.
-    pub fixed: Vec<&'a EarlierFile>,
+    /// Stale files in the same format that stay, each with the hash of its table, or 0 if that is
+    /// not known. They cannot be scored again, so the table must be theirs.
+    pub kept: Vec<(&'a Path, u64)>,
 }
 
 impl TableSettler<'_> {
-    /// The table that the openings of some `targets` give. If there are `earlier` results, it must
-    /// be theirs. `None` means that it takes a survey to tell.
-    pub fn guess(&self, targets: &[&Target], earlier: Option<&Path>) -> Option<SharedTable> {
+    /// What the openings of some `targets` show.
+    pub fn openings<'t>(&self, targets: impl Iterator<Item = &'t Target<'t>>) -> Findings {
         let mut findings = Findings::default();
         if self.depth() > Depth::Format {
-            let mut inputs: Vec<_> = targets.iter().map(|target| target.input()).collect();
+            let mut inputs: Vec<_> = targets.map(Target::input).collect();
             findings.add_openings(&mut inputs, self.settings, self.depth(), &mut |_| {});
         }
-        self.settle(&findings, earlier).ok()
+        findings
     }
 
-    /// The table that holds every record of the `targets`.
-    pub fn survey(&self, targets: &[Target], threads: &Threads) -> Result<SharedTable, Error> {
+    /// What all their records show.
+    pub fn survey<'t>(
+        &self,
+        targets: impl IntoIterator<Item = &'t Target<'t>>,
+        threads: &Threads,
+    ) -> Findings {
         let mut findings = Findings::default();
         if self.depth() > Depth::Format {
-            let inputs = targets.iter().map(Target::input);
-            survey_each(threads, inputs, self.settings, self.depth(), |_, preview| {
+            let inputs: Vec<_> = targets.into_iter().map(Target::input).collect();
+            survey_each(threads, inputs.into_iter(), self.settings, self.depth(), |_, preview| {
                 findings.add(preview)
             });
         }
-        self.settle(&findings, None)
+        findings
     }
 
     fn depth(&self) -> Depth {
         self.options.depth(self.file.format)
     }
 
-    fn settle(&self, findings: &Findings, earlier: Option<&Path>) -> Result<SharedTable, Error> {
+    /// The table for these `findings`. If there are `earlier` results, it must be theirs.
+    pub fn settle(
+        &self,
+        findings: &Findings,
+        earlier: Option<&Path>,
+    ) -> Result<SharedTable, Error> {
         // One result speaks for all that are known to have its columns.
         let mut seen = HashSet::new();
-        let fixed =
-            self.fixed.iter().filter(|file| file.mark.table == 0 || seen.insert(file.mark.table));
+        let kept = self.kept.iter().filter(|&&(_, table)| table == 0 || seen.insert(table));
         let mut columns: Option<Columns> = None;
-        for path in fixed.map(|file| &*file.path).chain(earlier.filter(|_| self.fixed.is_empty())) {
-            let table = EarlierTable::read(path, &self.file)?;
+        for path in kept.map(|&(path, _)| path).chain(earlier) {
+            let Some(table) = EarlierTable::read(path, &self.file)? else { continue };
             let theirs = table.description();
-            if theirs.is_empty() {
-                continue;
-            }
             if columns.is_none() {
                 let mut survey = table.survey(self.options);
                 if findings.has_records() {

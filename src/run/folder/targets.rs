@@ -1,118 +1,25 @@
-//! The inputs of a run into a folder, and where the results and rejects of each go.
+//! Where the results and the rejects of each input go.
 
-use std::collections::HashSet;
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
+use super::inputs::{InputFile, Inputs};
 use super::options::FolderOptions;
+use super::scope::InputScope;
 use crate::batch::RENAMED;
 use crate::error::Error;
-use crate::files::mark::{InputPlace, MOST_FOLDERS, OutputKey, OutputKind, folder_hash};
-use crate::files::state::{path_hash, seen_from};
+use crate::files::mark::{InputPlace, OutputKey, OutputKind};
 use crate::files::taken_paths::{OutputPath, Owner, TakenPaths, real_path};
 use crate::format::{Format, is_judge_file, with_format};
-use crate::input::{AddedField, Input, Listing};
+use crate::input::{AddedField, Input};
 use crate::wording::shown;
 
 pub(super) const SUCCESS_NAME: &str = "_SUCCESS";
 
-/// All that the paths of the inputs stand for.
-#[derive(Default)]
-pub(super) struct Inputs {
-    pub files: Vec<InputFile>,
-    pub listing: Listing,
-    /// The folders that were named, as seen from the output.
-    pub named_folders: HashSet<u32>,
-    /// The folders of the files that were named, each with its path as seen from the output.
-    pub folders_of_files: HashSet<(PathBuf, PathBuf)>,
-}
-
-pub(super) struct InputFile {
-    pub path: PathBuf,
-    /// Its path below the folder that was named, or else its own name.
-    relative: PathBuf,
-    pub metadata: Metadata,
-    pub place: InputPlace,
-}
-
-impl Inputs {
-    /// All that can be found without opening a file, and the first failure.
-    pub fn list(
-        paths: &[&Path],
-        output: &Path,
-        options: &FolderOptions,
-    ) -> Result<(Self, Result<(), Error>), Error> {
-        let mut inputs = Self { listing: Listing::new(&options.score.read), ..Self::default() };
-        options.exclude.iter().try_for_each(|glob| inputs.listing.exclude(glob))?;
-        let mut outcome =
-            if paths.is_empty() { Err(Error::input("there is no input")) } else { Ok(()) };
-        for path in paths {
-            match path.metadata() {
-                Ok(metadata) if metadata.is_dir() => {
-                    outcome = outcome.and(inputs.add_folder(path, output))
-                }
-                Ok(metadata) if metadata.is_file() => inputs.add_file(path, metadata, output),
-                Ok(_) => return Err(unnamed_input(&shown(path))),
-                Err(cause) => outcome = outcome.and(Err(Error::file("open", path)(cause))),
-            }
-        }
-        Ok((inputs, outcome))
-    }
-
-    fn add_file(&mut self, path: &Path, metadata: Metadata, output: &Path) {
-        let folder = Path::new(".").join(path.parent().unwrap_or(path));
-        let seen = seen_from(output, &folder);
-        let relative = PathBuf::from(path.file_name().unwrap_or_default());
-        self.files.push(InputFile {
-            place: place(&seen, &relative),
-            path: path.to_owned(),
-            relative,
-            metadata,
-        });
-        self.folders_of_files.insert((folder, seen));
-    }
-
-    fn add_folder(&mut self, folder: &Path, output: &Path) -> Result<(), Error> {
-        let listed = self.listing.add_folder(folder);
-        let seen = seen_from(output, folder);
-        self.named_folders.insert(folder_hash(&seen));
-        for file in std::mem::take(&mut self.listing.files) {
-            let relative = file.path.strip_prefix(folder).unwrap_or(&file.path).to_owned();
-            self.files.push(InputFile {
-                place: place(&seen, &relative),
-                path: file.path,
-                relative,
-                metadata: file.metadata,
-            });
-        }
-        listed.map_err(|error| match error {
-            Error::Read { file, cause } => Error::file("open", Path::new(&file))(cause),
-            error => error,
-        })
-    }
-}
-
-/// The refusal of an input that has no name to give its results.
-pub fn unnamed_input(name: &str) -> Error {
-    Error::Usage(format!(
-        "with a folder as the output, each input must be a file with a name, but {name} is not"
-    ))
-}
-
-/// The place of the file at `relative` below a folder, which is `seen` so from the output.
-fn place(seen: &Path, relative: &Path) -> InputPlace {
-    let path = seen.join(relative);
-    let mut folders: Vec<_> =
-        path.ancestors().skip(1).take(MOST_FOLDERS - 1).map(folder_hash).collect();
-    if !folders.contains(&folder_hash(seen)) {
-        folders.push(folder_hash(seen));
-    }
-    InputPlace { path: path_hash(&path), folders }
-}
-
 /// One input with its outputs.
 pub(super) struct Target<'a> {
     pub input: &'a InputFile,
+    pub place: &'a InputPlace,
     pub results: Output,
     pub rejects: Option<Output>,
     /// The path that the results would have if no partition were renamed.
@@ -121,6 +28,8 @@ pub(super) struct Target<'a> {
 
 pub(super) struct Output {
     pub key: OutputKey,
+    /// Its path below the folder for its kind, and its whole path.
+    pub name: PathBuf,
     pub path: PathBuf,
     /// The file that was there before the run.
     pub earlier: Option<Metadata>,
@@ -137,6 +46,7 @@ impl Target<'_> {
 /// Refuses two inputs that want one name, and any output that is an input or is in an input folder.
 pub(super) fn targets<'a>(
     inputs: &'a Inputs,
+    scope: &'a InputScope,
     output: &Path,
     options: &FolderOptions,
     taken: &mut TakenPaths<'a>,
@@ -145,9 +55,14 @@ pub(super) fn targets<'a>(
     let taken_names = options.score.own_table().taken;
     let mut take = |kind, folder: &Path, name: &Path, owner| {
         let OutputPath { path, earlier } = taken.take(folder.join(name), owner)?;
-        Ok::<_, Error>(Output { key: OutputKey::new(kind, name), path, earlier })
+        Ok::<_, Error>(Output {
+            key: OutputKey::new(kind, name),
+            name: name.to_owned(),
+            path,
+            earlier,
+        })
     };
-    let target = |input: &'a InputFile| {
+    let target = |(input, place): (&'a InputFile, _)| {
         let format = options.format.or(is_judge_file(&input.relative).then_some(Format::Csv));
         let name = format
             .map_or_else(|| input.relative.clone(), |format| with_format(&input.relative, format));
@@ -165,9 +80,15 @@ pub(super) fn targets<'a>(
                 Owner::Rejects(&input.path),
             )
         });
-        Ok(Target { input, results, rejects: rejects.transpose()?, unrenamed: output.join(name) })
+        Ok(Target {
+            input,
+            place,
+            results,
+            rejects: rejects.transpose()?,
+            unrenamed: output.join(name),
+        })
     };
-    inputs.files.iter().map(target).collect()
+    inputs.files.iter().zip(&scope.places).map(target).collect()
 }
 
 fn check_places(

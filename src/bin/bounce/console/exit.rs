@@ -44,6 +44,17 @@ impl Exit {
         }
     }
 
+    pub fn followed_by(mut self, more: String) -> Self {
+        if let Self::Check(message)
+        | Self::Usage(message)
+        | Self::Input(message)
+        | Self::File(message) = &mut self
+        {
+            *message += &more;
+        }
+        self
+    }
+
     pub fn report(self) -> ExitCode {
         if !self.message().is_empty() {
             console::error(self.message());

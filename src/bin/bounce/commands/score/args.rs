@@ -30,7 +30,7 @@ pub(crate) struct Args {
     /// With -o FOLDER/, score only the inputs that are new or have changed
     #[arg(long, help_heading = FOLDERS)]
     pub(super) update: bool,
-    /// With -o FOLDER/, delete or keep the earlier results that the inputs no longer give
+    /// With -o FOLDER/, delete or keep the data files there that this run would not write
     #[arg(long, value_name = "ACTION", ignore_case = true, hide_possible_values = true, help_heading = FOLDERS)]
     pub(super) stale: Option<Stale>,
     /// With -o FOLDER/, write nothing, and list each file as new, changed, up to date or stale

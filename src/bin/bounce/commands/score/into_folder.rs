@@ -53,6 +53,13 @@ pub(super) fn run(args: &Args, paths: &[&Path]) -> Result<(), Exit> {
     if matches!(outcome, Err(Exit::Usage(_))) {
         return outcome;
     }
+    let outcome = outcome.map_err(|exit| match folder.undeleted {
+        0 => exit,
+        count => exit.followed_by(format!(
+            "; the output still has {}, so rows may count twice",
+            counted(count, "stale result")
+        )),
+    });
     close(args, &mut report, &folder, &outcome, summary_file.seconds());
     let summary = folder.scored.clone();
     summary_file.folder = Some(folder);

@@ -1,0 +1,279 @@
+//! Decides what becomes of each file that is in the output folder, or in that of the rejects, before
+//! the run. Nothing here touches a file. `docs/folders.md` states the rules.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::options::Stale;
+use super::scope::{InputScope, InputStatus};
+use crate::files::mark::{Mark, OutputKind};
+use crate::format::inner_ending;
+use crate::input::is_hidden;
+
+const DATA_ENDINGS: [&str; 8] = ["csv", "tsv", "json", "jsonl", "ndjson", "parquet", "parq", "pq"];
+
+#[derive(Default)]
+pub(super) struct ExistingFile {
+    /// Its path below the folder.
+    pub name: PathBuf,
+    /// It has one if we wrote a file of this name.
+    pub mark: Option<Mark>,
+    pub is_input: bool,
+    /// It is a hidden folder or a link to a folder, which matters only where a file must go.
+    pub is_folder: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Fate {
+    /// It is no data, or it is an input.
+    Ignored,
+    /// It has the name of an output, which takes its place.
+    Replaced,
+    Kept(StaleReason),
+    /// It goes once the whole run has succeeded.
+    Deleted(StaleReason),
+    /// It is in the way of an output, and goes just before that output gets its name.
+    Displaced(StaleReason),
+    /// It stops the run before any work.
+    Refused(StaleReason),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub(super) enum StaleReason {
+    #[error("its input has gone")]
+    InputIsGone,
+    #[error("its input now gets another output")]
+    InputHasOtherOutput,
+    #[error("its input is not among this run's")]
+    InputIsElsewhere,
+    #[error("an earlier release wrote it, and did not note where its input really was")]
+    InputIsUnknown,
+    #[error("bounce has no record of writing it")]
+    Unrecorded,
+    #[error("it has been changed since bounce wrote it")]
+    Changed,
+    #[error("it is an input")]
+    IsInput,
+}
+
+impl StaleReason {
+    pub fn allows_deleting(self) -> bool {
+        matches!(self, Self::InputIsGone | Self::InputHasOtherOutput)
+    }
+}
+
+/// The outputs that this run writes to one folder.
+pub(super) struct PlannedOutputs<'a> {
+    kind: OutputKind,
+    /// The number of the input that gives each name.
+    inputs: HashMap<&'a Path, usize>,
+    folders: HashSet<&'a Path>,
+    endings: HashSet<String>,
+    scope: &'a InputScope,
+    /// Release 0.4.0 did not resolve the links in the output's path, so its marks fit this scope.
+    spelt_scope: &'a InputScope,
+}
+
+impl<'a> PlannedOutputs<'a> {
+    pub fn new(
+        kind: OutputKind,
+        names: &[&'a Path],
+        scope: &'a InputScope,
+        spelt_scope: &'a InputScope,
+    ) -> Self {
+        let endings = names.iter().map(|name| inner_ending(name));
+        Self {
+            kind,
+            inputs: names.iter().copied().zip(0..).collect(),
+            folders: names.iter().flat_map(|name| name.ancestors().skip(1)).collect(),
+            endings: endings.chain(DATA_ENDINGS.map(String::from)).collect(),
+            scope,
+            spelt_scope,
+        }
+    }
+
+    /// Whether an output could not be written while this `file` is there.
+    pub fn is_blocked_by(&self, file: &ExistingFile) -> bool {
+        file.name.ancestors().any(|name| self.inputs.contains_key(name))
+            || !file.is_folder && self.folders.contains(&*file.name)
+    }
+
+    fn is_data(&self, file: &ExistingFile) -> bool {
+        let has_ending =
+            || self.kind == OutputKind::Results && self.endings.contains(&inner_ending(&file.name));
+        !file.is_folder && !is_hidden(&file.name, false) && (file.mark.is_some() || has_ending())
+    }
+
+    /// The scopes in which the input of a `mark` may have been noted.
+    fn scopes(&self, mark: &Mark) -> impl Iterator<Item = &InputScope> {
+        [self.scope].into_iter().chain(mark.contents.is_none().then_some(self.spelt_scope))
+    }
+
+    /// Why a `file` that is not simply replaced is stale. `is_intact` says that its bytes are ours.
+    fn reason(
+        &self,
+        file: &ExistingFile,
+        has_wanted_name: bool,
+        is_intact: impl Fn() -> bool,
+    ) -> StaleReason {
+        let Some(mark) = file.mark.as_ref().filter(|_| !file.is_input && !file.is_folder) else {
+            return if file.is_input { StaleReason::IsInput } else { StaleReason::Unrecorded };
+        };
+        let mut statuses = self.scopes(mark).map(|scope| scope.status(&mark.input)).enumerate();
+        match statuses.find(|&(_, status)| status != InputStatus::Elsewhere) {
+            _ if !is_intact() => StaleReason::Changed,
+            _ if !mark.input.is_known() => StaleReason::InputIsUnknown,
+            None => StaleReason::InputIsElsewhere,
+            Some((1.., _)) if !has_wanted_name => StaleReason::InputIsUnknown,
+            Some((_, InputStatus::InThisRun)) => StaleReason::InputHasOtherOutput,
+            Some(_) => StaleReason::InputIsGone,
+        }
+    }
+
+    /// What becomes of a `file` under the user's `choice`. `is_intact` says that its bytes are those
+    /// of its mark, and is asked only where that matters.
+    pub fn fate(
+        &self,
+        file: &ExistingFile,
+        choice: Option<Stale>,
+        is_intact: impl Fn() -> bool,
+    ) -> Fate {
+        let is_rejects = self.kind == OutputKind::Rejects;
+        let input = self.inputs.get(&*file.name).filter(|_| !file.is_folder);
+        let is_from = |&input: &usize| match &file.mark {
+            Some(mark) if mark.input.is_known() => {
+                self.scopes(mark).any(|scope| scope.places[input].path == mark.input.path)
+            }
+            _ => true,
+        };
+        if input.is_some_and(is_from) && (!is_rejects || file.mark.is_some() && is_intact()) {
+            return Fate::Replaced;
+        }
+        let is_in_way = self.is_blocked_by(file);
+        if !is_in_way && (file.is_input || !self.is_data(file)) {
+            return Fate::Ignored;
+        }
+        if !is_in_way && choice == Some(Stale::Keep) && !is_rejects {
+            return Fate::Kept(self.reason(file, false, || true));
+        }
+        let reason = self.reason(file, input.is_some(), is_intact);
+        match (choice == Some(Stale::Delete) && reason.allows_deleting(), is_in_way) {
+            (true, false) => Fate::Deleted(reason),
+            (true, true) if !is_rejects => Fate::Displaced(reason),
+            (true, true) if input.is_some() => Fate::Replaced,
+            (false, false) if is_rejects => Fate::Ignored,
+            _ => Fate::Refused(reason),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::scope::input_place;
+    use super::StaleReason::*;
+    use super::*;
+
+    /// What happens under no flag, `--stale keep` and `--stale delete`, in a run on the folder `lake`
+    /// and the file `day/x.csv`. The output was named through a link, so that was spelt `../lake`.
+    ///
+    /// A `file` is its name, and then perhaps the input in its mark, and words that say more.
+    fn fates(kind: OutputKind, file: &str) -> [Fate; 3] {
+        let names = ["a.csv", "sets.pq/0.pq", "one.pq", "b.txt.gz", "x.csv"].map(Path::new);
+        let [scope, spelt_scope] = ["lake", "../lake"].map(|lake| {
+            let mut scope = InputScope::default();
+            scope.add_folder(Path::new(lake), names[..4].iter().copied());
+            scope.add_files(
+                Path::new("day"),
+                names[4..].iter().copied(),
+                Some(vec!["x.csv".into(), "y.csv".into()]),
+            );
+            scope
+        });
+        let words: Vec<_> = file.split(' ').collect();
+        let mark = words.get(1).filter(|input| input.contains('/')).map(|input| {
+            let (folder, name) = input.rsplit_once('/').unwrap();
+            let input = if words.contains(&"0.3.0") {
+                Default::default()
+            } else {
+                input_place(Path::new(folder), Path::new(name))
+            };
+            let is_old = words.contains(&"0.3.0") || words.contains(&"0.4.0");
+            Mark { input, contents: (!is_old).then_some(0), ..Mark::default() }
+        });
+        let file = ExistingFile {
+            name: words[0].into(),
+            mark,
+            is_input: words.contains(&"input"),
+            is_folder: words.contains(&"folder"),
+        };
+        let outputs = PlannedOutputs::new(kind, &names, &scope, &spelt_scope);
+        [None, Some(Stale::Keep), Some(Stale::Delete)]
+            .map(|choice| outputs.fate(&file, choice, || !words.contains(&"changed")))
+    }
+
+    #[test]
+    fn each_file_among_the_results_has_its_fate() {
+        use Fate::*;
+        let deletable = |reason| [Refused(reason), Kept(reason), Deleted(reason)];
+        let protected = |reason| [Refused(reason), Kept(reason), Refused(reason)];
+        let displaceable = |reason| [Refused(reason), Refused(reason), Displaced(reason)];
+        for (file, wanted) in [
+            ("a.csv", [Replaced; 3]),
+            ("a.csv lake/a.csv changed", [Replaced; 3]),
+            ("a.csv ../lake/a.csv 0.4.0", [Replaced; 3]),
+            ("a.csv any/where 0.3.0", [Replaced; 3]),
+            ("a.csv lake/a.jsonl", displaceable(InputIsGone)),
+            ("a.csv ../lake/a.jsonl 0.4.0", displaceable(InputIsGone)),
+            ("a.csv lake/a.jsonl changed", [Refused(Changed); 3]),
+            ("a.csv other/a.csv", [Refused(InputIsElsewhere); 3]),
+            ("a.csv ../lake/a.csv", [Refused(InputIsElsewhere); 3]),
+            ("gone.csv lake/deep/gone.csv", deletable(InputIsGone)),
+            ("gone.csv lake/gone.csv 0.4.0", deletable(InputIsGone)),
+            ("gone.md lake/gone.md", deletable(InputIsGone)),
+            ("a.jsonl lake/a.csv", deletable(InputHasOtherOutput)),
+            ("z.csv day/z.csv", deletable(InputIsGone)),
+            ("y.csv day/y.csv", protected(InputIsElsewhere)),
+            ("z.csv day/deep/z.csv", protected(InputIsElsewhere)),
+            ("gone.csv ../lake/gone.csv 0.4.0", protected(InputIsUnknown)),
+            ("gone.csv lake/gone.csv 0.3.0", protected(InputIsUnknown)),
+            (
+                "gone.csv lake/gone.csv changed",
+                [Refused(Changed), Kept(InputIsGone), Refused(Changed)],
+            ),
+            ("mine.PARQUET", protected(Unrecorded)),
+            ("deep/mine.json.zst", protected(Unrecorded)),
+            ("mine.txt", protected(Unrecorded)),
+            ("README.md", [Ignored; 3]),
+            ("_log.csv", [Ignored; 3]),
+            ("gone.csv lake/gone.csv input", [Ignored; 3]),
+            ("sets.pq folder", [Ignored; 3]),
+            ("sets.pq lake/sets.pq", displaceable(InputIsGone)),
+            ("sets.pq", [Refused(Unrecorded); 3]),
+            ("one.pq/0.pq lake/one.pq/0.pq", displaceable(InputIsGone)),
+            ("one.pq/0.pq lake/one.pq/0.pq input", [Refused(IsInput); 3]),
+            ("one.pq/_SUCCESS", [Refused(Unrecorded); 3]),
+            ("one.pq/.bounce folder", [Refused(Unrecorded); 3]),
+        ] {
+            assert_eq!(fates(OutputKind::Results, file), wanted, "{file}");
+        }
+    }
+
+    #[test]
+    fn each_file_among_the_rejects_has_its_fate() {
+        use Fate::*;
+        for (file, wanted) in [
+            ("a.csv lake/a.csv", [Replaced; 3]),
+            ("a.csv any/where 0.3.0", [Replaced; 3]),
+            ("a.csv", [Refused(Unrecorded); 3]),
+            ("a.csv lake/a.csv changed", [Refused(Changed); 3]),
+            ("a.csv other/a.csv", [Refused(InputIsElsewhere); 3]),
+            ("a.csv lake/deep/a.csv", [Refused(InputIsGone), Refused(InputIsGone), Replaced]),
+            ("gone.csv lake/gone.csv", [Ignored, Ignored, Deleted(InputIsGone)]),
+            ("gone.csv lake/gone.csv changed", [Ignored; 3]),
+            ("gone.csv other/gone.csv", [Ignored; 3]),
+            ("mine.csv", [Ignored; 3]),
+        ] {
+            assert_eq!(fates(OutputKind::Rejects, file), wanted, "{file}");
+        }
+    }
+}
