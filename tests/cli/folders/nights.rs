@@ -14,9 +14,10 @@ fn random_file(dice: &mut Dice) -> (String, String) {
     if is_csv {
         text = format!("{}\n", [&["id", "tiles"], &fields[..]].concat().join(","));
     }
-    for _ in 0..1 + dice.below(20) {
+    for row in 0..1 + dice.below(20) {
         let id = dice.below(1_000_000);
-        let tiles = [1 + dice.below(99), 1 + dice.below(99)];
+        // A tile of 0 makes the record bad.
+        let tiles = [1 + dice.below(99), dice.below(30) + u32::from(row == 0)];
         let values = fields.iter().map(|field| (field, dice.below(9)));
         text += &if is_csv {
             let cells: String = values.map(|(_, value)| format!(",{value}")).collect();
@@ -63,56 +64,155 @@ fn each_output_is_what_its_input_gives_alone() {
         }
         let flags = dice.pick(&["", "--keep-all", "--source", "--keep tiles"]);
         let threads = 1 + dice.below(4);
-        folder.run(&format!("bounce score lake {flags} -j {threads} -o scored/")).exits(0);
+        folder
+            .run(&format!("bounce score lake {flags} --skip-bad -j {threads} -o scored/"))
+            .exits(0);
         for file in files_in(&folder, "lake") {
             let (_, format) = file.split_once('.').unwrap();
-            let alone = folder.run(&format!("bounce score lake/{file} {flags} --to {format}"));
+            let alone =
+                folder.run(&format!("bounce score lake/{file} {flags} --skip-bad --to {format}"));
             alone.exits(0).prints(&folder.read(&format!("scored/{file}")));
         }
     }
 }
 
-fn change_lake(folder: &Folder, dice: &mut Dice) {
-    let files = files_in(folder, "lake");
-    let old = format!("lake/{}", files[dice.below(files.len() as u32) as usize]);
-    let (name, text) = random_file(dice);
-    match dice.below(4) {
-        0 if files.len() > 1 => std::fs::remove_file(folder.path(&old)).unwrap(),
-        1 => {
-            let (_, name) = old.rsplit_once('/').unwrap();
-            let new = format!("lake/d{}/{name}", dice.below(3));
-            std::fs::create_dir_all(folder.path(&new).parent().unwrap()).unwrap();
-            std::fs::rename(folder.path(&old), folder.path(&new)).unwrap();
+/// A lake, its results, and the command that is run on them every night.
+struct Project {
+    folder: Folder,
+    dice: Dice,
+    /// The path by which the lake is reached.
+    lake: String,
+    flags: &'static str,
+}
+
+impl Project {
+    fn command(&self, output: &str) -> String {
+        let Self { lake, flags, .. } = self;
+        format!(
+            "bounce score {lake} {flags} --update --stale delete --rejects {output}-bad/ -o {output}/"
+        )
+    }
+
+    fn change_lake(&mut self) {
+        let files = files_in(&self.folder, &self.lake);
+        let old = &files[self.dice.below(files.len() as u32) as usize];
+        let (name, text) = random_file(&mut self.dice);
+        let script = match self.dice.below(6) {
+            0 if files.len() > 1 => format!("rm {old}"),
+            1 => format!(
+                "mv {old} moving; rm -rf {name}; mkdir -p $(dirname {name}); mv moving {name}"
+            ),
+            // A file becomes a folder of parts. A later file of that name takes its place again.
+            2 => format!("mv {old} moving; mkdir {old}; mv moving {old}/part-$(basename {old})"),
+            _ => format!(
+                "rm -rf {name}; mkdir -p $(dirname {name}); cat > {name} << 'END'\n{text}END"
+            ),
+        };
+        self.folder.run(&format!("cd {}; {script}", self.lake)).exits(0);
+    }
+
+    /// Does one of the things that people do to such folders.
+    fn disturb(&mut self, night: u32) {
+        let old = self.lake.clone();
+        let script = match self.dice.below(7) {
+            choice @ (0 | 1) => {
+                self.lake = format!("lake-{night}");
+                format!("{} {old} {}", ["mv", "ln -s"][choice as usize], self.lake)
+            }
+            2 => "cp -rL scored copy; rm -r scored; mv copy scored".into(),
+            3 => format!("cp -rL scored far-{night}; rm -r scored; ln -s far-{night} scored"),
+            4 => "rm -r scored/.bounce".into(),
+            5 => format!("mkdir -p scored/d0; echo mine > scored/d0/mine-{night}.csv"),
+            _ => "echo mine | tee -a $(find scored/* -type f -size +0 | head -n 1)".into(),
+        };
+        self.folder.run(&script);
+    }
+
+    /// The results and the rejects, with their contents.
+    fn contents(&self) -> String {
+        self.folder.run("find scored/ scored-bad/ -type f -size +0 ! -name '.*' | LC_ALL=C sort | xargs -r cksum").out
+    }
+
+    /// Takes a way out that the `error` gives.
+    fn follow_advice(&mut self, error: &str) {
+        if error.contains("has only moved, remove scored/ and scored-bad/ ") && self.dice.chance(50)
+        {
+            self.folder.run("rm -rf scored scored-bad").exits(0);
+        } else {
+            assert!(
+                error.contains("remove or move such files yourself, which --dry-run lists"),
+                "{error}"
+            );
+            let stale = "sed -n 's/^stale *//p' | cut -d: -f1";
+            self.folder
+                .run(&format!("{} --dry-run | {stale} | xargs rm", self.command("scored")))
+                .exits(0);
         }
-        _ => folder.write(&format!("lake/{name}"), text),
     }
 }
 
 #[test]
-fn after_any_night_that_succeeds_the_folder_has_the_rows_of_a_clean_run() {
+fn each_night_gives_a_clean_runs_folder_or_takes_nothing_away() {
     let mut dice = Dice::new(2);
     let (name, text) = random_file(&mut dice);
     let folder = Folder::with(&format!("lake/{name}"), text);
-    let mut flags = "";
-    for night in 0..120 {
-        (0..dice.below(4)).for_each(|_| change_lake(&folder, &mut dice));
-        if dice.below(6) == 0 {
-            flags = dice.pick(&["", "--keep-all", "--keep-all --to csv", "--to csv", "--to jsonl"]);
+    let mut project = Project { folder, dice, lake: "lake".into(), flags: "" };
+    let mut refusals = 0;
+    for night in 0..200 {
+        (0..project.dice.below(4)).for_each(|_| project.change_lake());
+        if project.dice.chance(15) {
+            project.flags = project.dice.pick(&[
+                "",
+                "--keep-all",
+                "--keep-all --to csv",
+                "--to csv",
+                "--to jsonl",
+            ]);
         }
-        let nightly = format!("bounce score lake {flags} --update --stale delete -o scored/");
-        match dice.below(8) {
-            0 => _ = folder.run(&format!("timeout -s KILL 0.00{} {nightly}", 1 + dice.below(9))),
+        if project.dice.chance(25) {
+            project.disturb(night);
+        }
+        let nightly = project.command("scored");
+        let bad_file = format!("{}/bad.jsonl", project.lake);
+        let folder = &project.folder;
+        match project.dice.below(10) {
+            0 => {
+                _ = folder
+                    .run(&format!("timeout -s KILL 0.00{} {nightly}", 1 + project.dice.below(9)))
+            }
             1 => _ = folder.run(&format!("ulimit -f 0; {nightly}")),
             2 => {
-                folder.write("lake/bad.jsonl", "[0]");
-                folder.run(&nightly).exits(3);
-                std::fs::remove_file(folder.path("lake/bad.jsonl")).unwrap();
+                let before = files_in(folder, "scored");
+                folder
+                    .run(&format!(
+                        "echo 'a,b' > {bad_file}; {nightly}; code=$?; rm {bad_file}; exit $code"
+                    ))
+                    .exits(3);
+                let after = files_in(folder, "scored");
+                assert!(before.iter().all(|file| after.contains(file)), "night {night}");
             }
             _ => {
-                folder.run(&nightly).exits(0);
-                folder.run(&format!("rm -rf fresh; bounce score lake {flags} -o fresh/")).exits(0);
-                assert_eq!(rows_in(&folder, "scored"), rows_in(&folder, "fresh"), "night {night}");
+                let before = project.contents();
+                let run = folder.run(&nightly);
+                if run.code != Some(0) {
+                    run.exits(3).says_no("--stale delete");
+                    assert_eq!(project.contents(), before, "night {night}");
+                    refusals += 1;
+                    project.follow_advice(&run.err);
+                    project.folder.run(&nightly).exits(0);
+                }
+                let fresh = project.command("fresh");
+                let folder = &project.folder;
+                folder.run(&format!("rm -rf fresh fresh-bad; {fresh}")).exits(0);
+                assert_eq!(rows_in(folder, "scored"), rows_in(folder, "fresh"), "night {night}");
+                // Rejects that the record no longer knows stay after their input has gone.
+                let mut rejects = files_in(folder, "scored-bad");
+                rejects.retain(|file| {
+                    folder.path(&project.lake).join(file).with_extension("").is_file()
+                });
+                assert_eq!(rejects, files_in(folder, "fresh-bad"), "night {night}");
             }
         }
     }
+    assert!((10..100).contains(&refusals), "{refusals} nights were refused");
 }

@@ -66,10 +66,85 @@ fn another_format_or_another_input_makes_a_result_stale() {
 }
 
 #[test]
-fn a_loop_may_score_one_file_at_a_time() {
+fn a_loop_that_scores_one_file_at_a_time_keeps_the_others() {
     let folder = Folder::with_files(&[("lake/a.csv", "2,4\n"), ("lake/b.csv", "2,8\n")]);
-    folder.run("for file in lake/*; do bounce score $file -o scored/ || exit; done").exits(0);
+    let each =
+        |flag| format!("for file in lake/*; do bounce score $file -o scored/ {flag} || exit; done");
+    folder.run(&each("")).fails(3, "--stale keep").says_no("--stale delete");
+    folder.run(&each("--stale delete")).fails(3, "scored/a.csv");
+    folder.run(&each("--stale keep")).exits(0);
     folder.run(RESULTS).prints("scored/a.csv\nscored/b.csv\n");
+}
+
+#[test]
+fn two_projects_behind_links_do_not_delete_each_others_results() {
+    let folder = Folder::with_files(&[("one/lake/a.csv", "2,4\n"), ("two/lake/b.csv", "2,8\n")]);
+    folder.run("mkdir both; ln -s ../both one/scored; ln -s ../both two/scored").exits(0);
+    folder.run(&format!("cd one; {NIGHTLY} --stale delete")).exits(0);
+    folder.run(&format!("cd two; {NIGHTLY} --stale delete")).fails(3, "scored/a.csv");
+}
+
+#[test]
+fn a_link_may_be_pointed_at_a_new_version_of_the_input() {
+    let folder = Folder::with_files(&[("v1/a.csv", "2,4\n"), ("v2/b.csv", "2,8\n")]);
+    let night = format!("{NIGHTLY} --stale delete && {RESULTS}");
+    folder.run(&format!("ln -s v1 lake; {night}")).prints("scored/a.csv\n");
+    folder.run(&format!("ln -sfn v2 lake; {night}")).prints("scored/b.csv\n");
+}
+
+#[test]
+fn rejects_that_are_not_ours_are_never_replaced() {
+    let folder = with_stale();
+    folder.write("bad/day=2/b.csv.jsonl", "mine");
+    folder
+        .run(&format!("{NIGHTLY} --rejects bad/ --stale delete"))
+        .fails(3, "bad/day=2/b.csv.jsonl");
+    assert_eq!(folder.read("bad/day=2/b.csv.jsonl"), "mine");
+}
+
+#[test]
+fn only_our_own_temporary_files_are_removed() {
+    let folder = Folder::with_files(&[
+        ("lake/a.csv", "2,4\n"),
+        ("scored/.bounce-config", "mine"),
+        ("scored/.bounce-0123456789ab.tmp", "cut"),
+    ]);
+    folder.run(&format!("{NIGHTLY} && {RESULTS}")).prints("scored/.bounce-config\nscored/a.csv\n");
+}
+
+#[test]
+fn a_failure_says_that_they_are_still_there() {
+    let folder = with_stale();
+    folder.write("lake/c.csv", "tiles\n2 x\n");
+    folder.run(&format!("{NIGHTLY} --stale delete")).fails(3, "still has 1 stale result");
+}
+
+#[test]
+fn deleting_is_not_advised_for_inputs_with_no_records() {
+    let folder = with_stale();
+    folder.write("lake/day=2/b.csv", "tiles\n");
+    folder.run(NIGHTLY).fails(3, "--stale keep").says_no("--stale delete");
+}
+
+#[test]
+fn kept_results_bind_the_columns_without_a_record() {
+    let folder =
+        Folder::with_files(&[("lake/a.csv", "tiles,x\n2 4,1\n"), ("scored/mine.csv", "a,b\n")]);
+    let keep = format!("{NIGHTLY} --to csv --stale keep");
+    folder
+        .run(&format!("{keep} && rm -r scored/.bounce lake/a.csv; echo 2,4 > lake/b.csv; {keep}"))
+        .exits(0);
+    folder.run("head -qn1 scored/[ab].csv | uniq").prints("id,score,start,direction,tiles,x\n");
+}
+
+#[test]
+fn a_dry_run_knows_of_new_columns_and_needs_no_update() {
+    let folder = Folder::with("lake/a.csv", "tiles\n2 4\n");
+    let line = "bounce score lake --keep-all --to csv -o scored/";
+    let dry_run = format!("{line} --dry-run | cut -d: -f1");
+    folder.run(&format!("{line} && {dry_run}")).prints("up to date  lake/a.csv\n");
+    folder.write("lake/b.jsonl", "[2]\n".repeat(500) + r#"{"tiles":[2],"late":1}"#);
+    folder.run(&dry_run).prints("changed     lake/a.csv\nnew         lake/b.jsonl\n");
 }
 
 #[test]
@@ -92,10 +167,25 @@ fn a_folder_with_the_first_form_of_the_record_is_taken_over() {
     let copy = format!("cp -r '{}' scored; touch scored/_bounce.jsonl", stored.display());
     let folder = Folder::with("lake/a.csv", "tiles\n2 4\n");
     folder.run(&format!("{copy}; {NIGHTLY}")).fails(3, "scored/gone.csv");
-    folder.run(&format!("{NIGHTLY} --stale delete && {SAME_AS_FRESH}")).exits(0);
+    folder.run(&format!("{NIGHTLY} --stale delete")).fails(3, "scored/gone.csv");
+    folder.run(&format!("rm scored/gone.csv; {NIGHTLY} && {SAME_AS_FRESH}")).exits(0);
     assert_eq!(folder.json("s")["scored"], 1);
+}
 
-    let edit = "touch -t 200101010000 scored/_bounce.jsonl";
-    folder.run(&format!("rm -r scored; {copy}; {edit}; {NIGHTLY} --stale delete")).exits(3);
-    assert!(folder.path("scored/gone.csv").exists());
+/// Release 0.4.0 wrote this archive from the same inputs, of which `a.csv` had a bad record.
+#[test]
+fn a_folder_with_the_second_form_of_the_record_is_taken_over() {
+    let stored = repository().join("tests/saved/folder-0.4.0.tar.gz");
+    let night = format!("{NIGHTLY} --rejects bad/ --stale delete");
+    let unpacked = |then: &str| {
+        let folder = Folder::with("lake/a.csv", "tiles\n2 4\n");
+        folder.run(&format!("tar -xzf '{}' && {then}", stored.display())).exits(0);
+        folder
+    };
+    let left = "find scored bad -type f -size +0";
+    unpacked("true").run(&format!("{night} && {left}")).exits(0).prints("scored/a.csv\n");
+    unpacked("touch scored/gone.csv").run(&night).fails(3, "changed");
+    let linked = unpacked("mkdir far; mv scored far; ln -s far/scored scored");
+    linked.run(&night).fails(3, "scored/gone.csv").says_no("a.csv");
+    linked.run(&format!("rm scored/gone.csv; {night}")).exits(0);
 }

@@ -80,7 +80,7 @@ fn only_what_needs_it_is_scored_again() {
         ("echo spoilt >> scored/1.csv", "", 3),
         ("true", "--pad 7", 0),
         ("true", "", 0),
-        ("rm scored/.bounce/2-*", "", 0),
+        ("rm scored/.bounce/3-*", "", 0),
         ("echo -n 2,8 > new; touch -r lake/2.csv new; mv new lake/2.csv", "", 3),
         ("rm -r scored/.bounce", "", 0),
         ("true", "", 4),
