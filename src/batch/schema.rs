@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use super::heading::Heading;
-use crate::parquet::CopiedTypes;
 
 /// What a cell takes in a batch and in the results, even if it is empty.
 pub(crate) const CELL_SIZE: usize = 32;
@@ -17,8 +16,8 @@ pub(crate) struct Schema {
     pub holds_json: bool,
     /// The bytes that the output's columns add to each record, however few fields it has.
     pub row_size: usize,
-    /// It is there if Parquet columns stay as they are, and are not turned into text.
-    pub copied: Option<CopiedTypes>,
+    /// An input's columns stay as they are, and are not turned into text.
+    pub takes_columns: bool,
     /// The normalised name of the tiles.
     tiles: String,
     places: HashMap<String, usize>,

@@ -41,8 +41,6 @@ pub(crate) struct ReadSettings {
     pub parses: bool,
     /// A pandas index is a field even if it has no name, since rows may be lost.
     pub keeps_unnamed_index: bool,
-    /// A bad row is saved with all its kept fields.
-    pub saves_rejects: bool,
 }
 
 impl ReadSettings {
@@ -85,7 +83,6 @@ impl ReadSettings {
             parses: true,
 
             keeps_unnamed_index: false,
-            saves_rejects: false,
         })
     }
 

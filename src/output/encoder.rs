@@ -25,8 +25,12 @@ pub(crate) trait Encoder: Send + Sync {
     }
 
     /// What joins the encoded rows into a file. Any format of text can leave this as it is.
-    fn writer<'a>(&self, out: Out<'a>, compression: Compression) -> Box<dyn FileWriter + 'a> {
-        Box::new(TextWriter::new(out, compression, self.header().bytes))
+    fn writer<'a>(
+        &self,
+        out: Out<'a>,
+        compression: Compression,
+    ) -> Result<Box<dyn FileWriter + 'a>, Error> {
+        Ok(Box::new(TextWriter::new(out, compression, self.header().bytes)))
     }
 }
 

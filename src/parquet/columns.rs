@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use arrow_array::ArrayRef;
 use arrow_schema::FieldRef;
-use parquet::schema::types::TypePtr;
 
 use super::footer::{Footer, PANDAS_KEY};
 use super::types::ColumnType;
@@ -43,9 +42,6 @@ impl ParquetTypes {
     }
 }
 
-/// For each column of a schema, the stored type that the output copies. Those need no decoding.
-pub(crate) struct CopiedTypes(pub Vec<Option<TypePtr>>);
-
 /// The columns that a batch came from. They have a row for every record, good or bad.
 pub(crate) struct ParquetRows {
     pub footer: Arc<Footer>,
@@ -62,8 +58,7 @@ pub(crate) struct StoredColumn {
     pub field: FieldRef,
     /// Its place among the file's columns, if it is a whole one.
     pub root: Option<usize>,
-    /// `None` if it needed no decoding.
-    pub values: Option<ArrayRef>,
+    pub values: ArrayRef,
 }
 
 impl ParquetRows {
@@ -73,12 +68,7 @@ impl ParquetRows {
 
     /// About how many bytes it keeps in use.
     pub fn weight(&self) -> usize {
-        let arrays = self
-            .kept
-            .iter()
-            .chain([&self.id])
-            .flatten()
-            .filter_map(|column| column.values.as_ref());
+        let arrays = self.kept.iter().chain([&self.id]).flatten().map(|column| &column.values);
         arrays.map(|array| array.get_array_memory_size()).sum::<usize>() + self.open_file_weight()
     }
 

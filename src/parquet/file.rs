@@ -19,9 +19,21 @@ use crate::files::StoredFile;
 pub(crate) struct ParquetFile {
     pub name: Arc<str>,
     pub stored: StoredFile,
+    /// The bytes that a reader takes at once.
+    read_size: usize,
 }
 
 impl ParquetFile {
+    /// Its readers are for the headers of pages.
+    pub fn new(name: &Arc<str>, stored: StoredFile) -> Self {
+        Self { name: Arc::clone(name), stored, read_size: 8 << 10 }
+    }
+
+    /// The same file, for copying whole chunks.
+    pub fn in_large_reads(&self) -> Self {
+        Self { read_size: 256 << 10, ..self.clone() }
+    }
+
     /// Runs `decode`, and takes its error, or a panic in a library that it calls, for bad input.
     pub fn decode<T, E: Display>(&self, decode: impl FnOnce() -> Result<T, E>) -> Result<T, Error> {
         match catch_library_panic(decode) {
@@ -93,7 +105,10 @@ impl ChunkReader for ParquetFile {
     type T = BufReader<StoredFile>;
 
     fn get_read(&self, start: u64) -> Result<Self::T> {
-        Ok(BufReader::new(self.stored.from(self.stored.at + start.min(self.len()))))
+        Ok(BufReader::with_capacity(
+            self.read_size,
+            self.stored.from(self.stored.at + start.min(self.len())),
+        ))
     }
 
     fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes> {

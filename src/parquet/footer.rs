@@ -6,10 +6,13 @@ use std::sync::Arc;
 use arrow_schema::{DataType, Field, FieldRef, Fields};
 use parquet::arrow::ARROW_SCHEMA_META_KEY;
 use parquet::basic::{ConvertedType, Type as PhysicalType};
+use parquet::column::page::{Page, PageReader};
+use parquet::data_type::ByteArray;
 use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::{
     ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData,
 };
+use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::file::statistics::Statistics;
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
@@ -114,6 +117,25 @@ impl Footer {
 
     pub fn stored_type(&self, root: usize) -> &TypePtr {
         &self.metadata.file_metadata().schema().get_fields()[root]
+    }
+
+    /// The strings in the dictionary of one chunk, in their order.
+    pub fn categories(&self, group: usize, leaf: usize) -> Result<Vec<ByteArray>> {
+        let Some(Page::DictionaryPage { buf, .. }) = self.pages(group, leaf)?.get_next_page()?
+        else {
+            return Ok(Vec::new());
+        };
+        let mut rest = &buf[..];
+        let next = || {
+            let length = u32::from_le_bytes(*rest.split_off(..4)?.first_chunk()?);
+            Some(buf.slice_ref(rest.split_off(..length as usize)?).into())
+        };
+        Ok(std::iter::from_fn(next).collect())
+    }
+
+    pub fn pages(&self, group: usize, leaf: usize) -> Result<SerializedPageReader<ParquetFile>> {
+        let chunk = self.metadata.row_group(group).column(leaf);
+        SerializedPageReader::new(Arc::new(self.file.clone()), chunk, self.rows_in(group), None)
     }
 
     /// The file's own keys and values, but for Arrow's schema.

@@ -14,7 +14,7 @@ mod types;
 mod write;
 
 use columns::StoredColumn;
-pub(crate) use columns::{CopiedTypes, ParquetRows, ParquetTypes};
+pub(crate) use columns::{ParquetRows, ParquetTypes};
 use file::ParquetFile;
 use footer::{Footer, PANDAS_KEY, RangeIndex, twelve_bytes};
 use pages::Pages;

@@ -53,7 +53,7 @@ pub(crate) struct Size {
 impl Pages {
     pub fn new(footer: &Arc<Footer>, group: usize, leaf: usize) -> Result<Self> {
         Ok(Self(Arc::new(Mutex::new(State {
-            unread: open(footer, group, leaf)?,
+            unread: footer.pages(group, leaf)?,
             footer: Arc::clone(footer),
             group,
             leaf,
@@ -95,15 +95,10 @@ impl Pages {
         let state = &mut *self.0.lock();
         state.peeked = None;
         if state.handed_out > 0 {
-            state.again = Some((open(&state.footer, state.group, state.leaf)?, state.handed_out));
+            state.again = Some((state.footer.pages(state.group, state.leaf)?, state.handed_out));
         }
         Ok(())
     }
-}
-
-fn open(footer: &Footer, group: usize, leaf: usize) -> Result<SerializedPageReader<ParquetFile>> {
-    let chunk = footer.metadata.row_group(group).column(leaf);
-    SerializedPageReader::new(Arc::new(footer.file.clone()), chunk, footer.rows_in(group), None)
 }
 
 /// The next page, passing over empty ones, at which a decoder would stop.

@@ -15,7 +15,6 @@ use crate::output::{Encoder, FileOptions, Table};
 pub(crate) enum Absent {}
 
 pub(crate) type ArrowRows = Absent;
-pub(crate) type CopiedTypes = Absent;
 pub(crate) type FileTypes = Absent;
 pub(crate) type ParquetRows = Absent;
 pub(crate) type ParquetTypes = Absent;

@@ -58,12 +58,18 @@ pub(super) struct Emitter<'a> {
 
 impl<'a> Emitter<'a> {
     /// Starts the file that the `plan` writes.
-    pub fn start_file(&mut self, plan: &Plan, out: Out<'a>, on_event: OnEvent) {
+    pub fn start_file(
+        &mut self,
+        plan: &Plan,
+        out: Out<'a>,
+        on_event: OnEvent,
+    ) -> Result<(), Error> {
         if let Some(encoding) = plan.encoding() {
             self.summary.guarded += encoding.encoder.header().guarded;
-            self.output = Output::File(encoding.encoder.writer(out, encoding.compression));
+            self.output = Output::File(encoding.encoder.writer(out, encoding.compression)?);
             encoding.encoder.note().iter().for_each(|note| on_event(Event::Note(note)));
         }
+        Ok(())
     }
 
     /// Forgets an input that an error has cut short.

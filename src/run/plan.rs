@@ -64,7 +64,6 @@ impl Plan {
 
     pub fn write_rejects(&mut self, compression: Compression) {
         self.settings.rules.skip_bad = true;
-        self.settings.saves_rejects = true;
         self.rejects = Some(compression);
     }
 

@@ -218,7 +218,7 @@ impl<'a> Scoring<'a> {
             self.plan.write(&self.options.columns(&file, survey)?, &file, survey)?;
         }
         if let Some(out) = self.unsettled.take() {
-            self.emitter.start_file(&self.plan, out, on_event);
+            self.emitter.start_file(&self.plan, out, on_event)?;
         }
         Ok(())
     }

@@ -118,7 +118,7 @@ impl Workload {
         let survey = Survey::default();
         let encoder =
             Columns::settle(table, Schema::default(), &file, &survey)?.encoder(&file, &survey)?;
-        let mut output = encoder.writer(Box::new(output), compression);
+        let mut output = encoder.writer(Box::new(output), compression)?;
         let mut written = Written { sets: 0, bytes: encoder.header().bytes.len() as u64 };
         // There is always room for a first set, however long the header is.
         let before_first = written.bytes.min(most_sets.saturating_sub(1));

@@ -19,9 +19,7 @@ use crate::input::{Label, Preview, ReadSettings, Survey};
 use crate::ordered::Start;
 use crate::parquet::allocator::raise_allocator_threshold;
 use crate::parquet::declared::Foreign;
-use crate::parquet::{
-    Footer, ParquetFile, ParquetRows, ParquetTypes, RangeIndex, StoredColumn, stored_alike,
-};
+use crate::parquet::{Footer, ParquetFile, ParquetRows, ParquetTypes, RangeIndex, StoredColumn};
 use crate::text::layout::OtherCells;
 use crate::wording::{excerpt, some_of};
 
@@ -44,14 +42,14 @@ pub(crate) fn read(
     let status = &mut *context.status;
     status.label = label.clone();
     raise_allocator_threshold();
-    let footer = Footer::read(ParquetFile { name: Arc::clone(&label.name), stored })?;
+    let footer = Footer::read(ParquetFile::new(&label.name, stored))?;
     if footer.is_blank() {
         status.stats.is_last = true;
         status.stats.raw_bytes = footer.file.stored.length;
         return Ok(());
     }
     let file = Arc::new(OpenFile::new(label, footer, settings, context.schema)?);
-    if context.schema.copied.is_none() {
+    if !context.schema.takes_columns {
         file.check_spellable()?;
     }
     let footer = &file.footer;
@@ -63,7 +61,9 @@ pub(crate) fn read(
         may_have_expected: layout.expected.is_some(),
         notice: None,
     });
-    let leaves = Arc::new(Leaves::of(footer, &layout.tiles, file.paths_to_decode(settings)));
+    // A column that the output copies is decoded too, or its damage would be copied with it.
+    let others = layout.id.iter().chain(&layout.expected).chain(&layout.kept);
+    let leaves = Arc::new(Leaves::of(footer, &layout.tiles, others));
     match Group::first_from(&file, &leaves, 0) {
         Some(group) => context.scheduler.pass_on(group, Start::Early),
         None => {
@@ -79,7 +79,7 @@ pub(crate) fn preview(
     stored: StoredFile,
     settings: &ReadSettings,
 ) -> Result<Preview, Error> {
-    let footer = Footer::read(ParquetFile { name: Arc::clone(&label.name), stored })?;
+    let footer = Footer::read(ParquetFile::new(&label.name, stored))?;
     let preview = Preview {
         format: Some(Format::Parquet),
         is_empty: footer.rows() <= settings.skip_lines,
@@ -152,7 +152,7 @@ impl OpenFile {
     /// Refuses a field whose stored values would mean nothing as text.
     fn check_spellable(&self) -> Result<(), Error> {
         let id = self.layout.id.iter().map(|path| (path, "name another column with --id"));
-        let kept = self.kept().map(|(path, _)| (path, "leave it out with --keep"));
+        let kept = self.layout.kept.iter().map(|path| (path, "leave it out with --keep"));
         for (path, advice) in id.chain(kept) {
             if let Some(foreign) = Foreign::all_in(self.declared(path)).first() {
                 let or_parquet = if foreign.can_be_written() { ", or write Parquet" } else { "" };
@@ -171,54 +171,22 @@ impl OpenFile {
         (path.fields.len() == 1 && path.root < self.footer.decoded.len()).then_some(path.root)
     }
 
-    /// Each kept column of the file, with its place in the schema if it has one.
-    fn kept(&self) -> impl Iterator<Item = (&Path, Option<usize>)> {
-        let column =
-            |place: &Place| if let Place::Column(column) = *place { Some(column) } else { None };
-        let paths = self.layout.kept.iter().zip(&self.binding.places);
-        paths.map(move |(path, place)| (path, column(place)))
-    }
-
-    /// Whether the output stores this column of the schema just as the file stores `path`.
-    fn is_copied(&self, path: &Path, column: Option<usize>) -> bool {
-        let copied = self
-            .binding
-            .schema
-            .copied
-            .as_ref()
-            .zip(column)
-            .and_then(|(types, column)| types.0[column].as_ref());
-        copied
-            .zip(self.whole_root(path))
-            .is_some_and(|(copied, root)| stored_alike(copied, self.footer.stored_type(root)))
-    }
-
-    /// All that is in use but the tiles, and the kept columns that the output copies.
-    fn paths_to_decode(&self, settings: &ReadSettings) -> impl Iterator<Item = &Path> {
-        let kept = self
-            .kept()
-            .filter(|&(path, column)| settings.saves_rejects || !self.is_copied(path, column));
-        self.layout
-            .id
-            .iter()
-            .chain(&self.layout.expected)
-            .chain(kept.map(|(path, _)| path).collect::<Vec<_>>())
-    }
-
     /// The columns of some decoded rows, for an output that takes them as they are.
     fn stored_rows(&self, rows: &DecodedRows, group: usize, first_row: usize) -> ParquetRows {
-        let stored = |path: &Path| StoredColumn {
-            field: path.field().clone(),
-            root: self.whole_root(path),
-            values: rows.column(path),
+        let stored = |path: &Path| {
+            Some(StoredColumn {
+                field: path.field().clone(),
+                root: self.whole_root(path),
+                values: rows.column(path)?,
+            })
         };
         let mut kept = vec![None; self.binding.schema.columns.len()];
-        for (path, column) in self.kept() {
-            if let Some(place) = column {
-                kept[place] = Some(stored(path));
+        for (path, place) in self.layout.kept.iter().zip(&self.binding.places) {
+            if let Place::Column(column) = *place {
+                kept[column] = stored(path);
             }
         }
-        let id = self.layout.id.as_ref().map(stored);
+        let id = self.layout.id.as_ref().and_then(stored);
         ParquetRows { footer: Arc::clone(&self.footer), group, first_row, id, kept }
     }
 
@@ -350,7 +318,7 @@ impl Unparsed {
             context.status.has_single_tiles = judged.map_err(refusal)?.has_single_tiles;
         }
         let taken = file.footer.file.decode(|| fill(context.batch, &rows, &rules))?;
-        if context.schema.copied.is_some() {
+        if context.schema.takes_columns {
             context.batch.stored = Some(file.stored_rows(&rows, group, first_row));
         }
         if let Some(taken) = taken {

@@ -59,7 +59,7 @@ pub(crate) fn fill(
     file: &RowRules,
 ) -> Result<Option<usize>, ArrowError> {
     let RowRules { layout, rules, binding, are_last } = *file;
-    let spells_kept = binding.schema.copied.is_none();
+    let spells_kept = !binding.schema.takes_columns;
     let column = |path: &Option<Path>| rows.column(path.as_ref()?);
     let id = column(&layout.id);
     let expected = column(&layout.expected);
@@ -118,7 +118,6 @@ pub(crate) fn fill(
 /// The id or a kept field.
 enum FieldColumn<'a> {
     Missing,
-    NotDecoded,
     /// It `is_settled` once its spelling can earn no further notice.
     Decoded {
         path: &'a Path,
@@ -130,8 +129,7 @@ enum FieldColumn<'a> {
 impl<'a> FieldColumn<'a> {
     fn new(path: Option<&'a Path>, values: &'a Option<ArrayRef>) -> Result<Self, ArrowError> {
         Ok(match (path, values) {
-            (None, _) => Self::Missing,
-            (_, None) => Self::NotDecoded,
+            (None, _) | (_, None) => Self::Missing,
             (Some(path), Some(values)) => {
                 let text = TextColumn::new(path.field(), values)?;
                 // These are the usual ids and fields, and their spelling is never a surprise.

@@ -141,8 +141,7 @@ impl<'a> ColumnBuilder<'a> {
     /// The good rows of an input's column, in the output's type.
     fn decoded_field(&self, own: &StoredColumn) -> Result<ArrayRef, Misfit> {
         let batch = self.rows.batch;
-        let changed = || self.unwritable(0, "the file has changed since the run began");
-        let mut values = own.values.as_ref().ok_or_else(changed)?.slice(0, batch.count() as usize);
+        let mut values = own.values.slice(0, batch.count() as usize);
         if !batch.bad.is_empty() {
             let mut is_good = vec![false; values.len()];
             good_ranges(batch).for_each(|good| is_good[good].fill(true));

@@ -73,12 +73,6 @@ impl OutputColumn {
         }
     }
 
-    /// Scores and integer ids hardly ever repeat, so a dictionary would only cost time.
-    pub fn is_varied(&self) -> bool {
-        matches!(self.content, Content::Score | Content::Expected)
-            || self.content == Content::Id && self.field.data_type().is_integer()
-    }
-
     /// Whether a record's number can stand in for a missing value.
     pub fn holds_numbers(&self) -> bool {
         let kind = self.field.data_type();
@@ -86,9 +80,12 @@ impl OutputColumn {
     }
 }
 
+pub(super) fn root_of(columns: Vec<TypePtr>) -> Result<TypePtr, ParquetError> {
+    Type::group_type_builder("schema").with_fields(columns).build().map(Arc::new)
+}
+
 pub(super) fn schema_of(columns: Vec<TypePtr>) -> Result<SchemaDescriptor, Error> {
-    let root = Type::group_type_builder("schema").with_fields(columns).build().map_err(refusal)?;
-    Ok(SchemaDescriptor::new(Arc::new(root)))
+    root_of(columns).map(SchemaDescriptor::new).map_err(refusal)
 }
 
 pub(super) fn refusal(error: ParquetError) -> Error {

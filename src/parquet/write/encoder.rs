@@ -44,7 +44,7 @@ impl Encoder for Parquet {
         (!keys.is_empty()).then(|| Remark::new("", None, message))
     }
 
-    fn writer<'a>(&self, out: Out<'a>, _: Compression) -> Box<dyn FileWriter + 'a> {
-        Box::new(ParquetWriter::new(out, Arc::clone(&self.types), self.metadata.pairs.clone()))
+    fn writer<'a>(&self, out: Out<'a>, _: Compression) -> Result<Box<dyn FileWriter + 'a>, Error> {
+        Ok(Box::new(ParquetWriter::new(out, Arc::clone(&self.types), self.metadata.pairs.clone())?))
     }
 }

@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::input::Survey;
 use crate::input::value_type::DECIMAL_DIGITS;
 use crate::output::{Content, FileOptions, Table};
-use crate::parquet::{CopiedTypes, ParquetTypes};
+use crate::parquet::ParquetTypes;
 
 pub(crate) struct FileTypes {
     pub(super) columns: Vec<OutputColumn>,
@@ -54,7 +54,7 @@ impl FileTypes {
 
         let kept = || columns.iter().filter(|column| column.key.is_some());
         schema.row_size = CELL_SIZE * stored.num_columns();
-        schema.copied = Some(CopiedTypes(kept().map(|column| column.copies.clone()).collect()));
+        schema.takes_columns = true;
         for (place, column) in kept().enumerate() {
             let takes_parsed_tiles = survey.has_text
                 && schema.holds_tiles(place)

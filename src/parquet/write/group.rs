@@ -1,4 +1,4 @@
-//! A row group whose built columns are still in memory.
+//! Gathers the rows of one row group, and writes it once its pages are made.
 
 use std::sync::Arc;
 
@@ -7,54 +7,51 @@ use arrow_array::ArrayRef;
 use super::arrow_rows::{ArrowRows, CopiedRows, Values};
 use super::column::write_error;
 use super::copy::copy_leaf;
-use super::encode::{BuiltLeaves, FileOut, Stretch};
+use super::file::FileOut;
 use super::file_types::FileTypes;
+use super::pages::{GroupPages, Slice};
 use crate::error::Error;
 use crate::output::Chore;
 
-/// The bytes of built columns that end a stretch. A wide table gets more, or its pages would be tiny.
-const STRETCH_SIZE: usize = 1 << 20;
-const STRETCH_SIZE_FOR_EACH_LEAF: usize = 8 << 10;
-/// The bytes of built columns that end a row group. One that is copied is split only if it must be.
-const GROUP_SIZE: usize = 32 << 20;
+/// The bytes of each built leaf that end a slice. So a wide table has one slice in each group.
+const SLICE_SIZE_FOR_EACH_LEAF: usize = 128 << 10;
+/// The bytes of built columns that end a row group. A wide table gets more, or its chunks would be tiny.
+const GROUP_SIZE_FOR_EACH_LEAF: usize = 32 << 10;
+const SMALLEST_GROUP: usize = 8 << 20;
+const LARGEST_GROUP: usize = 32 << 20;
+/// A group that is copied is split only if it must be.
 const COPIED_GROUP_SIZE: usize = 128 << 20;
 
 pub(super) struct Group {
     /// For each column, the input's column that it copies, if it does.
     roots: Vec<Option<usize>>,
     copied: Option<CopiedRows>,
-    built: Arc<BuiltLeaves>,
-    stretches: Vec<Arc<Stretch>>,
-    stretch_size: usize,
-    /// For each built column, the rows that are in no stretch yet, and their size.
+    pages: Arc<GroupPages>,
+    slice_size: usize,
+    full_size: usize,
+    /// For each column, the rows that are in no slice yet, and their size.
     waiting: Vec<Vec<ArrayRef>>,
     waiting_size: usize,
-    /// That of the stretches.
-    size: usize,
-    rows: usize,
+    /// The size of all its built columns.
+    pub size: usize,
 }
 
 impl Group {
     /// An empty group for rows like these.
-    pub fn new(like: &ArrowRows, types: &FileTypes) -> Self {
+    pub fn new(like: &ArrowRows, types: &Arc<FileTypes>) -> Self {
         let roots: Vec<_> = like.columns.iter().map(Values::copied_root).collect();
-        let mut built = BuiltLeaves::default();
-        for ((column, leaves), _) in
-            types.with_leaves().zip(&roots).filter(|(_, root)| root.is_none())
-        {
-            built.add_column(&column.field, leaves, column.is_varied());
-        }
-        let stretch_size = STRETCH_SIZE_FOR_EACH_LEAF * types.stored.num_columns();
+        let built = types.with_leaves().zip(&roots).filter(|(_, root)| root.is_none());
+        let leaves: usize = built.map(|((_, leaves), _)| leaves.len()).sum();
+        let size = (GROUP_SIZE_FOR_EACH_LEAF * leaves).clamp(SMALLEST_GROUP, LARGEST_GROUP);
         Self {
+            waiting: vec![Vec::new(); roots.len()],
             roots,
             copied: like.copied.as_ref().map(CopiedRows::without_rows),
-            built: Arc::new(built),
-            stretches: Vec::new(),
-            stretch_size: stretch_size.clamp(STRETCH_SIZE, GROUP_SIZE),
-            waiting: Vec::new(),
+            pages: Arc::new(GroupPages::new(types)),
+            slice_size: size.min(SLICE_SIZE_FOR_EACH_LEAF * leaves),
+            full_size: if like.copied.is_some() { COPIED_GROUP_SIZE } else { size },
             waiting_size: 0,
             size: 0,
-            rows: 0,
         }
     }
 
@@ -64,7 +61,7 @@ impl Group {
         self.copied.as_ref().map(origin) == rows.copied.as_ref().map(origin)
     }
 
-    /// Adds the `rows` from `first` up to the end of a stretch, and returns the next one.
+    /// Adds the `rows` from `first` up to the end of a slice or of the group, and returns the next one.
     pub fn add(
         &mut self,
         rows: &ArrowRows,
@@ -73,55 +70,53 @@ impl Group {
         chores: &mut Vec<Arc<dyn Chore>>,
     ) -> usize {
         let size_before = first.checked_sub(1).map_or(0, |last| row_ends[last]);
-        let full = size_before + self.stretch_size - self.waiting_size;
-        let end = row_ends.len().min(row_ends.partition_point(|&end| end < full) + 1);
-        let arrays = rows.columns.iter().filter_map(Values::built);
-        self.waiting.resize(arrays.clone().count(), Vec::new());
-        for (waiting, array) in self.waiting.iter_mut().zip(arrays) {
-            waiting.push(array.slice(first, end - first));
+        let room = (self.slice_size - self.waiting_size).min(self.full_size - self.size);
+        let end = row_ends.len().min(row_ends.partition_point(|&end| end < size_before + room) + 1);
+        for (waiting, values) in self.waiting.iter_mut().zip(&rows.columns) {
+            waiting.extend(values.built().map(|array| array.slice(first, end - first)));
         }
         if let Some((copied, more)) = self.copied.as_mut().zip(rows.copied.as_ref()) {
             copied.extend(more.ranges_of(first..end));
         }
-        self.rows += end - first;
         self.waiting_size += row_ends[end - 1] - size_before;
-        if self.waiting_size >= self.stretch_size {
-            self.end_stretch(chores);
+        self.size += row_ends[end - 1] - size_before;
+        if self.waiting_size >= self.slice_size && !self.is_full() {
+            chores.push(self.end_slice(false));
         }
         end
     }
 
-    pub fn end_stretch(&mut self, chores: &mut Vec<Arc<dyn Chore>>) {
-        if self.waiting.is_empty() {
-            return;
-        }
-        let rows = std::mem::take(&mut self.waiting);
-        let stretch = Arc::new(Stretch::new(&self.built, rows, self.stretches.last().cloned()));
-        chores.push(stretch.clone());
-        self.stretches.push(stretch);
-        self.size += std::mem::take(&mut self.waiting_size);
+    /// Returns the work of making its pages.
+    pub fn end_slice(&mut self, is_last: bool) -> Arc<dyn Chore> {
+        let columns = self.waiting.iter_mut().map(std::mem::take).collect();
+        self.pages.push(Slice { columns, is_last });
+        self.waiting_size = 0;
+        self.pages.clone()
     }
 
     pub fn is_full(&self) -> bool {
-        self.size >= if self.copied.is_some() { COPIED_GROUP_SIZE } else { GROUP_SIZE }
+        self.size >= self.full_size
     }
 
     pub fn has_pages(&self) -> bool {
-        self.stretches.iter().all(|stretch| stretch.has_pages())
+        self.pages.is_idle()
     }
 
     pub fn write(self, types: &FileTypes, file: &mut FileOut) -> Result<(), Error> {
-        let mut chunks = self.built.chunks(&self.stretches).map_err(write_error)?.into_iter();
+        let mut chunks = self.pages.finish().map_err(write_error)?.into_iter();
+        let mut out = file.next_row_group().map_err(write_error)?;
         for ((column, leaves), &root) in types.with_leaves().zip(&self.roots) {
             let Some((rows, root)) = self.copied.as_ref().zip(root) else {
                 let mut chunks = chunks.by_ref().take(leaves.len());
-                chunks.try_for_each(|chunk| file.append(chunk)).map_err(write_error)?;
+                chunks
+                    .try_for_each(|chunk| chunk.append_to_row_group(&mut out))
+                    .map_err(write_error)?;
                 continue;
             };
             for (from, to) in rows.footer.leaves[root].clone().zip(leaves) {
-                copy_leaf(rows, from, column, to, file)?;
+                copy_leaf(rows, from, column, to, &mut out)?;
             }
         }
-        file.end_group(self.rows).map_err(write_error)
+        out.close().map(drop).map_err(write_error)
     }
 }

@@ -5,17 +5,20 @@
 
 mod arrow_rows;
 mod build;
+mod categories;
+mod chunk;
 mod column;
 mod convert;
 mod copy;
-mod encode;
 mod encoder;
 mod field_type;
+mod file;
 mod file_types;
 mod from_text;
 mod group;
 mod merge;
 mod metadata;
+mod pages;
 mod scalars;
 mod text_type;
 mod writer;

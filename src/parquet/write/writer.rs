@@ -1,33 +1,40 @@
 //! Joins batches into one file. Where pages and row groups end depends only on the rows and on the
 //! row groups that they are copied from, so the bytes are always the same.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use parquet::file::metadata::KeyValue;
 
 use super::arrow_rows::ArrowRows;
 use super::column::write_error;
-use super::encode::FileOut;
+use super::file::FileOut;
 use super::file_types::FileTypes;
 use super::group::Group;
 use crate::error::Error;
 use crate::output::{Chore, Encoded, FileWriter, Out};
 use crate::parquet::allocator::raise_allocator_threshold;
 
+/// The writer waits for the oldest closed group while all of them hold more than this.
+const MOST_CLOSED_SIZE: usize = 36 << 20;
+
 pub(super) struct ParquetWriter<'a> {
     types: Arc<FileTypes>,
-    key_values: Vec<KeyValue>,
     file: FileOut<'a>,
     open: Option<Group>,
-    /// The group before it, while other threads make its last pages.
-    closed: Option<Group>,
+    /// The groups before it, while other threads make their last pages.
+    closed: VecDeque<Group>,
 }
 
 impl<'a> ParquetWriter<'a> {
-    pub fn new(out: Out<'a>, types: Arc<FileTypes>, key_values: Vec<KeyValue>) -> Self {
+    pub fn new(
+        out: Out<'a>,
+        types: Arc<FileTypes>,
+        key_values: Vec<KeyValue>,
+    ) -> Result<Self, Error> {
         raise_allocator_threshold();
-        let file = FileOut::new(out, Arc::clone(&types.stored));
-        Self { types, key_values, file, open: None, closed: None }
+        let file = FileOut::new(out, &types.stored, key_values).map_err(write_error)?;
+        Ok(Self { types, file, open: None, closed: VecDeque::new() })
     }
 
     /// Adds the rows that end at these sizes, and leaves the making of their pages to `chores`.
@@ -48,23 +55,26 @@ impl<'a> ParquetWriter<'a> {
                 self.close_group(chores)?;
             }
         }
-        if self.closed.as_ref().is_some_and(Group::has_pages) {
-            self.write_closed()?;
-        }
-        Ok(())
+        self.write_closed(|oldest, _| oldest.has_pages())
     }
 
     fn close_group(&mut self, chores: &mut Vec<Arc<dyn Chore>>) -> Result<(), Error> {
-        self.write_closed()?;
-        self.closed = self.open.take();
-        if let Some(group) = &mut self.closed {
-            group.end_stretch(chores);
-        }
+        let Some(mut group) = self.open.take() else { return Ok(()) };
+        chores.push(group.end_slice(true));
+        self.write_closed(|_, size| size + group.size > MOST_CLOSED_SIZE)?;
+        self.closed.push_back(group);
         Ok(())
     }
 
-    fn write_closed(&mut self) -> Result<(), Error> {
-        self.closed.take().map_or(Ok(()), |group| group.write(&self.types, &mut self.file))
+    /// Writes the oldest closed group for as long as it `is_due`, given the size of all.
+    fn write_closed(&mut self, is_due: impl Fn(&Group, usize) -> bool) -> Result<(), Error> {
+        loop {
+            let size = self.closed.iter().map(|group| group.size).sum();
+            let Some(oldest) = self.closed.pop_front_if(|oldest| is_due(oldest, size)) else {
+                return Ok(());
+            };
+            oldest.write(&self.types, &mut self.file)?;
+        }
     }
 }
 
@@ -82,7 +92,7 @@ impl FileWriter for ParquetWriter<'_> {
 
     fn finish(mut self: Box<Self>) -> Result<(), Error> {
         self.close_group(&mut Vec::new())?;
-        self.write_closed()?;
-        self.file.finish(self.key_values).map_err(write_error)
+        self.write_closed(|_, _| true)?;
+        self.file.finish().map_err(write_error)
     }
 }

@@ -211,7 +211,7 @@ impl<'p, 'a> FileSink<'p, 'a> {
         let mut emitter = Emitter::default();
         let mut events = Vec::new();
         if plan.encoding().is_some() {
-            emitter.start_file(&plan, out, &mut |event| events.push(HeldEvent::new(event)));
+            emitter.start_file(&plan, out, &mut |event| events.push(HeldEvent::new(event)))?;
         } else {
             emitter.output = Output::File(Box::new(TextWriter::new(out, compression, Vec::new())));
         }
