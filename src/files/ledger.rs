@@ -23,6 +23,8 @@ pub(crate) const FOLDER_NAME: &str = ".bounce";
 const LOCK_NAME: &str = "lock";
 /// With the number of a group after it, it names a file that says that the group is not durable.
 const UNSYNCED: &str = "unsynced-";
+/// With a hash after it, it names a file that says which inputs the shared table was settled from.
+const TABLE_BASIS: &str = "table-";
 const SYNC_INTERVAL: Duration = Duration::from_millis(100);
 
 pub(crate) struct Ledger {
@@ -34,6 +36,8 @@ pub(crate) struct Ledger {
     /// The group that files join now. It is read for as long as one is joining.
     group: RwLock<u64>,
     group_paths: Mutex<Vec<PathBuf>>,
+    /// Hash of inputs that are known to give their results' table without any others.
+    pub table_basis: Option<u64>,
     _lock: Option<File>,
     /// Why the folder is not locked, if its file system has no locks.
     pub lock_failure: Option<io::Error>,
@@ -81,6 +85,7 @@ impl Ledger {
         let mut marks = HashMap::<_, Vec<_>>::new();
         let mut unsynced = HashSet::new();
         let mut last_group = 0;
+        let mut table_basis = None;
         let entries = match fs::read_dir(&folder) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => None,
             entries => Some(entries.map_err(Error::file("read", &folder))?),
@@ -96,6 +101,8 @@ impl Ledger {
             {
                 last_group = last_group.max(group);
                 unsynced.insert(group);
+            } else if let Some(hash) = name.strip_prefix(TABLE_BASIS) {
+                table_basis = u64::from_str_radix(hash, 16).ok();
             }
         }
         Ok(Self {
@@ -104,6 +111,7 @@ impl Ledger {
             unsynced,
             group: RwLock::new(last_group.saturating_add(1)),
             group_paths: Mutex::default(),
+            table_basis,
             _lock: None,
             lock_failure: None,
         })
@@ -157,6 +165,13 @@ impl Ledger {
         };
         let mut old = old.iter().flatten().filter(|&mark| Some(mark) != kept);
         old.try_for_each(|mark| remove_if_there(&self.folder.join(mark.name())))
+    }
+
+    /// Replaces [`Self::table_basis`] for the next run.
+    pub fn set_table_basis(&self, basis: Option<u64>) -> Result<(), Error> {
+        let name = |hash: u64| format!("{TABLE_BASIS}{hash:x}");
+        self.table_basis.map_or(Ok(()), |old| remove_if_there(&self.folder.join(name(old))))?;
+        basis.map_or(Ok(()), |new| self.add_name(&name(new)))
     }
 
     fn add(&self, mark: Mark) -> Result<(), Error> {

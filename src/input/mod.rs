@@ -11,10 +11,11 @@ mod path_fields;
 mod preview;
 pub(crate) mod reader;
 mod settings;
+pub(crate) mod shape;
 mod survey;
 mod text;
 mod text_body;
-pub(crate) mod value_type;
+mod text_values;
 
 pub(crate) use label::Label;
 pub(crate) use listing::is_hidden;
@@ -26,3 +27,4 @@ pub(crate) use preview::Preview;
 pub(crate) use settings::ReadSettings;
 pub use settings::kernel_name;
 pub(crate) use survey::{Depth, MOST_JSON_FIELDS, Survey};
+pub(crate) use text_values::{StoredTypes, TextValues};

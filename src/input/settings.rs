@@ -1,12 +1,14 @@
 //! The caller's options once they are validated, shared out among the steps that use them.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 use std::time::Duration;
 
 use encoding_rs::Encoding;
 
 use super::label::Label;
 use super::options::{DEFAULT_MAX_RECORD_SIZE, ReadOptions};
+use super::text_values::StoredTypes;
 use crate::error::Error;
 use crate::format::{Format, is_judge_file};
 use crate::kernel::{self, Kernel};
@@ -41,6 +43,8 @@ pub(crate) struct ReadSettings {
     pub parses: bool,
     /// A pandas index is a field even if it has no name, since rows may be lost.
     pub keeps_unnamed_index: bool,
+    /// A survey tries the values of text against these.
+    pub stored_types: Option<Arc<dyn StoredTypes>>,
 }
 
 impl ReadSettings {
@@ -83,6 +87,7 @@ impl ReadSettings {
             parses: true,
 
             keeps_unnamed_index: false,
+            stored_types: None,
         })
     }
 

@@ -1,9 +1,11 @@
 //! The fields that some records have, with their types. The output's columns are settled from it.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use super::value_type::{SeenTypes, ValueType};
-use crate::batch::{Batch, Binding, Cell, Heading, Value};
+use super::settings::ReadSettings;
+use super::text_values::TextValues;
+use crate::batch::{Batch, Binding, Cell, Heading, Member, Value};
 use crate::parquet::ParquetTypes;
 use crate::text::layout::OPENING_ROWS;
 
@@ -35,11 +37,10 @@ pub(crate) struct Survey {
     places: HashMap<String, usize>,
     /// How many of them were first seen as JSON's keys.
     pub json_fields: usize,
-    pub ids: SeenTypes,
+    pub ids: TextValues,
     /// Each Parquet input with its name, in order, but for those that add nothing.
     pub parts: Vec<(String, ParquetTypes)>,
-    /// Whether the first input is text, and whether any is.
-    pub starts_with_text: bool,
+    /// Some input is text.
     pub has_text: bool,
     pub inputs: usize,
 }
@@ -49,7 +50,7 @@ pub(crate) struct SurveyedField {
     pub heading: Heading,
     /// See [`Heading::key`].
     pub key: String,
-    pub seen: SeenTypes,
+    pub seen: TextValues,
     /// No record has had one of its own.
     is_constant: bool,
     is_from_json: bool,
@@ -59,11 +60,7 @@ impl Survey {
     /// What is known of one input before its records are read. `tiles` is their normalised name.
     pub fn of_input(binding: &Binding, tiles: &str, types: Option<(String, ParquetTypes)>) -> Self {
         let is_text = types.is_none();
-        Self {
-            starts_with_text: is_text,
-            has_text: is_text,
-            ..Self::of_fields(binding.own_headings(), tiles, types)
-        }
+        Self { has_text: is_text, ..Self::of_fields(binding.own_headings(), tiles, types) }
     }
 
     /// That of one file, which has fields with these `headings`.
@@ -79,48 +76,61 @@ impl Survey {
         survey
     }
 
-    /// Adds the constants of an input whose records are not looked at, where it `lacks` its own.
-    pub fn add_constants(
-        &mut self,
-        binding: &Binding,
-        tiles: &str,
-        lacks: impl Fn(&Heading) -> bool,
-    ) {
+    /// Adds the constants of a `file` whose records are not looked at, where it has no such field.
+    pub fn add_constants(&mut self, binding: &Binding, file: &Arc<str>, settings: &ReadSettings) {
         let constants = &binding.constants;
         let value = |cell| match cell {
             Cell::Text(start, end) => Value::Text(&constants.text[start..end]),
             _ => Value::Missing,
         };
-        for (heading, cell) in constants.kept.iter().filter(|(heading, _)| lacks(heading)) {
-            self.field(heading, heading.key(tiles), false).seen.see(value(*cell));
+        for (heading, cell) in &constants.kept {
+            if binding.own_headings().iter().all(|own| own.name != heading.name) {
+                let key = heading.key(&settings.rules.wanted.tiles.text);
+                self.field(heading, key, false).seen.join(shown(
+                    &[value(*cell)],
+                    Some(key),
+                    true,
+                    file,
+                    settings,
+                ));
+            }
         }
-        self.ids.see(value(constants.id));
+        self.ids.join(shown(&[value(constants.id)], None, true, file, settings));
     }
 
-    /// That of a batch that was read under an open schema.
-    pub fn of_batch(batch: &Batch, tiles: &str, depth: Depth) -> Self {
+    /// What a batch of this `file` shows, which was read under an open schema.
+    pub fn of_batch(batch: &Batch, file: &Arc<str>, settings: &ReadSettings, depth: Depth) -> Self {
+        let tiles = &settings.rules.wanted.tiles.text;
         let mut survey = Self::default();
-        let mut places = vec![None; batch.headings.len()];
+        let mut values = vec![Vec::<Value>::new(); batch.headings.len()];
+        let mut first_members = Vec::<&Member>::new();
         for row in 0..batch.rows() {
             for member in batch.members(row) {
-                let heading = &batch.headings[member.heading];
-                let place = *places[member.heading].get_or_insert_with(|| {
-                    let is_from_json = matches!(member.cell, Cell::Json(..));
-                    let field = survey.field(heading, heading.key(tiles), is_from_json);
-                    field.is_constant &= member.is_constant;
-                    if heading.name == tiles && !member.is_constant {
-                        field.seen.json = ValueType::Tiles;
-                    }
-                    survey.places[heading.key(tiles)]
-                });
-                let seen = &mut survey.fields[place].seen;
-                if depth == Depth::Types && !matches!(seen.json, ValueType::Tiles) {
-                    seen.see(batch.value(member.cell, row));
+                let values = &mut values[member.heading];
+                first_members.extend(values.is_empty().then_some(member));
+                if depth == Depth::Types || values.is_empty() {
+                    values.push(batch.value(member.cell, row));
                 }
             }
-            if depth == Depth::Types {
-                survey.ids.see(batch.id(row));
+        }
+        for member in first_members {
+            let heading = &batch.headings[member.heading];
+            let key = heading.key(tiles);
+            let field = survey.field(heading, key, matches!(member.cell, Cell::Json(..)));
+            field.is_constant &= member.is_constant;
+            if depth == Depth::Types && (key != tiles || member.is_constant) {
+                field.seen.join(shown(
+                    &values[member.heading],
+                    Some(key),
+                    member.is_constant,
+                    file,
+                    settings,
+                ));
             }
+        }
+        if depth == Depth::Types {
+            let ids: Vec<_> = (0..batch.rows()).map(|row| batch.id(row)).collect();
+            survey.ids = shown(&ids, None, true, file, settings);
         }
         survey
     }
@@ -138,9 +148,6 @@ impl Survey {
                 self.parts.push(part);
             }
         }
-        if self.inputs == 0 {
-            self.starts_with_text = later.starts_with_text;
-        }
         self.has_text |= later.has_text;
         self.inputs += later.inputs;
     }
@@ -151,7 +158,13 @@ impl Survey {
         self.join(input);
     }
 
-    pub fn seen(&self, key: &str) -> Option<&SeenTypes> {
+    /// Puts its fields in the order that they have in `other`.
+    pub fn order_like(&mut self, other: &Self) {
+        self.fields.sort_by_key(|field| other.places.get(&field.key));
+        self.places = self.fields.iter().map(|field| field.key.clone()).zip(0..).collect();
+    }
+
+    pub fn seen(&self, key: &str) -> Option<&TextValues> {
         Some(&self.fields[*self.places.get(key)?].seen)
     }
 
@@ -162,11 +175,23 @@ impl Survey {
             self.fields.push(SurveyedField {
                 heading: heading.clone(),
                 key: key.to_owned(),
-                seen: SeenTypes::default(),
+                seen: TextValues::default(),
                 is_constant: true,
                 is_from_json,
             });
         }
         &mut self.fields[place]
     }
+}
+
+/// What the `values` of the field with this key show, or else those of the id.
+fn shown(
+    values: &[Value],
+    key: Option<&str>,
+    are_names: bool,
+    file: &Arc<str>,
+    settings: &ReadSettings,
+) -> TextValues {
+    let holds = settings.stored_types.as_ref().is_none_or(|types| types.holds(key, values));
+    TextValues::of(values, are_names, holds, file)
 }

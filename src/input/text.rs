@@ -11,7 +11,7 @@ use super::reader::{Opened, ReadContext, Reader};
 use super::settings::ReadSettings;
 use super::survey::{Depth, Survey};
 use super::text_body::{parse_block, read_body};
-use crate::batch::{Cell, Heading, Notice, Schema};
+use crate::batch::{Cell, Notice, Schema};
 use crate::error::{Error, Topic};
 use crate::format::Compression;
 use crate::ordered::Start;
@@ -137,12 +137,9 @@ impl<'a> Unopened<'a> {
         let Dialect { binding, rules, layout, .. } = &*dialect;
         let tiles = &rules.wanted.tiles.text;
         let mut survey = Survey::of_input(binding, tiles, None);
-        survey.join(Survey::of_batch(&sample, tiles, depth));
+        survey.join(Survey::of_batch(&sample, &self.label.name, settings, depth));
         if sample.rows() == 0 {
-            let lacks = |constant: &Heading| {
-                binding.own_headings().iter().all(|own| own.name != constant.name)
-            };
-            survey.add_constants(binding, tiles, lacks);
+            survey.add_constants(binding, &self.label.name, settings);
         }
         let preview = Preview {
             format: (!is_blank).then(|| layout.nearest_format()),

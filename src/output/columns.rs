@@ -8,7 +8,7 @@ use super::jsonl::Jsonl;
 use super::options::FileOptions;
 use super::table::Table;
 use crate::batch::{CELL_SIZE, Schema};
-use crate::error::Error;
+use crate::error::{Error, Remark};
 use crate::format::Format;
 use crate::input::Survey;
 use crate::parquet::{self, FileTypes};
@@ -45,6 +45,11 @@ impl Columns {
             _ => {}
         }
         Ok(Self { table: Arc::new(table), schema: Arc::new(schema), types: types.map(Arc::new) })
+    }
+
+    /// What the user should know about their types.
+    pub fn warnings(&self) -> Vec<Remark> {
+        self.types.as_ref().map(|types| types.warnings()).unwrap_or_default()
     }
 
     /// Each column's name, and its type in words if the format has types.

@@ -24,21 +24,42 @@ pub(crate) struct ParquetTypes {
 
 impl ParquetTypes {
     /// Takes the file for an earlier output. Each of its kept columns gets the key of its field.
-    pub fn into_settled<'k>(mut self, keys: impl Iterator<Item = (&'k str, &'k str)>) -> Self {
-        let settled = |column| ColumnType { is_all_null: false, is_settled: true, ..column };
+    pub fn into_earlier<'k>(
+        mut self,
+        keys: impl Iterator<Item = (&'k str, &'k str)>,
+        stands_for_inputs: bool,
+    ) -> Self {
+        let settled = |column| ColumnType { is_all_null: false, stands_for_inputs, ..column };
         let kept = keys
             .filter_map(|(name, key)| Some((key.to_owned(), settled(self.kept.remove(name)?))))
             .collect();
         Self { id: self.id.map(settled), kept, ..self }
     }
 
+    /// The field with this key, or else the id.
+    pub fn column(&self, key: Option<&str>) -> Option<&ColumnType> {
+        key.map_or(self.id.as_ref(), |key| self.kept.get(key))
+    }
+
+    /// What pandas has noted about the frame, if it wrote the file.
+    pub fn pandas(&self) -> Option<serde_json::Value> {
+        let (_, json) = self.metadata.iter().find(|(key, _)| key == PANDAS_KEY)?;
+        serde_json::from_str(json.as_ref()?).ok()
+    }
+
     /// Whether `earlier` tells an output all that this does. pandas notes each part's length.
     pub fn adds_nothing_to(&self, earlier: &Self) -> bool {
         let [ours, theirs] =
             [self, earlier].map(|types| types.metadata.iter().filter(|(key, _)| key != PANDAS_KEY));
+        let notes = |types: &Self| {
+            types.pandas().map(|mut json| {
+                ["columns", "attributes"].map(|key| json.get_mut(key).map(serde_json::Value::take))
+            })
+        };
         (&self.id, &self.kept) == (&earlier.id, &earlier.kept)
             && self.keeps_every_column == earlier.keeps_every_column
             && ours.eq(theirs)
+            && (self.metadata == earlier.metadata || notes(self) == notes(earlier))
     }
 }
 

@@ -20,6 +20,7 @@ use super::declared::declared_fields;
 use super::file::ParquetFile;
 use super::types::{ColumnType, Extension, map_leaves, map_stored_leaves};
 use crate::error::Error;
+use crate::text::syntax::tile::is_missing;
 
 pub(crate) const PANDAS_KEY: &str = "pandas";
 
@@ -64,7 +65,12 @@ impl Footer {
         let mut columns = schema.columns().iter();
         let mut as_decoded = |leaf: &Field| {
             let stored = columns.next().map(|column| column.self_type());
-            let kind = if stored.is_some_and(is_enum) { &DataType::Utf8 } else { leaf.data_type() };
+            let kind = match (leaf.data_type(), stored.map(Type::get_physical_type)) {
+                _ if stored.is_some_and(is_enum) => &DataType::Utf8,
+                // pyarrow stores these as days, and the `parquet` crate would write plain numbers.
+                (DataType::Date64, Some(PhysicalType::INT32)) => &DataType::Date32,
+                (kind, _) => kind,
+            };
             match stored.and_then(hidden_from_arrow).or(Extension::of(leaf)) {
                 Some(extension) => extension.field(leaf),
                 None => Field::new(leaf.name(), decoded_type(kind), leaf.is_nullable()),
@@ -153,7 +159,7 @@ impl Footer {
         field: &FieldRef,
         declared: &FieldRef,
         root: Option<usize>,
-    ) -> ColumnType {
+    ) -> Result<ColumnType> {
         let leaf =
             root.filter(|_| !field.data_type().is_nested()).map(|root| self.leaves[root].start);
         let chunks =
@@ -170,15 +176,26 @@ impl Footer {
                 .chain(range.max_opt())
                 .any(|end| end.unsigned_abs() > 1 << f64::MANTISSA_DIGITS)
         };
-        ColumnType {
+        let has_text = |chunk: &ColumnChunkMetaData| {
+            let bounds =
+                chunk.statistics().map(|known| [known.min_bytes_opt(), known.max_bytes_opt()]);
+            bounds.into_iter().flatten().flatten().any(|bound| !is_missing(bound))
+        };
+        let filled_group = (0..self.starts.len() - 1).find(|&group| self.rows_in(group) > 0);
+        let ordered = filled_group.zip(leaf).filter(|_| declared.dict_is_ordered() == Some(true));
+        Ok(ColumnType {
             declared: declared.clone(),
             decoded: field.clone(),
-            is_settled: false,
             stored: root.map(|root| self.stored_type(root).clone()),
             is_all_null: field.data_type().is_null()
                 || leaf.is_some() && chunks().all(has_only_nulls),
             exceeds_floats: field.data_type().is_integer() && chunks().any(exceeds_floats),
-        }
+            has_text: *field.data_type() == DataType::Utf8View && chunks().any(has_text),
+            ordered_categories: ordered
+                .map(|(group, leaf)| self.categories(group, leaf))
+                .transpose()?,
+            stands_for_inputs: false,
+        })
     }
 }
 

@@ -24,4 +24,4 @@ use types::{
     ColumnType, Extension, ListParts, list_parts, map_leaves, map_stored_leaves, respecified,
     stored_alike,
 };
-pub(crate) use write::{ArrowRows, FileTypes, encoder};
+pub(crate) use write::{ArrowRows, FileTypes, encoder, stored_types};

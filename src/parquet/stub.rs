@@ -7,7 +7,7 @@ use crate::error::{Error, Remark};
 use crate::files::StoredFile;
 use crate::format::NO_PARQUET;
 use crate::input::reader::ReadContext;
-use crate::input::{Label, Preview, ReadSettings, Survey};
+use crate::input::{Label, Preview, ReadSettings, StoredTypes, Survey};
 use crate::output::{Encoder, FileOptions, Table};
 
 /// No value of this type exists, so none of those below does.
@@ -24,6 +24,10 @@ impl Absent {
         Err(Error::Usage(NO_PARQUET.into()))
     }
 
+    pub fn warnings(&self) -> Vec<Remark> {
+        match *self {}
+    }
+
     pub fn adds_nothing_to(&self, _: &Self) -> bool {
         match *self {}
     }
@@ -32,7 +36,7 @@ impl Absent {
         match *self {}
     }
 
-    pub fn into_settled<T>(self, _: T) -> Self {
+    pub fn into_earlier<T>(self, _: T, _: bool) -> Self {
         self
     }
 
@@ -63,4 +67,8 @@ pub(crate) fn encoder(
     _: &Survey,
 ) -> Result<Box<dyn Encoder>, Error> {
     match **types {}
+}
+
+pub(crate) fn stored_types(_: &Survey) -> Option<Arc<dyn StoredTypes>> {
+    None
 }

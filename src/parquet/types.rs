@@ -9,6 +9,7 @@ use arrow_buffer::ArrowNativeType;
 use arrow_schema::extension::EXTENSION_TYPE_NAME_KEY;
 use arrow_schema::{DataType, Field, FieldRef};
 use parquet::basic::Repetition;
+use parquet::data_type::ByteArray;
 use parquet::errors::Result;
 use parquet::schema::types::{Type, TypePtr};
 
@@ -24,8 +25,12 @@ pub(crate) struct ColumnType {
     /// What the statistics show: there are only nulls, or an integer that no float holds.
     pub is_all_null: bool,
     pub exceeds_floats: bool,
-    /// It is a column of an earlier output, whose type no input may get round.
-    pub is_settled: bool,
+    /// Its bounds show a string that is no word for a missing value.
+    pub has_text: bool,
+    /// Its categories, if they have an order.
+    pub ordered_categories: Option<Vec<ByteArray>>,
+    /// It is a column of an earlier output, whose inputs are among this run's but are not looked at.
+    pub stands_for_inputs: bool,
 }
 
 /// What a decoded column of bytes or strings stands for.

@@ -165,9 +165,7 @@ fn make_product(plan: &Plan, scored: &mut ScoredBatch, before: Position) {
         rejects.seal(compression);
     }
     match &plan.product {
-        Product::Survey(depth) => {
-            *survey = Survey::of_batch(batch, &plan.settings.rules.wanted.tiles.text, *depth)
-        }
+        Product::Survey(depth) => *survey = Survey::of_batch(batch, file, &plan.settings, *depth),
         Product::Rows(encoding) if plan.last_stage == Stage::Write && !plays.is_empty() => {
             match encoding.encoder.encode(Rows { batch, plays, file, before }, results) {
                 Ok(()) => results.text.seal(encoding.compression),

@@ -15,7 +15,7 @@ use super::probe::{Probe, Stage};
 use super::scored::ScoredBatch;
 use super::sink::Sink;
 use super::summary::Summary;
-use super::surveys::{Findings, require_columns, survey_each};
+use super::surveys::{Findings, require_columns};
 use crate::error::Error;
 use crate::format::{Compression, Format};
 use crate::input::{Depth, Input};
@@ -144,8 +144,7 @@ impl<'a> Scoring<'a> {
     pub fn survey<'i>(&mut self, inputs: impl IntoIterator<Item = Input<'i>>) {
         let inputs: Vec<_> = inputs.into_iter().collect();
         let depth = self.prepare_to_look(inputs.len());
-        let add = |_, preview| self.findings.add(preview);
-        survey_each(&self.threads, inputs.into_iter(), &self.plan.settings, depth, add);
+        self.findings.add_surveys(inputs, &self.plan.settings, depth, &self.threads);
     }
 
     /// Scores one input, which messages call `name`. If its data is bad, all results before the
@@ -215,7 +214,9 @@ impl<'a> Scoring<'a> {
         if self.unsettled.is_some() {
             let file = self.options.file();
             let survey = self.findings.survey();
-            self.plan.write(&self.options.columns(&file, survey)?, &file, survey)?;
+            let columns = self.options.columns(&file, survey)?;
+            columns.warnings().iter().for_each(|warning| on_event(Event::Warning(warning)));
+            self.plan.write(&columns, &file, survey)?;
         }
         if let Some(out) = self.unsettled.take() {
             self.emitter.start_file(&self.plan, out, on_event)?;

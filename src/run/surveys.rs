@@ -17,6 +17,7 @@ use crate::error::Error;
 use crate::format::Format;
 use crate::input::{Depth, Input, MOST_JSON_FIELDS, Preview, ReadSettings, Survey};
 use crate::ordered::{Order, Start, Threads};
+use crate::parquet::stored_types;
 use crate::wording::excerpt;
 
 /// What the inputs so far have shown. One with no records counts only while no other has any.
@@ -34,6 +35,15 @@ impl Findings {
             self.empty = Survey::default();
             self.empty.add_input(preview.survey);
         }
+    }
+
+    /// Findings that start with the columns of an earlier output.
+    pub fn after(earlier: Survey) -> Self {
+        Self { with_records: earlier, empty: Survey::default() }
+    }
+
+    pub fn order_like(&mut self, other: &Survey) {
+        self.with_records.order_like(other);
     }
 
     pub fn has_records(&self) -> bool {
@@ -54,6 +64,7 @@ impl Findings {
         depth: Depth,
         on_event: OnEvent,
     ) -> bool {
+        let settings = &self.with_stored_types(inputs, settings, depth);
         let mut are_readable = true;
         for input in inputs {
             let Survey { has_text, ref parts, .. } = self.with_records;
@@ -76,6 +87,51 @@ impl Findings {
             self.add(preview);
         }
         are_readable
+    }
+
+    /// Reads every record of the `inputs`. One that turns out bad counts as far as it could be read.
+    pub fn add_surveys(
+        &mut self,
+        mut inputs: Vec<Input>,
+        settings: &ReadSettings,
+        depth: Depth,
+        threads: &Threads,
+    ) {
+        let settings = &self.with_stored_types(&mut inputs, settings, depth);
+        let mut plan = Plan::new(settings.clone(), Schema::open());
+        plan.settings.rules.skip_bad = true;
+        plan.product = Product::Survey(depth);
+        plan.stop_after(Stage::Parse);
+        let findings = Mutex::new(self);
+        run(threads, inputs.into_iter(), Order::Whole, Total::default(), &|_, input| {
+            let preview = Mutex::new(input.preview(settings, depth, &mut || {})?);
+            Some(Arc::new(InputSurvey {
+                plan: &plan,
+                preview,
+                is_over: AtomicBool::new(false),
+                findings: &findings,
+            }))
+        });
+    }
+
+    /// The `settings`, with the types of all the Parquet inputs, which text must be tried against.
+    fn with_stored_types(
+        &self,
+        inputs: &mut [Input],
+        settings: &ReadSettings,
+        depth: Depth,
+    ) -> ReadSettings {
+        let mut footers = self.clone();
+        for input in
+            inputs.iter_mut().filter(|input| depth == Depth::Types && input.is_parquet(settings))
+        {
+            input
+                .preview(settings, Depth::Format, &mut || {})
+                .into_iter()
+                .for_each(|preview| footers.add(preview));
+            input.close();
+        }
+        ReadSettings { stored_types: stored_types(footers.survey()), ..settings.clone() }
     }
 }
 
@@ -119,41 +175,14 @@ pub(super) fn require_columns(
     Err(Error::input(format!("--keep names `{}`, but {reason}", excerpt(name))))
 }
 
-/// Reads every record of the `inputs`, and hands on what each input holds with its number, in
-/// order. An input that turns out bad counts as far as it could be read.
-pub(super) fn survey_each<'i>(
-    threads: &Threads,
-    inputs: impl Iterator<Item = Input<'i>> + Send,
-    settings: &ReadSettings,
-    depth: Depth,
-    on_preview: impl FnMut(usize, Preview) + Send,
-) {
-    let mut plan = Plan::new(settings.clone(), Schema::open());
-    plan.settings.rules.skip_bad = true;
-    plan.product = Product::Survey(depth);
-    plan.stop_after(Stage::Parse);
-    let on_preview = Mutex::new(on_preview);
-    run(threads, inputs, Order::Whole, Total::default(), &|number, input| {
-        let preview = input.preview(settings, depth, &mut || {})?;
-        Some(Arc::new(InputSurvey {
-            plan: &plan,
-            number,
-            preview: Mutex::new(preview),
-            is_over: AtomicBool::new(false),
-            on_preview: &on_preview,
-        }))
-    });
-}
-
-struct InputSurvey<'a> {
+struct InputSurvey<'a, 'f> {
     plan: &'a Plan,
-    number: usize,
     preview: Mutex<Preview>,
     is_over: AtomicBool,
-    on_preview: &'a Mutex<dyn FnMut(usize, Preview) + Send + 'a>,
+    findings: &'a Mutex<&'f mut Findings>,
 }
 
-impl Sink for InputSurvey<'_> {
+impl Sink for InputSurvey<'_, '_> {
     fn plan(&self) -> &Plan {
         self.plan
     }
@@ -169,7 +198,7 @@ impl Sink for InputSurvey<'_> {
         let is_parquet = preview.format == Some(Format::Parquet);
         if is_parquet || scored.ends_input() || preview.survey.json_fields > MOST_JSON_FIELDS {
             self.is_over.store(true, Relaxed);
-            self.on_preview.lock()(self.number, std::mem::take(&mut preview));
+            self.findings.lock().add(std::mem::take(&mut preview));
         }
         ControlFlow::Continue(())
     }

@@ -92,7 +92,9 @@ fn a_judge_gets_every_small_board_with_its_answer() {
     folder.run("bounce generate --exhaustive --length 1..2 --values 1..2 --tests t").exits(0);
     folder.run("cat t/*.in").prints("1\n1\n1\n2\n2\n1 1\n2\n1 2\n2\n2 1\n2\n2 2\n");
     folder.run("cat t/0003.ans t/0006.ans").prints("4\n4\n");
-    folder.run("bounce generate -n 2 --tests t").fails(2, "t/0003.in is left from an earlier run");
+    folder
+        .run("bounce generate -n 2 --tests t")
+        .fails(2, "t/0003.in would be taken for a file of this run");
     folder
         .run("cat t/0001.in; bounce generate -n 2 --first 7 --tests t && ls t | wc -l")
         .prints("1\n1\n16\n");

@@ -10,7 +10,7 @@ use arrow_schema::{DataType, Field, FieldRef};
 use super::decoder::{Decoder, Leaves};
 use super::layout::{ParquetLayout, Path};
 use super::rows::{DecodedRows, RowRules, fill, judge_opening};
-use crate::batch::{BadRecord, Binding, Cell, Doubt, Fault, Heading, Place, Schema};
+use crate::batch::{BadRecord, Binding, Cell, Doubt, Fault, Place, Schema};
 use crate::error::{Error, Remark, Topic};
 use crate::files::StoredFile;
 use crate::format::Format;
@@ -91,24 +91,25 @@ pub(crate) fn preview(
     let file = OpenFile::new(label.clone(), footer, settings, &Arc::new(Schema::open()))?;
     let OpenFile { footer, layout, binding, .. } = &file;
     let tiles = &settings.rules.wanted.tiles.text;
-    let type_of =
-        |path: &Path| footer.column_type(path.field(), file.declared(path), file.whole_root(path));
+    let type_of = |path: &Path| {
+        footer
+            .file
+            .decode(|| footer.column_type(path.field(), file.declared(path), file.whole_root(path)))
+    };
     let kept = || binding.own_headings().iter().zip(&layout.kept);
     let used = layout.id.iter().chain(&layout.expected).chain(kept().map(|(_, path)| path));
     let used: HashSet<_> = used.filter_map(|path| file.whole_root(path)).collect();
     let types = ParquetTypes {
-        id: layout.id.as_ref().map(type_of),
+        id: layout.id.as_ref().map(type_of).transpose()?,
         kept: kept()
-            .map(|(heading, path)| (heading.key(tiles).to_owned(), type_of(path)))
-            .collect(),
+            .map(|(heading, path)| Ok((heading.key(tiles).to_owned(), type_of(path)?)))
+            .collect::<Result<_, Error>>()?,
         metadata: footer.key_values(),
         has_arrow_schema: footer.has_arrow_schema,
         keeps_every_column: used.len() == footer.decoded.len(),
     };
     let mut survey = Survey::of_input(binding, tiles, Some((label.name.to_string(), types)));
-    survey.add_constants(binding, tiles, |constant: &Heading| {
-        kept().all(|(own, _)| own.name != constant.name)
-    });
+    survey.add_constants(binding, &label.name, settings);
     let names: Vec<_> = footer.decoded.iter().map(|field| field.name().clone()).collect();
     Ok(Preview { survey, columns: some_of(&names), ..preview })
 }

@@ -15,11 +15,12 @@ use super::arrow_rows::{ArrowRows, CopiedRows, Values};
 use super::column::OutputColumn;
 use super::convert::{converted, lists};
 use super::file_types::FileTypes;
-use super::from_text::from_text;
+use super::from_text::{from_text, strings};
+use super::join::is_json;
 use super::scalars::primitives;
 use crate::batch::{Batch, Cell, Misfit, Value};
 use crate::game::Direction;
-use crate::input::value_type::DECIMAL_DIGITS;
+use crate::input::shape::DECIMAL_DIGITS;
 use crate::output::{Content, Rows};
 use crate::parquet::{ParquetRows, StoredColumn, list_parts, stored_alike};
 use crate::wording::excerpt;
@@ -129,10 +130,19 @@ impl<'a> ColumnBuilder<'a> {
             };
         }
         let values: Vec<_> = (0..batch.rows()).map(value).collect();
+        let is_name = |row| match self.column.content {
+            Content::Kept(place) => batch.kept[place].get(row) == batch.kept[place].fallback,
+            _ => true,
+        };
+        // The values of a Parquet input have had their say through its types.
+        let evidence = self.column.evidence.as_ref().filter(|_| batch.stored.is_none());
         if let Some(row) =
-            self.column.text.as_ref().and_then(|text| text.first_unheld(&values, field))
+            evidence.and_then(|evidence| evidence.first_unheld(&values, is_name, field))
         {
             return Err(Misfit::late_type(batch.row_lines[row], field.name()));
+        }
+        if *field.data_type() == DataType::Utf8View {
+            return Ok(Values::Built(strings(&values, is_json(field))));
         }
         let describe = |row: usize| format!("`{}`", excerpt(values[row].bytes()));
         self.all_or_misfit(|rows| from_text(&values[rows], field), describe).map(Values::Built)

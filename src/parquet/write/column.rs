@@ -9,7 +9,7 @@ use parquet::basic::ConvertedType;
 use parquet::errors::ParquetError;
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
-use super::text_type::TextType;
+use super::evidence::Evidence;
 use crate::error::{Error, Remark};
 use crate::output::Content;
 use crate::parquet::{
@@ -27,8 +27,8 @@ pub(super) struct OutputColumn {
     pub stored: TypePtr,
     /// An input's column of exactly this type is copied.
     pub copies: Option<TypePtr>,
-    /// What text has put in it so far, if it holds an input's field.
-    pub text: Option<TextType>,
+    /// What its type was settled from, if it holds an input's field.
+    pub evidence: Option<Evidence>,
 }
 
 impl OutputColumn {
@@ -61,16 +61,13 @@ impl OutputColumn {
             declared,
             stored: stored.map_err(refusal)?,
             copies: None,
-            text: None,
+            evidence: None,
         })
     }
 
     /// The column of an input that it takes its values from, if that input has one.
     pub fn source<'t>(&self, types: &'t ParquetTypes) -> Option<&'t ColumnType> {
-        match &self.key {
-            Some(key) => types.kept.get(key),
-            None => types.id.as_ref().filter(|_| self.content == Content::Id),
-        }
+        types.column(self.key.as_deref()).filter(|_| self.evidence.is_some())
     }
 
     /// Whether a record's number can stand in for a missing value.

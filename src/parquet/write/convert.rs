@@ -11,7 +11,7 @@ use arrow_buffer::{NullBuffer, OffsetBuffer};
 use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{DataType, Field, FieldRef};
 
-use super::merge::{item_of, merged};
+use super::join::{item_of, joined};
 use crate::batch::Value;
 use crate::parquet::{Extension, TextColumn, int96_time, list_parts};
 
@@ -81,7 +81,7 @@ pub(super) fn converted(array: &ArrayRef, from: &Field, to: &Field) -> Option<Ar
                 lists(kind, items, &parts.offsets, array.nulls().cloned())
             }
             // An input that was not seen before the run may have any type.
-            None => merged(from, to).and_then(|_| exact_cast(array, kind)),
+            None => joined(&[from, to], false).and_then(|_| exact_cast(array, kind)),
         },
     }
 }

@@ -1,55 +1,135 @@
 //! The type of the id or of a kept field, which comes from the inputs.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use arrow_schema::{DataType, Field};
 use parquet::basic::Repetition;
 use parquet::errors::ParquetError;
 use parquet::schema::types::{ColumnDescPtr, TypePtr};
 
 use super::column::{OutputColumn, refusal, schema_of};
-use super::merge::{buildable, merged};
-use super::text_type::TextType;
+use super::evidence::{Evidence, StoredType};
+use super::from_text::from_text;
+use super::join::{Numbers, buildable, is_json, is_plain_string, joined, nullable};
+use crate::batch::Value;
 use crate::error::{Error, Remark};
-use crate::input::Survey;
+use crate::input::{StoredTypes, Survey, TextValues};
 use crate::output::{Content, FileOptions};
 use crate::parquet::declared::Foreign;
-use crate::parquet::{ColumnType, Extension, ParquetTypes, map_leaves, respecified, stored_alike};
+use crate::parquet::{ColumnType, Extension, map_leaves, respecified, stored_alike};
 use crate::wording::{excerpt, printable};
+
+/// The types that the Parquet inputs of a `survey` give their fields, for text to be tried against.
+pub(crate) fn stored_types(survey: &Survey) -> Option<Arc<dyn StoredTypes>> {
+    let keys = survey.fields.iter().map(|field| Some(field.key.as_str())).chain([None]);
+    let with_type = |key: Option<&str>| {
+        Some((key.map(String::from), stored_type(&deciding_parts(survey, key), "").ok()??.joined))
+    };
+    let types: HashMap<_, _> = keys.filter_map(with_type).collect();
+    (!types.is_empty()).then(|| Arc::new(types) as _)
+}
+
+impl StoredTypes for HashMap<Option<String>, Field> {
+    fn holds(&self, key: Option<&str>, values: &[Value]) -> bool {
+        self.get(&key.map(String::from)).is_none_or(|field| from_text(values, field).is_some())
+    }
+}
+
+/// The Parquet inputs that have the field with this key, or else the id. One with only nulls decides
+/// nothing, unless all are such.
+fn deciding_parts<'s>(survey: &'s Survey, key: Option<&str>) -> Vec<(&'s str, &'s ColumnType)> {
+    let all =
+        survey.parts.iter().filter_map(|(file, types)| Some((file.as_str(), types.column(key)?)));
+    let mut parts: Vec<_> = all.collect();
+    let has_type = |part: &ColumnType| !part.decoded.data_type().is_null();
+    if parts.iter().any(|(_, part)| !part.is_all_null && !part.stands_for_inputs) {
+        parts.retain(|(_, part)| !part.is_all_null);
+    } else if key.is_none() || parts.iter().any(|(_, part)| has_type(part)) {
+        parts.retain(|(_, part)| has_type(part));
+    }
+    parts
+}
+
+/// Refuses `parts` that no type holds. Messages call their column `name`.
+fn stored_type(parts: &[(&str, &ColumnType)], name: &str) -> Result<Option<StoredType>, Error> {
+    let Some((_, first)) = parts.first() else { return Ok(None) };
+    let mut distinct = Vec::<(Field, Arc<str>)>::new();
+    for &(file, part) in parts {
+        let field = buildable(&part.decoded);
+        let field = if part.exceeds_floats { Numbers::ExceedFloats.mark(field) } else { field };
+        if distinct.iter().all(|(known, _)| *known != field) {
+            distinct.push((field, file.into()));
+        }
+    }
+    let fields: Vec<_> = distinct.iter().map(|(field, _)| field).collect();
+    let joined_type = match joined(&fields, false) {
+        Some(field) if !is_json(&field) => field,
+        // Anything can be spelt.
+        _ if fields.iter().any(|field| is_plain_string(field)) => nullable(DataType::Utf8View),
+        Some(field) => field,
+        None => {
+            let later = (1..fields.len())
+                .find(|&end| joined(&fields[..=end], false).is_none())
+                .unwrap_or(0);
+            let earlier = (0..later)
+                .find(|&place| joined(&[fields[place], fields[later]], false).is_none())
+                .unwrap_or(0);
+            let message = format!(
+                "the column `{}` holds {} here, but {} in {}, and no type holds both; score those files apart, or write JSONL",
+                excerpt(name),
+                fields[later].data_type(),
+                fields[earlier].data_type(),
+                printable(&distinct[earlier].1),
+            );
+            return Err(Error::Input(Remark::new(&distinct[later].1, None, message)));
+        }
+    };
+    Ok(Some(StoredType {
+        parts: distinct,
+        joined: joined_type,
+        is_all_null: parts.iter().all(|(_, part)| part.is_all_null),
+        earlier: first.stands_for_inputs.then_some(first.has_text),
+    }))
+}
 
 pub(super) struct InputField<'a> {
     pub name: &'a str,
     pub content: Content,
-    /// That of the kept field. The id has none.
+    /// The key of the kept field. The id has none.
     pub key: Option<&'a str>,
     pub options: &'a FileOptions,
     pub survey: &'a Survey,
 }
 
 impl InputField<'_> {
-    pub fn settle(&self) -> Result<OutputColumn, Error> {
+    /// The column for a field of which `text` has shown this.
+    pub fn settle(&self, text: TextValues) -> Result<OutputColumn, Error> {
         let survey = self.survey;
-        let seen =
-            self.key.map_or(Some(&survey.ids), |key| survey.seen(key)).cloned().unwrap_or_default();
-        let has_text = survey.has_text || !seen.cells.is_null();
-        let parts = self.deciding_parts(has_text);
-        let text = TextType {
-            seen,
-            stored: if parts.is_empty() { None } else { Some(self.merged_type(&parts)?) },
-            stored_exceeds_floats: parts.iter().any(|(_, part)| part.exceeds_floats),
-            has_input_type: parts.iter().any(|(_, part)| !part.is_settled),
-            has_text,
-            starts_with_text: survey.starts_with_text,
+        let has_text_inputs = survey.has_text || !text.is_empty();
+        let parts = deciding_parts(survey, self.key);
+        let evidence = Evidence {
+            stored: stored_type(&parts, self.name)?,
+            text,
+            has_text_inputs,
             is_id: self.key.is_none(),
             is_typed: self.options.is_typed,
         };
-        let is_in_all = !has_text && parts.len() == survey.parts.len();
-        let mut field = text.field().with_name(self.name);
+        if !evidence.keeps_earlier_type() {
+            return Err(Error::input(format!(
+                "the column `{}` may get another type",
+                excerpt(self.name)
+            )));
+        }
+        let is_in_all = !has_text_inputs && parts.len() == survey.parts.len();
+        let mut field = evidence.field().with_name(self.name);
         if !is_in_all {
             field.set_nullable(true);
         }
 
         let mut column = OutputColumn::built(self.content, field)?;
         column.key = self.key.map(str::to_owned);
-        column.text = Some(text);
+        column.evidence = Some(evidence);
         let (files, parts): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
         let is_unchanged = |part: &&ColumnType| {
             let before = buildable(&part.decoded);
@@ -86,68 +166,6 @@ impl InputField<'_> {
         };
         let message = format!("the column `{}` has {problem}", excerpt(self.name));
         Err(Error::Input(Remark::new(file, None, message)))
-    }
-
-    /// The Parquet inputs that have the field. One with only nulls decides nothing, unless nothing
-    /// else could.
-    fn deciding_parts(&self, has_text: bool) -> Vec<(&str, &ColumnType)> {
-        let all = self
-            .survey
-            .parts
-            .iter()
-            .filter_map(|(file, types)| Some((file.as_str(), self.column_in(types)?)));
-        let mut parts: Vec<_> = all.collect();
-        if parts.iter().any(|(_, part)| !part.is_all_null) {
-            parts.retain(|(_, part)| !part.is_all_null);
-        } else if has_text {
-            parts.retain(|(_, part)| !part.decoded.data_type().is_null());
-        }
-        parts
-    }
-
-    fn column_in<'t>(&self, types: &'t ParquetTypes) -> Option<&'t ColumnType> {
-        self.key.map_or(types.id.as_ref(), |key| types.kept.get(key))
-    }
-
-    fn merged_type(&self, parts: &[(&str, &ColumnType)]) -> Result<Field, Error> {
-        let (first_file, first) = parts[0];
-        let mut field = buildable(&first.decoded);
-        // Anything can be spelt, so a column that starts as strings stays so.
-        let is_text = *field.data_type() == DataType::Utf8View
-            && Extension::of(&field).is_none()
-            && !first.is_settled;
-        // Whole floats fit among large integers, but those would not fit among the floats.
-        let stays_whole = parts.iter().any(|(_, part)| part.exceeds_floats);
-        for (file, part) in &parts[1..] {
-            let other = buildable(&part.decoded);
-            field = match merged(&field, &other) {
-                Some(both)
-                    if stays_whole
-                        && both.data_type().is_floating()
-                        && field.data_type().is_integer() =>
-                {
-                    field.with_data_type(DataType::Int64).with_nullable(both.is_nullable())
-                }
-                Some(both) => both,
-                None if is_text => field.with_nullable(true),
-                None => {
-                    let disagrees = |(_, earlier): &&(&str, &ColumnType)| {
-                        merged(&buildable(&earlier.decoded), &other).is_none()
-                    };
-                    let (earlier_file, earlier) =
-                        parts.iter().find(disagrees).copied().unwrap_or((first_file, first));
-                    let message = format!(
-                        "the column `{}` holds {} here, but {} in {}, and no type holds both; score those files apart, or write JSONL",
-                        excerpt(self.name),
-                        part.declared.data_type(),
-                        earlier.declared.data_type(),
-                        printable(earlier_file),
-                    );
-                    return Err(Error::Input(Remark::new(file, None, message)));
-                }
-            };
-        }
-        Ok(field)
     }
 
     /// Stores the column as the parts do, if they agree and all the other rows can be written so.
@@ -216,7 +234,27 @@ impl InputField<'_> {
                 .with_name(self.name)
                 .with_nullable(column.field.is_nullable())
                 .with_metadata(metadata);
+            if column.declared.dict_is_ordered() == Some(true) && !self.keeps_order(column) {
+                column.declared = column.declared.clone().with_dict_is_ordered(false);
+            }
         }
+    }
+
+    /// Whether every value of a `column` of categories is copied from parts that give them one order.
+    fn keeps_order(&self, column: &OutputColumn) -> bool {
+        let parts: Vec<_> =
+            self.survey.parts.iter().filter_map(|(_, types)| types.column(self.key)).collect();
+        let mut orders =
+            parts.iter().filter(|part| !part.decoded.data_type().is_null()).map(|part| {
+                let is_copied = column
+                    .copies
+                    .as_ref()
+                    .zip(part.stored.as_ref())
+                    .is_some_and(|(ours, theirs)| stored_alike(ours, theirs));
+                part.ordered_categories.as_ref().filter(|_| is_copied)
+            });
+        let first = orders.next().flatten();
+        first.is_some() && orders.all(|order| order == first) && !self.survey.has_text
     }
 }
 

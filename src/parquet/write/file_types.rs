@@ -1,5 +1,7 @@
 //! Settles the type of each column before any work, from all that the inputs show.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use arrow_schema::{DataType, Field};
@@ -7,13 +9,14 @@ use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor, TypePtr};
 
 use super::column::{OutputColumn, schema_of};
 use super::field_type::InputField;
-use super::merge::{buildable, item_of, leaf_count, type_name};
+use super::join::{buildable, item_of, leaf_count, type_name};
 use crate::batch::{CELL_SIZE, Schema};
-use crate::error::Error;
+use crate::error::{Error, Remark};
 use crate::input::Survey;
-use crate::input::value_type::DECIMAL_DIGITS;
+use crate::input::shape::{DECIMAL_DIGITS, Kind, MOST_LEAVES};
 use crate::output::{Content, FileOptions, Table};
 use crate::parquet::ParquetTypes;
+use crate::wording::excerpt;
 
 pub(crate) struct FileTypes {
     pub(super) columns: Vec<OutputColumn>,
@@ -28,11 +31,21 @@ impl FileTypes {
         options: &FileOptions,
         survey: &Survey,
     ) -> Result<Self, Error> {
+        let maps = maps(survey);
         let column = |(name, &content): (&String, &Content)| {
-            let input_field = |key| InputField { name, content, key, options, survey }.settle();
+            let input_field = |key| InputField { name, content, key, options, survey };
             let own_type = match content {
-                Content::Id => return input_field(None),
-                Content::Kept(column) => return input_field(Some(schema.key(column))),
+                Content::Id => return input_field(None).settle(survey.ids.clone()),
+                Content::Kept(column) => {
+                    let key = schema.key(column);
+                    let mut text = survey.seen(key).cloned().unwrap_or_default();
+                    if schema.holds_tiles(column) && survey.has_text && !text.has_names {
+                        text.json.add(Kind::Tiles);
+                    }
+                    text.json.is_map |= maps.contains(key);
+                    text.json.limit_leaves(MOST_LEAVES);
+                    return input_field(Some(key)).settle(text);
+                }
                 Content::Score | Content::Expected if options.has_decimal_scores => {
                     DataType::Decimal128(DECIMAL_DIGITS, 0)
                 }
@@ -66,6 +79,19 @@ impl FileTypes {
         Ok(Self { columns, stored: Arc::new(stored) })
     }
 
+    /// One for each column that some file has turned into text.
+    pub fn warnings(&self) -> Vec<Remark> {
+        let warning = |column: &OutputColumn| {
+            let file = column.evidence.as_ref()?.spoiling_file(&column.field)?;
+            let name = excerpt(column.field.name());
+            let message = format!(
+                "the column `{name}` is written as text, because a value here does not share the type of the others"
+            );
+            Some(Remark::new(file, None, message))
+        };
+        self.columns.iter().filter_map(warning).collect()
+    }
+
     /// Each column, with its leaves.
     pub(super) fn with_leaves(&self) -> impl Iterator<Item = (&OutputColumn, &[ColumnDescPtr])> {
         let leaves = self.stored.columns();
@@ -81,25 +107,44 @@ impl FileTypes {
 
     /// A column's type, in the words of [`ParquetTypes::description`].
     pub fn description(&self, column: usize) -> String {
-        description(&self.columns[column].field, Some(&self.columns[column].stored))
+        let OutputColumn { field, declared, stored, .. } = &self.columns[column];
+        description(field, declared, Some(stored))
     }
+}
+
+/// The keys of the fields whose objects are taken for maps, so that the others have few enough leaves.
+fn maps(survey: &Survey) -> HashSet<&str> {
+    let mut sizes: Vec<_> = survey
+        .fields
+        .iter()
+        .map(|field| (Reverse(field.seen.json.leaves()), field.key.as_str()))
+        .collect();
+    sizes.sort_unstable();
+    let mut leaves: usize = sizes.iter().map(|(Reverse(size), _)| size).sum();
+    let is_too_much = |&(Reverse(size), _): &(Reverse<usize>, _)| {
+        leaves -= size;
+        leaves + size > MOST_LEAVES
+    };
+    sizes.into_iter().take_while(is_too_much).map(|(_, key)| key).collect()
 }
 
 impl ParquetTypes {
     /// The type of a kept column, or else of the id. Two columns that any reader takes for one
     /// have the same.
     pub fn description(&self, key: Option<&str>) -> String {
-        let column = key.map_or(self.id.as_ref(), |key| self.kept.get(key));
-        column
-            .map(|column| description(&buildable(&column.decoded), column.stored.as_ref()))
+        self.column(key)
+            .map(|column| {
+                description(&buildable(&column.decoded), &column.declared, column.stored.as_ref())
+            })
             .unwrap_or_default()
     }
 }
 
-fn description(field: &Field, stored: Option<&TypePtr>) -> String {
+fn description(field: &Field, declared: &Field, stored: Option<&TypePtr>) -> String {
     let leaves = stored.and_then(|stored| schema_of(vec![stored.clone()]).ok());
     let leaves = leaves.iter().flat_map(|leaves| leaves.columns());
-    leaves.fold(type_name(field), |words, leaf| {
+    let order = if declared.dict_is_ordered() == Some(true) { ", ordered" } else { "" };
+    leaves.fold(type_name(field) + order, |words, leaf| {
         format!("{words}; {} {}", leaf.physical_type(), leaf.max_def_level())
     })
 }

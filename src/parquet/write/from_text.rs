@@ -8,13 +8,12 @@ use arrow_array::builder::StringViewBuilder;
 use arrow_array::{ArrayRef, Int32Array, StructArray, new_null_array};
 use arrow_buffer::NullBuffer;
 use arrow_schema::{DataType, Field, Fields};
-use serde_json::value::RawValue;
 
 use super::convert::{exact_cast, json_text, lists};
-use super::merge::item_of;
+use super::join::{is_json, item_of};
 use super::scalars::scalars;
 use crate::batch::Value;
-use crate::parquet::Extension;
+use crate::input::shape::is_sound_json;
 use crate::text::syntax::json::{items, members_of};
 use crate::text::syntax::list::list_items;
 use crate::text::syntax::tile::is_missing;
@@ -26,7 +25,12 @@ pub(super) fn from_text(values: &[Value], field: &Field) -> Option<ArrayRef> {
         return Some(new_null_array(kind, values.len()));
     }
     if *kind == DataType::Utf8View {
-        return Some(strings(values, Extension::of(field) == Some(Extension::Json)));
+        let fits = |value: &Value| match *value {
+            Value::Text(cell) => !is_json(field) || is_sound_json(cell),
+            Value::Json(json) => is_json(field) || json[0] == b'"' || value.is_null(),
+            _ => true,
+        };
+        return values.iter().all(fits).then(|| strings(values, is_json(field)));
     }
     let values: Vec<_> = values
         .iter()
@@ -60,23 +64,18 @@ pub(super) fn from_text(values: &[Value], field: &Field) -> Option<ArrayRef> {
     }
 }
 
-/// A cell says that it has no value in one of the usual ways, but NaN is a float.
+/// A cell says that it has no value in one of the usual ways.
 #[inline]
 fn is_null(value: Value, kind: &DataType) -> bool {
     match value {
         Value::Text([b'0'..=b'9', ..]) => false,
-        Value::Text(cell)
-            if kind.is_floating() && cell.trim_ascii().eq_ignore_ascii_case(b"nan") =>
-        {
-            false
-        }
         Value::Text(cell) => *kind != DataType::BinaryView && is_missing(cell),
-        Value::Json(b"\"\"") => true,
         value => value.is_null(),
     }
 }
 
-fn strings(values: &[Value], are_json: bool) -> ArrayRef {
+/// Any values as text, or as JSON text.
+pub(super) fn strings(values: &[Value], are_json: bool) -> ArrayRef {
     let mut strings = StringViewBuilder::with_capacity(values.len());
     for &value in values {
         strings.append_option(match value {
@@ -88,10 +87,6 @@ fn strings(values: &[Value], are_json: bool) -> ArrayRef {
         });
     }
     Arc::new(strings.finish())
-}
-
-fn is_sound_json(text: &[u8]) -> bool {
-    serde_json::from_slice::<&RawValue>(text).is_ok()
 }
 
 /// The JSON array or object that a value holds, if it starts with this `opener`.

@@ -8,7 +8,7 @@ use parquet::file::metadata::KeyValue;
 use serde_json::{Value, json};
 
 use super::column::OutputColumn;
-use super::merge::buildable;
+use super::join::buildable;
 use crate::error::{Error, Remark};
 use crate::input::Survey;
 use crate::output::{Content, FileOptions};
@@ -75,9 +75,7 @@ pub(super) fn metadata(
         for (key, value) in &first.metadata {
             let json = || serde_json::from_str::<Value>(value.as_ref()?).ok();
             let rewritten = match key.as_str() {
-                PANDAS_KEY => {
-                    json().and_then(|json| for_pandas(json, origins, options, survey.inputs == 1))
-                }
+                PANDAS_KEY => json().and_then(|json| for_pandas(json, origins, options, survey)),
                 SPARK_KEY => json().and_then(|json| for_spark(&json, origins, columns)),
                 _ => None,
             };
@@ -137,8 +135,10 @@ fn for_pandas(
     mut json: Value,
     origins: &Origins,
     options: &FileOptions,
-    is_single: bool,
+    survey: &Survey,
 ) -> Option<Value> {
+    let frames: Vec<_> =
+        survey.parts.iter().map(|(_, types)| (types, types.pandas().unwrap_or_default())).collect();
     let mut index = Vec::new();
     let mut notes = Vec::new();
     let note = |name: &Value, stored_name: &str, dtype| json!({"name": name, "field_name": stored_name, "pandas_type": dtype, "numpy_type": dtype, "metadata": null});
@@ -153,7 +153,7 @@ fn for_pandas(
                 }
             }
             // A range holds only for the same rows.
-            None if level.is_object() && is_single && !options.loses_rows => {
+            None if level.is_object() && survey.inputs == 1 && !options.loses_rows => {
                 index.push(level.clone())
             }
             None => {}
@@ -170,7 +170,20 @@ fn for_pandas(
             known["name"] = json!(name);
         }
         known["field_name"] = json!(name);
-        notes.push(if is_same { known } else { note(&known["name"], name, "object") });
+        if !is_same {
+            known = note(&known["name"], name, "object");
+        }
+        if let Some(dtype) = nullable_dtype(column, &frames) {
+            known["numpy_type"] = json!(dtype);
+        }
+        if let Some(is_ordered) = known.pointer_mut("/metadata/ordered") {
+            *is_ordered = json!(column.declared.dict_is_ordered() == Some(true));
+        }
+        notes.push(known);
+    }
+    if survey.has_text || frames.iter().any(|(_, frame)| frame["attributes"] != json["attributes"])
+    {
+        json.as_object_mut()?.remove("attributes");
     }
     // Labels that were numbers or tuples now stand beside our own names.
     if !matches!(&json["column_indexes"].as_array()?[..], [labels] if labels["pandas_type"] == "unicode")
@@ -180,6 +193,25 @@ fn for_pandas(
     json["index_columns"] = index.into();
     json["columns"] = notes.into();
     Some(json)
+}
+
+/// pandas' name for the type of a `column` that some part gave a type with room for nulls. Under
+/// another, nulls would turn its integers into floats.
+fn nullable_dtype(column: &OutputColumn, frames: &[(&ParquetTypes, Value)]) -> Option<String> {
+    let is_nullable = |(types, frame): &(&ParquetTypes, Value)| {
+        let name = column.source(types)?.declared.name();
+        let note = frame["columns"].as_array()?.iter().find(|note| note["field_name"] == **name)?;
+        let dtype = note["numpy_type"].as_str()?;
+        Some(dtype == "boolean" || dtype.starts_with(['I', 'U', 'F']))
+    };
+    let dtype = match column.field.data_type() {
+        DataType::Boolean => "boolean".into(),
+        kind if kind.is_integer() || matches!(kind, DataType::Float32 | DataType::Float64) => {
+            kind.to_string()
+        }
+        _ => return None,
+    };
+    frames.iter().any(|frame| is_nullable(frame) == Some(true)).then_some(dtype)
 }
 
 /// Spark reads only the columns that its schema lists. Without one, it judges by Parquet's types.

@@ -13,7 +13,7 @@ use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{DataType, Field, TimeUnit};
 
 use crate::batch::Value;
-use crate::input::value_type::exact_double;
+use crate::input::shape::exact_double;
 use crate::parquet::Extension;
 use crate::text::syntax::number::Decimal;
 
@@ -31,6 +31,14 @@ pub(super) fn scalars(values: &[Value], field: &Field) -> Option<ArrayRef> {
     };
     if usual.is_some() {
         return usual;
+    }
+    // In JSON, `"5"` is no number, and `5` is nothing else.
+    let is_spelt = !kind.is_numeric() && *kind != DataType::Boolean;
+    if values
+        .iter()
+        .any(|value| matches!(value, Value::Json([first, ..]) if (*first == b'"') != is_spelt))
+    {
+        return None;
     }
     let texts: Vec<_> = values.iter().map(|value| value.text()).collect();
     let texts: Vec<_> = texts.iter().map(Option::as_deref).collect();

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::batch::{Heading, RENAMED, normalise};
 use crate::error::Error;
@@ -13,7 +13,7 @@ use crate::parquet::ParquetTypes;
 use crate::run::options::ScoreOptions;
 
 pub(super) struct EarlierTable {
-    file: String,
+    pub path: PathBuf,
     names: Vec<String>,
     types: Option<ParquetTypes>,
 }
@@ -27,7 +27,7 @@ impl EarlierTable {
             _ => (header(file, path, options).unwrap_or_default(), None),
         };
         let is_ours = names.iter().take(USUAL.len()).eq(USUAL.map(|(name, _)| name));
-        Ok(is_ours.then(|| Self { file: path.to_string_lossy().into_owned(), names, types }))
+        Ok(is_ours.then(|| Self { path: path.to_owned(), names, types }))
     }
 
     /// The same as [`Columns::description`](crate::output::Columns::description) gave for it.
@@ -43,7 +43,8 @@ impl EarlierTable {
     }
 
     /// What the inputs of a run with these `options` must have shown to give it its columns.
-    pub fn survey(self, options: &ScoreOptions) -> Survey {
+    /// It `stands_for_inputs` if those are still among the run's.
+    pub fn survey(&self, options: &ScoreOptions, stands_for_inputs: bool) -> Survey {
         let own = options.own_table();
         let tiles = options.tiles_name();
         let kept = self.names.get(own.names.len()..).unwrap_or_default();
@@ -55,7 +56,8 @@ impl EarlierTable {
         let headings: Vec<_> = kept.iter().map(heading).collect();
         let keys =
             kept.iter().zip(&headings).map(|(name, heading)| (name.as_str(), heading.key(&tiles)));
-        let types = Some(self.file).zip(self.types.map(|types| types.into_settled(keys)));
+        let types = Some(self.path.to_string_lossy().into_owned())
+            .zip(self.types.clone().map(|types| types.into_earlier(keys, stands_for_inputs)));
         Survey::of_fields(&headings, &tiles, types)
     }
 }

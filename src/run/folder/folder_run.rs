@@ -9,15 +9,17 @@ use super::file_sink::{FileReport, FileScorer};
 use super::fingerprint::{counts, with_counts};
 use super::options::Stale;
 use super::outcome::{FileState, FolderSummary, PlannedFile};
-use super::shared_table::{SharedTable, TableSettler};
+use super::shared_table::{Reading, SharedTable, TableSettler};
 use super::stale::Fate;
 use super::targets::Target;
 use crate::error::Error;
 use crate::files::mark::Mark;
 use crate::files::marked_file::WaitingFile;
 use crate::files::state::output_state;
+use crate::files::unstable_hash;
 use crate::format::Format;
-use crate::run::event::OnEvent;
+use crate::input::Depth;
+use crate::run::event::{Event, OnEvent};
 use crate::run::summary::Summary;
 use crate::run::surveys::require_columns;
 use crate::text::layout::{Headers, OtherCells};
@@ -62,15 +64,13 @@ impl<'a> FolderRun<'a> {
     }
 
     /// How each file stands.
-    pub fn planned(&mut self) -> Vec<PlannedFile> {
+    pub fn planned(&mut self) -> Result<Vec<PlannedFile>, Error> {
         let FileScorer { settings, threads, results, rejects, .. } = *self.scorer;
-        if let Some(settler) = self.table_settler().filter(|settler| !self.is_settled(settler)) {
-            let findings =
-                settler.survey(self.unfinished().map(|number| &self.targets[number]), threads);
-            let table = settler
-                .settle(&findings, self.finished_path())
-                .or_else(|_| settler.settle(&settler.survey(self.targets, threads), None));
-            let hash = table.ok().map(|table| table.hash);
+        if let Some(settler) = self.table_settler()?.filter(|settler| !self.is_settled(settler)) {
+            let table = self
+                .extended_table(&settler, Reading::Whole)
+                .or_else(|| self.surveyed_table(&settler).ok());
+            let hash = table.map(|table| table.hash);
             self.finished
                 .iter_mut()
                 .for_each(|mark| _ = mark.take_if(|mark| Some(mark.table) != hash));
@@ -94,43 +94,85 @@ impl<'a> FolderRun<'a> {
                 detail: file.reason.to_string(),
             });
         }
-        planned
+        Ok(planned)
     }
 
     /// Scores what needs it. One table for all the parts is first guessed, and if that turns out too
     /// narrow, the inputs are surveyed once.
     pub fn score(&mut self, on_event: OnEvent) -> Result<(), Error> {
         self.require_columns(on_event)?;
-        let Some(settler) = self.table_settler() else {
+        let Some(settler) = self.table_settler()? else {
             self.score_unfinished(None, on_event);
             return Ok(());
         };
         if self.is_settled(&settler) {
             return Ok(());
         }
-        let findings = settler.openings(self.unfinished().map(|number| &self.targets[number]));
-        if let Ok(table) = settler.settle(&findings, self.finished_path()) {
-            self.score_unfinished(Some(&table), on_event);
-            if !self
+        let had_finished = self.finished_path().is_some();
+        let guessed = self.extended_table(&settler, Reading::Openings).filter(|table| {
+            self.score_unfinished(Some(table), on_event);
+            !self
                 .reports
                 .values()
                 .any(|report| report.outcome.as_ref().is_err_and(Error::needs_survey))
-            {
-                return Ok(());
+        });
+        let is_extended = had_finished && guessed.is_some();
+        let table = match guessed {
+            Some(table) => table,
+            None => {
+                self.reports.retain(|_, report| report.outcome.is_ok());
+                let table = self.surveyed_table(&settler)?;
+                self.score_unfinished(Some(&table), on_event);
+                table
             }
-            self.reports.retain(|_, report| report.outcome.is_ok());
-        }
-        let table = settler.settle(&settler.survey(self.targets, self.scorer.threads), None)?;
-        self.score_unfinished(Some(&table), on_event);
-        Ok(())
+        };
+        table.columns.warnings().iter().for_each(|warning| on_event(Event::Warning(warning)));
+        // An input that has failed may have widened the table, and may be gone tomorrow.
+        let is_clean =
+            settler.kept.is_empty() && (is_extended || self.unfinished().next().is_none());
+        self.scorer.ledger.set_table_basis(is_clean.then(|| self.basis()))
     }
 
-    /// Whether every input is finished, and all the results are known to have the same columns.
+    /// Hash of the finished inputs, and of the tables of their results.
+    fn basis(&self) -> u64 {
+        let marks = self.finished.iter().flatten();
+        marks
+            .map(|mark| unstable_hash((mark.work, mark.table, mark.input.path)))
+            .fold(0, u64::wrapping_add)
+    }
+
+    /// Whether the table of the finished results is the one that their inputs alone give. It is not
+    /// once an input has changed or gone, because that may have been what made it so wide.
+    fn has_sound_table(&self, settler: &TableSettler) -> bool {
+        let is_fixed =
+            !settler.kept.is_empty() || settler.options.depth(settler.file.format) == Depth::Format;
+        is_fixed
+            || self.finished_path().is_none()
+            || self.scorer.ledger.table_basis == Some(self.basis())
+    }
+
+    /// Whether every input is finished, and all the results are known to have the right columns.
     fn is_settled(&self, settler: &TableSettler) -> bool {
         let finished = self.finished.iter().flatten().map(|mark| mark.table);
-        let tables: HashSet<_> =
-            finished.chain(settler.kept.iter().map(|&(_, table)| table)).collect();
-        self.unfinished().next().is_none() && tables.len() == 1
+        let tables: HashSet<_> = finished.chain(settler.kept_hashes.iter().copied()).collect();
+        self.unfinished().next().is_none() && tables.len() == 1 && self.has_sound_table(settler)
+    }
+
+    /// The table of the finished results, if the other inputs seem to fit it.
+    fn extended_table(&self, settler: &TableSettler, reading: Reading) -> Option<SharedTable> {
+        let unfinished: Vec<_> = self.unfinished().map(|number| &self.targets[number]).collect();
+        self.has_sound_table(settler)
+            .then(|| settler.extend(self.finished_path(), &unfinished, reading))?
+    }
+
+    fn surveyed_table(&self, settler: &TableSettler) -> Result<SharedTable, Error> {
+        let is_earlier = |&number: &usize| {
+            self.finished[number].is_some() && !self.reports.contains_key(&number)
+        };
+        let earlier = (0..self.targets.len())
+            .find(is_earlier)
+            .map(|number| &*self.targets[number].results.path);
+        settler.survey(&self.targets.iter().collect::<Vec<_>>(), earlier)
     }
 
     /// The results of some input that is finished.
@@ -152,20 +194,30 @@ impl<'a> FolderRun<'a> {
     }
 
     /// It is there if the parts make one table.
-    fn table_settler(&self) -> Option<TableSettler<'a>> {
-        let FileScorer { options, scoring, settings, .. } = *self.scorer;
-        let format = options.format.filter(|&format| format != Format::Jsonl)?;
-        let is_binding = |file: &&StaleFile| {
-            matches!(file.fate, Fate::Kept(_)) && Format::of_path(&file.path) == Some(format)
+    fn table_settler(&self) -> Result<Option<TableSettler<'a>>, Error> {
+        let FileScorer { options, scoring, settings, threads, results, .. } = *self.scorer;
+        let Some(format) = options.format.filter(|&format| format != Format::Jsonl) else {
+            return Ok(None);
         };
-        let with_table = |file: &'a StaleFile| {
-            let is_as_written = |mark: &&Mark| {
-                file.path.metadata().is_ok_and(|now| output_state(&now) == mark.state)
-            };
-            (&*file.path, file.mark.as_ref().filter(is_as_written).map_or(0, |mark| mark.table))
+        let file = options.file();
+        let mut settler = TableSettler {
+            options: scoring,
+            file,
+            settings,
+            threads,
+            kept: Vec::new(),
+            kept_hashes: HashSet::new(),
         };
-        let kept = self.scorer.results.stale.iter().filter(is_binding).map(with_table).collect();
-        Some(TableSettler { options: scoring, file: options.file(), settings, kept })
+        for StaleFile { path, mark, fate, .. } in &results.stale {
+            if matches!(fate, Fate::Kept(_)) && Format::of_path(path) == Some(format) {
+                let is_as_written = |mark: &&Mark| {
+                    path.metadata().is_ok_and(|now| output_state(&now) == mark.state)
+                };
+                settler
+                    .keep(path, mark.as_ref().filter(is_as_written).map_or(0, |mark| mark.table))?;
+            }
+        }
+        Ok(Some(settler))
     }
 
     fn unfinished(&self) -> impl Iterator<Item = usize> {

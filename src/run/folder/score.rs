@@ -128,7 +128,7 @@ fn run(
     };
     let mut folder = FolderRun::new(&scorer, &targets);
     if options.dry_run {
-        report.summary.planned = folder.planned();
+        report.summary.planned = folder.planned()?;
         return Ok(());
     }
     let has_records = |target: &Target| {

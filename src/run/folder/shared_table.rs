@@ -11,13 +11,20 @@ use crate::input::{Depth, ReadSettings};
 use crate::ordered::Threads;
 use crate::output::{Columns, FileOptions};
 use crate::run::options::ScoreOptions;
-use crate::run::surveys::{Findings, survey_each};
+use crate::run::surveys::Findings;
 use crate::wording::{excerpt, shown};
 
 pub(super) struct SharedTable {
     pub columns: Columns,
-    /// That of its description. It is never 0, which stands for no shared table.
+    /// Hash of the column names and types. It is never 0, which stands for no shared table.
     pub hash: u64,
+}
+
+/// How much of each input is read to settle a table.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reading {
+    Openings,
+    Whole,
 }
 
 /// What it takes to settle that table.
@@ -25,77 +32,93 @@ pub(super) struct TableSettler<'a> {
     pub options: &'a ScoreOptions,
     pub file: FileOptions,
     pub settings: &'a ReadSettings,
-    /// Stale files in the same format that stay, each with the hash of its table, or 0 if that is
-    /// not known. They cannot be scored again, so the table must be theirs.
-    pub kept: Vec<(&'a Path, u64)>,
+    pub threads: &'a Threads,
+    /// Stale results that stay. They cannot be scored again, so the table must be theirs.
+    pub kept: Vec<EarlierTable>,
+    /// Hashes of the tables of all the stale files that stay, with 0 for one that is not known.
+    pub kept_hashes: HashSet<u64>,
 }
 
 impl TableSettler<'_> {
-    /// What the openings of some `targets` show.
-    pub fn openings<'t>(&self, targets: impl Iterator<Item = &'t Target<'t>>) -> Findings {
-        let mut findings = Findings::default();
-        if self.depth() > Depth::Format {
-            let mut inputs: Vec<_> = targets.map(Target::input).collect();
-            findings.add_openings(&mut inputs, self.settings, self.depth(), &mut |_| {});
-        }
-        findings
-    }
-
-    /// What all their records show.
-    pub fn survey<'t>(
-        &self,
-        targets: impl IntoIterator<Item = &'t Target<'t>>,
-        threads: &Threads,
-    ) -> Findings {
-        let mut findings = Findings::default();
-        if self.depth() > Depth::Format {
-            let inputs: Vec<_> = targets.into_iter().map(Target::input).collect();
-            survey_each(threads, inputs.into_iter(), self.settings, self.depth(), |_, preview| {
-                findings.add(preview)
-            });
-        }
-        findings
-    }
-
-    fn depth(&self) -> Depth {
-        self.options.depth(self.file.format)
-    }
-
-    /// The table for these `findings`. If there are `earlier` results, it must be theirs.
-    pub fn settle(
-        &self,
-        findings: &Findings,
-        earlier: Option<&Path>,
-    ) -> Result<SharedTable, Error> {
+    /// Adds a stale file that stays, whose table has this `hash`.
+    pub fn keep(&mut self, path: &Path, hash: u64) -> Result<(), Error> {
         // One result speaks for all that are known to have its columns.
-        let mut seen = HashSet::new();
-        let kept = self.kept.iter().filter(|&&(_, table)| table == 0 || seen.insert(table));
-        let mut columns: Option<Columns> = None;
-        for path in kept.map(|&(path, _)| path).chain(earlier) {
-            let Some(table) = EarlierTable::read(path, &self.file)? else { continue };
-            let theirs = table.description();
-            if columns.is_none() {
-                let mut survey = table.survey(self.options);
-                if findings.has_records() {
-                    survey.join(findings.survey().clone());
-                }
-                columns = Some(self.options.columns(&self.file, &survey)?);
-            }
-            columns.iter().try_for_each(|ours| check_same(&ours.description(), &theirs, path))?;
+        if self.kept_hashes.insert(hash) || hash == 0 {
+            self.kept.extend(EarlierTable::read(path, &self.file)?);
         }
-        let columns =
-            columns.map_or_else(|| self.options.columns(&self.file, findings.survey()), Ok)?;
-        let words = serde_json::to_vec(&columns.description()).expect("strings always serialise");
+        Ok(())
+    }
+
+    /// The table of the results at `finished`, if it is right for these further `targets` too.
+    pub fn extend(
+        &self,
+        finished: Option<&Path>,
+        targets: &[&Target],
+        reading: Reading,
+    ) -> Option<SharedTable> {
+        let finished = finished.map(|path| EarlierTable::read(path, &self.file).ok().flatten());
+        let finished = finished.map_or(Some(None), |table| table.map(Some))?;
+        let table = self.settle(&self.findings(finished.as_ref(), targets, reading)).ok()?;
+        finished
+            .is_none_or(|finished| finished.description() == table.columns.description())
+            .then_some(table)
+    }
+
+    /// The table that holds every record of the `targets`. If it has the same columns as the results at
+    /// `finished`, they get the same order, so that those need not be scored again.
+    pub fn survey(
+        &self,
+        targets: &[&Target],
+        finished: Option<&Path>,
+    ) -> Result<SharedTable, Error> {
+        let mut findings = self.findings(None, targets, Reading::Whole);
+        let table = self.settle(&findings)?;
+        let Some(Ok(Some(finished))) = finished.map(|path| EarlierTable::read(path, &self.file))
+        else {
+            return Ok(table);
+        };
+        findings.order_like(&finished.survey(self.options, false));
+        let reordered = self.settle(&findings).ok();
+        Ok(reordered
+            .filter(|reordered| reordered.columns.description() == finished.description())
+            .unwrap_or(table))
+    }
+
+    /// What the `targets` show, after the results that stay, or else after `finished` ones.
+    fn findings(
+        &self,
+        finished: Option<&EarlierTable>,
+        targets: &[&Target],
+        reading: Reading,
+    ) -> Findings {
+        let kept = self.kept.first().map(|table| table.survey(self.options, false));
+        let earlier = kept.or_else(|| finished.map(|table| table.survey(self.options, true)));
+        let mut findings = earlier.map(Findings::after).unwrap_or_default();
+        let mut inputs: Vec<_> = targets.iter().map(|target| target.input()).collect();
+        match (self.options.depth(self.file.format), reading) {
+            (Depth::Format, _) => {}
+            (depth, Reading::Openings) => {
+                _ = findings.add_openings(&mut inputs, self.settings, depth, &mut |_| {})
+            }
+            (depth, Reading::Whole) => {
+                findings.add_surveys(inputs, self.settings, depth, self.threads)
+            }
+        }
+        findings
+    }
+
+    fn settle(&self, findings: &Findings) -> Result<SharedTable, Error> {
+        let columns = self.options.columns(&self.file, findings.survey())?;
+        let description = columns.description();
+        self.kept.iter().try_for_each(|kept| check_same(&description, kept))?;
+        let words = serde_json::to_vec(&description).expect("strings always serialise");
         Ok(SharedTable { hash: stable_hash(&words).max(1), columns })
     }
 }
 
-/// Refuses a table that the results at `path` would not be part of.
-fn check_same(
-    ours: &[(String, String)],
-    theirs: &[(String, String)],
-    path: &Path,
-) -> Result<(), Error> {
+/// Refuses a table that some `kept` results would not be part of.
+fn check_same(ours: &[(String, String)], kept: &EarlierTable) -> Result<(), Error> {
+    let theirs = kept.description();
     let Some(place) =
         (0..ours.len().max(theirs.len())).find(|&place| ours.get(place) != theirs.get(place))
     else {
@@ -106,6 +129,6 @@ fn check_same(
         "the new results would differ in the column `{}` from {}, which stays but is not scored again; \
          score its input in the same run, remove it, or write to another folder",
         excerpt(name),
-        shown(path)
+        shown(&kept.path)
     )))
 }

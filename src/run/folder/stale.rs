@@ -2,6 +2,7 @@
 //! the run. Nothing here touches a file. `docs/folders.md` states the rules.
 
 use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::options::Stale;
@@ -66,8 +67,8 @@ impl StaleReason {
 pub(super) struct PlannedOutputs<'a> {
     kind: OutputKind,
     /// The number of the input that gives each name.
-    inputs: HashMap<&'a Path, usize>,
-    folders: HashSet<&'a Path>,
+    inputs: HashMap<&'a OsStr, usize>,
+    folders: HashSet<&'a OsStr>,
     endings: HashSet<String>,
     scope: &'a InputScope,
     /// Release 0.4.0 did not resolve the links in the output's path, so its marks fit this scope.
@@ -84,8 +85,12 @@ impl<'a> PlannedOutputs<'a> {
         let endings = names.iter().map(|name| inner_ending(name));
         Self {
             kind,
-            inputs: names.iter().copied().zip(0..).collect(),
-            folders: names.iter().flat_map(|name| name.ancestors().skip(1)).collect(),
+            inputs: names.iter().map(|name| name.as_os_str()).zip(0..).collect(),
+            folders: names
+                .iter()
+                .flat_map(|name| name.ancestors().skip(1))
+                .map(Path::as_os_str)
+                .collect(),
             endings: endings.chain(DATA_ENDINGS.map(String::from)).collect(),
             scope,
             spelt_scope,
@@ -94,8 +99,8 @@ impl<'a> PlannedOutputs<'a> {
 
     /// Whether an output could not be written while this `file` is there.
     pub fn is_blocked_by(&self, file: &ExistingFile) -> bool {
-        file.name.ancestors().any(|name| self.inputs.contains_key(name))
-            || !file.is_folder && self.folders.contains(&*file.name)
+        file.name.ancestors().any(|name| self.inputs.contains_key(name.as_os_str()))
+            || !file.is_folder && self.folders.contains(file.name.as_os_str())
     }
 
     fn is_data(&self, file: &ExistingFile) -> bool {
@@ -139,7 +144,7 @@ impl<'a> PlannedOutputs<'a> {
         is_intact: impl Fn() -> bool,
     ) -> Fate {
         let is_rejects = self.kind == OutputKind::Rejects;
-        let input = self.inputs.get(&*file.name).filter(|_| !file.is_folder);
+        let input = self.inputs.get(file.name.as_os_str()).filter(|_| !file.is_folder);
         let is_from = |&input: &usize| match &file.mark {
             Some(mark) if mark.input.is_known() => {
                 self.scopes(mark).any(|scope| scope.places[input].path == mark.input.path)

@@ -33,21 +33,21 @@ fn random_file(dice: &mut Dice) -> (String, String) {
 }
 
 fn files_in(folder: &Folder, name: &str) -> Vec<String> {
-    let run = folder.run(&format!("cd {name} && find * -type f -size +0 | LC_ALL=C sort"));
+    let run =
+        folder.run(&format!("cd {name} && find * -type f ! -name '.*' -size +0 | LC_ALL=C sort"));
     run.out.lines().map(String::from).collect()
 }
 
-/// The rows of each result. Empty cells are left out, because a column may outlive its files.
+/// The rows of each result, whatever the order of its columns.
 fn rows_in(folder: &Folder, name: &str) -> BTreeMap<String, Vec<BTreeMap<String, String>>> {
     let mut files = BTreeMap::new();
     for file in files_in(folder, name) {
         let text = folder.read(&format!("{name}/{file}"));
-        let mut rows: Vec<BTreeMap<String, String>> = if file.ends_with(".csv") {
+        let rows: Vec<BTreeMap<String, String>> = if file.ends_with(".csv") {
             csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect()
         } else {
             text.lines().map(|line| [(String::new(), line.to_owned())].into()).collect()
         };
-        rows.iter_mut().for_each(|row| row.retain(|_, cell| !cell.is_empty()));
         files.insert(file, rows);
     }
     files

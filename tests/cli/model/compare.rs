@@ -147,26 +147,25 @@ fn is_stored_as(
 ) -> bool {
     let is_same =
         |value: &Value| stored == value || value.is_number() && stored.as_f64() == value.as_f64();
-    let mut others = table.rows.iter().filter_map(|row| row.get(name));
-    let has_other_inputs = command.output == Output::Folder && command.format.is_some();
+    let is_cell = |other: &Field| matches!(other, Field::Cell(_));
+    let has_mixed_sources = command.output == Output::Folder && command.format.is_some()
+        || table.has_parquet_input
+        || table
+            .rows
+            .iter()
+            .filter_map(|row| row.get(name))
+            .any(|other| is_cell(other) != is_cell(field));
     match field {
         Field::Tiles(written, tiles) => {
             *stored == json!(tiles) || **written == Field::Typed(stored.clone())
         }
         Field::Typed(value) | Field::Cell(value) if is_same(value) => true,
         Field::Typed(value) => {
-            let is_mixed = name == "id"
-                || has_other_inputs
-                || others.any(|other| matches!(other, Field::Cell(_)));
-            is_mixed && !value.is_null() && *stored == text(value)
+            (has_mixed_sources || name == "id") && !value.is_null() && *stored == text(value)
         }
         Field::Cell(cell) => {
-            let is_cell = |other: &Field| matches!(other, Field::Cell(_));
-            let may_have_type = command.is_typed
-                || has_other_inputs
-                || command.output == Output::File
-                    && (table.has_typed_input || !others.all(is_cell));
-            may_have_type && is_same(&serde_json::from_str(&text(cell)).unwrap_or_default())
+            (has_mixed_sources || command.is_typed)
+                && is_same(&serde_json::from_str(&text(cell)).unwrap_or_default())
         }
     }
 }

@@ -33,7 +33,7 @@ pub struct Table {
     pub rejects_path: String,
     pub format: &'static str,
     /// Some input is Parquet, whose types count even where its rows are bad.
-    pub has_typed_input: bool,
+    pub has_parquet_input: bool,
     pub rows: Vec<BTreeMap<String, Field>>,
     pub rejects: Vec<Reject>,
 }
@@ -58,7 +58,7 @@ pub fn outcome(data: &DataSet, command: &Command) -> Outcome {
             tables.push(empty_table(part, command));
         }
         let table = tables.last_mut().unwrap();
-        table.has_typed_input |= part.layout == Layout::Parquet;
+        table.has_parquet_input |= part.layout == Layout::Parquet;
         for record in &part.records {
             let number = table.rows.len() + table.rejects.len() + 1;
             let reading = Reading { record, part, style: &data.style, command };

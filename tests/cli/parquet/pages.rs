@@ -98,6 +98,41 @@ fn the_footer_has_bounds_only_under_the_order_that_all_readers_know() {
 }
 
 #[test]
+fn long_strings_get_truncated_bounds() {
+    let folder = Folder::with("in", format!("tiles,note\n2 4,{}\n", "x".repeat(5000)));
+    folder.run("bounce score in --keep note -o out.parquet").exits(0);
+    let metadata = metadata(&folder);
+    let bounds = metadata.row_group(0).column(4).statistics().unwrap();
+    assert_eq!(bounds.min_bytes_opt(), Some("x".repeat(256).as_bytes()));
+    assert_eq!(bounds.max_bytes_opt(), Some(("x".repeat(255) + "y").as_bytes()));
+}
+
+#[test]
+fn a_damaged_column_is_not_copied() {
+    let folder = Folder::with("in", "tiles,note\n2 4,hello\n");
+    folder.run("bounce score in --keep tiles,note -o out.parquet").exits(0);
+    let (start, length) = metadata(&folder).row_group(0).column(5).byte_range();
+    let mut bytes = std::fs::read(folder.path("out.parquet")).unwrap();
+    bytes[start as usize..][..length as usize].fill(0xFF);
+    folder.write("in", bytes);
+    folder.run("bounce score in").exits(0);
+    folder.run("bounce score in --keep note -o copy.parquet").fails(3, "damaged");
+    assert_eq!(folder.names(), ["in", "out.parquet"]);
+}
+
+#[test]
+fn dates_that_one_part_lacks_stay_dates() {
+    let folder = Folder::new();
+    let day = Arc::new(arrow_array::Date64Array::from(vec![86_400_000]));
+    folder.write_parquet("a", &[tiles(1), ("day", day)]);
+    folder.write_parquet("b", &[tiles(1)]);
+    folder.run("bounce score a b --keep day -o out.parquet").exits(0);
+    let days = &read(&folder, "out.parquet")["day"];
+    assert_eq!(arrow_cast::display::array_value_to_string(days, 0).unwrap()[..10], *"1970-01-02");
+    assert!(days.data_type().is_temporal() && days.is_null(1));
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn strings_that_share_long_prefixes_take_no_more_memory_than_a_batch() {
     use parquet::basic::Encoding;

@@ -122,15 +122,17 @@ mod with_the_feature {
     }
 
     #[test]
-    fn text_first_gives_strings_and_parts_that_disagree_are_refused() {
+    fn ids_of_several_types_become_strings_in_any_order() {
         let folder = with_files();
-        folder.run("bounce score data/examples.csv p/bad-rows.parquet --skip-bad --keep-all -o x.parquet").exits(0);
-        assert_eq!(types(&folder, "x.parquet")[0], DataType::Utf8);
-        folder
-            .run("bounce score p/bad-rows.parquet p/polars.parquet --skip-bad -o y.parquet")
-            .fails(3, "p/polars.parquet: the column `id`")
-            .says("p/bad-rows.parquet");
-        assert_eq!(folder.names(), ["p", "x.parquet"]);
+        for inputs in [
+            "data/examples.csv p/bad-rows.parquet",
+            "p/bad-rows.parquet p/polars.parquet",
+            "p/polars.parquet p/bad-rows.parquet",
+        ] {
+            let score = format!("bounce score {inputs} --skip-bad -o x.parquet");
+            folder.run(&score).exits(0).says("`id`");
+            assert_eq!(types(&folder, "x.parquet")[0], DataType::Utf8);
+        }
     }
 
     #[test]

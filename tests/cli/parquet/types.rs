@@ -1,5 +1,8 @@
 //! The types that text gets.
 
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, Date32Array, Int16Array, StringArray};
 use arrow_schema::DataType;
 use serde_json::{Value, json};
 
@@ -21,12 +24,14 @@ fn type_of(first: &str, last: &str) -> String {
 
 #[test]
 fn a_type_widens_to_hold_the_whole_input() {
-    let many_keys: Value = (0..1001).map(|key| (key.to_string(), 1)).collect();
+    let many_keys: Value = (0..129).map(|key| (key.to_string(), 1)).collect();
     for (first, last, wanted) in [
         ("null", "true", "Boolean"),
         ("[]", "[1]", "list of Int64"),
         ("1", "2.5", "Float64"),
         ("9007199254740993", "2.5", "arrow.json"),
+        ("2.0", "9007199254740993", "Int64"),
+        (r#"{"a":{}}"#, r#"{"a":{"b":[1]}}"#, "struct of 1"),
         (r#"{"a":1}"#, r#"{"b":1}"#, "struct of 2"),
         ("5", r#""5""#, "arrow.json"),
         ("{}", "{}", "arrow.json"),
@@ -50,6 +55,125 @@ fn typed_cells_become_numbers_unless_one_would_lose_by_it() {
     };
     assert_eq!(types(""), "Utf8 Utf8 Utf8 Utf8");
     assert_eq!(types("--typed"), "Float64 Utf8 Boolean Int64");
+}
+
+/// The type of the column `x` from these files, which is the same in their opposite order, and the warnings.
+fn joined_type(folder: &Folder, files: [&str; 2], flags: &str) -> (String, String) {
+    let [(one, said), (other, _)] = [files, [files[1], files[0]]].map(|[first, second]| {
+        let run = folder
+            .run(&format!("bounce score -q {first} {second} --keep x {flags} -o out.parquet"));
+        run.exits(0);
+        (read(folder, "out.parquet")["x"].data_type().to_string(), run.err)
+    });
+    assert_eq!(one, other, "{files:?}");
+    (one, said)
+}
+
+#[test]
+fn cells_take_a_given_type_if_all_of_them_fit() {
+    let folder = Folder::with("numbers.jsonl", r#"{"tiles":[2],"x":1}"#);
+    let parquet = |name, x: ArrayRef| {
+        folder.write_parquet(name, &[("tiles", Arc::new(StringArray::from(vec!["2 4"]))), ("x", x)])
+    };
+    parquet("small.parquet", Arc::new(Int16Array::from(vec![1])));
+    parquet("days.parquet", Arc::new(Date32Array::from(vec![1])));
+    parquet("text.parquet", Arc::new(StringArray::from(vec!["a"])));
+    for (file, last, wanted) in [
+        ("numbers.jsonl", "2.0", "Int64"),
+        ("numbers.jsonl", "2.5", "Float64"),
+        ("numbers.jsonl", "007", "Utf8"),
+        ("small.parquet", "7", "Int16"),
+        ("small.parquet", "70000", "Int64"),
+        ("small.parquet", "32E0134", "Utf8"),
+        ("days.parquet", "2024-01-02", "Date32"),
+        ("days.parquet", "2024-13-02", "Utf8"),
+    ] {
+        folder.write("cells.csv", format!("tiles,x\n{}2 4,{last}\n", "2 4,NA\n".repeat(150)));
+        let (kind, said) = joined_type(&folder, [file, "cells.csv"], "");
+        assert_eq!(
+            (&*kind, said.contains("cells.csv: the column `x`")),
+            (wanted, wanted == "Utf8"),
+            "{file} and {last}"
+        );
+    }
+    let (kind, said) = joined_type(&folder, ["small.parquet", "text.parquet"], "");
+    assert!(kind == "Utf8" && said.contains("text.parquet: the column `x`"), "{kind}: {said}");
+}
+
+#[test]
+fn names_never_become_doubles() {
+    let folder = Folder::with_files(&[
+        ("x=1.1/a.json", "[2]"),
+        ("x=1.10/a.json", "[2]"),
+        ("x=NA/a.json", "[2]"),
+        ("x=3/a.json", "[2]"),
+    ]);
+    assert_eq!(joined_type(&folder, ["x=1.1", "x=1.10"], "--typed").0, "Utf8");
+    assert_eq!(joined_type(&folder, ["x=3", "x=NA"], "--typed").0, "Utf8");
+    folder.write("in", "{\"id\":1.1,\"tiles\":[2]}\n{\"id\":1.10,\"tiles\":[2]}\n");
+    folder
+        .run("bounce score in -o out.parquet && bounce score out.parquet --tiles score --as-is")
+        .scores("1.1=2 1.10=2");
+}
+
+#[test]
+fn the_largest_objects_are_taken_for_maps_until_the_others_fit() {
+    let object = |keys: u32| (0..keys).map(|key| (key.to_string(), 1)).collect::<Value>();
+    let record =
+        json!({"tiles": [2], "a": object(60), "b": object(60), "c": object(70), "d": object(9)});
+    let folder = Folder::with("in", record.to_string());
+    folder.run("bounce score in --keep-all -o out.parquet").exits(0).says_no("warning");
+    let out = read(&folder, "out.parquet");
+    assert_eq!(
+        ["a", "b", "c", "d"].map(|name| out[name].data_type().is_nested()),
+        [false, true, false, true]
+    );
+}
+
+#[test]
+fn each_night_gives_the_types_of_a_clean_run() {
+    const VALUES: [&str; 8] = ["", "NA", "1", "2.0", "2.5", "9007199254740993", "true", "oops"];
+    let mut dice = Dice::new(36);
+    let folder = Folder::with("lake/first.json", "[2]");
+    for night in 0..150 {
+        let name = format!("lake/{}", dice.below(3));
+        let value = dice.pick(&VALUES);
+        let json = serde_json::from_str::<Value>(value).map_or("null".into(), |_| value.to_owned());
+        folder.run(&format!("rm -f {name}.*"));
+        match dice.below(4) {
+            0 => folder.write(&format!("{name}.csv"), format!("tiles,x\n2 4,{value}\n")),
+            1 => folder.write(&format!("{name}.jsonl"), format!(r#"{{"tiles":[2],"x":{json}}}"#)),
+            2 => folder.write(&format!("{name}.jsonl"), r#"{"tiles":[2],"y":1}"#),
+            _ => {}
+        }
+        let line = format!(
+            "bounce score lake --keep-all --to parquet {}",
+            if night < 75 { "--typed" } else { "" }
+        );
+        folder
+            .run(&format!(
+                "{line} -o scored/ --update --stale delete && rm -rf clean && {line} -o clean/"
+            ))
+            .exits(0);
+        let [updated, clean] = ["scored", "clean"].map(|output| {
+            let mut fields =
+                read(&folder, &format!("{output}/first.parquet")).schema().fields().to_vec();
+            fields.sort();
+            fields
+        });
+        assert_eq!(updated, clean, "night {night}");
+    }
+}
+
+#[test]
+fn a_file_that_fits_has_no_other_input_scored_again() {
+    let folder = Folder::with("lake/a.csv", "tiles,x\n2 4,007\n");
+    let night = "bounce score lake --keep-all --typed --to parquet -o scored/ --update --summary s";
+    folder.run(&format!("{night} && printf 'x,tiles\\n5,2 4\\n' > lake/0.csv && {night}")).exits(0);
+    assert_eq!(folder.json("s")["up_to_date"], 1);
+    // After a survey, the columns keep their order.
+    folder.run(&format!("touch lake/0.csv; {night}")).exits(0);
+    assert_eq!(folder.json("s")["up_to_date"], 1);
 }
 
 #[test]

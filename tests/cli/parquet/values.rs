@@ -147,17 +147,11 @@ fn text_is_read_into_the_types_of_parquet_unless_a_value_would_change() {
         );
     }
     folder.write_parquet("floats", &[tiles(1), ("id", Arc::new(Float64Array::from(vec![1.5])))]);
-    for (id, is_float) in [
-        ("3", true),
-        ("0.10000000000000001", true),
-        ("1234567890123456789", false),
-        ("007", false),
-        ("x", false),
-    ] {
+    // An id is a name, which a double would respell.
+    for id in ["3", "0.10000000000000001", "1234567890123456789", "007", "x"] {
         folder.write("more", format!("id,tiles\n1,2 4\n{id},2 4\n"));
-        let ids = through_parquet(&folder, "floats more", "id");
-        assert_eq!(read(&folder, "out.parquet")["id"].data_type().is_floating(), is_float);
-        assert!(is_float || ids == ["1.5", "1", id], "{ids:?}");
+        assert_eq!(through_parquet(&folder, "floats more", "id"), ["1.5", "1", id]);
+        assert_eq!(read(&folder, "out.parquet")["id"].data_type(), &DataType::Utf8);
     }
 }
 

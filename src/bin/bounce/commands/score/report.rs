@@ -37,6 +37,7 @@ struct Repeats {
 
 impl Repeats {
     fn add(&mut self, kind: &str, remark: &Remark) {
+        let kind = if kind.is_empty() { &remark.message } else { kind };
         match self.places.get(kind) {
             Some(&place) => self.kinds[place].1 += 1,
             None => {
