@@ -88,6 +88,17 @@ impl StoredFile {
     pub fn from(&self, at: u64) -> Self {
         Self { at, ..self.clone() }
     }
+
+    /// The next `length` bytes. Where the system allows, their buffer is not cleared first.
+    pub fn read_bytes(&self, length: usize) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::with_capacity(length.max(1));
+        #[cfg(unix)]
+        rustix::io::pread(&*self.file, rustix::buffer::spare_capacity(&mut bytes), self.at)?;
+        let read = bytes.len().min(length);
+        bytes.resize(length, 0);
+        self.from(self.at + read as u64).read_exact(&mut bytes[read..])?;
+        Ok(bytes)
+    }
 }
 
 impl Read for StoredFile {
