@@ -115,9 +115,7 @@ impl ChunkReader for ParquetFile {
         if start.saturating_add(length as u64) > self.len() {
             return Err(ParquetError::EOF("a part reaches past the end of the file".into()));
         }
-        let mut bytes = vec![0; length];
-        self.stored.from(self.stored.at + start).read_exact(&mut bytes)?;
-        Ok(bytes.into())
+        Ok(self.stored.from(self.stored.at + start).read_bytes(length)?.into())
     }
 }
 

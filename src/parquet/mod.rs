@@ -6,6 +6,7 @@ mod columns;
 mod declared;
 mod file;
 mod footer;
+mod levels;
 mod pages;
 mod prefixes;
 mod read;

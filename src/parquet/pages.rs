@@ -1,12 +1,13 @@
 //! The pages of one column chunk, measured before they are decoded.
 //!
 //! A few bytes of a page can stand for millions of items, and one row can be far longer than the
-//! average. So each page's repetition levels are counted first, which is cheap, and the caller
-//! asks how large the next rows are before it decodes them.
+//! average. So the caller asks how large the next rows are before it decodes them, which takes
+//! only their repetition levels.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use bytes::{Buf, Bytes};
 use parking_lot::Mutex;
 use parquet::basic::{Encoding, Type};
 use parquet::column::page::{Page, PageMetadata, PageReader};
@@ -16,10 +17,8 @@ use parquet::file::serialized_reader::SerializedPageReader;
 
 use super::file::ParquetFile;
 use super::footer::Footer;
-use super::prefixes::{longest_prefix, varint};
-
-/// Sizes are exact to within about twice this many items.
-const ITEMS_PER_MARK: u64 = 512;
+use super::levels::Levels;
+use super::prefixes::longest_prefix;
 
 /// A clone shares the same pages, so one can be decoded while the other measures.
 #[derive(Clone)]
@@ -30,24 +29,44 @@ struct State {
     group: usize,
     leaf: usize,
     unread: SerializedPageReader<ParquetFile>,
-    /// Pages that are measured, and not yet handed out.
+    /// Pages that have been read, and not yet handed out.
     ahead: VecDeque<Page>,
     handed_out: usize,
     /// After a rewind, the reader of the pages that are handed out again, and how many are left.
     again: Option<(SerializedPageReader<ParquetFile>, usize)>,
     peeked: Option<Page>,
-    /// Never empty. The last is the end of the measured pages.
-    marks: VecDeque<Size>,
+    /// Pages are handed out without their repetition levels.
+    drops_levels: bool,
+    /// The items of the pages that have been read.
+    items: u64,
+    /// The levels that have yet to be measured, with the size of an item of their page.
+    unmeasured: VecDeque<(Levels, u64)>,
+    measured: Size,
+    marks: VecDeque<Mark>,
 }
 
-/// How much comes before a place in the chunk.
+/// How much comes before a place in the chunk, or between two places.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Size {
     /// The rows that have started.
     rows: u64,
     pub items: u64,
-    /// Once they are decoded.
+    /// The bytes that they take once they are decoded.
     pub bytes: u64,
+}
+
+impl Size {
+    fn plus(self, rows: u64, items: u64, item_size: u64) -> Self {
+        let bytes = self.bytes.saturating_add(items.saturating_mul(item_size));
+        Self { rows: self.rows + rows, items: self.items + items, bytes }
+    }
+}
+
+/// The start of a row. Until the next mark, each further row starts one item later.
+#[derive(Clone, Copy)]
+struct Mark {
+    before: Size,
+    item_size: u64,
 }
 
 impl Pages {
@@ -61,7 +80,11 @@ impl Pages {
             handed_out: 0,
             again: None,
             peeked: None,
-            marks: [Size::default()].into(),
+            drops_levels: false,
+            items: 0,
+            unmeasured: VecDeque::new(),
+            measured: Size::default(),
+            marks: VecDeque::new(),
         }))))
     }
 
@@ -69,25 +92,41 @@ impl Pages {
     /// stops once the size is past `enough` bytes.
     pub fn size(&self, first: usize, count: usize, enough: u64) -> Result<Size> {
         let state = &mut *self.0.lock();
-        let end = (first + count) as u64;
-        let first = first as u64;
-        // The last row may go on in the next page, unless no row can hold more than one item.
-        let must_start = end + u64::from(state.chunk().column_descr().max_rep_level() > 0);
-        loop {
-            while state.marks.get(1).is_some_and(|next| next.rows <= first) {
-                state.marks.pop_front();
-            }
-            let from = state.size_of(first);
-            let to = state.size_of(end);
-            let size = Size {
-                rows: end - first,
-                items: to.items - from.items,
-                bytes: to.bytes - from.bytes,
-            };
-            if state.measured().rows >= must_start || size.bytes > enough || !state.read_ahead()? {
-                return Ok(size);
-            }
+        let [first, end] = [first, first + count].map(|row| row as u64);
+        state.measure(first + 1, u64::MAX)?;
+        state.marks.drain(..state.mark_of(first));
+        let from = state.start_of(first);
+        if first == 0 && from.items > 0 {
+            return Err(malformed());
         }
+        // The last row may go on in the next page, unless no row can hold more than one item.
+        let has_lists = state.chunk().column_descr().max_rep_level() > 0;
+        state.measure(end + u64::from(has_lists), from.bytes.saturating_add(enough))?;
+        let to = state.start_of(end);
+        let [rows, items] = [to.rows - from.rows, to.items - from.items];
+        Ok(Size { rows, items, bytes: to.bytes - from.bytes })
+    }
+
+    /// Hands out the items as a column without lists. [`Self::offsets`] then says where rows start.
+    pub fn drop_levels(&self) {
+        self.0.lock().drops_levels = true;
+    }
+
+    /// Where each of up to `count` rows from `first` starts among their items, and where the last ends.
+    pub fn offsets(&self, first: usize, count: usize) -> Result<Vec<i32>> {
+        let size = self.size(first, count, u64::MAX)?;
+        let end = size.items.try_into()?;
+        let state = self.0.lock();
+        let start = state.start_of(first as u64);
+        let mut marks = state.marks.iter().map(|mark| mark.before).peekable();
+        let mut mark = start;
+        let offsets = (start.rows..start.rows + size.rows).map(|row| {
+            while let Some(next) = marks.next_if(|next| next.rows <= row) {
+                mark = next;
+            }
+            (mark.items + (row - mark.rows) - start.items) as i32
+        });
+        Ok(offsets.chain([end]).collect())
     }
 
     /// Starts to hand out the pages again from the first, for a new decoder.
@@ -113,59 +152,55 @@ impl State {
         self.footer.metadata.row_group(self.group).column(self.leaf)
     }
 
-    fn measured(&self) -> Size {
-        self.marks[self.marks.len() - 1]
+    /// The place of the last mark that is not after this `row`.
+    fn mark_of(&self, row: u64) -> usize {
+        self.marks.partition_point(|mark| mark.before.rows <= row).saturating_sub(1)
     }
 
-    /// The size of the first `rows` rows. Between two marks, rows count as equally large.
-    fn size_of(&self, rows: u64) -> Size {
-        let next = self.marks.partition_point(|mark| mark.rows <= rows);
-        let before = self.marks[next.saturating_sub(1)];
-        let Some(after) = self.marks.get(next).filter(|_| next > 0) else { return before };
-        let share = (rows - before.rows) as f64 / (after.rows - before.rows) as f64;
-        let between =
-            |before: u64, after: u64| after.min(before + ((after - before) as f64 * share) as u64);
-        Size {
-            rows,
-            items: between(before.items, after.items),
-            bytes: between(before.bytes, after.bytes),
+    /// What comes before this `row`, as far as it has been measured.
+    fn start_of(&self, row: u64) -> Size {
+        if row >= self.measured.rows {
+            return self.measured;
         }
+        let Mark { before, item_size } = self.marks[self.mark_of(row)];
+        before.plus(row - before.rows, row - before.rows, item_size)
     }
 
-    /// Reads and measures one more page, if there is one.
+    /// Measures until this many `rows` have started, or the size is past this many `bytes`.
+    fn measure(&mut self, rows: u64, bytes: u64) -> Result<()> {
+        while self.measured.rows < rows && self.measured.bytes <= bytes {
+            let Some((levels, item_size)) = self.unmeasured.front_mut() else {
+                if self.read_ahead()? { continue } else { break }
+            };
+            let mut started = 0;
+            let items = levels.read(|place, count| {
+                let before = self.measured.plus(started, place, *item_size);
+                self.marks.push_back(Mark { before, item_size: *item_size });
+                started += count;
+            });
+            self.measured = self.measured.plus(started, items.ok_or_else(malformed)?, *item_size);
+            self.unmeasured.pop_front_if(|(levels, _)| levels.left == 0);
+        }
+        Ok(())
+    }
+
+    /// Reads one more page, if there is one.
     fn read_ahead(&mut self) -> Result<bool> {
-        let Some(page) = next_filled(&mut self.unread)? else { return Ok(false) };
+        let Some(mut page) = next_filled(&mut self.unread)? else { return Ok(false) };
         if page.is_data_page() {
-            self.measure(&page)?;
+            let highest = self.chunk().column_descr().max_rep_level();
+            let bytes = if highest == 0 { Some(Bytes::new()) } else { repetition_levels(&page) };
+            let bytes = bytes.ok_or_else(malformed)?;
+            let item_size = self.item_size(&page);
+            if let (true, Page::DataPage { buf, .. }) = (self.drops_levels, &mut page) {
+                buf.advance(size_of::<u32>() + bytes.len());
+            }
+            let count = page.num_values().into();
+            self.items += count;
+            self.unmeasured.push_back((Levels::new(bytes, highest, count), item_size));
         }
         self.ahead.push_back(page);
         Ok(true)
-    }
-
-    fn measure(&mut self, page: &Page) -> Result<()> {
-        let items = u64::from(page.num_values());
-        let item_size = self.item_size(page);
-        let highest = self.chunk().column_descr().max_rep_level();
-        let mut size = self.measured();
-        let mut add = |rows: u64, items: u64| {
-            let is_long = items >= ITEMS_PER_MARK;
-            let marked = self.marks[self.marks.len() - 1].items;
-            if size.items - marked >= if is_long { 1 } else { ITEMS_PER_MARK } {
-                self.marks.push_back(size);
-            }
-            let bytes = size.bytes.saturating_add(items.saturating_mul(item_size));
-            size = Size { rows: size.rows + rows, items: size.items + items, bytes };
-        };
-        if highest == 0 {
-            add(items, items);
-        } else {
-            let levels = repetition_levels(page);
-            let counted = levels
-                .and_then(|levels| count_rows(levels, highest.ilog2() as usize + 1, items, add));
-            counted.ok_or_else(|| ParquetError::General("its lists are malformed".into()))?;
-        }
-        self.marks.push_back(size);
-        Ok(())
     }
 
     /// About how many bytes an item of this page takes once it is decoded, with its levels.
@@ -198,8 +233,8 @@ impl State {
     }
 }
 
-fn repetition_levels(page: &Page) -> Option<&[u8]> {
-    match page {
+fn repetition_levels(page: &Page) -> Option<Bytes> {
+    let levels = match page {
         Page::DataPage { buf, rep_level_encoding: Encoding::RLE, .. } => {
             let (length, rest) = buf.split_first_chunk()?;
             rest.get(..u32::from_le_bytes(*length) as usize)
@@ -208,42 +243,12 @@ fn repetition_levels(page: &Page) -> Option<&[u8]> {
             buf.get(..*rep_levels_byte_len as usize)
         }
         _ => None,
-    }
+    };
+    Some(page.buffer().slice_ref(levels?))
 }
 
-/// Walks `left` levels of `width` bits, in Parquet's mix of repeated and packed runs. For each
-/// stretch, it tells `add` how many rows start there, at a level of 0, and how many levels it has.
-fn count_rows(
-    mut levels: &[u8],
-    width: usize,
-    mut left: u64,
-    mut add: impl FnMut(u64, u64),
-) -> Option<()> {
-    while left > 0 {
-        let header = varint(&mut levels)?;
-        if header & 1 == 0 {
-            let count = left.min(header >> 1);
-            let level = levels.split_off(..width.div_ceil(8))?;
-            add(if level.iter().all(|&byte| byte == 0) { count } else { 0 }, count);
-            left -= count;
-            continue;
-        }
-        let length = (header as usize >> 1).saturating_mul(width).min(levels.len());
-        // Whole levels fill at most one word at a time.
-        for packed in levels.split_off(..length)?.chunks(if width == 1 { 8 } else { width }) {
-            let count = left.min((8 * packed.len() / width) as u64);
-            let word = packed.iter().rev().fold(0u128, |high, &low| high << 8 | u128::from(low));
-            let rows = match width {
-                1 => u64::from((!word & ((1 << count) - 1)).count_ones()),
-                _ => (0..count as usize)
-                    .filter(|at| word >> (at * width) & ((1 << width) - 1) == 0)
-                    .count() as u64,
-            };
-            add(rows, count);
-            left -= count;
-        }
-    }
-    Some(())
+pub(super) fn malformed() -> ParquetError {
+    ParquetError::General("its lists are malformed".into())
 }
 
 impl Iterator for Pages {
@@ -279,23 +284,7 @@ impl PageReader for Pages {
         let has_more = state.peeked.is_some()
             || !state.ahead.is_empty()
             || matches!(state.again, Some((_, 1..)));
-        let has_all = state.measured().items == state.chunk().num_values().unsigned_abs();
+        let has_all = state.items == state.chunk().num_values().unsigned_abs();
         Ok(!has_more && (has_all || state.unread.peek_next_page()?.is_none()))
     }
-}
-
-#[test]
-fn rows_are_counted_in_repeated_and_packed_runs() {
-    let count = |levels: &[u8], width, items| {
-        let mut stretches = Vec::new();
-        count_rows(levels, width, items, |rows, items| stretches.push((rows, items)))
-            .map(|()| stretches)
-    };
-    // Three zeros, 300 ones, and then six packed levels, of which two are 0.
-    assert_eq!(
-        count(&[6, 0, 0xD8, 4, 1, 3, 0b0011_0110], 1, 309),
-        Some(vec![(3, 3), (0, 300), (2, 6)])
-    );
-    assert_eq!(count(&[3, 0b0010_0100, 0b1010_1000], 2, 8), Some(vec![(3, 8)]));
-    assert_eq!(count(&[6, 0], 1, 4), None);
 }

@@ -123,7 +123,7 @@ impl Decoder {
         self.choose_batch_rows()?;
         let count = self.batch_rows.min(self.rows_left());
         if let (1, Some(pages)) = (count, &self.tile_items) {
-            // The size is not exact, so the parser judges a list that is near the limit.
+            // A list that is near the limit is decoded, so that its message has its id.
             let surely_too_many = most_tiles.saturating_add(4096);
             if pages.size(self.next_row, 1, surely_too_many.saturating_mul(32))?.items
                 > surely_too_many
@@ -142,7 +142,7 @@ impl Decoder {
             roots[*root] = Some(values);
         }
         if let Some((root, _, read_lists)) = &mut self.lists {
-            roots[*root] = Some(read_lists(count)?);
+            roots[*root] = Some(read_lists(self.next_row, count)?);
             others.push(*root);
         }
         self.next_row += count;
@@ -155,7 +155,11 @@ impl Decoder {
     }
 
     fn has_more(&mut self) -> Result<bool> {
-        let lists = self.lists.as_mut().map(|(_, _, read_lists)| read_lists(1)).transpose()?;
+        let lists = self
+            .lists
+            .as_mut()
+            .map(|(_, _, read_lists)| read_lists(self.next_row, 1))
+            .transpose()?;
         Ok(lists.is_some_and(|lists| !lists.is_empty()) || !self.read_others()?.is_empty())
     }
 

@@ -9,21 +9,19 @@ use arrow_array::{ArrayRef, ArrowPrimitiveType, ListArray, PrimitiveArray};
 use arrow_buffer::{ArrowNativeType, OffsetBuffer};
 use arrow_schema::{DataType, Field};
 use parquet::basic::Type;
-use parquet::column::page::PageReader;
+
 use parquet::column::reader::ColumnReaderImpl;
 use parquet::data_type as stored;
-use parquet::errors::{ParquetError, Result};
+use parquet::errors::Result;
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
-/// Reads up to a given number of lists.
-pub(super) type ReadLists = Box<dyn FnMut(usize) -> Result<ArrayRef> + Send>;
+use crate::parquet::pages::{Pages, malformed};
+
+/// Reads the lists from a given row, up to a given number of them.
+pub(super) type ReadLists = Box<dyn FnMut(usize, usize) -> Result<ArrayRef> + Send>;
 
 /// `None` unless `kind` is a list of integers that are stored as they are.
-pub(super) fn reader(
-    kind: &DataType,
-    column: ColumnDescPtr,
-    pages: impl PageReader + 'static,
-) -> Option<ReadLists> {
+pub(super) fn reader(kind: &DataType, column: ColumnDescPtr, pages: Pages) -> Option<ReadLists> {
     let (DataType::List(item) | DataType::LargeList(item) | DataType::FixedSizeList(item, _)) =
         kind
     else {
@@ -45,20 +43,27 @@ fn reader_of<
     Item: ArrowPrimitiveType<Native = Stored::T>,
 >(
     column: ColumnDescPtr,
-    pages: impl PageReader + 'static,
+    pages: Pages,
 ) -> ReadLists {
-    let mut reader = ColumnReaderImpl::<Stored>::new(Arc::clone(&column), Box::new(pages));
-    // Each item, and each list without any, has two levels. The definition level says how much of
-    // its path is not null, and the repetition level is 0 where a list starts.
+    pages.drop_levels();
+    let items = ColumnDescriptor::new(
+        column.self_type_ptr(),
+        column.max_def_level(),
+        0,
+        column.path().clone(),
+    );
+    let mut reader = ColumnReaderImpl::<Stored>::new(Arc::new(items), Box::new(pages.clone()));
+    // Each item, and each list without any, has a level that says how much of its path is not null.
     let mut definitions = Vec::new();
-    let mut repetitions = Vec::new();
-    Box::new(move |rows| {
-        let mut values = Vec::with_capacity(definitions.capacity());
+    Box::new(move |first, rows| {
+        let starts = pages.offsets(first, rows)?;
+        let count = starts[starts.len() - 1] as usize;
+        let mut values = Vec::with_capacity(count);
         definitions.clear();
-        repetitions.clear();
-        reader.read_records(rows, Some(&mut definitions), Some(&mut repetitions), &mut values)?;
-        let starts = starts(&repetitions)
-            .ok_or_else(|| ParquetError::General("its lists are malformed".into()))?;
+        reader.read_records(count, Some(&mut definitions), None, &mut values)?;
+        if definitions.len() != count {
+            return Err(malformed());
+        }
         if values.len() < definitions.len() {
             return Ok(with_nulls::<Item>(&column, &definitions, &starts, &values));
         }
@@ -86,37 +91,4 @@ fn with_nulls<Item: ArrowPrimitiveType>(
         lists.append(levels[0] >= has_item - 1);
     }
     Arc::new(lists.finish())
-}
-
-/// Where each list starts, and lastly where the last one ends.
-fn starts(repetitions: &[i16]) -> Option<Vec<i32>> {
-    // A first list that starts anywhere else would lose its first items.
-    if repetitions.first().is_some_and(|&level| level != 0) {
-        return None;
-    }
-    let mut starts = Vec::new();
-    let end = repetitions.len().try_into().ok()?;
-    for (levels, first) in repetitions.chunks(64).zip((0..).step_by(64)) {
-        let mut flags = [0u8; 64];
-        flags.iter_mut().zip(levels).for_each(|(flag, &level)| *flag = u8::from(level == 0));
-        // The product gathers the low bit of each byte in the top one.
-        let bits =
-            |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        let mut zeros =
-            flags.as_chunks().0.iter().rev().fold(0, |zeros, eight| zeros << 8 | bits(eight));
-        while zeros != 0 {
-            starts.push(first + zeros.trailing_zeros() as i32);
-            zeros &= zeros - 1;
-        }
-    }
-    starts.push(end);
-    Some(starts)
-}
-
-#[test]
-fn lists_start_at_every_level_of_zero() {
-    let wanted = [0, 1, 7, 8, 63, 64, 130];
-    let levels: Vec<_> = (0..150).map(|place| i16::from(!wanted.contains(&place))).collect();
-    assert_eq!(starts(&levels), Some([&wanted[..], &[150]].concat()));
-    assert_eq!(starts(&levels[2..]), None);
 }

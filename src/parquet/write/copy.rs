@@ -131,7 +131,7 @@ pub(super) fn copy_rows<T: StoredType>(
         while next < range.end {
             let is_kept = next >= range.start;
             let mut count = MOST_ROWS.min(if is_kept { range.end } else { range.start } - next);
-            while count > 1 && pages.size(next, count, MOST_BYTES)?.bytes > MOST_BYTES {
+            while pages.size(next, count, MOST_BYTES)?.bytes > MOST_BYTES && count > 1 {
                 count /= 2;
             }
             let (mut values, mut definitions, mut repetitions) =
