@@ -52,8 +52,10 @@ mod batch;
 #[cfg(any(test, fuzzing))]
 pub mod checks;
 mod code;
+mod data_set;
 mod digits;
 mod error;
+mod fault;
 mod files;
 mod format;
 mod game;
@@ -68,19 +70,21 @@ mod random;
 mod run;
 #[doc(hidden)]
 pub mod support;
+mod syntax;
 mod text;
 mod wording;
 mod workload;
 
 pub use batch::{BadSet, Set};
 pub use code::Code;
+pub use data_set::{Input, ListedFile, Listing};
 pub use error::{Error, Remark};
 pub use format::{Compression, Format};
 pub use game::{
     BoardError, CONTEST_TILES, Direction, Leg, MAX_TILE, Play, Solver, Turn, Turns, legs, play,
     scores_facing, solve, solve_all, turns,
 };
-pub use input::{DEFAULT_MAX_RECORD_SIZE, Input, ListedFile, Listing, ReadOptions, kernel_name};
+pub use input::{DEFAULT_MAX_RECORD_SIZE, ReadOptions, kernel_name};
 pub use named::UnknownName;
 pub use run::{
     Event, FileState, FolderError, FolderOptions, FolderSummary, MaxBad, PlannedFile, ScoreOptions,

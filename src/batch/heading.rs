@@ -1,5 +1,7 @@
 //! The name of an input field.
 
+use crate::syntax::names::normalise;
+
 /// What goes before the name of a field whose own name is taken.
 pub(crate) const RENAMED: &str = "input_";
 
@@ -39,11 +41,4 @@ impl Heading {
     pub fn output_name(&self, taken: &[String]) -> String {
         if self.is_taken(taken) { self.renamed().spelt } else { self.spelt.clone() }
     }
-}
-
-/// A name without its letter case, surrounding spaces or leading `#`.
-pub(crate) fn normalise(name: impl AsRef<[u8]>) -> String {
-    let name = String::from_utf8_lossy(name.as_ref());
-    let name = name.trim();
-    name.strip_prefix('#').unwrap_or(name).trim_start().to_lowercase()
 }

@@ -1,30 +1,28 @@
-//! Records on their way from an input to an output: the columns that hold them, the schema that
-//! settles those, and what can be wrong with them.
+//! Records on their way from an input to an output: the rules that admit them, the columns that hold
+//! them, and the schema that settles those.
 
 mod binding;
+mod builder;
 mod cell;
 mod columns;
-mod doubt;
-mod fault;
+mod expected;
 mod heading;
 mod misfit;
-mod notice;
 mod records;
+mod rules;
 mod schema;
 mod set;
-mod transcript;
 mod value;
 
-pub(crate) use binding::{Binding, Constants, Place, place_of};
+pub(crate) use binding::{Binding, Constants, Place};
+pub(crate) use builder::{Draft, RecordBuilder, Target};
 pub(crate) use cell::{Cell, Expected, Member};
-pub(crate) use doubt::Doubt;
-pub(crate) use fault::{Fault, TileProblem};
-pub(crate) use heading::{Heading, RENAMED, normalise};
+pub(crate) use expected::{plain_expected, read_expected};
+pub(crate) use heading::{Heading, RENAMED};
 pub(crate) use misfit::Misfit;
-pub(crate) use notice::Notice;
 pub(crate) use records::{BadRecord, Batch};
+pub(crate) use rules::Rules;
 pub(crate) use schema::{CELL_SIZE, Schema};
 pub use set::{BadSet, Set};
 pub(crate) use set::{NumberedBatch, Position};
-pub(crate) use transcript::Transcript;
-pub(crate) use value::{Value, json_string};
+pub(crate) use value::Value;

@@ -4,15 +4,13 @@ use std::sync::Arc;
 
 use super::cell::{Cell, Expected, Member};
 use super::columns::{Column, Lists};
-use super::doubt::Doubt;
-use super::fault::Fault;
 use super::heading::Heading;
 use super::misfit::Misfit;
-use super::notice::Notice;
-use super::transcript::Transcript;
 use super::value::Value;
+use crate::fault::{Doubt, Fault, Notice};
 use crate::game::are_short;
 use crate::parquet::ParquetRows;
+use crate::syntax::transcript::Transcript;
 
 /// Each good record is a *row* of the columns. Lines and records count from 0 within the batch,
 /// because only the run knows what came before it.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::digits::{push_list, push_number};
+use crate::syntax::json::json_string;
 
 /// The bytes are valid UTF-8, and JSON is valid and on one line.
 #[derive(Clone, Copy, Debug)]
@@ -77,15 +78,5 @@ impl<'a> Value<'a> {
 
     fn write_string(self, out: &mut Vec<u8>) {
         serde_json::to_writer(out, &self.to_text()).expect("writing a string to memory cannot fail")
-    }
-}
-
-/// The contents of a JSON string; `None` if an escape is half a surrogate pair.
-#[inline]
-pub(crate) fn json_string(json: &[u8]) -> Option<Cow<'_, [u8]>> {
-    if json.contains(&b'\\') {
-        serde_json::from_slice::<String>(json).ok().map(|text| text.into_bytes().into())
-    } else {
-        Some(json[1..json.len() - 1].into())
     }
 }

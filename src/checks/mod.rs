@@ -12,7 +12,7 @@ use std::num::NonZeroUsize;
 
 use crate::error::Topic;
 use crate::kernel::{Blanks, Edges, Kernel, LINE_SLACK, NumberIndex, Numbers, Spelling};
-use crate::text::syntax::quotes::last_row_end;
+use crate::syntax::quotes::last_row_end;
 use crate::{Compression, Event, Format, Input, MAX_TILE, ScoreOptions, Scoring, Summary};
 
 /// The cutter finds the last line end that the csv crate would end a row at.

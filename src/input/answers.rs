@@ -8,7 +8,7 @@ use encoding_rs_io::DecodeReaderBytes;
 use super::label::Label;
 use crate::error::Error;
 use crate::format::answers_path;
-use crate::text::syntax::names::Wanted;
+use crate::syntax::names::Wanted;
 
 /// The expected score of each set, if the run reads those and the input has any.
 pub(super) fn read(label: &Label, wanted: &Wanted) -> Result<Option<ByteRecord>, Error> {

@@ -5,10 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::path_fields::AddedField;
-use crate::batch::{Binding, Cell, Constants, Doubt, Heading, Schema, Value};
+use crate::batch::{Binding, Cell, Constants, Heading, Rules, Schema, Value, read_expected};
 use crate::error::{Error, Remark};
-use crate::text::parse::{Rules, read_expected};
-use crate::text::syntax::names::Wanted;
+use crate::fault::Doubt;
+use crate::syntax::names::Wanted;
 use crate::wording::excerpt;
 
 #[derive(Clone, Default)]

@@ -1,15 +1,14 @@
 //! Reads the start of a text, far enough to tell its layout.
 
 use super::settings::ReadSettings;
-use crate::batch::Fault;
+use crate::batch::Rules;
 use crate::error::{Error, Remark};
+use crate::fault::Fault;
+use crate::syntax::framing::Framing;
+use crate::syntax::lines::{count_line_ends, is_line_end, line_end, next_line, without_end_mark};
 use crate::text::layout::{self, At, Guess, Hints, Layout, OPENING_ROWS, Opening};
-use crate::text::parse::{Rules, missing_key};
+use crate::text::parse::missing_key;
 use crate::text::source::{Block, Reserve, Source, Stop};
-use crate::text::syntax::framing::Framing;
-use crate::text::syntax::lines::{
-    count_line_ends, is_line_end, line_end, next_line, without_end_mark,
-};
 
 type Outcome = Result<Guess<Layout>, At<String>>;
 

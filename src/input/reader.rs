@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::label::Label;
 use super::settings::ReadSettings;
-use crate::batch::{Batch, Notice, Schema};
+use crate::batch::{Batch, Schema};
 use crate::error::{Error, Remark, Topic};
+use crate::fault::Notice;
 use crate::ordered::Scheduler;
 use crate::text::layout::OtherCells;
 use crate::text::source::{Block, ReadStats};

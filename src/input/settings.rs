@@ -9,14 +9,14 @@ use encoding_rs::Encoding;
 use super::label::Label;
 use super::options::{DEFAULT_MAX_RECORD_SIZE, ReadOptions};
 use super::text_values::StoredTypes;
+use crate::batch::Rules;
 use crate::error::Error;
 use crate::format::{Format, is_judge_file};
 use crate::kernel::{self, Kernel};
+use crate::syntax::names::{Name, Wanted, normalise};
+use crate::syntax::quotes::Quoting;
+use crate::syntax::tile::{Padding, TileRules};
 use crate::text::layout::{Hints, can_delimit};
-use crate::text::parse::Rules;
-use crate::text::syntax::names::{Name, Wanted, normalise};
-use crate::text::syntax::quotes::Quoting;
-use crate::text::syntax::tile::{Padding, TileRules};
 use crate::wording::printable;
 
 /// Large enough that turns at the locks are rare, and small enough for a core's own cache.

@@ -3,9 +3,8 @@
 
 use std::collections::HashMap;
 
-use crate::batch::json_string;
-use crate::text::syntax::json::{items, members_of, scalar_end};
-use crate::text::syntax::number::Decimal;
+use crate::syntax::json::{items, json_string, members_of, scalar_end};
+use crate::syntax::number::Decimal;
 
 /// JSON that is nested deeper than this is kept as its text.
 const DEEPEST: usize = 24;

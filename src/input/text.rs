@@ -11,16 +11,17 @@ use super::reader::{Opened, ReadContext, Reader};
 use super::settings::ReadSettings;
 use super::survey::{Depth, Survey};
 use super::text_body::{parse_block, read_body};
-use crate::batch::{Cell, Notice, Schema};
+use crate::batch::{Cell, Schema};
 use crate::error::{Error, Topic};
+use crate::fault::Notice;
 use crate::format::Compression;
 use crate::ordered::Start;
+use crate::syntax::framing::{EndSearch, Framing};
+use crate::syntax::lines::{count_line_ends, lines, without_end_mark};
+use crate::syntax::total::possible_total;
 use crate::text::layout::{Guess, JsonLayout, Layout, OPENING_ROWS, Opening, certain_lines};
 use crate::text::parse::{Dialect, Judgement, Records, judge_opening, missing_key, try_records};
 use crate::text::source::{Block, Ending, Reserve, Source, Stop};
-use crate::text::syntax::framing::{EndSearch, Framing};
-use crate::text::syntax::lines::{count_line_ends, lines, without_end_mark};
-use crate::text::syntax::total::possible_total;
 use crate::wording::some_of;
 
 const JSONL: Layout = Layout::Json(JsonLayout::Lines);
@@ -32,7 +33,7 @@ const MOST_PREVIEWED: usize = 64 << 20;
 const QUIET_WAIT: Duration = Duration::from_millis(500);
 
 /// A text whose layout is not known yet.
-pub(super) struct Unopened<'a> {
+pub(crate) struct Unopened<'a> {
     label: Label,
     source: Source<'a>,
     /// What has been read so far, after a preview or a pause.

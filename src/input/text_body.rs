@@ -6,9 +6,9 @@ use super::label::Label;
 use super::reader::{ReadContext, Reader};
 use crate::error::Error;
 use crate::ordered::Start;
+use crate::syntax::lines::count_line_ends;
 use crate::text::parse::{self, Dialect};
 use crate::text::source::{Block, Blocks, Claims, Limits, ReadStats, Source, Stop};
-use crate::text::syntax::lines::count_line_ends;
 
 /// Fills the first batch, and passes on the rest. The context's block holds all that has been read
 /// since the first record, up to `stop`.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::shape::{Kind, MOST_LEAVES, Shape};
 use crate::batch::Value;
-use crate::text::syntax::tile::is_missing;
+use crate::syntax::tile::is_missing;
 
 /// The types that some inputs store their fields in, as Parquet does.
 pub(crate) trait StoredTypes: Send + Sync {

@@ -10,7 +10,7 @@ use super::formula::{Guard, could_be_formula};
 use super::table::{Content, Rows, Table};
 use crate::batch::{Batch, Cell, Misfit, Value};
 use crate::digits::{push_list, push_number_and};
-use crate::text::syntax::words::{find_near, is_ascii_from, push_bytes_and};
+use crate::syntax::words::{find_near, is_ascii_from, push_bytes_and};
 
 pub(super) struct Delimited {
     pub table: Arc<Table>,

@@ -20,7 +20,7 @@ use super::declared::declared_fields;
 use super::file::ParquetFile;
 use super::types::{ColumnType, Extension, map_leaves, map_stored_leaves};
 use crate::error::Error;
-use crate::text::syntax::tile::is_missing;
+use crate::syntax::tile::is_missing;
 
 pub(crate) const PANDAS_KEY: &str = "pandas";
 

@@ -17,7 +17,7 @@ use serde::de::IgnoredAny;
 use super::{Extension, ListParts, list_parts};
 use crate::batch::Value;
 use crate::digits::push_number;
-use crate::text::syntax::json::compact;
+use crate::syntax::json::compact;
 
 type Result<T> = std::result::Result<T, ArrowError>;
 

@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 use std::num::NonZeroUsize;
 
-use crate::batch::{Heading, Schema, normalise};
+use crate::batch::{Heading, Schema};
+
 use crate::error::Error;
 use crate::format::{Compression, Format};
 use crate::input::{Depth, MOST_JSON_FIELDS, ReadOptions, ReadSettings, Survey};
 use crate::output::{Columns, Content, FileOptions, Guard, Table, USUAL};
+use crate::syntax::names::normalise;
 use crate::wording::{grouped, printable};
 
 /// The settings of a scoring run. Start from the default, and set the fields that you need.

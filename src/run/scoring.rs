@@ -16,9 +16,10 @@ use super::scored::ScoredBatch;
 use super::sink::Sink;
 use super::summary::Summary;
 use super::surveys::{Findings, require_columns};
+use crate::data_set::Input;
 use crate::error::Error;
 use crate::format::{Compression, Format};
-use crate::input::{Depth, Input};
+use crate::input::Depth;
 use crate::ordered::{Order, Threads};
 use crate::output::{Out, TextWriter};
 

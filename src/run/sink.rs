@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::plan::Plan;
 use super::scored::ScoredBatch;
-use crate::input::Input;
+use crate::data_set::Input;
 
 /// One input has one sink, which it may share with others.
 pub(super) trait Sink: Send + Sync {

@@ -10,7 +10,7 @@ use crate::code::Code;
 use crate::digits::push_number;
 use crate::error::Error;
 use crate::game::Play;
-use crate::text::syntax::names::Wanted;
+use crate::syntax::names::Wanted;
 use crate::wording::excerpt;
 
 pub(super) const NOTHING_TO_CHECK: &str = "no record has an expected score, so there is nothing to check; \

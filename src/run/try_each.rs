@@ -9,9 +9,9 @@ use super::options::ScoreOptions;
 use super::scoring::Scoring;
 use super::summary::Summary;
 use crate::batch::{Batch, NumberedBatch, Position, Set};
+use crate::data_set::Input;
 use crate::error::Error;
 use crate::game::Play;
-use crate::input::Input;
 
 /// Scores the inputs, and hands each set and its best play to `on_result`, in order. The first
 /// error ends the run, whether it is ours or comes from `on_result`.

@@ -9,9 +9,10 @@ use super::probe::Stage;
 use super::scoring::Scoring;
 use super::summary::Summary;
 use crate::batch::{BadSet, NumberedBatch, Set};
+use crate::data_set::Input;
 use crate::error::{Error, Remark};
 use crate::game::Play;
-use crate::input::{Input, ReadOptions, ReadSettings};
+use crate::input::{ReadOptions, ReadSettings};
 use crate::text::parse::read_list;
 
 /// Scores one input, and hands each set and its best play to `on_result`, in order, until that

@@ -2,7 +2,6 @@
 //!
 //! | Stage | Its job |
 //! |---|---|
-//! | `syntax` | Reads a tile, a list, a cell or a JSON token, with no guessing. |
 //! | `source` | Unpacks and decodes bytes, and cuts them into blocks. |
 //! | `layout` | Tells how a file is arranged, or refuses it. |
 //! | `parse` | Fills a batch from a block and a layout. |
@@ -10,4 +9,3 @@
 pub(crate) mod layout;
 pub(crate) mod parse;
 pub(crate) mod source;
-pub(crate) mod syntax;

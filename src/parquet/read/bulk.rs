@@ -5,9 +5,8 @@ use std::ops::Range;
 use arrow_array::{Array, ArrayRef};
 
 use super::tiles::{Items, Tiles};
-use crate::batch::{Cell, Expected};
+use crate::batch::{Cell, Expected, RecordBuilder, Rules};
 use crate::parquet::types::ListParts;
-use crate::text::parse::{RecordBuilder, Rules};
 
 /// Lists of tiles, with whole numbers for any ids and expected scores.
 pub(super) struct PlainRows<'a> {

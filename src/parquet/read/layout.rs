@@ -5,10 +5,10 @@ use std::fmt;
 use arrow_schema::{DataType, FieldRef, Fields};
 
 use crate::batch::Heading;
+use crate::syntax::names::{Wanted, matches};
+use crate::syntax::paths::shell_word;
 use crate::text::layout::csv::named::{NamedColumns, all_columns};
 use crate::text::layout::csv::{Header, TileColumns};
-use crate::text::syntax::names::{Wanted, matches};
-use crate::text::syntax::paths::shell_word;
 use crate::wording::{counted, excerpt};
 
 /// A column, or a field inside one.

@@ -8,11 +8,11 @@ use arrow_select::nullif::nullif;
 use super::bulk::PlainRows;
 use super::layout::{ParquetLayout, Path};
 use super::tiles::{Items, Tiles};
-use crate::batch::{Batch, Binding, Doubt, Fault, Notice, Value};
+use crate::batch::{Batch, Binding, RecordBuilder, Rules, Value};
+use crate::fault::{Doubt, Fault, Notice};
 use crate::parquet::TextColumn;
 use crate::text::layout::OPENING_ROWS;
 use crate::text::parse::{Judgement, judge};
-use crate::text::parse::{RecordBuilder, Rules};
 use crate::wording::excerpt;
 
 /// Some rows of a file. A column that was not decoded is `None`.

@@ -10,11 +10,12 @@ use arrow_cast::display::array_value_to_string;
 use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{ArrowError, DataType};
 
-use crate::batch::{Doubt, Fault, Value};
+use crate::fault::{Doubt, Fault};
+
+use crate::batch::{RecordBuilder, Rules, Value};
 use crate::game::{CONTEST_TILES, MAX_TILE};
 use crate::kernel::Kernel;
 use crate::parquet::{ListParts, list_parts};
-use crate::text::parse::{RecordBuilder, Rules};
 
 pub(super) enum Tiles {
     Lists {

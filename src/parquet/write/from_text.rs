@@ -14,9 +14,9 @@ use super::join::{is_json, item_of};
 use super::scalars::scalars;
 use crate::batch::Value;
 use crate::input::shape::is_sound_json;
-use crate::text::syntax::json::{items, members_of};
-use crate::text::syntax::list::list_items;
-use crate::text::syntax::tile::is_missing;
+use crate::syntax::json::{items, members_of};
+use crate::syntax::list::list_items;
+use crate::syntax::tile::is_missing;
 
 /// `None` if any value does not fit, or would change.
 pub(super) fn from_text(values: &[Value], field: &Field) -> Option<ArrayRef> {

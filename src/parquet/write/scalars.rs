@@ -15,7 +15,7 @@ use arrow_schema::{DataType, Field, TimeUnit};
 use crate::batch::Value;
 use crate::input::shape::exact_double;
 use crate::parquet::Extension;
-use crate::text::syntax::number::Decimal;
+use crate::syntax::number::Decimal;
 
 /// `None` if any value does not fit, or would change.
 pub(super) fn scalars(values: &[Value], field: &Field) -> Option<ArrayRef> {

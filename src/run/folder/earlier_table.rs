@@ -4,13 +4,16 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use crate::batch::{Heading, RENAMED, normalise};
+use crate::batch::{Heading, RENAMED};
+
+use crate::data_set::Input;
 use crate::error::Error;
 use crate::format::{Compression, Format};
-use crate::input::{Depth, Input, Survey};
+use crate::input::{Depth, Survey};
 use crate::output::{FileOptions, USUAL};
 use crate::parquet::ParquetTypes;
 use crate::run::options::ScoreOptions;
+use crate::syntax::names::normalise;
 
 pub(super) struct EarlierTable {
     pub path: PathBuf,

@@ -10,13 +10,13 @@ use super::options::Stale;
 use super::scope::InputScope;
 use super::stale::{ExistingFile, Fate, PlannedOutputs, StaleReason};
 use super::targets::Output;
+use crate::data_set::is_hidden;
 use crate::error::Error;
 use crate::files::is_temporary;
 use crate::files::ledger::{FOLDER_NAME, Ledger, remove_if_there};
 use crate::files::mark::{Mark, OutputKey, OutputKind};
 use crate::files::state::output_state;
 use crate::files::taken_paths::TakenPaths;
-use crate::input::is_hidden;
 use crate::wording::shown;
 
 /// A file that is neither ignored nor simply replaced.

@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::options::FolderOptions;
+use crate::data_set::Listing;
 use crate::error::Error;
-use crate::input::Listing;
 use crate::wording::shown;
 
 #[derive(Default)]

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use super::options::Stale;
 use super::scope::{InputScope, InputStatus};
+use crate::data_set::is_hidden;
 use crate::files::mark::{Mark, OutputKind};
 use crate::format::inner_ending;
-use crate::input::is_hidden;
 
 const DATA_ENDINGS: [&str; 8] = ["csv", "tsv", "json", "jsonl", "ndjson", "parquet", "parq", "pq"];
 

@@ -7,11 +7,12 @@ use super::inputs::{InputFile, Inputs};
 use super::options::FolderOptions;
 use super::scope::InputScope;
 use crate::batch::RENAMED;
+use crate::data_set::Input;
 use crate::error::Error;
 use crate::files::mark::{InputPlace, OutputKey, OutputKind};
 use crate::files::taken_paths::{OutputPath, Owner, TakenPaths, real_path};
 use crate::format::{Format, is_judge_file, with_format};
-use crate::input::{AddedField, Input};
+use crate::input::AddedField;
 use crate::wording::shown;
 
 pub(super) const SUCCESS_NAME: &str = "_SUCCESS";

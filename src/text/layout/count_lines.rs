@@ -1,10 +1,10 @@
 //! Finds the lines of a judge's file that count the tiles of a set, or the sets of the file.
 
 use super::opening::{OPENING_ROWS, Opening};
-use crate::batch::Doubt;
-use crate::text::syntax::counted::parse_count;
-use crate::text::syntax::lines::{count_line_ends, lines};
-use crate::text::syntax::list::is_separator;
+use crate::fault::Doubt;
+use crate::syntax::counted::parse_count;
+use crate::syntax::lines::{count_line_ends, lines};
+use crate::syntax::list::is_separator;
 
 /// One filled line.
 struct Line {

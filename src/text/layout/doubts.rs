@@ -4,13 +4,15 @@ use memchr::{memchr_iter, memchr2};
 
 use super::guess::Layout;
 use super::single_tiles::SingleTiles;
-use crate::batch::{Batch, Doubt, Transcript};
-use crate::text::syntax::framing::Framing;
-use crate::text::syntax::lines::{lines, skip_while};
-use crate::text::syntax::list::after_opener;
-use crate::text::syntax::number::Decimal;
-use crate::text::syntax::quotes::segments;
-use crate::text::syntax::tile::to_tile;
+use crate::batch::Batch;
+use crate::fault::Doubt;
+use crate::syntax::framing::Framing;
+use crate::syntax::lines::{lines, skip_while};
+use crate::syntax::list::after_opener;
+use crate::syntax::number::Decimal;
+use crate::syntax::quotes::segments;
+use crate::syntax::tile::to_tile;
+use crate::syntax::transcript::Transcript;
 use crate::wording::excerpt;
 
 /// A title such as `Boards, 2024` reads as a record too.

@@ -10,10 +10,10 @@ use super::opening::{At, Guess, Hints, Opening};
 use super::parts::OtherCells;
 use crate::batch::Heading;
 use crate::format::Format;
-use crate::text::syntax::framing::Framing;
-use crate::text::syntax::lines::{count_line_ends, line_end, next_line};
-use crate::text::syntax::names::Wanted;
-use crate::text::syntax::quotes::{Quoting, Style};
+use crate::syntax::framing::Framing;
+use crate::syntax::lines::{count_line_ends, line_end, next_line};
+use crate::syntax::names::Wanted;
+use crate::syntax::quotes::{Quoting, Style};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Layout {

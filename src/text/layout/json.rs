@@ -4,9 +4,9 @@ use serde::de::IgnoredAny;
 
 use super::csv::DELIMITERS;
 use super::opening::{OPENING_ROWS, Opening};
-use crate::text::syntax::json::{skip_space, value_end};
-use crate::text::syntax::lines::{line_end, lines, without_byte_order_mark};
-use crate::text::syntax::paths;
+use crate::syntax::json::{skip_space, value_end};
+use crate::syntax::lines::{line_end, lines, without_byte_order_mark};
+use crate::syntax::paths;
 use crate::wording::excerpt;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

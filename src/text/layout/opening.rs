@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::batch::Notice;
+use crate::fault::Notice;
 use crate::format::Format;
-use crate::text::syntax::quotes::Quoting;
+use crate::syntax::quotes::Quoting;
 
 /// A guess looks at no more than this many rows below the header.
 pub(crate) const OPENING_ROWS: usize = 100;

@@ -1,7 +1,7 @@
 //! Judges the parts of a data set together: a tool such as `split` leaves the header in one alone.
 
 use super::csv::{CsvLayout, TileColumns};
-use crate::batch::Doubt;
+use crate::fault::Doubt;
 use crate::wording::printable;
 
 /// What a part's layout says about the cells that are not tiles. Marks hold these numbers.

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::batch::{Batch, Doubt};
+use crate::batch::Batch;
+
+use crate::fault::Doubt;
 
 /// A melted table repeats its first id, and a sorted one the id before, so few need be kept.
 const MOST_REMEMBERED: usize = 1 << 16;

@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use super::builder::{Draft, RecordBuilder, Target};
-use super::expected::plain_expected;
 use super::form::{Anchor, RecordForm};
-use crate::batch::{Batch, Cell, Expected, Member};
+use crate::batch::{Batch, Cell, Draft, Expected, Member, RecordBuilder, Target, plain_expected};
 
 /// What a field's bytes are taken for.
 #[derive(Clone, Copy, PartialEq)]

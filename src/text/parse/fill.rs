@@ -2,17 +2,15 @@
 
 use ::csv::ByteRecord;
 
-use super::builder::RecordBuilder;
 use super::csv::CsvParser;
 use super::json::{JsonParser, parse_stream};
 use super::judge;
 use super::records::Records;
 use super::rows::parse_rows;
-use super::rules::Rules;
-use crate::batch::{Batch, Binding};
+use crate::batch::{Batch, Binding, RecordBuilder, Rules};
+use crate::syntax::total::possible_total;
 use crate::text::layout::{JsonLayout, Layout};
 use crate::text::source::{Block, Ending};
-use crate::text::syntax::total::possible_total;
 
 /// What is the same for every block of one input.
 pub(crate) struct Dialect {

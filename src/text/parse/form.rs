@@ -4,8 +4,8 @@
 use std::ops::Range;
 
 use crate::kernel::{NumberIndex, Template};
-use crate::text::syntax::json::scalar_end;
-use crate::text::syntax::words::plain_text_end;
+use crate::syntax::json::scalar_end;
+use crate::syntax::words::plain_text_end;
 
 /// What may stand in a hole. None holds a line end.
 #[derive(Clone, Copy)]

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use csv::ByteRecord;
 
-use super::builder::RecordBuilder;
 use super::records::Records;
-use crate::batch::{Doubt, Fault, Value};
+use crate::batch::{RecordBuilder, Value};
+use crate::fault::{Doubt, Fault};
+use crate::syntax::counted::{next_word, parse_count};
+use crate::syntax::lines::count_line_ends;
 use crate::text::source::Ending;
-use crate::text::syntax::counted::{next_word, parse_count};
-use crate::text::syntax::lines::count_line_ends;
 use crate::wording::excerpt;
 
 /// Returns where the sets start that did not fit in the batch, if any.

@@ -2,15 +2,15 @@
 
 use std::ops::ControlFlow;
 
-use super::builder::RecordBuilder;
 use super::records::Records;
 use super::runs::{Outline, RunReader};
-use crate::batch::Fault;
+use crate::batch::RecordBuilder;
+use crate::fault::Fault;
 use crate::kernel::Kernel;
-use crate::text::source::Ending;
-use crate::text::syntax::lines::{
+use crate::syntax::lines::{
     count_line_ends, ends_line, is_line_end, next_line, without_byte_order_mark,
 };
+use crate::text::source::Ending;
 
 pub(super) trait RowParser {
     /// The fast path. It reads the record at `start` and returns its end, or gives up. It accepts

@@ -4,11 +4,11 @@
 
 use std::ops::Range;
 
-use super::builder::RecordBuilder;
 use super::captures::Captures;
 use super::form::{Hole, Holes, RecordForm};
+use crate::batch::RecordBuilder;
 use crate::kernel::{Kernel, NumberIndex};
-use crate::text::syntax::lines::count_line_ends;
+use crate::syntax::lines::count_line_ends;
 
 /// No longer record is part of a run, so none has more tiles than the contest allows.
 const LONGEST_RECORD: usize = 2 << 10;

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::builder::RecordBuilder;
 use super::fill::{Dialect, parse};
 use super::records::Records;
-use super::rules::Rules;
-use crate::batch::{Batch, Binding, Cell, Constants, Doubt, Fault, Heading, Schema, Transcript};
+use crate::batch::{Batch, Binding, Cell, Constants, Heading, RecordBuilder, Rules, Schema};
+use crate::fault::{Doubt, Fault};
+use crate::syntax::lines::count_line_ends;
+use crate::syntax::names::Wanted;
+use crate::syntax::transcript::Transcript;
 use crate::text::layout::{self, Layout, OPENING_ROWS};
 use crate::text::source::Ending;
-use crate::text::syntax::lines::count_line_ends;
-use crate::text::syntax::names::Wanted;
 
 /// A binding under which each record has its kept fields as members.
 fn open_binding(own: &[Heading]) -> Binding {

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use super::block::{Block, Ending};
 use super::text::{Source, Stop};
 use crate::error::Error;
-use crate::text::syntax::counted::set_ends;
-use crate::text::syntax::framing::{EndSearch, Framing};
-use crate::text::syntax::lines::without_end_mark;
-use crate::text::syntax::total::possible_total;
+use crate::syntax::counted::set_ends;
+use crate::syntax::framing::{EndSearch, Framing};
+use crate::syntax::lines::without_end_mark;
+use crate::syntax::total::possible_total;
 
 /// Tells the run how many bytes a task is about to hold, and waits until there is room for them.
 /// It returns `false` if the run has ended, so that the block is no longer wanted.

@@ -10,7 +10,7 @@ use super::live::LiveText;
 use super::stream::{Stream, Wrapping};
 use crate::error::Error;
 use crate::files::{Raw, StoredFile};
-use crate::text::syntax::lines::BYTE_ORDER_MARK;
+use crate::syntax::lines::BYTE_ORDER_MARK;
 
 /// Why reading stopped.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -8,9 +8,7 @@ use ellys_bounce::{Error, Input, Listing};
 use crate::arguments::streams;
 use crate::console::exit::Exit;
 use crate::console::{note, warn};
-use ellys_bounce::support::Identity;
-use ellys_bounce::support::follow_links;
-use ellys_bounce::support::inside_input;
+use ellys_bounce::support::{Identity, follow_links, inside_input};
 
 pub(crate) struct DataSet {
     pub files: Vec<DataFile>,

@@ -4,10 +4,7 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use crate::console::exit::{Exit, shown};
-use ellys_bounce::support::OutputFile;
-use ellys_bounce::support::is_control;
-use ellys_bounce::support::{Identity, Named};
-use ellys_bounce::support::{find_clash, same_file};
+use ellys_bounce::support::{Identity, Named, OutputFile, find_clash, is_control, same_file};
 use ellys_bounce::{Error, Input};
 
 pub(crate) fn is_standard(path: &Path) -> bool {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::delimiter;
 use crate::batch::Heading;
-use crate::text::syntax::quotes::{Quoting, Style};
+use crate::syntax::quotes::{Quoting, Style};
 use crate::wording::counted;
 
 #[derive(Clone, Debug)]

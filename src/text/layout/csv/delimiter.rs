@@ -1,10 +1,10 @@
 //! The delimiters, and which of them a file uses when no header settles it.
 
 use super::rows::OpeningRows;
+use crate::syntax::line_quotes::quoted_contents;
+use crate::syntax::lines::{is_line_end, line_end, next_line};
+use crate::syntax::quotes::Quoting;
 use crate::text::layout::opening::{At, OPENING_ROWS};
-use crate::text::syntax::line_quotes::quoted_contents;
-use crate::text::syntax::lines::{is_line_end, line_end, next_line};
-use crate::text::syntax::quotes::Quoting;
 
 /// Strongest first. Runs of spaces come after all of these.
 pub(in crate::text::layout) const DELIMITERS: [u8; 5] = [HIVE_DELIMITER, b'\t', b';', b'|', b','];

@@ -3,9 +3,9 @@
 use super::delimiter::{self, DELIMITERS};
 use super::header::{Counting, Header, is_header};
 use super::rows::{OpeningRow, OpeningRows};
+use crate::syntax::names::Wanted;
+use crate::syntax::number::is_number;
 use crate::text::layout::opening::At;
-use crate::text::syntax::names::Wanted;
-use crate::text::syntax::number::is_number;
 
 /// A row that names the tiles when it is split at this delimiter.
 pub(super) struct FoundHeader {

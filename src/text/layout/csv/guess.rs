@@ -7,13 +7,14 @@ use super::header::{Counting, Header, is_header};
 use super::quoting::{check_top, needs_backslashes};
 use super::rows::{MOST_COLUMNS, OpeningRow, OpeningRows};
 use super::{headerless, named, stray_cells};
-use crate::batch::{Doubt, Heading, Notice};
+use crate::batch::Heading;
+use crate::fault::{Doubt, Notice};
+use crate::syntax::framing::Framing;
+use crate::syntax::lines::{count_line_ends, is_line_end, next_line};
+use crate::syntax::names::Wanted;
+use crate::syntax::quotes::{Quoting, Style};
 use crate::text::layout::count_lines::CountLines;
 use crate::text::layout::opening::{At, Guess, Hints, OPENING_ROWS, Opening};
-use crate::text::syntax::framing::Framing;
-use crate::text::syntax::lines::{count_line_ends, is_line_end, next_line};
-use crate::text::syntax::names::Wanted;
-use crate::text::syntax::quotes::{Quoting, Style};
 use crate::wording::{excerpt, grouped};
 
 /// How an opening divides into titles, a header and records.

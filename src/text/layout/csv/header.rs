@@ -4,10 +4,10 @@ use csv::ByteRecord;
 
 use super::rows::MOST_COLUMNS;
 use super::stems::{self, Stem};
-use crate::text::syntax::cells::is_blank;
-use crate::text::syntax::list::looks_like_list;
-use crate::text::syntax::names::{self, Name, Wanted, normalise};
-use crate::text::syntax::number::{Decimal, is_number};
+use crate::syntax::cells::is_blank;
+use crate::syntax::list::looks_like_list;
+use crate::syntax::names::{self, Name, Wanted, normalise};
+use crate::syntax::number::{Decimal, is_number};
 use crate::wording::excerpt;
 
 /// Whether a row whose numbers count 0, 1, 2 and so on may be a header, as pandas writes one.

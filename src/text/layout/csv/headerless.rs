@@ -2,11 +2,11 @@
 
 use super::columns::{CsvLayout, TileColumns};
 use super::rows::OpeningRow;
-use crate::text::syntax::list::{after_opener, list_separator, looks_like_list};
-use crate::text::syntax::names::Wanted;
-use crate::text::syntax::number::{is_number, trimmed};
-use crate::text::syntax::quotes::Style;
-use crate::text::syntax::tile::is_missing;
+use crate::syntax::list::{after_opener, list_separator, looks_like_list};
+use crate::syntax::names::Wanted;
+use crate::syntax::number::{is_number, trimmed};
+use crate::syntax::quotes::Style;
+use crate::syntax::tile::is_missing;
 use crate::wording::excerpt;
 
 /// The layout, or what is unclear about the rows.

@@ -8,7 +8,7 @@ use super::header::Header;
 use super::rows::OpeningRows;
 use super::tile_columns::Contents;
 use crate::batch::Heading;
-use crate::text::syntax::names::Wanted;
+use crate::syntax::names::Wanted;
 use crate::wording::some_of;
 
 pub(crate) struct NamedColumns {

@@ -1,12 +1,12 @@
 //! What the quotes in an opening show.
 
 use super::rows::OpeningRows;
-use crate::batch::Doubt;
+use crate::fault::Doubt;
+use crate::syntax::cells::{broken_quote, may_hide_rows};
+use crate::syntax::line_quotes::line_cells;
+use crate::syntax::lines::lines;
+use crate::syntax::quotes::{Quoting, Style, segments};
 use crate::text::layout::opening::At;
-use crate::text::syntax::cells::{broken_quote, may_hide_rows};
-use crate::text::syntax::line_quotes::line_cells;
-use crate::text::syntax::lines::lines;
-use crate::text::syntax::quotes::{Quoting, Style, segments};
 
 /// Whether the quotes are sound if a backslash escapes them, and not otherwise.
 pub(super) fn needs_backslashes(text: &[u8], delimiter: u8) -> bool {

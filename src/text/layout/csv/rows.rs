@@ -2,14 +2,12 @@
 
 use csv::ByteRecord;
 
+use crate::syntax::cells::{is_blank, rejoined, split};
+use crate::syntax::lines::{is_line_end, line_end, next_line, skip_while, without_byte_order_mark};
+use crate::syntax::list::looks_like_list;
+use crate::syntax::number::is_number;
+use crate::syntax::quotes::{Style, segments};
 use crate::text::layout::opening::OPENING_ROWS;
-use crate::text::syntax::cells::{is_blank, rejoined, split};
-use crate::text::syntax::lines::{
-    is_line_end, line_end, next_line, skip_while, without_byte_order_mark,
-};
-use crate::text::syntax::list::looks_like_list;
-use crate::text::syntax::number::is_number;
-use crate::text::syntax::quotes::{Style, segments};
 
 /// The most columns that a header may have.
 pub(crate) const MOST_COLUMNS: usize = 1_000_000;

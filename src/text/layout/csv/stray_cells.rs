@@ -5,12 +5,12 @@ use std::cmp::Ordering;
 
 use super::columns::{CsvLayout, TileColumns};
 use super::rows::OpeningRow;
-use crate::batch::Doubt;
+use crate::fault::Doubt;
 use crate::game::{MAX_TILE, solve};
-use crate::text::syntax::lines::without_byte_order_mark;
-use crate::text::syntax::list::looks_like_list;
-use crate::text::syntax::number::{Decimal, is_number};
-use crate::text::syntax::tile::is_missing;
+use crate::syntax::lines::without_byte_order_mark;
+use crate::syntax::list::looks_like_list;
+use crate::syntax::number::{Decimal, is_number};
+use crate::syntax::tile::is_missing;
 use crate::wording::excerpt;
 
 /// The rows that it takes to show that first cells count up by one, or just rise.

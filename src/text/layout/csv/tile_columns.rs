@@ -4,9 +4,9 @@ use super::columns::{TileColumns, WideColumns};
 use super::header::{Header, has_other_use};
 use super::rows::OpeningRows;
 use super::stems::Stem;
-use crate::text::syntax::list::{list_separator, looks_like_list};
-use crate::text::syntax::names::Wanted;
-use crate::text::syntax::paths::shell_word;
+use crate::syntax::list::{list_separator, looks_like_list};
+use crate::syntax::names::Wanted;
+use crate::syntax::paths::shell_word;
 use crate::wording::{excerpt, some_of};
 
 /// What a table's columns hold, as far as that decides which are the tiles.

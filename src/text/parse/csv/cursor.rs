@@ -5,9 +5,9 @@ use std::ops::Range;
 use memchr::{memchr2, memchr3};
 
 use crate::kernel::Blanks;
-use crate::text::syntax::line_quotes::{quoted_contents, unescape};
-use crate::text::syntax::quotes::{Quoting, Style};
-use crate::text::syntax::words::find_near;
+use crate::syntax::line_quotes::{quoted_contents, unescape};
+use crate::syntax::quotes::{Quoting, Style};
+use crate::syntax::words::find_near;
 
 pub(super) struct Cursor<'a> {
     pub text: &'a [u8],

@@ -6,17 +6,17 @@ use memchr::{memchr, memrchr_iter};
 
 use super::cursor::{Cursor, copy_cell, is_quoted};
 use super::fields::store_fields;
+use crate::batch::RecordBuilder;
 use crate::kernel::{Blanks, Kernel};
+use crate::syntax::cells::{is_blank, is_like_rows, may_be_rejoined};
+use crate::syntax::lines::{BYTE_ORDER_MARK, line_end};
+use crate::syntax::list::{after_opener, list_separator};
+use crate::syntax::number::is_number;
+use crate::syntax::quotes::Quoting;
 use crate::text::layout::{CsvLayout, TileColumns, may_be_header};
-use crate::text::parse::builder::RecordBuilder;
 use crate::text::parse::form::{Hole, Holes};
 use crate::text::parse::list::{ListReader, Place, Within};
 use crate::text::parse::runs::Outline;
-use crate::text::syntax::cells::{is_blank, is_like_rows, may_be_rejoined};
-use crate::text::syntax::lines::{BYTE_ORDER_MARK, line_end};
-use crate::text::syntax::list::{after_opener, list_separator};
-use crate::text::syntax::number::is_number;
-use crate::text::syntax::quotes::Quoting;
 
 pub(super) struct FastPath<'a> {
     layout: &'a CsvLayout,

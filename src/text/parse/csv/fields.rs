@@ -1,10 +1,11 @@
 //! The cells other than the tiles, which both paths treat alike.
 
-use crate::batch::{Fault, Value};
+use crate::fault::Fault;
+
+use crate::batch::{RecordBuilder, Value};
+use crate::syntax::list::looks_like_list;
+use crate::syntax::number::trimmed;
 use crate::text::layout::{CsvLayout, TileColumns};
-use crate::text::parse::builder::RecordBuilder;
-use crate::text::syntax::list::looks_like_list;
-use crate::text::syntax::number::trimmed;
 
 /// Reads all but the tiles, given each column's cell, and whether an empty one had quotes.
 #[inline(always)]

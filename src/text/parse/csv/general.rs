@@ -4,18 +4,18 @@ use csv::ByteRecord;
 use memchr::memmem;
 
 use super::fields::{self, store_fields};
-use crate::batch::{Doubt, Fault, Notice, TileProblem};
+use crate::batch::RecordBuilder;
+use crate::fault::{Doubt, Fault, Notice, TileProblem};
+use crate::syntax::cells::{
+    LONG_ROW, broken_quote, is_blank, is_like_rows, may_hide_rows, rejoined, split,
+};
+use crate::syntax::line_quotes::escaped_delimiter;
+use crate::syntax::quotes::{Quoting, Style};
 use crate::text::layout::{
     CsvLayout, Header, MOST_COLUMNS, TileColumns, WideColumns, is_later_header, is_unknown_header,
     may_be_header,
 };
-use crate::text::parse::builder::RecordBuilder;
 use crate::text::parse::rows::Row;
-use crate::text::syntax::cells::{
-    LONG_ROW, broken_quote, is_blank, is_like_rows, may_hide_rows, rejoined, split,
-};
-use crate::text::syntax::line_quotes::escaped_delimiter;
-use crate::text::syntax::quotes::{Quoting, Style};
 use crate::wording::excerpt;
 
 pub(super) struct GeneralPath<'a> {

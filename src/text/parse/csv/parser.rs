@@ -2,13 +2,13 @@
 
 use super::fast::FastPath;
 use super::general::GeneralPath;
-use crate::batch::Fault;
+use crate::batch::RecordBuilder;
+use crate::fault::Fault;
 use crate::kernel::Kernel;
+use crate::syntax::line_quotes::escaped_delimiter;
 use crate::text::layout::CsvLayout;
-use crate::text::parse::builder::RecordBuilder;
 use crate::text::parse::rows::{Row, RowParser};
 use crate::text::parse::runs::Outline;
-use crate::text::syntax::line_quotes::escaped_delimiter;
 
 pub(in crate::text::parse) struct CsvParser<'a> {
     layout: &'a CsvLayout,

@@ -5,14 +5,14 @@ use std::ops::Range;
 use serde::de::IgnoredAny;
 
 use super::keys::{Keys, TILES};
+use crate::batch::RecordBuilder;
 use crate::kernel::{Blanks, Kernel};
-use crate::text::parse::builder::RecordBuilder;
+use crate::syntax::json::scalar_end;
+use crate::syntax::lines::line_end;
+use crate::syntax::list::{after_opener, list_separator};
+use crate::syntax::words::plain_text_end;
 use crate::text::parse::form::Hole;
 use crate::text::parse::list::{ListReader, Place, Within};
-use crate::text::syntax::json::scalar_end;
-use crate::text::syntax::lines::line_end;
-use crate::text::syntax::list::{after_opener, list_separator};
-use crate::text::syntax::words::plain_text_end;
 
 pub(super) struct FastPath {
     prefixes: [KeyPrefix; 16],

@@ -7,9 +7,9 @@ use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAcces
 use serde_json::value::RawValue;
 
 use super::keys::{Keys, TILES, contents};
-use crate::batch::Fault;
-use crate::text::parse::builder::RecordBuilder;
-use crate::text::syntax::list::SetReader;
+use crate::batch::RecordBuilder;
+use crate::fault::Fault;
+use crate::syntax::list::SetReader;
 use crate::wording::excerpt;
 
 /// Reads `record`, which has no white space at its ends.

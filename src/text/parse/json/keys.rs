@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::members::FieldNumbers;
-use crate::batch::{Fault, Value, json_string};
-use crate::text::parse::builder::RecordBuilder;
-use crate::text::syntax::json::{compact, members, value_end};
-use crate::text::syntax::names::{self, Wanted};
-use crate::text::syntax::paths::{self, Found};
+use crate::batch::{RecordBuilder, Value};
+use crate::fault::Fault;
+use crate::syntax::json::{compact, json_string, members, value_end};
+use crate::syntax::names::{self, Wanted};
+use crate::syntax::paths::{self, Found};
 use crate::wording::{excerpt, some_of};
 
 pub(super) const TILES: usize = 0;

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::batch::{Fault, Heading};
-use crate::text::parse::builder::RecordBuilder;
+use crate::fault::Fault;
+
+use crate::batch::{Heading, RecordBuilder};
 use crate::wording::excerpt;
 
 #[derive(Default)]

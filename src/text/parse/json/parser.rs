@@ -5,16 +5,16 @@ use std::ops::Range;
 use super::fast::FastPath;
 use super::general::read_record;
 use super::keys::Keys;
-use crate::batch::Fault;
+use crate::batch::RecordBuilder;
+use crate::fault::Fault;
 use crate::kernel::{Blanks, Kernel};
+use crate::syntax::json::{scalar_end, skip_space, string_end};
+use crate::syntax::lines::line_end;
+use crate::syntax::names::Wanted;
 use crate::text::layout::JsonLayout;
-use crate::text::parse::builder::RecordBuilder;
 use crate::text::parse::form::{Hole, Holes};
 use crate::text::parse::rows::{Row, RowParser};
 use crate::text::parse::runs::Outline;
-use crate::text::syntax::json::{scalar_end, skip_space, string_end};
-use crate::text::syntax::lines::line_end;
-use crate::text::syntax::names::Wanted;
 
 pub(in crate::text::parse) struct JsonParser<'a> {
     keys: Keys<'a>,

@@ -6,15 +6,15 @@ use serde::de::IgnoredAny;
 
 use super::general::syntax_fault;
 use super::parser::JsonParser;
-use crate::batch::Fault;
+use crate::batch::RecordBuilder;
+use crate::fault::Fault;
+use crate::syntax::json::{skip_space, value_end};
+use crate::syntax::lines::count_line_ends;
 use crate::text::layout::JsonLayout;
-use crate::text::parse::builder::RecordBuilder;
 use crate::text::parse::records::Records;
 use crate::text::parse::rows::RowParser;
 use crate::text::parse::runs::RunReader;
 use crate::text::source::Ending;
-use crate::text::syntax::json::{skip_space, value_end};
-use crate::text::syntax::lines::count_line_ends;
 use crate::wording::excerpt;
 
 /// A fault, and the part of the text that it is about.

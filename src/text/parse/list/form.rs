@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::place::Place;
 use crate::kernel::{Blanks, ExponentForm, Numbers, Spelling, Template};
-use crate::text::syntax::number::Decimal;
-use crate::text::syntax::tile::TileRules;
+use crate::syntax::number::Decimal;
+use crate::syntax::tile::TileRules;
 
 pub(super) struct TileForm {
     /// What stands before the number, such as a quote.

@@ -3,8 +3,8 @@
 use serde::de::IgnoredAny;
 
 use crate::kernel::Blanks;
-use crate::text::syntax::lines::is_line_end;
-use crate::text::syntax::list::is_separator;
+use crate::syntax::lines::is_line_end;
+use crate::syntax::list::is_separator;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::text::parse) enum Within {

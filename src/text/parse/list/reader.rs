@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::form::TileForm;
 use super::place::{Next, Place, Within};
+use crate::batch::RecordBuilder;
 use crate::kernel::{Blanks, Kernel, Spelling};
-use crate::text::parse::builder::RecordBuilder;
+use crate::syntax::number::Decimal;
 use crate::text::parse::form::Hole;
-use crate::text::syntax::number::Decimal;
 
 pub(in crate::text::parse) struct ListReader {
     place: Place,

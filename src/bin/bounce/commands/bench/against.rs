@@ -6,14 +6,13 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use ellys_bounce::support::{excerpt, printable};
+use ellys_bounce::support::{Checksum, excerpt, printable};
 
 use super::paired::{Comparison, looks};
 use super::saved::Other;
 use super::statistics::Times;
 use super::verdict::Verdict;
 use crate::console::exit::{Exit, shown};
-use ellys_bounce::support::Checksum;
 
 pub(super) struct Builds {
     /// This one, and the other.

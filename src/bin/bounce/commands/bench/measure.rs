@@ -9,9 +9,7 @@ use super::statistics::Times;
 use super::subjects::Prepared;
 use crate::console::Console;
 use crate::console::exit::Exit;
-use ellys_bounce::support::Checksum;
-use ellys_bounce::support::{Probe, Stage, probe, stop_after};
-use ellys_bounce::support::{counted, grouped};
+use ellys_bounce::support::{Checksum, Probe, Stage, counted, grouped, probe, stop_after};
 use ellys_bounce::{Error, Format, ScoreOptions, Scoring, Summary};
 
 /// Fewer tiles take only a millisecond or two, of which starting the threads is a large part.

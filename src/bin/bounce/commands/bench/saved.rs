@@ -15,8 +15,7 @@ use super::paired::Comparison;
 use super::statistics::{Ratio, Times};
 use crate::arguments::streams::is_standard;
 use crate::console::exit::{Exit, shown};
-use ellys_bounce::support::Probe;
-use ellys_bounce::support::{counted, excerpt, printable};
+use ellys_bounce::support::{Probe, counted, excerpt, printable};
 
 const FORMAT_VERSION: u32 = 1;
 /// A file that does not name its version this early is something else, and may be huge.

@@ -3,9 +3,8 @@
 use std::io::{self, Write};
 
 use super::story::Story;
-use ellys_bounce::Leg;
 use ellys_bounce::support::{counted, grouped};
-use ellys_bounce::{Direction, turns};
+use ellys_bounce::{Direction, Leg, turns};
 
 const WIDTH: usize = 80;
 /// A long game shows this many legs from each end.

@@ -13,4 +13,5 @@ pub(crate) mod paths;
 pub(crate) mod quotes;
 pub(crate) mod tile;
 pub(crate) mod total;
+pub(crate) mod transcript;
 pub(crate) mod words;

@@ -1,8 +1,8 @@
 //! What makes a record good, and what is read from it.
 
 use crate::kernel::Kernel;
-use crate::text::syntax::names::Wanted;
-use crate::text::syntax::tile::TileRules;
+use crate::syntax::names::Wanted;
+use crate::syntax::tile::TileRules;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Rules {

@@ -4,7 +4,8 @@ use memchr::memchr;
 
 use super::number::{Decimal, is_number, trimmed};
 use super::tile::{TileRules, plain_tile, to_tile};
-use crate::batch::{Doubt, Fault, Notice, TileProblem, Transcript};
+use crate::fault::{Doubt, Fault, Notice, TileProblem};
+use crate::syntax::transcript::Transcript;
 use crate::wording::excerpt;
 
 /// What Hive writes between the items of an array.

@@ -1,7 +1,5 @@
 //! The names that a run looks for, and how column names and JSON keys are compared with them.
 
-pub(crate) use crate::batch::normalise;
-
 /// The normalised names of the fields that a run reads.
 #[derive(Clone, Debug)]
 pub(crate) struct Wanted {
@@ -54,6 +52,13 @@ impl Wanted {
 
         id.into_iter().chain(expected).map(|(name, flag)| (name.as_str(), flag))
     }
+}
+
+/// A name without its letter case, surrounding spaces or leading `#`.
+pub(crate) fn normalise(name: impl AsRef<[u8]>) -> String {
+    let name = String::from_utf8_lossy(name.as_ref());
+    let name = name.trim();
+    name.strip_prefix('#').unwrap_or(name).trim_start().to_lowercase()
 }
 
 /// Whether lowering ASCII letters is all that [`normalise`] would do to `name`.

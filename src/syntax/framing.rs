@@ -155,7 +155,7 @@ mod tests {
         for _ in 0..20_000 {
             let text: Vec<u8> = (0..12).map(|_| random.pick(b"\"\"\\,[]{}7 \r\n")).collect();
             let lines = without_final_return(&text);
-            let (row_end, _) = crate::text::syntax::quotes::row_end(lines, b',');
+            let (row_end, _) = crate::syntax::quotes::row_end(lines, b',');
             let row = (row_end < lines.len()).then(|| next_line(&text, row_end));
             let value = value_ends(&text).next();
             for (framing, end) in

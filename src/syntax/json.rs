@@ -6,7 +6,6 @@ use memchr::memchr2;
 
 use super::lines::skip_while;
 use super::words::digits_end;
-use crate::batch::json_string;
 
 pub(crate) fn skip_space(text: &[u8], at: usize) -> usize {
     skip_while(text, at, is_space)
@@ -148,4 +147,14 @@ pub(crate) fn compact(json: &[u8]) -> Vec<u8> {
         at = end;
     }
     compact
+}
+
+/// The contents of a JSON string; `None` if an escape is half a surrogate pair.
+#[inline]
+pub(crate) fn json_string(json: &[u8]) -> Option<Cow<'_, [u8]>> {
+    if json.contains(&b'\\') {
+        serde_json::from_slice::<String>(json).ok().map(|text| text.into_bytes().into())
+    } else {
+        Some(json[1..json.len() - 1].into())
+    }
 }

@@ -4,17 +4,20 @@ use std::borrow::Cow;
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
+use super::binding::{Binding, Place, place_of};
+use super::cell::{Cell, Expected, Member};
 use super::expected::read_expected;
+use super::heading::Heading;
+use super::misfit::Misfit;
+use super::records::{BadRecord, Batch};
 use super::rules::Rules;
-use crate::batch::{
-    BadRecord, Batch, Binding, Cell, Doubt, Expected, Fault, Heading, Member, Misfit, Notice,
-    Place, Value, place_of,
-};
+use super::value::Value;
+use crate::fault::{Doubt, Fault, Notice};
 use crate::game::CONTEST_TILES;
-use crate::text::syntax::list::{SetReader, after_opener};
-use crate::text::syntax::number::trimmed;
-use crate::text::syntax::total::is_total;
-use crate::text::syntax::words::is_ascii_from;
+use crate::syntax::list::{SetReader, after_opener};
+use crate::syntax::number::trimmed;
+use crate::syntax::total::is_total;
+use crate::syntax::words::is_ascii_from;
 use crate::wording::excerpt;
 
 /// What any record takes, with its play and its row.
@@ -24,7 +27,7 @@ const OVERLONG_EXCERPT: usize = 1000;
 
 /// The column that a field of the record goes to.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Target {
+pub(crate) enum Target {
     Id,
     Expected,
     Kept(usize),
@@ -34,7 +37,7 @@ pub(super) enum Target {
 
 /// A field that joins its column once the record is accepted.
 #[derive(Clone)]
-pub(super) struct Draft {
+pub(crate) struct Draft {
     pub target: Target,
     pub cell: Cell,
     /// The addresses of the bytes that it was read from, which show a run where to find it.
@@ -205,7 +208,7 @@ impl<'a> RecordBuilder<'a> {
     }
 
     /// The fields of the record that has just been accepted.
-    pub(super) fn accepted(&self) -> impl Iterator<Item = Draft> {
+    pub(crate) fn accepted(&self) -> impl Iterator<Item = Draft> {
         let source = self.id_source.clone().filter(|(attempt, _)| attempt + 1 == self.attempt);
         let id = source.map(|(_, source)| {
             let cell = self.batch.ids.get(self.batch.rows() - 1);

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use crate::batch::{Expected, Fault};
-use crate::text::syntax::number::Decimal;
-use crate::text::syntax::tile::is_missing;
-use crate::text::syntax::words::last_digits;
+use super::cell::Expected;
+
+use crate::fault::Fault;
+use crate::syntax::number::Decimal;
+use crate::syntax::tile::is_missing;
+use crate::syntax::words::last_digits;
 use crate::wording::excerpt;
 
 /// A negative one is a wrong answer, not a bad record. Its digits are then added to `stored`.
@@ -19,7 +21,7 @@ pub(crate) fn read_expected(text: &[u8], stored: &mut Vec<u8>) -> Result<Expecte
 
 /// The usual case, where this `span` of `text` has bare digits that fit in 64 bits.
 #[inline(always)]
-pub(super) fn plain_expected(text: &[u8], span: Range<usize>) -> Option<Expected> {
+pub(crate) fn plain_expected(text: &[u8], span: Range<usize>) -> Option<Expected> {
     let append = |number: u64, &byte| Some(number * 10 + u64::from(char::from(byte).to_digit(10)?));
     let number = match (span.len(), text[..span.end].last_chunk()) {
         (0, _) => return Some(Expected::Missing),

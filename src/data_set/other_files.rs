@@ -2,11 +2,9 @@
 
 use std::path::Path;
 
-use super::options::ReadOptions;
-use super::origin::Input;
-use super::settings::ReadSettings;
-use super::survey::Depth;
+use super::input::Input;
 use crate::files::Raw;
+use crate::input::{Depth, ReadOptions, ReadSettings};
 use crate::text::layout::is_archive;
 use crate::text::source::{Block, Source};
 

@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use globset::{GlobBuilder, GlobMatcher};
 use walkdir::WalkDir;
 
-use super::options::ReadOptions;
-use super::origin::Input;
+use super::input::Input;
 use super::other_files::may_hold_sets;
 use crate::error::{Error, Remark, Topic};
 use crate::format::{inner_ending, is_data_file, is_judge_file, without_endings};
+use crate::input::ReadOptions;
 use crate::wording::{counted, printable};
 
 /// The data files under some folders, and what was left out. [`Input::folder`] is the short way to

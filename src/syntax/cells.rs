@@ -12,7 +12,7 @@ use super::lines::{count_line_ends, is_line_end};
 use super::list::{after_opener, is_bracketed_list, looks_like_list};
 use super::number::{is_number, trimmed};
 use super::quotes::{Quoting, Segment, Style, segments};
-use crate::batch::Fault;
+use crate::fault::Fault;
 use crate::wording::excerpt;
 
 /// A row longer than this gets buffers of its own size, which are not kept for the next.

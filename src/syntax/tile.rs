@@ -1,7 +1,7 @@
 //! One tile, in every spelling, and the padding that may stand in its place.
 
 use super::number::{Decimal, unquoted};
-use crate::batch::TileProblem;
+use crate::fault::TileProblem;
 use crate::game::MAX_TILE;
 
 /// How the items of a set are judged.
