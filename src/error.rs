@@ -67,6 +67,11 @@ impl Error {
         Self::Input(Remark::new("", None, message))
     }
 
+    /// Bad input that is about a whole `file`.
+    pub(crate) fn input_in(file: &str, message: impl fmt::Display) -> Self {
+        Self::Input(Remark::new(file, None, message))
+    }
+
     /// Whether a record had a field or a type that the output's columns lacked. A new run can hold
     /// it, if it starts with [`Scoring::survey`](crate::Scoring::survey).
     pub fn needs_survey(&self) -> bool {

@@ -54,6 +54,7 @@ pub mod checks;
 mod code;
 mod data_set;
 mod digits;
+mod dispatch;
 mod error;
 mod fault;
 mod files;
@@ -64,7 +65,7 @@ mod kernel;
 mod named;
 mod ordered;
 mod output;
-#[cfg_attr(not(feature = "parquet"), path = "parquet/stub.rs")]
+#[cfg(feature = "parquet")]
 mod parquet;
 mod random;
 mod run;

@@ -20,7 +20,7 @@ pub(crate) use cell::{Cell, Expected, Member};
 pub(crate) use expected::{plain_expected, read_expected};
 pub(crate) use heading::{Heading, RENAMED};
 pub(crate) use misfit::Misfit;
-pub(crate) use records::{BadRecord, Batch};
+pub(crate) use records::{BadRecord, Batch, StoredRows};
 pub(crate) use rules::Rules;
 pub(crate) use schema::{CELL_SIZE, Schema};
 pub use set::{BadSet, Set};

@@ -1,5 +1,6 @@
 //! Some records of an input, in buffers that are reused.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use super::cell::{Cell, Expected, Member};
@@ -9,7 +10,6 @@ use super::misfit::Misfit;
 use super::value::Value;
 use crate::fault::{Doubt, Fault, Notice};
 use crate::game::are_short;
-use crate::parquet::ParquetRows;
 use crate::syntax::transcript::Transcript;
 
 /// Each good record is a *row* of the columns. Lines and records count from 0 within the batch,
@@ -26,8 +26,8 @@ pub(crate) struct Batch {
     /// Under an open schema, each row's own fields, and the names that they refer to.
     pub members: Lists<Member>,
     pub headings: Arc<Vec<Heading>>,
-    /// The Parquet columns that the rows came from, if the output takes them as they are.
-    pub stored: Option<ParquetRows>,
+    /// The columns that the rows came from, if the output takes them as they are.
+    pub stored: Option<Box<dyn StoredRows>>,
     /// The bytes of every cell.
     pub text: Vec<u8>,
     pub bad: Vec<BadRecord>,
@@ -50,6 +50,15 @@ pub(crate) struct Batch {
     /// Good records that took the general path, and the line of the first.
     pub slow_records: u64,
     pub first_slow_line: Option<u64>,
+}
+
+/// The columns of a format that stores fields with types. Only that format looks inside them.
+pub(crate) trait StoredRows: Any + Send + Sync {
+    /// Whether one of them goes to this column of the schema.
+    fn has(&self, column: usize) -> bool;
+
+    /// About how many bytes they keep in use.
+    fn weight(&self) -> usize;
 }
 
 #[derive(Debug)]
@@ -140,7 +149,7 @@ impl Batch {
             + self.expected.weight()
             + self.kept.iter().map(Column::weight).sum::<usize>()
             + self.members.weight()
-            + self.stored.as_ref().map_or(0, ParquetRows::weight)
+            + self.stored.as_ref().map_or(0, |stored| stored.weight())
             + self.text.capacity()
             + self.bad.capacity() * (size_of::<BadRecord>() + EXCERPT)
     }

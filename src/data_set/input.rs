@@ -3,17 +3,14 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use crate::batch::Heading;
+use crate::dispatch;
 use crate::error::Error;
-use crate::files::{Raw, StoredFile};
-use crate::format::Format;
-use crate::input::reader::{ReadContext, Reader, SkippedNames};
-use crate::input::{AddedField, Depth, Label, Preview, ReadSettings, Unopened, path_fields};
+use crate::files::Raw;
+use crate::input::reader::{OpenInput, ReadContext, Reader, SkippedNames};
+use crate::input::{AddedField, Depth, Label, Preview, ReadSettings, path_fields};
 use crate::ordered::Start;
-use crate::parquet;
-use crate::text::source::Source;
 
 /// One input of a run. Its format and compression are told from its content.
 ///
@@ -38,7 +35,7 @@ enum Origin<'a> {
     Open(io::Result<File>),
     Raw(Raw<'a>),
     /// A preview has read its opening, or has failed to.
-    Previewed(Result<Box<Unopened<'a>>, Error>),
+    Previewed(Result<Box<dyn OpenInput<'a> + 'a>, Error>),
 }
 
 impl<'a> Input<'a> {
@@ -149,18 +146,12 @@ impl<'a> Input<'a> {
         on_wait: &mut dyn FnMut(),
     ) -> Option<Preview> {
         let origin = std::mem::replace(&mut self.origin, Origin::Path(PathBuf::new()));
-        let (preview, origin) = match origin.open(&self.label, settings) {
-            Ok(Contents::Parquet(file)) => (
-                parquet::preview(&self.label, file.clone(), settings).ok(),
-                Origin::Raw(Raw::Stored(file)),
-            ),
-            Ok(Contents::Text(mut text)) => match text.preview(settings, depth, on_wait) {
-                Ok(preview) => (Some(preview), Origin::Previewed(Ok(text))),
-                Err(error) => (None, Origin::Previewed(Err(error))),
-            },
-            Err(error) => (None, Origin::Previewed(Err(error))),
-        };
-        self.origin = origin;
+        let mut preview = None;
+        self.origin =
+            Origin::Previewed(origin.open(&self.label, settings).and_then(|mut opened| {
+                preview = Some(opened.preview(settings, depth, on_wait)?);
+                Ok(opened)
+            }));
         preview
     }
 
@@ -179,39 +170,33 @@ impl<'a> Input<'a> {
 
     /// Whether it is a Parquet file. No pipe is opened or read to find out.
     pub(crate) fn is_parquet(&self, settings: &ReadSettings) -> bool {
-        let holds_parquet = |raw: &Raw| parquet_file(raw, settings).is_some();
+        let holds_parquet = |raw: &Raw| dispatch::parquet_file(raw, settings).is_some();
         match &self.origin {
             Origin::Path(path) => {
                 path.is_file() && Raw::open(path).is_ok_and(|raw| holds_parquet(&raw))
             }
             Origin::Open(Ok(file)) => Raw::look_at(file).is_some_and(|raw| holds_parquet(&raw)),
             Origin::Raw(raw) => holds_parquet(raw),
+            Origin::Previewed(Ok(opened)) => opened.has_footer(),
             _ => false,
         }
     }
 }
 
-/// An input that is open. Its first bytes have told its kind.
-enum Contents<'a> {
-    Parquet(StoredFile),
-    Text(Box<Unopened<'a>>),
-}
-
 impl<'a> Origin<'a> {
-    fn open(self, label: &Label, settings: &ReadSettings) -> Result<Contents<'a>, Error> {
+    fn open(
+        self,
+        label: &Label,
+        settings: &ReadSettings,
+    ) -> Result<Box<dyn OpenInput<'a> + 'a>, Error> {
         let raw = match self {
             Self::Path(path) => Raw::open(&path),
             Self::Open(file) => file.and_then(Raw::resume),
             Self::Raw(raw) => Ok(raw),
-            Self::Previewed(text) => return text.map(Contents::Text),
+            Self::Previewed(opened) => return opened,
         };
         let raw = raw.map_err(|cause| Error::Read { file: label.name.to_string(), cause })?;
-        if let Some(file) = parquet_file(&raw, settings) {
-            return Ok(Contents::Parquet(file.clone()));
-        }
-        let source =
-            Source::new(Arc::clone(&label.name), raw, settings.encoding, settings.pause_interval)?;
-        Ok(Contents::Text(Box::new(Unopened::new(label.clone(), source))))
+        dispatch::open(label, raw, settings)
     }
 }
 
@@ -220,27 +205,8 @@ impl<'a> Reader<'a> for Input<'a> {
         context.status.skipped = self.skipped;
         let content = self.origin.open(&self.label, context.settings);
         context.status.is_first = !matches!(content, Err(Error::Read { .. }));
-        match content? {
-            Contents::Parquet(file) => parquet::read(self.label, file, context),
-            Contents::Text(text) => text.read(context),
-        }
+        content?.read(context)
     }
-}
-
-fn parquet_file<'r>(raw: &'r Raw, settings: &ReadSettings) -> Option<&'r StoredFile> {
-    let Raw::Stored(file) = raw else { return None };
-    let has_at = |at: u64, wanted: &dyn Fn([u8; 4]) -> bool| {
-        let mut bytes = [0; 4];
-        file.from(at).read(&mut bytes).is_ok() && wanted(bytes)
-    };
-    // A header may start with these letters too, but no control character follows them there.
-    let is_parquet = match file.start() {
-        b"PAR1" => has_at(file.at + 4, &|[next, ..]| next < b' ' && !next.is_ascii_whitespace()),
-        b"PARE" => has_at(file.length.saturating_sub(5), &|end| end == *b"\0PAR"),
-        _ => false,
-    };
-    (is_parquet && settings.hints.format.is_none_or(|format| format == Format::Parquet))
-        .then_some(file)
 }
 
 impl std::fmt::Debug for Input<'_> {

@@ -105,7 +105,7 @@ impl Listing {
         self.files.append(&mut found.files);
         self.others.append(&mut found.unknown);
         refusal.map_or(Ok(()), |(path, message)| {
-            Err(Error::Input(Remark::new(&path.to_string_lossy(), None, message)))
+            Err(Error::input_in(&path.to_string_lossy(), message))
         })
     }
 

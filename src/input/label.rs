@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::path_fields::AddedField;
 use crate::batch::{Binding, Cell, Constants, Heading, Rules, Schema, Value, read_expected};
-use crate::error::{Error, Remark};
+use crate::error::Error;
 use crate::fault::Doubt;
 use crate::syntax::names::Wanted;
 use crate::wording::excerpt;
@@ -85,7 +85,7 @@ impl Label {
                 Some([_, ..]) if is_id => constants.id = cell,
                 Some(text) if is_expected => {
                     constants.expected = read_expected(text, &mut constants.text)
-                        .map_err(|fault| Error::Input(Remark::new(&self.name, None, fault)))?;
+                        .map_err(|fault| Error::input_in(&self.name, fault))?;
                 }
                 _ => {}
             }

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::label::Label;
+use super::preview::Preview;
 use super::settings::ReadSettings;
+use super::survey::Depth;
 use crate::batch::{Batch, Schema};
 use crate::error::{Error, Remark, Topic};
 use crate::fault::Notice;
@@ -18,6 +20,22 @@ pub(crate) trait Reader<'a>: Send {
     /// Fills the batch with the next records. If more follow, it passes itself on before it does
     /// any work that another thread need not wait for.
     fn read(self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error>;
+}
+
+/// An input whose format is known, and of which no record has been taken.
+pub(crate) trait OpenInput<'a>: Reader<'a> {
+    /// Looks at its opening or its footer. It calls `on_wait` if a pipe keeps it waiting.
+    fn preview(
+        &mut self,
+        settings: &ReadSettings,
+        depth: Depth,
+        on_wait: &mut dyn FnMut(),
+    ) -> Result<Preview, Error>;
+
+    /// Whether a preview tells all that its records could.
+    fn has_footer(&self) -> bool {
+        false
+    }
 }
 
 /// What a reader is given to fill one batch.

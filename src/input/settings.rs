@@ -8,7 +8,7 @@ use encoding_rs::Encoding;
 
 use super::label::Label;
 use super::options::{DEFAULT_MAX_RECORD_SIZE, ReadOptions};
-use super::text_values::StoredTypes;
+use super::stored::StoredTypes;
 use crate::batch::Rules;
 use crate::error::Error;
 use crate::format::{Format, is_judge_file};

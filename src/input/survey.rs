@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::settings::ReadSettings;
+use super::stored::StoredColumns;
 use super::text_values::TextValues;
 use crate::batch::{Batch, Binding, Cell, Heading, Member, Value};
-use crate::parquet::ParquetTypes;
 use crate::text::layout::OPENING_ROWS;
 
 /// The most columns that JSON's keys may make.
@@ -30,6 +30,9 @@ impl Depth {
     }
 }
 
+/// The name of a file that stores types, and those types.
+type Part = (String, Arc<dyn StoredColumns>);
+
 #[derive(Clone, Default)]
 pub(crate) struct Survey {
     /// In the order first seen.
@@ -38,8 +41,8 @@ pub(crate) struct Survey {
     /// How many of them were first seen as JSON's keys.
     pub json_fields: usize,
     pub ids: TextValues,
-    /// Each Parquet input with its name, in order, but for those that add nothing.
-    pub parts: Vec<(String, ParquetTypes)>,
+    /// The inputs that store types, in order, but for those that add nothing.
+    pub parts: Vec<Part>,
     /// Some input is text.
     pub has_text: bool,
     pub inputs: usize,
@@ -58,17 +61,13 @@ pub(crate) struct SurveyedField {
 
 impl Survey {
     /// What is known of one input before its records are read. `tiles` is their normalised name.
-    pub fn of_input(binding: &Binding, tiles: &str, types: Option<(String, ParquetTypes)>) -> Self {
+    pub fn of_input(binding: &Binding, tiles: &str, types: Option<Part>) -> Self {
         let is_text = types.is_none();
         Self { has_text: is_text, ..Self::of_fields(binding.own_headings(), tiles, types) }
     }
 
     /// That of one file, which has fields with these `headings`.
-    pub fn of_fields(
-        headings: &[Heading],
-        tiles: &str,
-        types: Option<(String, ParquetTypes)>,
-    ) -> Self {
+    pub fn of_fields(headings: &[Heading], tiles: &str, types: Option<Part>) -> Self {
         let mut survey = Self { inputs: 1, parts: types.into_iter().collect(), ..Self::default() };
         for heading in headings {
             survey.field(heading, heading.key(tiles), false).is_constant = false;
@@ -144,7 +143,7 @@ impl Survey {
         }
         self.ids.join(later.ids);
         for part in later.parts {
-            if !self.parts.last().is_some_and(|(_, earlier)| part.1.adds_nothing_to(earlier)) {
+            if !self.parts.last().is_some_and(|(_, earlier)| part.1.adds_nothing_to(&**earlier)) {
                 self.parts.push(part);
             }
         }

@@ -7,7 +7,7 @@ use super::answers;
 use super::label::Label;
 use super::opening::{NoLayout, OpeningReader};
 use super::preview::Preview;
-use super::reader::{Opened, ReadContext, Reader};
+use super::reader::{OpenInput, Opened, ReadContext, Reader};
 use super::settings::ReadSettings;
 use super::survey::{Depth, Survey};
 use super::text_body::{parse_block, read_body};
@@ -88,70 +88,6 @@ impl<'a> Unopened<'a> {
         self.served == 0
             && !text.is_empty()
             && self.note_at.take_if(|at| *at <= Instant::now()).is_some()
-    }
-
-    /// Reads the opening, and keeps it.
-    pub fn preview(
-        &mut self,
-        settings: &ReadSettings,
-        depth: Depth,
-        on_wait: &mut dyn FnMut(),
-    ) -> Result<Preview, Error> {
-        let mut block = Block::default();
-        let (layout, body, mut stop) =
-            self.wait_for_layout(&mut block, settings, depth, on_wait)?;
-        let is_blank = stop == Stop::End && without_end_mark(block.text()).trim_ascii().is_empty();
-        let dialect =
-            self.dialect(layout, Judgement::default(), settings, &Arc::new(Schema::open()))?;
-        let mut start = body;
-        let mut sets_before = 0;
-        let (sample, is_empty) = loop {
-            let end = self.read_rows(
-                &mut block,
-                start,
-                dialect.layout.framing(),
-                &mut stop,
-                depth,
-                settings,
-            );
-            let is_last = stop == Stop::End && end == block.text().len();
-            let text = &block.text()[start..end];
-            let records = Records {
-                text: if is_last { without_end_mark(text) } else { text },
-                is_first: start == body,
-                ending: if is_last { Ending::EndOfInput } else { Ending::MoreFollows },
-                sets_before,
-            };
-            let sample = try_records(records, &dialect);
-            // Records that will be skipped say nothing about the columns.
-            let is_void = sample.rows() == 0
-                && !sample.ends_run()
-                && (sample.bad.is_empty() || settings.rules.skip_bad);
-            if !is_void || is_last || end == start || depth == Depth::Format || end > MOST_PREVIEWED
-            {
-                break (sample, is_void && is_last);
-            }
-            start = end;
-            sets_before += sample.bad.len();
-        };
-
-        let Dialect { binding, rules, layout, .. } = &*dialect;
-        let tiles = &rules.wanted.tiles.text;
-        let mut survey = Survey::of_input(binding, tiles, None);
-        survey.join(Survey::of_batch(&sample, &self.label.name, settings, depth));
-        if sample.rows() == 0 {
-            survey.add_constants(binding, &self.label.name, settings);
-        }
-        let preview = Preview {
-            format: (!is_blank).then(|| layout.nearest_format()),
-            compression: self.source.wrapping().compression,
-            is_empty,
-            columns: some_of(layout.names()),
-            survey: if is_blank { Survey::default() } else { survey },
-            is_mostly_good: sample.rows() >= sample.bad.len().max(1),
-        };
-        self.opening = Some(block);
-        Ok(preview)
     }
 
     /// The layout, where the first records are in `block`, and why reading stopped.
@@ -328,6 +264,72 @@ impl<'a> Unopened<'a> {
             notice,
             other_cells: layout.other_cells(),
         }
+    }
+}
+
+impl<'a> OpenInput<'a> for Unopened<'a> {
+    /// Reads the opening, and keeps it.
+    fn preview(
+        &mut self,
+        settings: &ReadSettings,
+        depth: Depth,
+        on_wait: &mut dyn FnMut(),
+    ) -> Result<Preview, Error> {
+        let mut block = Block::default();
+        let (layout, body, mut stop) =
+            self.wait_for_layout(&mut block, settings, depth, on_wait)?;
+        let is_blank = stop == Stop::End && without_end_mark(block.text()).trim_ascii().is_empty();
+        let dialect =
+            self.dialect(layout, Judgement::default(), settings, &Arc::new(Schema::open()))?;
+        let mut start = body;
+        let mut sets_before = 0;
+        let (sample, is_empty) = loop {
+            let end = self.read_rows(
+                &mut block,
+                start,
+                dialect.layout.framing(),
+                &mut stop,
+                depth,
+                settings,
+            );
+            let is_last = stop == Stop::End && end == block.text().len();
+            let text = &block.text()[start..end];
+            let records = Records {
+                text: if is_last { without_end_mark(text) } else { text },
+                is_first: start == body,
+                ending: if is_last { Ending::EndOfInput } else { Ending::MoreFollows },
+                sets_before,
+            };
+            let sample = try_records(records, &dialect);
+            // Records that will be skipped say nothing about the columns.
+            let is_void = sample.rows() == 0
+                && !sample.ends_run()
+                && (sample.bad.is_empty() || settings.rules.skip_bad);
+            if !is_void || is_last || end == start || depth == Depth::Format || end > MOST_PREVIEWED
+            {
+                break (sample, is_void && is_last);
+            }
+            start = end;
+            sets_before += sample.bad.len();
+        };
+
+        let Dialect { binding, rules, layout, .. } = &*dialect;
+        let tiles = &rules.wanted.tiles.text;
+        let mut survey = Survey::of_input(binding, tiles, None);
+        survey.join(Survey::of_batch(&sample, &self.label.name, settings, depth));
+        if sample.rows() == 0 {
+            survey.add_constants(binding, &self.label.name, settings);
+        }
+        let preview = Preview {
+            format: (!is_blank).then(|| layout.nearest_format()),
+            compression: self.source.wrapping().compression,
+            is_empty,
+            columns: some_of(layout.names()),
+            survey: if is_blank { Survey::default() } else { survey },
+            is_mostly_good: sample.rows() >= sample.bad.len().max(1),
+        };
+        self.opening = Some(block);
+        Ok(preview)
     }
 }
 

@@ -6,12 +6,6 @@ use super::shape::{Kind, MOST_LEAVES, Shape};
 use crate::batch::Value;
 use crate::syntax::tile::is_missing;
 
-/// The types that some inputs store their fields in, as Parquet does.
-pub(crate) trait StoredTypes: Send + Sync {
-    /// Whether the type of the field with this key, or else of the id, holds `values` without loss.
-    fn holds(&self, key: Option<&str>, values: &[Value]) -> bool;
-}
-
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct TextValues {
     /// JSON has types of its own, and cells only look as if they do.

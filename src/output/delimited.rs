@@ -12,7 +12,7 @@ use crate::batch::{Batch, Cell, Misfit, Value};
 use crate::digits::{push_list, push_number_and};
 use crate::syntax::words::{find_near, is_ascii_from, push_bytes_and};
 
-pub(super) struct Delimited {
+pub(crate) struct Delimited {
     pub table: Arc<Table>,
     pub delimiter: u8,
     pub guard: Guard,

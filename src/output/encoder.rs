@@ -1,13 +1,31 @@
 //! What each output format implements.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use super::compress::{EncodedText, Out, TextWriter};
+use super::options::FileOptions;
 use super::table::Rows;
 use crate::batch::Misfit;
 use crate::error::{Error, Remark};
 use crate::format::Compression;
-use crate::parquet::ArrowRows;
+use crate::input::Survey;
+
+/// The types of a table's columns, in a format that has types.
+pub(crate) trait ColumnTypes: Send + Sync {
+    /// The encoder of a file for the inputs of this `survey`.
+    fn encoder(
+        self: Arc<Self>,
+        options: &FileOptions,
+        survey: &Survey,
+    ) -> Result<Box<dyn Encoder>, Error>;
+
+    /// What the user should know about them.
+    fn warnings(&self) -> Vec<Remark>;
+
+    /// A column's type, in the words that its file would give as an input.
+    fn description(&self, column: usize) -> String;
+}
 
 /// One format's way to write a table.
 pub(crate) trait Encoder: Send + Sync {
@@ -65,11 +83,17 @@ pub(crate) trait Chore: Send + Sync {
     fn run(&self);
 }
 
+/// Rows that are not text. Only the writer of their format looks inside them.
+pub(crate) trait EncodedColumns: Any + Send + Sync {
+    /// About how many bytes they keep in use.
+    fn weight(&self) -> usize;
+}
+
 /// One batch of rows, ready for the writer.
 #[derive(Default)]
 pub(crate) struct Encoded {
     pub text: EncodedText,
-    pub columns: Option<ArrowRows>,
+    pub columns: Option<Box<dyn EncodedColumns>>,
     /// The size up to the end of each row. Text notes it only if the table asks for that.
     pub row_ends: Vec<usize>,
     /// What the writer has left to do after it took the rows.
@@ -88,7 +112,7 @@ impl Encoded {
     }
 
     pub fn weight(&self) -> usize {
-        let columns = self.columns.as_ref().map_or(0, ArrowRows::weight);
+        let columns = self.columns.as_ref().map_or(0, |columns| columns.weight());
         self.text.weight() + columns + self.row_ends.capacity() * size_of::<usize>()
     }
 

@@ -8,7 +8,7 @@ use crate::batch::{Heading, Misfit, Value};
 use crate::digits::{push_list, push_number};
 use crate::game::Direction;
 
-pub(super) struct Jsonl {
+pub(crate) struct Jsonl {
     table: Arc<Table>,
     /// What precedes each value: `{"id":`, `,"score":` and so on.
     keys: Vec<Vec<u8>>,

@@ -1,7 +1,6 @@
 //! Outputs. A [`Table`] lists some columns, and an [`Encoder`] writes them in one format. Threads
 //! encode batches side by side, and one [`FileWriter`] joins them in order.
 
-mod columns;
 mod compress;
 mod delimited;
 mod encoder;
@@ -11,12 +10,13 @@ mod options;
 mod rejects;
 mod table;
 
-pub(crate) use columns::Columns;
 pub(crate) use compress::{EncodedText, Out, TextWriter};
+pub(crate) use delimited::Delimited;
 #[cfg(feature = "parquet")]
-pub(crate) use encoder::Chore;
-pub(crate) use encoder::{Encoded, Encoder, FileWriter};
+pub(crate) use encoder::{Chore, EncodedColumns};
+pub(crate) use encoder::{ColumnTypes, Encoded, Encoder, FileWriter};
 pub(crate) use formula::Guard;
+pub(crate) use jsonl::Jsonl;
 pub(crate) use options::FileOptions;
 pub(crate) use rejects::encode_rejects;
 pub(crate) use table::{Content, Rows, Table, USUAL};

@@ -1,5 +1,6 @@
 //! What the reader tells the writer about the columns of a file, and of some of its rows.
 
+use std::any::Any;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -8,6 +9,8 @@ use arrow_schema::FieldRef;
 
 use super::footer::{Footer, PANDAS_KEY};
 use super::types::ColumnType;
+use crate::batch::{Batch, StoredRows};
+use crate::input::Survey;
 
 /// What an output needs to know of a Parquet input before the run.
 #[derive(Clone, PartialEq)]
@@ -23,17 +26,10 @@ pub(crate) struct ParquetTypes {
 }
 
 impl ParquetTypes {
-    /// Takes the file for an earlier output. Each of its kept columns gets the key of its field.
-    pub fn into_earlier<'k>(
-        mut self,
-        keys: impl Iterator<Item = (&'k str, &'k str)>,
-        stands_for_inputs: bool,
-    ) -> Self {
-        let settled = |column| ColumnType { is_all_null: false, stands_for_inputs, ..column };
-        let kept = keys
-            .filter_map(|(name, key)| Some((key.to_owned(), settled(self.kept.remove(name)?))))
-            .collect();
-        Self { id: self.id.map(settled), kept, ..self }
+    /// The Parquet inputs of a `survey`, each with its name.
+    pub fn all_in(survey: &Survey) -> impl Iterator<Item = (&str, &Self)> {
+        let parts = survey.parts.iter();
+        parts.filter_map(|(file, types)| Some((&**file, (&**types as &dyn Any).downcast_ref()?)))
     }
 
     /// The field with this key, or else the id.
@@ -45,21 +41,6 @@ impl ParquetTypes {
     pub fn pandas(&self) -> Option<serde_json::Value> {
         let (_, json) = self.metadata.iter().find(|(key, _)| key == PANDAS_KEY)?;
         serde_json::from_str(json.as_ref()?).ok()
-    }
-
-    /// Whether `earlier` tells an output all that this does. pandas notes each part's length.
-    pub fn adds_nothing_to(&self, earlier: &Self) -> bool {
-        let [ours, theirs] =
-            [self, earlier].map(|types| types.metadata.iter().filter(|(key, _)| key != PANDAS_KEY));
-        let notes = |types: &Self| {
-            types.pandas().map(|mut json| {
-                ["columns", "attributes"].map(|key| json.get_mut(key).map(serde_json::Value::take))
-            })
-        };
-        (&self.id, &self.kept) == (&earlier.id, &earlier.kept)
-            && self.keeps_every_column == earlier.keeps_every_column
-            && ours.eq(theirs)
-            && (self.metadata == earlier.metadata || notes(self) == notes(earlier))
     }
 }
 
@@ -82,15 +63,20 @@ pub(crate) struct StoredColumn {
     pub values: ArrayRef,
 }
 
-impl ParquetRows {
-    pub fn has(&self, column: usize) -> bool {
+impl StoredRows for ParquetRows {
+    fn has(&self, column: usize) -> bool {
         self.kept[column].is_some()
     }
 
-    /// About how many bytes it keeps in use.
-    pub fn weight(&self) -> usize {
+    fn weight(&self) -> usize {
         let arrays = self.kept.iter().chain([&self.id]).flatten().map(|column| &column.values);
         arrays.map(|array| array.get_array_memory_size()).sum::<usize>() + self.open_file_weight()
+    }
+}
+
+impl ParquetRows {
+    pub fn of(batch: &Batch) -> Option<&Self> {
+        (batch.stored.as_deref()? as &dyn Any).downcast_ref()
     }
 
     /// A file's first rows stand for its footer and its descriptor, so that few files wait open.

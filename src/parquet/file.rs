@@ -11,7 +11,7 @@ use bytes::Bytes;
 use parquet::errors::{ParquetError, Result};
 use parquet::file::reader::{ChunkReader, Length};
 
-use crate::error::{Error, Remark};
+use crate::error::Error;
 use crate::files::StoredFile;
 
 /// Each read has its own offset, so threads can share it.
@@ -61,7 +61,7 @@ impl ParquetFile {
                 "the Parquet file is truncated or damaged, or uses what bounce cannot read ({reason})"
             ),
         };
-        Error::Input(Remark::new(name, None, message))
+        Error::input_in(name, message)
     }
 }
 

@@ -144,7 +144,7 @@ impl<'a> Emitter<'a> {
         }
         let is_supplied = status.label.value(&rules.wanted.expected.text).is_some();
         if self.must_check_each && !opened.may_have_expected && !is_supplied {
-            return Err(Error::Input(Remark::new(file, None, NOTHING_TO_CHECK)));
+            return Err(Error::input_in(file, NOTHING_TO_CHECK));
         }
         Ok(())
     }

@@ -5,10 +5,11 @@ use std::num::NonZeroUsize;
 
 use crate::batch::{Heading, Schema};
 
+use crate::dispatch::Columns;
 use crate::error::Error;
 use crate::format::{Compression, Format};
 use crate::input::{Depth, MOST_JSON_FIELDS, ReadOptions, ReadSettings, Survey};
-use crate::output::{Columns, Content, FileOptions, Guard, Table, USUAL};
+use crate::output::{Content, FileOptions, Guard, Table, USUAL};
 use crate::syntax::names::normalise;
 use crate::wording::{grouped, printable};
 

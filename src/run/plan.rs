@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::probe::Stage;
 use crate::batch::Schema;
+use crate::dispatch::Columns;
 use crate::error::Error;
 use crate::format::{Compression, Format};
 use crate::input::{Depth, ReadSettings, Survey};
-use crate::output::{Columns, Encoder, FileOptions, Table};
+use crate::output::{Encoder, FileOptions, Table};
 
 pub(super) struct Plan {
     pub settings: ReadSettings,

@@ -14,12 +14,12 @@ use super::scored::{ScoredBatch, Total};
 use super::sink::Sink;
 use crate::batch::Schema;
 use crate::data_set::Input;
+use crate::dispatch::stored_types;
 use crate::error::Error;
 use crate::fault::Notice;
 use crate::format::Format;
 use crate::input::{Depth, MOST_JSON_FIELDS, Preview, ReadSettings, Survey};
 use crate::ordered::{Order, Start, Threads};
-use crate::parquet::stored_types;
 use crate::wording::excerpt;
 
 /// What the inputs so far have shown. One with no records counts only while no other has any.

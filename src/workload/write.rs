@@ -6,12 +6,13 @@ use std::ops::{ControlFlow, Range};
 
 use super::sets::Workload;
 use crate::batch::{Batch, Position, Schema};
+use crate::dispatch::Columns;
 use crate::error::Error;
 use crate::format::{Compression, Format};
 use crate::game::{Play, Solver};
 use crate::input::{DEFAULT_MAX_RECORD_SIZE, Survey};
 use crate::ordered::{Job, Scheduler, Start, Threads, Worked};
-use crate::output::{Columns, Content, Encoded, Encoder, FileOptions, Rows, Table};
+use crate::output::{Content, Encoded, Encoder, FileOptions, Rows, Table};
 use crate::text::layout::MOST_COLUMNS;
 use crate::wording::grouped;
 

@@ -8,4 +8,4 @@ mod reader;
 mod rows;
 mod tiles;
 
-pub(crate) use reader::{preview, read};
+pub(crate) use reader::UnreadFile;

@@ -11,12 +11,12 @@ use super::decoder::{Decoder, Leaves};
 use super::layout::{ParquetLayout, Path};
 use super::rows::{DecodedRows, RowRules, fill, judge_opening};
 use crate::batch::{BadRecord, Binding, Cell, Place, Schema};
-use crate::error::{Error, Remark, Topic};
+use crate::error::{Error, Topic};
 use crate::fault::{Doubt, Fault};
 use crate::files::StoredFile;
 use crate::format::Format;
-use crate::input::reader::{Opened, ReadContext, Reader};
-use crate::input::{Label, Preview, ReadSettings, Survey};
+use crate::input::reader::{OpenInput, Opened, ReadContext, Reader};
+use crate::input::{Depth, Label, Preview, ReadSettings, Survey};
 use crate::ordered::Start;
 use crate::parquet::allocator::raise_allocator_threshold;
 use crate::parquet::declared::Foreign;
@@ -33,86 +33,100 @@ struct OpenFile {
     binding: Binding,
 }
 
-/// Reads the footer, and passes on the first row group.
-pub(crate) fn read(
-    label: Label,
-    stored: StoredFile,
-    context: &mut ReadContext,
-) -> Result<(), Error> {
-    let settings = context.settings;
-    let status = &mut *context.status;
-    status.label = label.clone();
-    raise_allocator_threshold();
-    let footer = Footer::read(ParquetFile::new(&label.name, stored))?;
-    if footer.is_blank() {
-        status.stats.is_last = true;
-        status.stats.raw_bytes = footer.file.stored.length;
-        return Ok(());
-    }
-    let file = Arc::new(OpenFile::new(label, footer, settings, context.schema)?);
-    if !context.schema.takes_columns {
-        file.check_spellable()?;
-    }
-    let footer = &file.footer;
-    let layout = &file.layout;
-    status.opened = Some(Opened {
-        description: layout.to_string(),
-        topic: Topic::None,
-        other_cells: OtherCells::Settled,
-        may_have_expected: layout.expected.is_some(),
-        notice: None,
-    });
-    // A column that the output copies is decoded too, or its damage would be copied with it.
-    let others = layout.id.iter().chain(&layout.expected).chain(&layout.kept);
-    let leaves = Arc::new(Leaves::of(footer, &layout.tiles, others));
-    match Group::first_from(&file, &leaves, 0) {
-        Some(group) => context.scheduler.pass_on(group, Start::Early),
-        None => {
-            status.stats.is_last = true;
-            status.stats.raw_bytes = footer.file.stored.length;
-        }
-    }
-    Ok(())
+/// A file whose footer has yet to be read.
+pub(crate) struct UnreadFile {
+    pub label: Label,
+    pub stored: StoredFile,
 }
 
-pub(crate) fn preview(
-    label: &Label,
-    stored: StoredFile,
-    settings: &ReadSettings,
-) -> Result<Preview, Error> {
-    let footer = Footer::read(ParquetFile::new(&label.name, stored))?;
-    let preview = Preview {
-        format: Some(Format::Parquet),
-        is_empty: footer.rows() <= settings.skip_lines,
-        ..Preview::default()
-    };
-    if footer.is_blank() {
-        return Ok(preview);
+impl<'a> Reader<'a> for UnreadFile {
+    /// Reads the footer, and passes on the first row group.
+    fn read(self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
+        let Self { label, stored } = *self;
+        let settings = context.settings;
+        let status = &mut *context.status;
+        status.label = label.clone();
+        raise_allocator_threshold();
+        let footer = Footer::read(ParquetFile::new(&label.name, stored))?;
+        if footer.is_blank() {
+            status.stats.is_last = true;
+            status.stats.raw_bytes = footer.file.stored.length;
+            return Ok(());
+        }
+        let file = Arc::new(OpenFile::new(label, footer, settings, context.schema)?);
+        if !context.schema.takes_columns {
+            file.check_spellable()?;
+        }
+        let footer = &file.footer;
+        let layout = &file.layout;
+        status.opened = Some(Opened {
+            description: layout.to_string(),
+            topic: Topic::None,
+            other_cells: OtherCells::Settled,
+            may_have_expected: layout.expected.is_some(),
+            notice: None,
+        });
+        // A column that the output copies is decoded too, or its damage would be copied with it.
+        let others = layout.id.iter().chain(&layout.expected).chain(&layout.kept);
+        let leaves = Arc::new(Leaves::of(footer, &layout.tiles, others));
+        match Group::first_from(&file, &leaves, 0) {
+            Some(group) => context.scheduler.pass_on(group, Start::Early),
+            None => {
+                status.stats.is_last = true;
+                status.stats.raw_bytes = footer.file.stored.length;
+            }
+        }
+        Ok(())
     }
-    let file = OpenFile::new(label.clone(), footer, settings, &Arc::new(Schema::open()))?;
-    let OpenFile { footer, layout, binding, .. } = &file;
-    let tiles = &settings.rules.wanted.tiles.text;
-    let type_of = |path: &Path| {
-        footer
-            .file
-            .decode(|| footer.column_type(path.field(), file.declared(path), file.whole_root(path)))
-    };
-    let kept = || binding.own_headings().iter().zip(&layout.kept);
-    let used = layout.id.iter().chain(&layout.expected).chain(kept().map(|(_, path)| path));
-    let used: HashSet<_> = used.filter_map(|path| file.whole_root(path)).collect();
-    let types = ParquetTypes {
-        id: layout.id.as_ref().map(type_of).transpose()?,
-        kept: kept()
-            .map(|(heading, path)| Ok((heading.key(tiles).to_owned(), type_of(path)?)))
-            .collect::<Result<_, Error>>()?,
-        metadata: footer.key_values(),
-        has_arrow_schema: footer.has_arrow_schema,
-        keeps_every_column: used.len() == footer.decoded.len(),
-    };
-    let mut survey = Survey::of_input(binding, tiles, Some((label.name.to_string(), types)));
-    survey.add_constants(binding, &label.name, settings);
-    let names: Vec<_> = footer.decoded.iter().map(|field| field.name().clone()).collect();
-    Ok(Preview { survey, columns: some_of(&names), ..preview })
+}
+
+impl OpenInput<'_> for UnreadFile {
+    fn has_footer(&self) -> bool {
+        true
+    }
+
+    fn preview(
+        &mut self,
+        settings: &ReadSettings,
+        _: Depth,
+        _: &mut dyn FnMut(),
+    ) -> Result<Preview, Error> {
+        let label = &self.label;
+        let footer = Footer::read(ParquetFile::new(&label.name, self.stored.clone()))?;
+        let preview = Preview {
+            format: Some(Format::Parquet),
+            is_empty: footer.rows() <= settings.skip_lines,
+            ..Preview::default()
+        };
+        if footer.is_blank() {
+            return Ok(preview);
+        }
+        let file = OpenFile::new(label.clone(), footer, settings, &Arc::new(Schema::open()))?;
+        let OpenFile { footer, layout, binding, .. } = &file;
+        let tiles = &settings.rules.wanted.tiles.text;
+        let type_of = |path: &Path| {
+            footer.file.decode(|| {
+                footer.column_type(path.field(), file.declared(path), file.whole_root(path))
+            })
+        };
+        let kept = || binding.own_headings().iter().zip(&layout.kept);
+        let used = layout.id.iter().chain(&layout.expected).chain(kept().map(|(_, path)| path));
+        let used: HashSet<_> = used.filter_map(|path| file.whole_root(path)).collect();
+        let types = ParquetTypes {
+            id: layout.id.as_ref().map(type_of).transpose()?,
+            kept: kept()
+                .map(|(heading, path)| Ok((heading.key(tiles).to_owned(), type_of(path)?)))
+                .collect::<Result<_, Error>>()?,
+            metadata: footer.key_values(),
+            has_arrow_schema: footer.has_arrow_schema,
+            keeps_every_column: used.len() == footer.decoded.len(),
+        };
+        let mut survey =
+            Survey::of_input(binding, tiles, Some((label.name.to_string(), Arc::new(types))));
+        survey.add_constants(binding, &label.name, settings);
+        let names: Vec<_> = footer.decoded.iter().map(|field| field.name().clone()).collect();
+        Ok(Preview { survey, columns: some_of(&names), ..preview })
+    }
 }
 
 impl OpenFile {
@@ -131,7 +145,7 @@ impl OpenFile {
             index.map(|index| Arc::new(Field::new(index.column_name(), DataType::Int64, true)));
         let fields = footer.decoded.iter().cloned().chain(index).collect();
         let layout = ParquetLayout::of(&fields, &label.rules(&settings.rules).wanted)
-            .map_err(|refusal| Error::Input(Remark::new(&label.name, None, refusal)))?;
+            .map_err(|refusal| Error::input_in(&label.name, refusal))?;
         let binding =
             label.bind(schema, &settings.rules.wanted, &layout.headings, Cell::Missing)?;
         Ok(Self { label, footer: Arc::new(footer), layout, binding })
@@ -163,7 +177,7 @@ impl OpenFile {
                     excerpt(path.dotted()),
                     foreign.type_name()
                 );
-                return Err(Error::Input(Remark::new(&self.label.name, None, message)));
+                return Err(Error::input_in(&self.label.name, message));
             }
         }
         Ok(())
@@ -321,7 +335,7 @@ impl Unparsed {
         }
         let taken = file.footer.file.decode(|| fill(context.batch, &rows, &rules))?;
         if context.schema.takes_columns {
-            context.batch.stored = Some(file.stored_rows(&rows, group, first_row));
+            context.batch.stored = Some(Box::new(file.stored_rows(&rows, group, first_row)));
         }
         if let Some(taken) = taken {
             let is_last = std::mem::take(&mut context.status.stats.is_last);

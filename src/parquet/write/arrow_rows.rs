@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use arrow_array::ArrayRef;
 
+use crate::output::EncodedColumns;
 use crate::parquet::Footer;
 
 /// One batch, ready for the writer.
-pub(crate) struct ArrowRows {
-    pub(super) columns: Vec<Values>,
+pub(super) struct ArrowRows {
+    pub columns: Vec<Values>,
     /// If any column is copied, the rows to copy.
-    pub(super) copied: Option<CopiedRows>,
-    pub(super) weight: usize,
+    pub copied: Option<CopiedRows>,
+    pub weight: usize,
 }
 
 #[derive(Clone)]
@@ -66,8 +67,8 @@ impl CopiedRows {
     }
 }
 
-impl ArrowRows {
-    pub fn weight(&self) -> usize {
+impl EncodedColumns for ArrowRows {
+    fn weight(&self) -> usize {
         self.weight
     }
 }

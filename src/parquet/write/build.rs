@@ -35,7 +35,7 @@ pub(super) fn build(
     let columns = types.columns.iter().map(|column| ColumnBuilder { rows, column }.build());
     let columns = columns.collect::<Result<Vec<_>, _>>()?;
 
-    let mut weight = batch.stored.as_ref().map_or(0, ParquetRows::open_file_weight);
+    let mut weight = ParquetRows::of(batch).map_or(0, ParquetRows::open_file_weight);
     row_ends.resize(batch.rows(), 0);
     for values in &columns {
         if let Values::Built(array) = values {
@@ -49,7 +49,7 @@ pub(super) fn build(
         *size = end;
     }
     let copies = columns.iter().any(|values| matches!(values, Values::Copied(_)));
-    let copied = batch.stored.as_ref().filter(|_| copies).map(|stored| {
+    let copied = ParquetRows::of(batch).filter(|_| copies).map(|stored| {
         let mut copied = CopiedRows {
             footer: Arc::clone(&stored.footer),
             group: stored.group,
@@ -82,7 +82,7 @@ struct ColumnBuilder<'a> {
 impl<'a> ColumnBuilder<'a> {
     fn build(&self) -> Result<Values, Misfit> {
         let batch = self.rows.batch;
-        let stored = batch.stored.as_ref();
+        let stored = ParquetRows::of(batch);
         match self.column.content {
             Content::Id => {
                 // An id from the input's path fills the gaps in its column, which only the batch knows.
@@ -117,7 +117,7 @@ impl<'a> ColumnBuilder<'a> {
     ) -> Result<Values, Misfit> {
         let batch = self.rows.batch;
         let field = &self.column.field;
-        if let Some((own, input)) = stored.zip(batch.stored.as_ref()) {
+        if let Some((own, input)) = stored.zip(ParquetRows::of(batch)) {
             let is_copied = |&root: &usize| {
                 self.column
                     .copies

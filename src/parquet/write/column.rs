@@ -10,7 +10,7 @@ use parquet::errors::ParquetError;
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
 use super::evidence::Evidence;
-use crate::error::{Error, Remark};
+use crate::error::Error;
 use crate::output::Content;
 use crate::parquet::{
     ColumnType, Extension, ParquetTypes, map_leaves, map_stored_leaves, twelve_bytes,
@@ -86,11 +86,7 @@ pub(super) fn schema_of(columns: Vec<TypePtr>) -> Result<SchemaDescriptor, Error
 }
 
 pub(super) fn refusal(error: ParquetError) -> Error {
-    Error::Input(Remark::new(
-        "",
-        None,
-        format!("the columns cannot be written as Parquet ({error})"),
-    ))
+    Error::input(format!("the columns cannot be written as Parquet ({error})"))
 }
 
 /// Finds the system's own error, if there is one, so that a closed pipe is seen as such.

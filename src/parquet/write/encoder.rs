@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use super::build::build;
+use super::column::OutputColumn;
 use super::file_types::FileTypes;
 use super::metadata::{Metadata, metadata};
+use super::part_types::description;
 use super::writer::ParquetWriter;
 use crate::batch::Misfit;
 use crate::error::{Error, Remark};
 use crate::format::Compression;
 use crate::input::Survey;
-use crate::output::{Encoded, Encoder, FileOptions, FileWriter, Out, Rows};
+use crate::output::{ColumnTypes, Encoded, Encoder, FileOptions, FileWriter, Out, Rows};
 use crate::wording::excerpt;
 
 struct Parquet {
@@ -18,19 +20,38 @@ struct Parquet {
     metadata: Metadata,
 }
 
-/// The encoder of a file with these `types`, for the inputs of this `survey`.
-pub(crate) fn encoder(
-    types: &Arc<FileTypes>,
-    options: &FileOptions,
-    survey: &Survey,
-) -> Result<Box<dyn Encoder>, Error> {
-    let metadata = metadata(&types.columns, options, survey)?;
-    Ok(Box::new(Parquet { types: Arc::clone(types), metadata }))
+impl ColumnTypes for FileTypes {
+    fn encoder(
+        self: Arc<Self>,
+        options: &FileOptions,
+        survey: &Survey,
+    ) -> Result<Box<dyn Encoder>, Error> {
+        let metadata = metadata(&self.columns, options, survey)?;
+        Ok(Box::new(Parquet { types: self, metadata }))
+    }
+
+    /// One for each column that some file has turned into text.
+    fn warnings(&self) -> Vec<Remark> {
+        let warning = |column: &OutputColumn| {
+            let file = column.evidence.as_ref()?.spoiling_file(&column.field)?;
+            let name = excerpt(column.field.name());
+            let message = format!(
+                "the column `{name}` is written as text, because a value here does not share the type of the others"
+            );
+            Some(Remark::new(file, None, message))
+        };
+        self.columns.iter().filter_map(warning).collect()
+    }
+
+    fn description(&self, column: usize) -> String {
+        let OutputColumn { field, declared, stored, .. } = &self.columns[column];
+        description(field, declared, Some(stored))
+    }
 }
 
 impl Encoder for Parquet {
     fn encode(&self, rows: Rows, encoded: &mut Encoded) -> Result<(), Misfit> {
-        encoded.columns = Some(build(rows, &self.types, &mut encoded.row_ends)?);
+        encoded.columns = Some(Box::new(build(rows, &self.types, &mut encoded.row_ends)?));
         Ok(())
     }
 

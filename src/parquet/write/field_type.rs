@@ -13,11 +13,11 @@ use super::evidence::{Evidence, StoredType};
 use super::from_text::from_text;
 use super::join::{Numbers, buildable, is_json, is_plain_string, joined, nullable};
 use crate::batch::Value;
-use crate::error::{Error, Remark};
+use crate::error::Error;
 use crate::input::{StoredTypes, Survey, TextValues};
 use crate::output::{Content, FileOptions};
 use crate::parquet::declared::Foreign;
-use crate::parquet::{ColumnType, Extension, map_leaves, respecified, stored_alike};
+use crate::parquet::{ColumnType, Extension, ParquetTypes, map_leaves, respecified, stored_alike};
 use crate::wording::{excerpt, printable};
 
 /// The types that the Parquet inputs of a `survey` give their fields, for text to be tried against.
@@ -40,7 +40,7 @@ impl StoredTypes for HashMap<Option<String>, Field> {
 /// nothing, unless all are such.
 fn deciding_parts<'s>(survey: &'s Survey, key: Option<&str>) -> Vec<(&'s str, &'s ColumnType)> {
     let all =
-        survey.parts.iter().filter_map(|(file, types)| Some((file.as_str(), types.column(key)?)));
+        ParquetTypes::all_in(survey).filter_map(|(file, types)| Some((file, types.column(key)?)));
     let mut parts: Vec<_> = all.collect();
     let has_type = |part: &ColumnType| !part.decoded.data_type().is_null();
     if parts.iter().any(|(_, part)| !part.is_all_null && !part.stands_for_inputs) {
@@ -82,7 +82,7 @@ fn stored_type(parts: &[(&str, &ColumnType)], name: &str) -> Result<Option<Store
                 fields[earlier].data_type(),
                 printable(&distinct[earlier].1),
             );
-            return Err(Error::Input(Remark::new(&distinct[later].1, None, message)));
+            return Err(Error::input_in(&distinct[later].1, message));
         }
     };
     Ok(Some(StoredType {
@@ -165,7 +165,7 @@ impl InputField<'_> {
             ),
         };
         let message = format!("the column `{}` has {problem}", excerpt(self.name));
-        Err(Error::Input(Remark::new(file, None, message)))
+        Err(Error::input_in(file, message))
     }
 
     /// Stores the column as the parts do, if they agree and all the other rows can be written so.
@@ -242,8 +242,9 @@ impl InputField<'_> {
 
     /// Whether every value of a `column` of categories is copied from parts that give them one order.
     fn keeps_order(&self, column: &OutputColumn) -> bool {
-        let parts: Vec<_> =
-            self.survey.parts.iter().filter_map(|(_, types)| types.column(self.key)).collect();
+        let parts: Vec<_> = ParquetTypes::all_in(self.survey)
+            .filter_map(|(_, types)| types.column(self.key))
+            .collect();
         let mut orders =
             parts.iter().filter(|part| !part.decoded.data_type().is_null()).map(|part| {
                 let is_copied = column

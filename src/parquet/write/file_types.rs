@@ -5,18 +5,16 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use arrow_schema::{DataType, Field};
-use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor, TypePtr};
+use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor};
 
 use super::column::{OutputColumn, schema_of};
 use super::field_type::InputField;
-use super::join::{buildable, item_of, leaf_count, type_name};
+use super::join::{item_of, leaf_count};
 use crate::batch::{CELL_SIZE, Schema};
-use crate::error::{Error, Remark};
+use crate::error::Error;
 use crate::input::Survey;
 use crate::input::shape::{DECIMAL_DIGITS, Kind, MOST_LEAVES};
 use crate::output::{Content, FileOptions, Table};
-use crate::parquet::ParquetTypes;
-use crate::wording::excerpt;
 
 pub(crate) struct FileTypes {
     pub(super) columns: Vec<OutputColumn>,
@@ -79,19 +77,6 @@ impl FileTypes {
         Ok(Self { columns, stored: Arc::new(stored) })
     }
 
-    /// One for each column that some file has turned into text.
-    pub fn warnings(&self) -> Vec<Remark> {
-        let warning = |column: &OutputColumn| {
-            let file = column.evidence.as_ref()?.spoiling_file(&column.field)?;
-            let name = excerpt(column.field.name());
-            let message = format!(
-                "the column `{name}` is written as text, because a value here does not share the type of the others"
-            );
-            Some(Remark::new(file, None, message))
-        };
-        self.columns.iter().filter_map(warning).collect()
-    }
-
     /// Each column, with its leaves.
     pub(super) fn with_leaves(&self) -> impl Iterator<Item = (&OutputColumn, &[ColumnDescPtr])> {
         let leaves = self.stored.columns();
@@ -103,12 +88,6 @@ impl FileTypes {
             first += own.len();
             (column, own)
         })
-    }
-
-    /// A column's type, in the words of [`ParquetTypes::description`].
-    pub fn description(&self, column: usize) -> String {
-        let OutputColumn { field, declared, stored, .. } = &self.columns[column];
-        description(field, declared, Some(stored))
     }
 }
 
@@ -126,25 +105,4 @@ fn maps(survey: &Survey) -> HashSet<&str> {
         leaves + size > MOST_LEAVES
     };
     sizes.into_iter().take_while(is_too_much).map(|(_, key)| key).collect()
-}
-
-impl ParquetTypes {
-    /// The type of a kept column, or else of the id. Two columns that any reader takes for one
-    /// have the same.
-    pub fn description(&self, key: Option<&str>) -> String {
-        self.column(key)
-            .map(|column| {
-                description(&buildable(&column.decoded), &column.declared, column.stored.as_ref())
-            })
-            .unwrap_or_default()
-    }
-}
-
-fn description(field: &Field, declared: &Field, stored: Option<&TypePtr>) -> String {
-    let leaves = stored.and_then(|stored| schema_of(vec![stored.clone()]).ok());
-    let leaves = leaves.iter().flat_map(|leaves| leaves.columns());
-    let order = if declared.dict_is_ordered() == Some(true) { ", ordered" } else { "" };
-    leaves.fold(type_name(field) + order, |words, leaf| {
-        format!("{words}; {} {}", leaf.physical_type(), leaf.max_def_level())
-    })
 }

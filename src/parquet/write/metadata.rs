@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::column::OutputColumn;
 use super::join::buildable;
-use crate::error::{Error, Remark};
+use crate::error::Error;
 use crate::input::Survey;
 use crate::output::{Content, FileOptions};
 use crate::parquet::{PANDAS_KEY, ParquetTypes, map_leaves};
@@ -38,9 +38,9 @@ pub(super) fn metadata(
 ) -> Result<Metadata, Error> {
     let mut pairs = Vec::new();
     let mut dropped = BTreeSet::new();
-    let all = || survey.parts.iter().map(|(_, types)| types);
+    let all = || ParquetTypes::all_in(survey).map(|(_, types)| types);
     let is_whole = all().all(|part| is_whole(part, columns));
-    for (file, part) in &survey.parts {
+    for (file, part) in ParquetTypes::all_in(survey) {
         for pair @ (key, value) in &part.metadata {
             let is_rewritten = [PANDAS_KEY, SPARK_KEY, LEFT_OUT_KEY].contains(&key.as_str())
                 || OTHER_SCHEMAS.contains(&key.as_str());
@@ -124,7 +124,7 @@ fn refuse_times(columns: &[OutputColumn], file: &str, key: &str) -> Result<(), E
         excerpt(column.field.name()),
         printable(key)
     );
-    Err(Error::Input(Remark::new(file, None, message)))
+    Err(Error::input_in(file, message))
 }
 
 /// For each name in the first part, the column that it went to, and whether it has kept its type.
@@ -137,8 +137,9 @@ fn for_pandas(
     options: &FileOptions,
     survey: &Survey,
 ) -> Option<Value> {
-    let frames: Vec<_> =
-        survey.parts.iter().map(|(_, types)| (types, types.pandas().unwrap_or_default())).collect();
+    let frames: Vec<_> = ParquetTypes::all_in(survey)
+        .map(|(_, types)| (types, types.pandas().unwrap_or_default()))
+        .collect();
     let mut index = Vec::new();
     let mut notes = Vec::new();
     let note = |name: &Value, stored_name: &str, dtype| json!({"name": name, "field_name": stored_name, "pandas_type": dtype, "numpy_type": dtype, "metadata": null});

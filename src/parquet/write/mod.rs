@@ -20,10 +20,9 @@ mod group;
 mod join;
 mod metadata;
 mod pages;
+mod part_types;
 mod scalars;
 mod writer;
 
-pub(crate) use arrow_rows::ArrowRows;
-pub(crate) use encoder::encoder;
 pub(crate) use field_type::stored_types;
 pub(crate) use file_types::FileTypes;

@@ -1,6 +1,7 @@
 //! Joins batches into one file. Where pages and row groups end depends only on the rows and on the
 //! row groups that they are copied from, so the bytes are always the same.
 
+use std::any::Any;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -81,7 +82,8 @@ impl<'a> ParquetWriter<'a> {
 impl FileWriter for ParquetWriter<'_> {
     fn write(&mut self, encoded: &mut Encoded) -> Result<(), Error> {
         let Encoded { columns, row_ends, chores, .. } = encoded;
-        let written = columns.as_ref().map_or(Ok(()), |rows| self.add(rows, row_ends, chores));
+        let rows = columns.as_deref().and_then(|rows| (rows as &dyn Any).downcast_ref());
+        let written = rows.map_or(Ok(()), |rows| self.add(rows, row_ends, chores));
         encoded.clear();
         written
     }

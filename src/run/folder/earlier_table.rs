@@ -3,22 +3,22 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::batch::{Heading, RENAMED};
 
 use crate::data_set::Input;
 use crate::error::Error;
 use crate::format::{Compression, Format};
-use crate::input::{Depth, Survey};
+use crate::input::{Depth, StoredColumns, Survey};
 use crate::output::{FileOptions, USUAL};
-use crate::parquet::ParquetTypes;
 use crate::run::options::ScoreOptions;
 use crate::syntax::names::normalise;
 
 pub(super) struct EarlierTable {
     pub path: PathBuf,
     names: Vec<String>,
-    types: Option<ParquetTypes>,
+    types: Option<Arc<dyn StoredColumns>>,
 }
 
 impl EarlierTable {
@@ -33,7 +33,7 @@ impl EarlierTable {
         Ok(is_ours.then(|| Self { path: path.to_owned(), names, types }))
     }
 
-    /// The same as [`Columns::description`](crate::output::Columns::description) gave for it.
+    /// The same as [`Columns::description`](crate::dispatch::Columns::description) gave for it.
     pub fn description(&self) -> Vec<(String, String)> {
         let describe = |(column, name): (usize, &String)| {
             let key = Some(name.as_str()).filter(|_| column > 0);
@@ -57,16 +57,22 @@ impl EarlierTable {
             _ => Heading::new(name),
         };
         let headings: Vec<_> = kept.iter().map(heading).collect();
-        let keys =
-            kept.iter().zip(&headings).map(|(name, heading)| (name.as_str(), heading.key(&tiles)));
+        let keys: Vec<_> = kept
+            .iter()
+            .zip(&headings)
+            .map(|(name, heading)| (name.as_str(), heading.key(&tiles)))
+            .collect();
         let types = Some(self.path.to_string_lossy().into_owned())
-            .zip(self.types.clone().map(|types| types.into_earlier(keys, stands_for_inputs)));
+            .zip(self.types.as_ref().map(|types| types.as_earlier(&keys, stands_for_inputs)));
         Survey::of_fields(&headings, &tiles, types)
     }
 }
 
+/// The names of a table's columns, with their types if its format has any.
+type Header = (Vec<String>, Option<Arc<dyn StoredColumns>>);
+
 /// The file is read as an input whose sets are its scores, and of which every column is kept.
-fn parquet_columns(path: &Path) -> Result<(Vec<String>, Option<ParquetTypes>), Error> {
+fn parquet_columns(path: &Path) -> Result<Header, Error> {
     let mut options = ScoreOptions { keep_all: true, ..ScoreOptions::default() };
     options.read.tiles = Some("score".into());
     let preview = Input::file(path).preview(&options.settings()?, Depth::Types, &mut || {});

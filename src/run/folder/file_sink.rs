@@ -16,7 +16,7 @@ use super::shared_table::SharedTable;
 use super::targets::Target;
 use crate::batch::Schema;
 use crate::data_set::Input;
-use crate::error::{Error, Remark};
+use crate::error::Error;
 use crate::files::ledger::Ledger;
 use crate::files::mark::Mark;
 use crate::files::marked_file::{MarkedFile, WaitingFile};
@@ -274,7 +274,7 @@ impl<'p, 'a> FileSink<'p, 'a> {
             let outcome = outcome.and_then(|()| emitter.finish()).and_then(|()| {
                 let excess = options.max_bad.and_then(|limit| limit.excess(&emitter.summary));
                 excess.map_or(Ok(()), |why| {
-                    Err(Error::Input(Remark::new(&target.input.path.to_string_lossy(), None, why)))
+                    Err(Error::input_in(&target.input.path.to_string_lossy(), why))
                 })
             });
             if outcome

@@ -5,11 +5,12 @@ use std::path::Path;
 
 use super::earlier_table::EarlierTable;
 use super::targets::Target;
+use crate::dispatch::Columns;
 use crate::error::Error;
 use crate::files::stable_hash;
 use crate::input::{Depth, ReadSettings};
 use crate::ordered::Threads;
-use crate::output::{Columns, FileOptions};
+use crate::output::FileOptions;
 use crate::run::options::ScoreOptions;
 use crate::run::surveys::Findings;
 use crate::wording::{excerpt, shown};

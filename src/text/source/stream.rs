@@ -8,7 +8,7 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::GzDecoder;
 
-use crate::error::{Error, Remark};
+use crate::error::Error;
 use crate::format::Compression;
 
 type Reader<'a> = Box<dyn Read + Send + 'a>;
@@ -145,7 +145,7 @@ impl Meter {
         match compression {
             kind @ (Compression::Gzip | Compression::Zstd) if !self.has_failed.load(Relaxed) => {
                 let message = format!("the {kind} archive is truncated or damaged ({cause})");
-                Error::Input(Remark::new(name, None, message))
+                Error::input_in(name, message)
             }
             _ => Error::Read { file: name.to_owned(), cause },
         }

@@ -2,16 +2,11 @@
 
 use std::sync::Arc;
 
-use super::delimited::Delimited;
-use super::encoder::Encoder;
-use super::jsonl::Jsonl;
-use super::options::FileOptions;
-use super::table::Table;
 use crate::batch::{CELL_SIZE, Schema};
 use crate::error::{Error, Remark};
 use crate::format::Format;
 use crate::input::Survey;
-use crate::parquet::{self, FileTypes};
+use crate::output::{ColumnTypes, Delimited, Encoder, FileOptions, Jsonl, Table};
 
 /// Several files may share them.
 #[derive(Clone)]
@@ -20,11 +15,12 @@ pub(crate) struct Columns {
     /// The inputs are bound to it.
     pub schema: Arc<Schema>,
     /// They are there if the format has types.
-    pub types: Option<Arc<FileTypes>>,
+    pub types: Option<Arc<dyn ColumnTypes>>,
 }
 
 impl Columns {
     /// Gives the columns their types, from what the inputs have shown.
+    #[cfg_attr(not(feature = "parquet"), expect(unused_variables))]
     pub fn settle(
         table: Table,
         mut schema: Schema,
@@ -33,18 +29,21 @@ impl Columns {
     ) -> Result<Self, Error> {
         options.check()?;
         schema.row_size = CELL_SIZE * table.names.len();
-        let mut types = None;
-        match options.format {
-            Format::Jsonl => {
-                schema.holds_json = true;
-                schema.row_size += table.names.iter().map(String::len).sum::<usize>();
-            }
-            Format::Parquet => {
-                types = Some(FileTypes::settle(&table, &mut schema, options, survey)?)
-            }
-            _ => {}
+        if options.format == Format::Jsonl {
+            schema.holds_json = true;
+            schema.row_size += table.names.iter().map(String::len).sum::<usize>();
         }
-        Ok(Self { table: Arc::new(table), schema: Arc::new(schema), types: types.map(Arc::new) })
+        let types = match options.format {
+            #[cfg(feature = "parquet")]
+            Format::Parquet => Some(Arc::new(crate::parquet::FileTypes::settle(
+                &table,
+                &mut schema,
+                options,
+                survey,
+            )?) as _),
+            _ => None,
+        };
+        Ok(Self { table: Arc::new(table), schema: Arc::new(schema), types })
     }
 
     /// What the user should know about their types.
@@ -73,7 +72,7 @@ impl Columns {
         let table = Arc::clone(&self.table);
         let guard = options.guard;
         Ok(match (&self.types, options.format) {
-            (Some(types), _) => parquet::encoder(types, options, survey)?,
+            (Some(types), _) => Arc::clone(types).encoder(options, survey)?,
             (None, Format::Jsonl) => Box::new(Jsonl::new(table)),
             (None, Format::Tsv) => Box::new(Delimited { table, delimiter: b'\t', guard }),
             (None, _) => Box::new(Delimited { table, delimiter: b',', guard }),
