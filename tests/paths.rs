@@ -100,6 +100,7 @@ fn short_sets_are_read_many_at_a_time_under_every_flag() {
         ("id,tiles,expected,team\n", "a7,\"42,13\",97,red\n"),
         ("tiles\texpected\tteam\n", "42 13\t97\t\n"),
         ("", "{\"id\": 7, \"tiles\": [42, 13], \"expected\": 97, \"team\": \"red\"}\n"),
+        ("id,t0,t1,expected,team\n", "a7,42,13,97,red\n"),
         ("", "42 13 17\n"),
         ("", "42,13,17\n"),
     ];
@@ -120,5 +121,25 @@ fn short_sets_are_read_many_at_a_time_under_every_flag() {
             let bulk_records = ellys_bounce::support::probe(&scoring).bulk_records;
             assert!(bulk_records > 900, "{bulk_records} of {record:?} under flag {number}");
         }
+    }
+}
+
+#[test]
+fn short_sets_before_named_cells_are_read_many_at_a_time() {
+    let mut options = ScoreOptions::default();
+    options.read.columns = Some(["id", "tiles", "expected", "team"].map(String::from).into());
+    let (probe, scores) = run(&"a,42,13,17,17,139,red\nb,2,4,6,9\n".repeat(500), &options);
+    assert_eq!(scores, (1000, Some(6), Some(139)));
+    assert!(probe.bulk_records > 900, "{probe:?}");
+}
+
+#[test]
+fn a_judges_set_takes_the_general_path_only_if_it_is_odd() {
+    let mut options = ScoreOptions::default();
+    options.read.format = Some(ellys_bounce::Format::Judge);
+    for (record, slow) in
+        [("4\n42 13 17 17\n", 0), ("4 42\r\n13\t17  17.0 ", 0), ("5\n42 13 17 17 NA\n", 50)]
+    {
+        assert_eq!(slow_records("", record, &options), slow, "{record}");
     }
 }

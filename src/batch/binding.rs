@@ -10,10 +10,10 @@ use super::schema::Schema;
 
 /// Where a kept field goes.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Place {
+pub(crate) enum Slot {
     Column(usize),
-    /// Among its record's members, under the heading of this number.
-    Member(usize),
+    /// Among its record's members.
+    Member,
     /// The schema has no column for it.
     Late,
 }
@@ -32,8 +32,10 @@ pub(crate) struct Constants {
 pub(crate) struct Binding {
     pub schema: Arc<Schema>,
     pub headings: Arc<Vec<Heading>>,
-    pub places: Vec<Place>,
+    pub slots: Vec<Slot>,
     pub constants: Constants,
+    /// The first constant that has no column.
+    pub(super) late_constant: Option<usize>,
     /// What a record has where it stores nothing for one of the input's own fields.
     absent: Cell,
     /// The bytes that the output adds to each record, however short that record is.
@@ -43,17 +45,11 @@ pub(crate) struct Binding {
 impl Binding {
     /// `own` are the input's kept fields, as far as they are known before its records are read.
     pub fn new(schema: &Arc<Schema>, own: &[Heading], constants: Constants, absent: Cell) -> Self {
-        let mut places: Vec<_> = own
-            .iter()
-            .enumerate()
-            .map(|(field, heading)| place_of(schema, heading, field))
-            .collect();
+        let mut slots: Vec<_> = own.iter().map(|heading| slot_of(schema, heading)).collect();
         let mut headings = own.to_vec();
         for (heading, _) in &constants.kept {
-            places.push(match schema.column_of_constant(heading) {
-                Some(column) => Place::Column(column),
-                None => place_of(schema, heading, headings.len()),
-            });
+            let column = schema.column_of_constant(heading);
+            slots.push(column.map_or_else(|| slot_of(schema, heading), Slot::Column));
             headings.push(heading.clone());
         }
         let names = constants.kept.iter().map(|(heading, _)| heading.spelt.len());
@@ -61,7 +57,8 @@ impl Binding {
         Self {
             schema: Arc::clone(schema),
             headings: Arc::new(headings),
-            places,
+            late_constant: (own.len()..slots.len()).find(|&field| slots[field] == Slot::Late),
+            slots,
             constants,
             absent,
             added_size,
@@ -84,20 +81,20 @@ impl Binding {
         batch.ids.fallback = self.constants.id;
         batch.expected.fallback = self.constants.expected;
         batch.kept.resize_with(self.schema.columns.len(), Column::default);
-        let own = (0..self.places.len()).map(|field| (field, self.absent));
+        let own = (0..self.slots.len()).map(|field| (field, self.absent));
         for (field, cell) in own.chain(self.kept_constants()) {
-            if let Place::Column(column) = self.places[field] {
+            if let Slot::Column(column) = self.slots[field] {
                 batch.kept[column].fallback = cell;
             }
         }
     }
 }
 
-/// The place of the input's own field that has this number.
-pub(crate) fn place_of(schema: &Schema, heading: &Heading, field: usize) -> Place {
+/// The slot of one of an input's own fields.
+pub(super) fn slot_of(schema: &Schema, heading: &Heading) -> Slot {
     match schema.column_of(heading) {
-        Some(column) => Place::Column(column),
-        None if schema.is_open => Place::Member(field),
-        None => Place::Late,
+        Some(column) => Slot::Column(column),
+        None if schema.is_open => Slot::Member,
+        None => Slot::Late,
     }
 }

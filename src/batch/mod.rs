@@ -14,8 +14,8 @@ mod schema;
 mod set;
 mod value;
 
-pub(crate) use binding::{Binding, Constants, Place};
-pub(crate) use builder::{Draft, RecordBuilder, Target};
+pub(crate) use binding::{Binding, Constants, Slot};
+pub(crate) use builder::{RecordBuilder, is_plain_id};
 pub(crate) use cell::{Cell, Expected, Member};
 pub(crate) use expected::{plain_expected, read_expected};
 pub(crate) use heading::{Heading, RENAMED};

@@ -11,14 +11,21 @@ pub(crate) fn next_word(text: &[u8], at: usize) -> Option<Range<usize>> {
     (start < end).then_some(start..end)
 }
 
+#[inline]
 pub(crate) fn parse_count(word: &[u8]) -> Option<u64> {
-    str::from_utf8(word).ok()?.parse().ok()
+    let append = |count: u64, &byte| {
+        count.checked_mul(10)?.checked_add(char::from(byte).to_digit(10)?.into())
+    };
+    Some(word.strip_prefix(b"+").unwrap_or(word))
+        .filter(|digits| !digits.is_empty())?
+        .iter()
+        .try_fold(0, append)
 }
 
 /// The search for the ends of sets, in a text that may grow.
 #[derive(Default)]
 pub(crate) struct SetEnds {
-    /// Just past the last whole word.
+    /// No word that ends before this is counted again.
     searched: usize,
     /// The tiles that the current set still lacks.
     lacking: u64,
@@ -30,6 +37,7 @@ impl SetEnds {
         loop {
             let word = next_word(text, self.searched).filter(|word| word.end < text.len())?;
             self.searched = word.end;
+            let is_count = self.lacking == 0;
             self.lacking = match self.lacking {
                 0 => parse_count(&text[word]).unwrap_or(0),
                 lacking => lacking - 1,
@@ -37,6 +45,28 @@ impl SetEnds {
             if self.lacking == 0 {
                 return Some(self.searched);
             }
+            if is_count {
+                self.skip_tiles::<256>(text);
+                self.skip_tiles::<16>(text);
+            }
+        }
+    }
+
+    /// Steps over `STEP` bytes at a time, while the set's last tile does not end among them.
+    #[inline(always)]
+    fn skip_tiles<const STEP: usize>(&mut self, text: &[u8]) {
+        // With no branch, the count is made with vector instructions.
+        let is_blank = |byte: u8| (byte == b' ') | (byte.wrapping_sub(b'\t') < 5) & (byte != 0x0B);
+        while self.lacking > STEP as u64 / 16
+            && let Some(bytes) = text[self.searched..].get(..=STEP)
+        {
+            let ends_word = |at: usize| u8::from(!is_blank(bytes[at]) & is_blank(bytes[at + 1]));
+            let words = u64::from((0..STEP).map(ends_word).fold(0, u8::wrapping_add));
+            if words >= self.lacking {
+                return;
+            }
+            self.lacking -= words;
+            self.searched += STEP;
         }
     }
 }
@@ -45,4 +75,22 @@ impl SetEnds {
 pub(crate) fn set_ends(text: &[u8]) -> impl Iterator<Item = usize> {
     let mut ends = SetEnds::default();
     std::iter::from_fn(move || ends.next(text))
+}
+
+#[test]
+fn sets_end_with_their_last_tile_across_any_white_space() {
+    let mut random = crate::random::Random::new(37, 0);
+    let mut text = String::new();
+    let mut ends = Vec::new();
+    for _ in 0..300 {
+        let count = random.below(200);
+        text += &count.to_string();
+        for _ in 0..count {
+            text += [" ", "\r\n", "\t\x0C ", " \x0B"][random.below(4) as usize];
+            text += &"7".repeat(1 + random.below(12) as usize);
+        }
+        ends.push(text.len());
+        text.push('\n');
+    }
+    assert_eq!(set_ends(text.as_bytes()).collect::<Vec<_>>(), ends);
 }

@@ -46,15 +46,7 @@ impl<'a> PlainRows<'a> {
             let scores = expected[rows.clone()].iter();
             batch.expected.set_all(first, scores.map(|&score| Expected::Number(score.into())));
         }
-        let places = self.lists.places(rows.clone());
-        let tiles_before = batch.tiles.items.len();
-        self.items.copy_tiles(places.clone(), &mut batch.tiles.items);
-        let ends = self.lists.offsets[rows.start + 1..=rows.end].iter();
-        batch.tiles.offsets.extend(ends.map(|end| tiles_before + (end - places.start)));
-        let count = rows.len() as u64;
-        batch.row_lines.extend(batch.lines..batch.lines + count);
-        batch.lines += count;
-        batch.bulk_records += count;
-        builder.note_added(rows.len());
+        self.items.copy_tiles(self.lists.places(rows.clone()), &mut batch.tiles.items);
+        builder.accept_many(rows.map(|row| self.lists.places(row..row + 1).len()), [0, 1]);
     }
 }

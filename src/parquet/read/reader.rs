@@ -10,7 +10,7 @@ use arrow_schema::{DataType, Field, FieldRef};
 use super::decoder::{Decoder, Leaves};
 use super::layout::{ParquetLayout, Path};
 use super::rows::{DecodedRows, RowRules, fill, judge_opening};
-use crate::batch::{BadRecord, Binding, Cell, Place, Schema};
+use crate::batch::{BadRecord, Binding, Cell, Schema, Slot};
 use crate::error::{Error, Topic};
 use crate::fault::{Doubt, Fault};
 use crate::files::StoredFile;
@@ -197,8 +197,8 @@ impl OpenFile {
             })
         };
         let mut kept = vec![None; self.binding.schema.columns.len()];
-        for (path, place) in self.layout.kept.iter().zip(&self.binding.places) {
-            if let Place::Column(column) = *place {
+        for (path, slot) in self.layout.kept.iter().zip(&self.binding.slots) {
+            if let Slot::Column(column) = *slot {
                 kept[column] = stored(path);
             }
         }

@@ -75,7 +75,6 @@ pub(crate) fn fill(
         expected: expected.as_ref().map(Items::new).transpose()?,
         kept: kept.collect::<Result<_, _>>()?,
         spells_kept,
-        buffer: Vec::new(),
     };
 
     let builder = &mut RecordBuilder::new(batch, rules, binding);
@@ -118,11 +117,13 @@ pub(crate) fn fill(
 /// The id or a kept field.
 enum FieldColumn<'a> {
     Missing,
-    /// It `is_settled` once its spelling can earn no further notice.
+    /// It `has_warned` once its spelling can earn no further notice.
     Decoded {
         path: &'a Path,
         text: Box<TextColumn<'a>>,
-        is_settled: bool,
+        has_warned: bool,
+        /// Where its value is spelt.
+        buffer: Vec<u8>,
     },
 }
 
@@ -133,21 +134,16 @@ impl<'a> FieldColumn<'a> {
             (Some(path), Some(values)) => {
                 let text = TextColumn::new(path.field(), values)?;
                 // These are the usual ids and fields, and their spelling is never a surprise.
-                let is_settled =
+                let has_warned =
                     values.data_type().is_integer() || values.as_string_view_opt().is_some();
-                Self::Decoded { path, text: Box::new(text), is_settled }
+                Self::Decoded { path, text: Box::new(text), has_warned, buffer: Vec::new() }
             }
         })
     }
 
     #[inline(always)]
-    fn value<'b>(
-        &'b self,
-        row: usize,
-        as_json: bool,
-        buffer: &'b mut Vec<u8>,
-    ) -> Result<Value<'b>, Fault> {
-        let Self::Decoded { path, text, .. } = self else { return Ok(Value::Missing) };
+    fn value(&mut self, row: usize, as_json: bool) -> Result<Value<'_>, Fault> {
+        let Self::Decoded { path, text, buffer, .. } = self else { return Ok(Value::Missing) };
         let value = if as_json { text.json_value(row, buffer) } else { text.value(row, buffer) };
         value.map_err(|why| Fault::NoText { column: excerpt(path.dotted()), why: why.to_string() })
     }
@@ -155,17 +151,17 @@ impl<'a> FieldColumn<'a> {
     /// Notes the first value so far whose text may surprise.
     #[inline(always)]
     fn note_spelling(&mut self, batch: &mut Batch) {
-        let Self::Decoded { path, text, is_settled: is_settled @ false } = self else { return };
+        let Self::Decoded { path, text, has_warned: has_warned @ false, .. } = self else { return };
         if text.wrote_hex() {
             batch.notice(Notice::Hexadecimal(excerpt(path.dotted())));
-            *is_settled = !text.is_nested();
+            *has_warned = !text.is_nested();
         }
         if text.wrote_non_finite() {
             batch.notice(Notice::NotFinite {
                 column: excerpt(path.dotted()),
                 is_nested: text.is_nested(),
             });
-            *is_settled = true;
+            *has_warned = true;
         }
     }
 }
@@ -176,31 +172,26 @@ struct Columns<'a> {
     expected: Option<Items>,
     kept: Vec<FieldColumn<'a>>,
     spells_kept: bool,
-    buffer: Vec<u8>,
 }
 
 impl Columns<'_> {
     #[inline(always)]
     fn read(&mut self, row: usize, builder: &mut RecordBuilder) -> Result<(), Fault> {
         let as_json = builder.binding.schema.holds_json;
-        builder.set_id(self.id.value(row, false, &mut self.buffer)?)?;
-        self.tiles.read(row, builder)?;
-        builder.check_length()?;
-        builder.check_id()?;
-        if let Some(expected) = &self.expected {
-            builder.set_expected(expected.text(row).as_bytes())?;
+        let id = self.id.value(row, false)?;
+        if let Err(fault) = self.tiles.read(row, builder).and_then(|()| builder.check_length()) {
+            return builder.set_id(id).and(Err(fault));
         }
-        for (field, column) in self.kept.iter_mut().enumerate() {
-            if self.spells_kept {
-                builder.keep(field, column.value(row, as_json, &mut self.buffer)?)?;
-                column.note_spelling(builder.batch);
-            } else {
-                // The value stays in its column, which need only have a place.
-                builder.keep(field, Value::Missing)?;
-            }
-        }
+        let expected = self.expected.as_ref().map(|expected| expected.text(row));
+        // A value that is not spelt stays in its column, which need only have a slot.
+        let kept = self.kept.iter_mut().enumerate().map(|(field, column)| {
+            Ok((field, if self.spells_kept { column.value(row, as_json)? } else { Value::Missing }))
+        });
+        builder.read_fields(id, expected.as_deref().map(str::as_bytes), kept)?;
         if self.spells_kept {
-            self.id.note_spelling(builder.batch);
+            for column in self.kept.iter_mut().chain([&mut self.id]) {
+                column.note_spelling(builder.batch);
+            }
         }
         Ok(())
     }

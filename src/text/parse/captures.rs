@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use super::form::{Anchor, RecordForm};
-use crate::batch::{Batch, Cell, Draft, Expected, Member, RecordBuilder, Target, plain_expected};
+use super::form::{Anchor, Outline, RecordForm};
+use crate::batch::{
+    Batch, Cell, Expected, Member, RecordBuilder, Slot, is_plain_id, plain_expected,
+};
 
 /// What a field's bytes are taken for.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,12 +23,25 @@ enum Reading {
 /// One field of every record of a form.
 #[derive(Clone, Copy)]
 struct Capture {
-    target: Target,
     reading: Reading,
     anchors: [Anchor; 2],
 }
 
 impl Capture {
+    /// The field that has this `span` in the record of a `form`, and was stored there as this `cell`.
+    fn new(span: Range<usize>, cell: Cell, text: &[u8], form: &RecordForm) -> Option<Self> {
+        if cell == Cell::Tiles {
+            return Some(Self { reading: Reading::Tiles, anchors: Default::default() });
+        }
+        let is_bare = !text[..span.start].ends_with(b"\"");
+        let anchors = form.anchors(span)?;
+        let reading = match cell {
+            Cell::Json(..) => Reading::Json,
+            _ => Reading::Text { is_bare, is_plain: form.is_plain_between(anchors) },
+        };
+        Some(Self { reading, anchors })
+    }
+
     #[inline(always)]
     fn span(&self, starts: &[usize]) -> Range<usize> {
         self.anchors[0].within(starts)..self.anchors[1].within(starts)
@@ -52,7 +67,8 @@ impl Capture {
 pub(super) struct Captures {
     id: Option<Capture>,
     expected: Option<Capture>,
-    kept: Vec<Capture>,
+    /// Each with the number of its field.
+    kept: Vec<(usize, Capture)>,
     /// The members that end each record, and are not its own.
     constants: Vec<Member>,
     /// The part of a record that holds all the bytes of its fields, and is copied in one go.
@@ -64,28 +80,49 @@ pub(super) struct Captures {
 
 impl Captures {
     /// Finds the fields of the last accepted record in its `form`. It fails if one was rewritten.
-    pub fn learn(&mut self, text: &[u8], form: &RecordForm, builder: &RecordBuilder) -> Option<()> {
-        self.id = None;
-        self.expected = None;
+    pub fn learn(
+        &mut self,
+        text: &[u8],
+        outline: &Outline,
+        form: &RecordForm,
+        builder: &RecordBuilder,
+    ) -> Option<()> {
+        let batch = &*builder.batch;
+        let row = batch.rows() - 1;
+        let capture = |span: &Range<usize>, cell| {
+            let is_as_found =
+                cell == Cell::Tiles || batch.value(cell, row).bytes() == &text[span.clone()];
+            Capture::new(span.clone(), cell, text, form).filter(|_| is_as_found)
+        };
+        // A missing id does not show what the others are.
+        let own_id = Some(batch.ids.get(row)).filter(|&id| id != batch.ids.fallback);
+        self.id = match &outline.id {
+            Some(span) => Some(capture(span, own_id?)?),
+            None => None,
+        };
+        self.expected = match &outline.expected {
+            Some(span) => Some(Capture::new(span.clone(), Cell::Blank, text, form)?),
+            None => None,
+        };
+        let mut members = batch.members(row).iter();
         self.kept.clear();
-        self.copied = None;
-        for draft in builder.accepted() {
-            let capture = capture(&draft, text, form)?;
-            match capture.target {
-                Target::Id => self.id = Some(capture),
-                Target::Expected => self.expected = Some(capture),
-                Target::Kept(_) | Target::Member(_) => self.kept.push(capture),
-            }
-            if capture.target != Target::Expected && capture.reading != Reading::Tiles {
-                let [start, end] = capture.anchors;
-                let [first, last] = self.copied.unwrap_or(capture.anchors);
-                self.copied = Some([first.min(start), last.max(end)]);
-            }
+        for (field, span) in &outline.kept {
+            let cell = match builder.slots[*field] {
+                Slot::Column(column) => batch.kept[column].get(row),
+                _ => members.next()?.cell,
+            };
+            self.kept.push((*field, capture(span, cell)?));
         }
-        let members = builder.batch.members(builder.batch.rows() - 1);
-        self.constants.clear();
-        self.constants.extend(members.iter().filter(|member| member.is_constant));
+        self.constants = members.copied().collect();
+        let anchors = || self.with_bytes().flat_map(|capture| capture.anchors);
+        self.copied = anchors().min().zip(anchors().max()).map(Into::into);
         Some(())
+    }
+
+    /// The fields whose bytes are stored.
+    fn with_bytes(&self) -> impl Iterator<Item = &Capture> {
+        let kept = self.kept.iter().map(|(_, capture)| capture);
+        self.id.iter().chain(kept).filter(|capture| capture.reading != Reading::Tiles)
     }
 
     /// How many records at the start of a `group` have fields that no rule could object to.
@@ -100,19 +137,11 @@ impl Captures {
     ) -> usize {
         let mut count = group.len();
         if let Some(id) = self.id {
-            for (record, starts) in group.clone().enumerate() {
-                if matches!(&text[id.span(starts)], b"" | b"null" | b"\"\"") {
-                    count = record;
-                    break;
-                }
-            }
+            count = group.clone().take_while(|starts| is_plain_id(&text[id.span(starts)])).count();
         }
         if self.copied.is_some() && !text[stretch].is_ascii() {
-            let captures = || {
-                self.id.iter().chain(&self.kept).filter(|capture| capture.reading != Reading::Tiles)
-            };
             let is_valid = |starts: &&[usize]| {
-                captures().all(|capture| builder.is_valid_text(&text[capture.span(starts)]))
+                self.with_bytes().all(|capture| builder.is_valid_text(&text[capture.span(starts)]))
             };
             count = group.clone().take(count).take_while(is_valid).count();
         }
@@ -158,8 +187,8 @@ impl Captures {
         if builder.binding.schema.is_open {
             return self.add_members(records, batch);
         }
-        for &capture in &self.kept {
-            if let Target::Kept(column) = capture.target {
+        for &(field, capture) in &self.kept {
+            if let Slot::Column(column) = builder.slots[field] {
                 batch.kept[column].set_all(first, cells(capture));
             }
         }
@@ -172,35 +201,14 @@ impl Captures {
         batch: &mut Batch,
     ) {
         for (starts, shift) in records {
-            for capture in &self.kept {
-                if let Target::Member(heading) = capture.target {
-                    let cell = capture.cell(starts, shift);
-                    batch.members.items.push(Member { heading, cell, is_constant: false });
-                }
+            for &(heading, capture) in &self.kept {
+                let cell = capture.cell(starts, shift);
+                batch.members.items.push(Member { heading, cell, is_constant: false });
             }
             batch.members.items.extend(self.constants.iter().copied());
             batch.members.close();
         }
     }
-}
-
-fn capture(draft: &Draft, text: &[u8], form: &RecordForm) -> Option<Capture> {
-    let target = draft.target;
-    if draft.cell == Cell::Tiles {
-        return Some(Capture { target, reading: Reading::Tiles, anchors: Default::default() });
-    }
-    let start = draft.source.start.checked_sub(text.as_ptr().addr())?;
-    let anchors = form.anchors(start..start + draft.source.len())?;
-    let reading = match draft.cell {
-        // A missing id does not show what the others are.
-        Cell::Missing if target == Target::Id => return None,
-        Cell::Json(..) => Reading::Json,
-        _ => Reading::Text {
-            is_bare: !text[..start].ends_with(b"\""),
-            is_plain: form.is_plain_between(anchors),
-        },
-    };
-    Some(Capture { target, reading, anchors })
 }
 
 /// Appends `parts` of `text`, and notes how far each has moved. Short ones are each copied with what

@@ -3,8 +3,11 @@
 
 use std::ops::Range;
 
+use memchr::memrchr_iter;
+
 use crate::kernel::{NumberIndex, Template};
 use crate::syntax::json::scalar_end;
+use crate::syntax::lines::line_end;
 use crate::syntax::words::plain_text_end;
 
 /// What may stand in a hole. None holds a line end.
@@ -18,10 +21,33 @@ pub(super) enum Hole {
     Scalar,
     /// Plain numbers: this many, or else any number.
     Tiles { separator: u8, count: Option<usize> },
+    /// Plain numbers in all of a line's cells but the last few, of which the very last is not blank.
+    TilesBeforeCells { separator: u8, cells_after: usize },
+}
+
+impl Hole {
+    /// What stands between its tiles, if it holds tiles.
+    pub fn separator(self) -> Option<u8> {
+        match self {
+            Self::Tiles { separator, .. } | Self::TilesBeforeCells { separator, .. } => {
+                Some(separator)
+            }
+            _ => None,
+        }
+    }
 }
 
 /// The holes of one record, in order, each with its place.
 pub(super) type Holes = Vec<(Range<usize>, Hole)>;
+
+/// Where a parser has found the parts of one record.
+pub(super) struct Outline {
+    pub holes: Holes,
+    pub id: Option<Range<usize>>,
+    pub expected: Option<Range<usize>>,
+    /// The number and the place of each kept field.
+    pub kept: Vec<(usize, Range<usize>)>,
+}
 
 /// Some fixed text, and the hole that follows it, if one does.
 struct Step {
@@ -95,7 +121,7 @@ impl RecordForm {
             let from = if number == start.step { start.offset } else { 0 };
             match hole {
                 _ if number == end.step => is_plain(&fixed.bytes()[from..end.offset]),
-                Some(Hole::Tiles { separator, .. }) if !is_plain(&[*separator]) => false,
+                Some(hole) if !is_plain(hole.separator().as_slice()) => false,
                 _ => is_plain(&fixed.bytes()[from..]),
             }
         })
@@ -122,7 +148,18 @@ impl RecordForm {
                     if count.is_some_and(|count| count != numbers.len()) {
                         return None;
                     }
-                    tiles = numbers;
+                    tiles = if tiles.is_empty() { numbers } else { tiles.start..numbers.end };
+                    end
+                }
+                Some(Hole::TilesBeforeCells { separator, cells_after }) => {
+                    let line = &text[start..line_end(text, start)];
+                    line.last().filter(|&&last| last.is_ascii_graphic() && last != separator)?;
+                    let limit = start + memrchr_iter(separator, line).nth(cells_after - 1)?;
+                    let mut end;
+                    (tiles, end) = index.list(text, start, usize::MAX)?;
+                    while end > limit {
+                        (tiles, end) = index.list(text, start, tiles.len() - 1)?;
+                    }
                     end
                 }
                 Some(Hole::Text(ender)) => plain_text_end(text, start, ender),

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use csv::ByteRecord;
 
+use super::list::{ListReader, Place, Within};
 use super::records::Records;
 use crate::batch::{RecordBuilder, Value};
 use crate::fault::{Doubt, Fault};
+use crate::kernel::Blanks;
 use crate::syntax::counted::{next_word, parse_count};
 use crate::syntax::lines::count_line_ends;
 use crate::text::source::Ending;
@@ -19,6 +21,9 @@ pub(super) fn parse_sets(
     builder: &mut RecordBuilder,
 ) -> Option<usize> {
     let text = records.text;
+    let place =
+        Place { within: Within::BareCell, separator: b' ', blanks: Blanks::All, enders: [0; 2] };
+    let mut list = ListReader::new(place);
     let mut at = 0;
     let mut number = records.sets_before;
     while let Some(count) = next_word(text, at) {
@@ -27,12 +32,18 @@ pub(super) fn parse_sets(
         }
         builder.batch.lines += count_line_ends(&text[at..count.start]);
         let start = count.start;
-        let (end, tiles) = read_tiles(text, count, builder);
+        let fast = read_fast(&mut list, text, count.clone(), builder);
+        let (end, tiles) =
+            fast.map_or_else(|| read_general(text, count, builder), |end| (end, Ok(())));
         let answer = answers.and_then(|answers| answers.get(number));
         let outcome =
             builder.check_size(end - start).and(tiles).and_then(|()| store_fields(answer, builder));
         match outcome {
-            Ok(()) => builder.accept(),
+            Ok(()) if fast.is_some() => builder.accept(),
+            Ok(()) => {
+                builder.batch.note_slow(0);
+                builder.accept();
+            }
             Err(fault) => builder.reject(&text[start..end], fault).continue_value()?,
         }
         builder.batch.lines += count_line_ends(&text[start..end]);
@@ -53,12 +64,29 @@ pub(super) fn parse_sets(
     None
 }
 
-/// Reads the tiles after the word at `count`, and returns where they end.
-fn read_tiles(
+/// Reads the tiles after the word at `count`, and returns where they end. `None` leaves the set to
+/// the general path.
+#[inline(always)]
+fn read_fast(
+    list: &mut ListReader,
+    text: &[u8],
+    count: Range<usize>,
+    builder: &mut RecordBuilder,
+) -> Option<usize> {
+    let wanted = parse_count(&text[count.clone()]).filter(|&count| count > 0)?.try_into().ok()?;
+    let end = list.read(builder.rules.kernel?, text, count.end, wanted, builder)?;
+    let end = text[..end].trim_ascii_end().len();
+    let is_whole = text.get(end).is_none_or(u8::is_ascii_whitespace);
+    (is_whole && builder.tiles().len() == wanted).then_some(end)
+}
+
+/// The general path for the same tiles, which defines what is right.
+fn read_general(
     text: &[u8],
     count: Range<usize>,
     builder: &mut RecordBuilder,
 ) -> (usize, Result<(), Fault>) {
+    builder.discard();
     let mut end = count.end;
     let Some(count) = parse_count(&text[count.clone()]) else {
         return (end, Err(Fault::NotACount(excerpt(&text[count]))));
@@ -78,16 +106,10 @@ fn read_tiles(
 fn store_fields(answer: Option<&[u8]>, builder: &mut RecordBuilder) -> Result<(), Fault> {
     let wanted = &builder.rules.wanted;
     builder.check_length()?;
-    builder.check_id()?;
-    if let Some(answer) = answer.filter(|_| wanted.check) {
-        builder.set_expected(answer)?;
-    }
-    for (field, heading) in builder.binding.own_headings().iter().enumerate() {
-        if heading.name == wanted.tiles.text {
-            builder.keep_tiles(field)?;
-        } else if let Some(answer) = answer.filter(|_| heading.name == wanted.expected.text) {
-            builder.keep(field, Value::Text(answer))?;
-        }
-    }
-    Ok(())
+    let kept = builder.binding.own_headings().iter().map(|heading| match answer {
+        _ if heading.name == wanted.tiles.text => Value::Tiles(&[]),
+        Some(answer) if heading.name == wanted.expected.text => Value::Text(answer),
+        _ => Value::Missing,
+    });
+    builder.read_fields(Value::Missing, answer.filter(|_| wanted.check), kept.enumerate().map(Ok))
 }

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::records::Records;
-use super::runs::{Outline, RunReader};
+use super::runs::{Outlining, RunReader};
 use crate::batch::RecordBuilder;
 use crate::fault::Fault;
 use crate::kernel::Kernel;
@@ -24,7 +24,7 @@ pub(super) trait RowParser {
     ) -> Option<usize>;
 
     /// The fast path, which has just read a record.
-    fn outline(&self) -> Option<&impl Outline>;
+    fn fast_path(&self) -> Option<&impl Outlining>;
 
     /// Whether the record that the fast path has just read may hold line ends.
     fn may_span_lines(&self) -> bool;
@@ -73,7 +73,7 @@ pub(super) fn parse_rows(
             if parser.may_span_lines() {
                 builder.batch.lines += count_line_ends(&text[at..end]);
             }
-            at = match parser.outline() {
+            at = match parser.fast_path() {
                 Some(path) if end < text.len() && runs.is_due(builder) => {
                     runs.read(kernel, path, text, at..end, next_line(text, end), builder)
                 }

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::captures::Captures;
-use super::form::{Hole, Holes, RecordForm};
+use super::form::{Outline, RecordForm};
 use crate::batch::RecordBuilder;
 use crate::kernel::{Kernel, NumberIndex};
 use crate::syntax::lines::count_line_ends;
@@ -20,10 +20,10 @@ const GROUP: usize = 128;
 const GOOD_RUN: u64 = 8;
 
 /// A fast path, as it stands just after it has read a record.
-pub(super) trait Outline {
-    /// Lists the holes of that `record`. Whatever fills them, the fast path must read the result in
+pub(super) trait Outlining {
+    /// The outline of that `record`. Whatever fills its holes, the fast path must read the result in
     /// the same way. `None` if it might not.
-    fn holes(&self, text: &[u8], record: Range<usize>, holes: &mut Holes) -> Option<()>;
+    fn outline(&self, text: &[u8], record: Range<usize>) -> Option<Outline>;
 
     /// Whether the record at `start` could be something else, although it has the form.
     fn is_unclear(&self, _text: &[u8], _start: usize, _first_tile: u32, _: &RecordBuilder) -> bool {
@@ -34,7 +34,6 @@ pub(super) trait Outline {
 /// It serves one block.
 #[derive(Default)]
 pub(super) struct RunReader {
-    holes: Holes,
     form: RecordForm,
     captures: Captures,
     separator: u8,
@@ -62,7 +61,7 @@ impl RunReader {
     pub fn read(
         &mut self,
         kernel: Kernel,
-        path: &impl Outline,
+        path: &impl Outlining,
         text: &[u8],
         record: Range<usize>,
         next: usize,
@@ -90,7 +89,6 @@ impl RunReader {
                 count == GROUP || !self.index.covers(text, at, LONGEST_RECORD, self.separator);
         }
         let count = builder.batch.count();
-        builder.batch.bulk_records += count - before;
         self.wait = if count - before < GOOD_RUN { 3 * self.wait + 1 } else { 0 };
         self.next_try = count + self.wait;
         at - gap
@@ -98,7 +96,7 @@ impl RunReader {
 
     fn learn(
         &mut self,
-        path: &impl Outline,
+        path: &impl Outlining,
         text: &[u8],
         record: Range<usize>,
         next: usize,
@@ -109,29 +107,26 @@ impl RunReader {
         if next - record.start > LONGEST_RECORD || may_be_padded || builder.is_full() {
             return None;
         }
-        self.holes.clear();
-        path.holes(text, record.clone(), &mut self.holes)?;
-        for (span, hole) in &self.holes {
+        let outline = path.outline(text, record.clone())?;
+        for (span, hole) in &outline.holes {
             // The lines of a run are counted from its first record.
             if count_line_ends(&text[span.clone()]) != 0 {
                 return None;
             }
-            if let Hole::Tiles { separator, .. } = *hole {
-                self.separator = separator;
-            }
+            self.separator = hole.separator().unwrap_or(self.separator);
         }
         self.lines = [record.end..next, record.clone()].map(|part| count_line_ends(&text[part]));
-        self.form.learn(text, record.start..next, &self.holes);
+        self.form.learn(text, record.start..next, &outline.holes);
         self.lists.resize(GROUP, 0..0);
         self.starts.resize(GROUP * self.form.steps(), 0);
-        self.captures.learn(text, &self.form, builder)
+        self.captures.learn(text, &outline, &self.form, builder)
     }
 
     /// Fills the group with the records from `next`, which it moves on, and returns their count.
     #[inline(always)]
     fn match_group(
         &mut self,
-        path: &impl Outline,
+        path: &impl Outlining,
         text: &[u8],
         next: &mut usize,
         builder: &RecordBuilder,
@@ -164,20 +159,8 @@ impl RunReader {
         let group = self.starts[..count * steps].chunks_exact(steps);
         self.captures.add(text, group, builder.batch.rows(), builder);
 
-        let batch = &mut *builder.batch;
         let lists = &self.lists[..count];
-        let mut end = batch.tiles.items.len();
-        self.index.copy(lists.iter().cloned(), &mut batch.tiles.items);
-        batch.tiles.offsets.extend(lists.iter().map(|list| {
-            end += list.len();
-            end
-        }));
-        let [gap_lines, own_lines] = self.lines;
-        let first_line = batch.lines + gap_lines;
-        batch
-            .row_lines
-            .extend((0..count as u64).map(|record| first_line + record * (gap_lines + own_lines)));
-        batch.lines += count as u64 * (gap_lines + own_lines);
-        builder.note_added(count);
+        self.index.copy(lists.iter().cloned(), &mut builder.batch.tiles.items);
+        builder.accept_many(lists.iter().map(Range::len), self.lines);
     }
 }

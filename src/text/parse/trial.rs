@@ -32,7 +32,7 @@ pub(crate) fn read_list(list: &[u8], rules: &Rules) -> Result<Vec<u32>, Fault> {
 fn read_all(text: &[u8], layout: &Layout, rules: &Rules, batch: &mut Batch) {
     let binding = open_binding(&layout.headings(&rules.wanted, false));
     let mut builder = RecordBuilder::new(batch, rules, &binding);
-    builder.take_any_amount();
+    builder.room = usize::MAX;
     let records = Records { text, is_first: true, ending: Ending::EndOfInput, sets_before: 0 };
     parse(records, layout, None, &mut builder);
 }
@@ -66,7 +66,7 @@ pub(crate) fn try_records(records: Records, dialect: &Dialect) -> Batch {
     let mut batch = Batch::default();
     let mut builder = RecordBuilder::new(&mut batch, &rules, &dialect.binding);
     builder.is_transcoded = dialect.is_transcoded;
-    builder.take_any_amount();
+    builder.room = usize::MAX;
     parse(records, &dialect.layout, dialect.answers.as_ref(), &mut builder);
     batch
 }

@@ -136,8 +136,10 @@ impl<'a> Blocks<'a> {
                 _ => Some(boundary),
             };
         let last_boundary = |text: &[u8]| before_total(text, framing.last_boundary(text)?);
-        let mut boundary = match stop {
-            Stop::End => None,
+        block.sets_before = self.sets;
+        let mut boundary = match (stop, framing) {
+            (Stop::End, _) => None,
+            (_, Framing::CountedSets) => set_ends(block.text()).inspect(|_| self.sets += 1).last(),
             _ => last_boundary(block.text()),
         };
         let mut search = EndSearch::new(framing);
@@ -175,11 +177,8 @@ impl<'a> Blocks<'a> {
         block.ending = ending;
         block.is_first = !self.has_started;
         self.has_started |= kept > 0;
-        block.sets_before = self.sets;
-        if matches!(framing, Framing::CountedSets) {
-            // The block ends with its last set, where no white space shows that the set is whole.
-            self.sets += set_ends(block.text()).count() + usize::from(kept > 0);
-        }
+        // A block that has grown holds one set.
+        self.sets += usize::from(first_end.is_some());
         let has_failed = boundary.is_none() && stop == Stop::Failed;
         let failure =
             if has_failed { self.source.take_failure() } else { self.source.check_unchanged() }

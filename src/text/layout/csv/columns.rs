@@ -74,7 +74,7 @@ impl CsvLayout {
     }
 
     /// The columns of the tiles, if they stand side by side. A ragged run counts as one.
-    pub fn tile_run(&self) -> Option<Range<usize>> {
+    pub fn tile_columns(&self) -> Option<Range<usize>> {
         match self.tiles {
             TileColumns::List { column, .. } | TileColumns::Ragged { first: column, .. } => {
                 Some(column..column + 1)

@@ -80,7 +80,7 @@ pub(in crate::text::layout) fn guess(
         let (columns, headings) = named::all_columns(
             layout.width,
             [layout.id, layout.expected],
-            layout.tile_run(),
+            layout.tile_columns(),
             &spelt,
             &wanted.tiles.text,
         );
@@ -94,7 +94,7 @@ pub(in crate::text::layout) fn guess(
         layout.kept = columns;
         layout.headings = headings;
     } else if layout.names.is_none() && wanted.keeps(&wanted.tiles.text) {
-        layout.kept.extend(layout.tile_run().unwrap_or_default());
+        layout.kept.extend(layout.tile_columns().unwrap_or_default());
         layout.headings.push(Heading::new(&wanted.tiles.text));
     }
 

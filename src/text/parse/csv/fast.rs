@@ -14,14 +14,13 @@ use crate::syntax::list::{after_opener, list_separator};
 use crate::syntax::number::is_number;
 use crate::syntax::quotes::Quoting;
 use crate::text::layout::{CsvLayout, TileColumns, may_be_header};
-use crate::text::parse::form::{Hole, Holes};
+use crate::text::parse::form::{Hole, Holes, Outline};
 use crate::text::parse::list::{ListReader, Place, Within};
-use crate::text::parse::runs::Outline;
+use crate::text::parse::runs::Outlining;
 
 pub(super) struct FastPath<'a> {
     layout: &'a CsvLayout,
-    /// The columns of the tiles.
-    run: Range<usize>,
+    tile_columns: Range<usize>,
     /// Each tile's column, if they are not in order.
     order: Option<&'a [usize]>,
     keeps_tiles: bool,
@@ -41,7 +40,7 @@ pub(super) struct FastPath<'a> {
 impl<'a> FastPath<'a> {
     /// `None` if other columns stand among the tiles.
     pub fn new(layout: &'a CsvLayout) -> Option<Self> {
-        let run = layout.tile_run()?;
+        let tiles = layout.tile_columns()?;
         let (separator, order) = match &layout.tiles {
             TileColumns::List { separator, .. } => (*separator, None),
             TileColumns::Wide(wide) if !wide.is_in_order => {
@@ -56,9 +55,9 @@ impl<'a> FastPath<'a> {
             enders: [b'\n'; 2],
         };
         Some(Self {
-            keeps_tiles: layout.kept.iter().any(|column| run.contains(column)),
+            keeps_tiles: layout.kept.iter().any(|column| tiles.contains(column)),
             layout,
-            run,
+            tile_columns: tiles,
             order,
             separator,
             list: ListReader::new(place),
@@ -78,13 +77,13 @@ impl<'a> FastPath<'a> {
         builder: &mut RecordBuilder,
     ) -> Option<usize> {
         let layout = self.layout;
-        let run = self.run.clone();
+        let tiles = self.tile_columns.clone();
         if text[start..].starts_with(BYTE_ORDER_MARK) {
             return None;
         }
         let mut cursor = Cursor::new(text, start, layout.style);
         self.cells.clear();
-        for _ in 0..run.start {
+        for _ in 0..tiles.start {
             self.cells.push(cursor.cell()?);
             cursor.eat_delimiter()?;
         }
@@ -92,7 +91,7 @@ impl<'a> FastPath<'a> {
         let mut within = Within::Cells;
         match layout.tiles {
             TileColumns::List { .. } => within = self.read_list(kernel, &mut cursor, builder)?,
-            TileColumns::Ragged { may_be_padded, .. } if run.end < layout.width => {
+            TileColumns::Ragged { may_be_padded, .. } if tiles.end < layout.width => {
                 let end = self.ragged_end(&cursor, may_be_padded)?;
                 cursor.at = self
                     .list
@@ -103,16 +102,16 @@ impl<'a> FastPath<'a> {
                 cursor.at = self.list.read(kernel, text, cursor.at, usize::MAX, builder)?
             }
             TileColumns::Wide(_) => {
-                cursor.at = self.list.read(kernel, text, cursor.at, run.len(), builder)?
+                cursor.at = self.list.read(kernel, text, cursor.at, tiles.len(), builder)?
             }
         }
         if let Some(columns) = self.order {
-            builder.reorder_tiles(columns.iter().map(|column| column - run.start))?;
+            builder.reorder_tiles(columns.iter().map(|column| column - tiles.start))?;
         }
         if self.keeps_tiles {
             self.split_tiles(&mut cursor, tiles_start)?;
         }
-        for _ in run.end..layout.width {
+        for _ in tiles.end..layout.width {
             cursor.eat_delimiter()?;
             self.cells.push(cursor.cell()?);
         }
@@ -146,20 +145,21 @@ impl<'a> FastPath<'a> {
             });
             text = &self.copies;
         }
-        let cells = &self.cells[..];
-        let first_tile = self.run.start;
-        let left_out = if self.keeps_tiles { 0 } else { self.run.len() };
-        let place = move |column: usize| {
-            &cells[if column < first_tile { column } else { column - left_out }]
-        };
         builder.check_length().ok()?;
-        if first_tile > 0
-            && may_be_header(&text[cells[0].clone()], builder.tiles()[0], &builder.rules.wanted)
+        let cell = |column| &text[self.span(column)];
+        if self.tile_columns.start > 0
+            && may_be_header(cell(0), builder.tiles()[0], &builder.rules.wanted)
         {
             return None;
         }
-        let cell = |column| &text[place(column).clone()];
-        store_fields(self.layout, cell, |column| is_quoted(place(column), text), builder).ok()
+        store_fields(self.layout, cell, |column| is_quoted(&self.span(column), text), builder).ok()
+    }
+
+    /// Where the row has the cell of this `column`.
+    #[inline(always)]
+    fn span(&self, column: usize) -> Range<usize> {
+        let is_shifted = column >= self.tile_columns.start && !self.keeps_tiles;
+        self.cells[column - if is_shifted { self.tile_columns.len() } else { 0 }].clone()
     }
 
     /// Reads the cell that holds a list, and says what kind it was.
@@ -213,10 +213,11 @@ impl<'a> FastPath<'a> {
         }
     }
 
-    /// Where a ragged run ends, if the named cells after it are plain.
+    /// Where a ragged list ends, if the named cells after it are plain.
     fn ragged_end(&self, cursor: &Cursor, may_be_padded: bool) -> Option<usize> {
         let rest = &cursor.text[cursor.at..line_end(cursor.text, cursor.at)];
-        let end = memrchr_iter(cursor.delimiter, rest).nth(self.layout.width - self.run.end - 1)?;
+        let end = memrchr_iter(cursor.delimiter, rest)
+            .nth(self.layout.width - self.tile_columns.end - 1)?;
         let last = rest.rsplit(|&byte| byte == cursor.delimiter).next()?;
         (memchr(b'"', &rest[end..]).is_none() && !(may_be_padded && is_blank(last)))
             .then_some(cursor.at + end)
@@ -225,7 +226,7 @@ impl<'a> FastPath<'a> {
     /// Goes over the tiles again, from `start` up to the cursor, to find their cells.
     fn split_tiles(&mut self, cursor: &mut Cursor, start: usize) -> Option<()> {
         let mut again = Cursor::new(&cursor.text[..cursor.at], start, self.layout.style);
-        for index in 0..self.run.len() {
+        for index in 0..self.tile_columns.len() {
             let is_there = index == 0 || again.eat_delimiter().is_some();
             self.cells.push(if is_there { again.cell()? } else { 0..0 });
         }
@@ -237,44 +238,58 @@ impl<'a> FastPath<'a> {
         Some(())
     }
 
-    /// Whether a hole for the `tiles` also gives the kept cell of any other row.
-    fn has_hole_for_kept_tiles(&self, tiles: &Range<usize>) -> bool {
+    /// The holes that give the tiles of any other row, and their cells if those are kept.
+    fn tile_holes(&self, text: &[u8]) -> Option<Holes> {
+        let (tiles, hole) = self.list.hole(text)?;
+        let separator = self.layout.style.delimiter;
         match self.layout.tiles {
-            TileColumns::List { .. } => true,
+            TileColumns::Wide(_) if self.keeps_tiles => {
+                let hole = |cell: Range<usize>| {
+                    let is_plain =
+                        !cell.is_empty() && text[cell.clone()].iter().all(u8::is_ascii_digit);
+                    is_plain.then_some((cell, Hole::Tiles { separator, count: Some(1) }))
+                };
+                self.tile_columns.clone().map(|column| hole(self.span(column))).collect()
+            }
             // One tile is kept as it was spelt, which several are not.
-            TileColumns::Ragged { .. } => self.cells[self.run.start].end < tiles.end,
-            TileColumns::Wide(_) => false,
+            TileColumns::Ragged { first, .. }
+                if self.keeps_tiles && self.span(first).end >= tiles.end =>
+            {
+                None
+            }
+            TileColumns::Ragged { first, .. } if first + 1 < self.layout.width => {
+                let cells_after = self.layout.width - first - 1;
+                Some(vec![(tiles, Hole::TilesBeforeCells { separator, cells_after })])
+            }
+            TileColumns::Ragged { may_be_padded: true, .. } => None,
+            _ => Some(vec![(tiles, hole)]),
         }
     }
 }
 
-impl Outline for FastPath<'_> {
+impl Outlining for FastPath<'_> {
     /// Every cell is a hole.
-    fn holes(&self, text: &[u8], _: Range<usize>, holes: &mut Holes) -> Option<()> {
-        // No hole can put tiles in order, trim a cell, or rule out a blank one at the row's end.
-        let may_be_padded =
-            matches!(self.layout.tiles, TileColumns::Ragged { may_be_padded: true, .. });
-        let may_need_trimming = self.layout.is_spaced && self.run.len() < self.layout.width;
-        if !self.copies.is_empty() || self.order.is_some() || may_need_trimming || may_be_padded {
+    fn outline(&self, text: &[u8], _: Range<usize>) -> Option<Outline> {
+        let CsvLayout { style, width, is_spaced, id, expected, ref kept, .. } = *self.layout;
+        // No hole can put tiles in order, or trim a cell.
+        let may_need_trimming = is_spaced && self.tile_columns.len() < width;
+        if !self.copies.is_empty() || self.order.is_some() || may_need_trimming {
             return None;
         }
-        let hole = |cell: &Range<usize>| match self.layout.style.delimiter {
-            _ if is_quoted(cell, text) => (cell.clone(), Hole::Text(b'"')),
-            b' ' => (cell.clone(), Hole::Word),
-            delimiter => (cell.clone(), Hole::Text(delimiter)),
+        let span = |column| self.span(column);
+        let hole = |cell: Range<usize>| match style.delimiter {
+            _ if is_quoted(&cell, text) => (cell, Hole::Text(b'"')),
+            b' ' => (cell, Hole::Word),
+            delimiter => (cell, Hole::Text(delimiter)),
         };
-        let (tiles, tiles_hole) = self.list.hole(text)?;
-        let (before, mut after) = self.cells.split_at(self.run.start);
-        if self.keeps_tiles {
-            if !self.has_hole_for_kept_tiles(&tiles) {
-                return None;
-            }
-            after = &after[self.run.len()..];
-        }
-        holes.extend(before.iter().map(hole));
-        holes.push((tiles, tiles_hole));
-        holes.extend(after.iter().map(hole));
-        Some(())
+        let [before, after] = [0..self.tile_columns.start, self.tile_columns.end..width]
+            .map(|columns| columns.map(span).map(hole));
+        Some(Outline {
+            holes: before.chain(self.tile_holes(text)?).chain(after).collect(),
+            id: id.map(span),
+            expected: expected.map(span),
+            kept: kept.iter().copied().map(span).enumerate().collect(),
+        })
     }
 
     #[inline(always)]
@@ -290,6 +305,6 @@ impl Outline for FastPath<'_> {
             cell.is_none_or(|cell| may_be_header(&text[cell], first_tile, &builder.rules.wanted))
         };
         text[start..].starts_with(BYTE_ORDER_MARK)
-            || first_tile == 1 && self.run.start > 0 && is_header()
+            || first_tile == 1 && self.tile_columns.start > 0 && is_header()
     }
 }

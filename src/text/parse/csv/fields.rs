@@ -15,25 +15,24 @@ pub(super) fn store_fields<'c>(
     is_quoted: impl Fn(usize) -> bool,
     builder: &mut RecordBuilder,
 ) -> Result<(), Fault> {
-    if let Some(column) = layout.id {
-        builder.set_id(text(layout, cell(column)))?;
-    }
-    builder.check_id()?;
-    if let Some(column) = layout.expected {
-        builder.set_expected(cell(column))?;
-    }
-    for (field, &column) in layout.kept.iter().enumerate() {
-        let is_ragged =
-            matches!(layout.tiles, TileColumns::Ragged { first, .. } if first == column);
-        if is_ragged && builder.tiles().len() > 1 && !looks_like_list(cell(column)) {
-            builder.keep_tiles(field)?;
-        } else if is_null(layout, cell(column), || is_quoted(column)) {
-            builder.keep_from(field, Value::Blank, cell(column))?;
-        } else {
-            builder.keep(field, text(layout, cell(column)))?;
-        }
-    }
-    Ok(())
+    let has_several_tiles = builder.tiles().len() > 1;
+    let kept = layout.kept.iter().enumerate().map(
+        #[inline(always)]
+        |(field, &column)| {
+            let is_ragged =
+                matches!(layout.tiles, TileColumns::Ragged { first, .. } if first == column);
+            let value = match cell(column) {
+                cell if is_ragged && has_several_tiles && !looks_like_list(cell) => {
+                    Value::Tiles(&[])
+                }
+                cell if is_null(layout, cell, || is_quoted(column)) => Value::Blank,
+                cell => text(layout, cell),
+            };
+            Ok((field, value))
+        },
+    );
+    let id = layout.id.map_or(Value::Missing, |column| text(layout, cell(column)));
+    builder.read_fields(id, layout.expected.map(&cell), kept)
 }
 
 /// Only quotes make text of a cell that holds nothing.

@@ -8,7 +8,7 @@ use crate::kernel::Kernel;
 use crate::syntax::line_quotes::escaped_delimiter;
 use crate::text::layout::CsvLayout;
 use crate::text::parse::rows::{Row, RowParser};
-use crate::text::parse::runs::Outline;
+use crate::text::parse::runs::Outlining;
 
 pub(in crate::text::parse) struct CsvParser<'a> {
     layout: &'a CsvLayout,
@@ -40,7 +40,7 @@ impl RowParser for CsvParser<'_> {
     }
 
     #[inline(always)]
-    fn outline(&self) -> Option<&impl Outline> {
+    fn fast_path(&self) -> Option<&impl Outlining> {
         self.fast.as_ref()
     }
 

@@ -6,9 +6,10 @@ use std::ops::Range;
 use super::members::FieldNumbers;
 use crate::batch::{RecordBuilder, Value};
 use crate::fault::Fault;
-use crate::syntax::json::{compact, json_string, members, value_end};
+use crate::syntax::json::{json_string, members, value_end};
 use crate::syntax::names::{self, Wanted};
 use crate::syntax::paths::{self, Found};
+use crate::text::parse::form::{Holes, Outline};
 use crate::wording::{excerpt, some_of};
 
 pub(super) const TILES: usize = 0;
@@ -25,6 +26,8 @@ pub(super) struct Keys<'a> {
     fields: FieldNumbers,
     /// For each name, where its value stands in the record being read.
     pub values: Vec<Option<Range<usize>>>,
+    /// The number and the place of each of its kept fields.
+    kept_spans: Vec<(usize, Range<usize>)>,
 }
 
 impl<'a> Keys<'a> {
@@ -43,6 +46,7 @@ impl<'a> Keys<'a> {
             paths,
             fields: FieldNumbers::default(),
             values: vec![None; names.len()],
+            kept_spans: Vec::new(),
             names,
             expected,
             kept,
@@ -88,28 +92,36 @@ impl<'a> Keys<'a> {
         if text[record.start] == b'[' {
             self.values[TILES] = Some(record.start..text[..record.end].trim_ascii_end().len());
         }
-        let value = |key: usize| self.values[key].clone().map(|span| &text[span]);
-        if let Some(id) = value(ID) {
-            builder.set_id(Value::Json(&for_output(id)?))?;
-        }
-        builder.check_id()?;
-        if let Some(expected) = self.expected.and_then(value) {
-            builder.set_expected(&contents(expected))?;
-        }
+        self.kept_spans.clear();
+        let mut found = Ok(());
         if builder.rules.wanted.keep_all {
-            return self.keep_all(text, record, builder);
+            found = self.find_members(text, record, builder);
         }
         for (field, &key) in self.kept.iter().enumerate() {
-            if let Some(json) = value(key) {
-                builder.keep(field, Value::Json(&for_output(json)?))?;
-            }
+            self.kept_spans.extend(self.values[key].clone().map(|span| (field, span)));
         }
-        Ok(())
+        let json = |span: &Range<usize>| &text[span.clone()];
+        let id = self.values[ID].as_ref().map_or(Value::Missing, |span| Value::Json(json(span)));
+        let expected =
+            self.expected.and_then(|key| Some(contents(json(self.values[key].as_ref()?))));
+        let kept =
+            self.kept_spans.iter().map(|(field, span)| Ok((*field, Value::Json(json(span)))));
+        builder.read_fields(id, expected.as_deref(), kept)?;
+        found
     }
 
-    /// Keeps every member but the id and the expected score. A bare array is the tiles.
+    /// The outline of the record that has just been read from `text`, which has these `holes`.
+    pub fn outline(&self, text: &[u8], holes: Holes) -> Outline {
+        let expected = self.expected.and_then(|key| self.values[key].clone()).map(|span| {
+            let quote = usize::from(text[span.start] == b'"');
+            span.start + quote..span.end - quote
+        });
+        Outline { holes, id: self.values[ID].clone(), expected, kept: self.kept_spans.clone() }
+    }
+
+    /// Finds every member but the id and the expected score. A bare array is the tiles.
     #[inline(never)]
-    fn keep_all(
+    fn find_members(
         &mut self,
         text: &[u8],
         record: Range<usize>,
@@ -127,8 +139,7 @@ impl<'a> Keys<'a> {
                 .filter(|tiles| tiles.start == start)
                 .map(|tiles| tiles.end);
             let end = known.or_else(|| value_end(text, start)).unwrap_or(record.end);
-            let field = self.fields.of(&key, builder)?;
-            builder.keep(field, Value::Json(&for_output(&text[start..end])?))?;
+            self.kept_spans.push((self.fields.of(&key, builder)?, start..end));
         }
         Ok(())
     }
@@ -154,14 +165,4 @@ impl<'a> Keys<'a> {
 /// A string's contents, or any other value as it is spelt.
 pub(super) fn contents(json: &[u8]) -> Cow<'_, [u8]> {
     Some(json).filter(|json| json[0] == b'"').and_then(json_string).unwrap_or(json.into())
-}
-
-/// A value that every output format can hold: on one line, and if a string, valid Unicode.
-#[inline(always)]
-fn for_output(json: &[u8]) -> Result<Cow<'_, [u8]>, Fault> {
-    match json[0] {
-        b'"' if json_string(json).is_none() => Err(Fault::Encoding(excerpt(json))),
-        b'[' | b'{' if memchr::memchr2(b'\n', b'\r', json).is_some() => Ok(compact(json).into()),
-        _ => Ok(json.into()),
-    }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::fault::Fault;
 
-use crate::batch::{Heading, RecordBuilder};
+use crate::batch::RecordBuilder;
 use crate::wording::excerpt;
 
 #[derive(Default)]
@@ -33,8 +33,7 @@ impl FieldNumbers {
         } else if let Some(&field) = self.numbers.get(key) {
             field
         } else {
-            builder.check_name(key)?;
-            let field = builder.add_field(Heading::new(&String::from_utf8_lossy(key)));
+            let field = builder.add_field(key)?;
             if self.numbers.is_empty() {
                 self.first = field;
             }

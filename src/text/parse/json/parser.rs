@@ -12,9 +12,9 @@ use crate::syntax::json::{scalar_end, skip_space, string_end};
 use crate::syntax::lines::line_end;
 use crate::syntax::names::Wanted;
 use crate::text::layout::JsonLayout;
-use crate::text::parse::form::{Hole, Holes};
+use crate::text::parse::form::{Hole, Outline};
 use crate::text::parse::rows::{Row, RowParser};
-use crate::text::parse::runs::Outline;
+use crate::text::parse::runs::Outlining;
 
 pub(in crate::text::parse) struct JsonParser<'a> {
     keys: Keys<'a>,
@@ -49,7 +49,7 @@ impl RowParser for JsonParser<'_> {
     }
 
     #[inline(always)]
-    fn outline(&self) -> Option<&impl Outline> {
+    fn fast_path(&self) -> Option<&impl Outlining> {
         Some(self)
     }
 
@@ -74,9 +74,10 @@ impl RowParser for JsonParser<'_> {
     }
 }
 
-impl Outline for JsonParser<'_> {
+impl Outlining for JsonParser<'_> {
     /// Every value but an array or an object is a hole, at any depth.
-    fn holes(&self, text: &[u8], record: Range<usize>, holes: &mut Holes) -> Option<()> {
+    fn outline(&self, text: &[u8], record: Range<usize>) -> Option<Outline> {
+        let mut holes = Vec::new();
         let (list, tiles) = self.fast.tiles_hole(text)?;
         let mut at = record.start;
         while at < record.end {
@@ -95,6 +96,6 @@ impl Outline for JsonParser<'_> {
             }
             at = next;
         }
-        Some(())
+        Some(self.keys.outline(text, holes))
     }
 }
