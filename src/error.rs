@@ -25,6 +25,10 @@ pub enum Error {
     /// A bad record, an unknown layout or a damaged archive.
     #[error("{0}")]
     Input(Remark),
+    /// A good record that the output's columns cannot hold, because they were settled from the first
+    /// records. See [`Error::needs_survey`].
+    #[error("{0}")]
+    Misfit(Remark),
     /// An input could not be read.
     #[error("cannot read {}: {cause}", printable(file))]
     Read {
@@ -75,7 +79,12 @@ impl Error {
     /// Whether a record had a field or a type that the output's columns lacked. A new run can hold
     /// it, if it starts with [`Scoring::survey`](crate::Scoring::survey).
     pub fn needs_survey(&self) -> bool {
-        matches!(self, Self::Input(remark) if remark.topic == Topic::Late)
+        matches!(self, Self::Misfit(_))
+    }
+
+    /// Whether the data is the cause, and not the options or the system.
+    pub(crate) fn is_about_data(&self) -> bool {
+        matches!(self, Self::Input(_) | Self::Misfit(_))
     }
 }
 
@@ -95,70 +104,22 @@ pub struct Remark {
     /// The kind of fault, if the remark is about a bad record.
     pub code: Option<Code>,
     /// What warnings and notes of one kind share.
-    pub(crate) topic: Topic,
-}
-
-/// The kind of a remark.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Topic {
-    #[default]
-    None,
-    WithHeader,
-    WithoutHeader,
-    Titles,
-    Exponent,
-    CellOverLines,
-    Awaited,
-    NoRecords,
-    Late,
-    Hexadecimal,
-    Infinity,
-    NestedInfinity,
-    HiddenNames,
-    OtherFiles,
-    SpecialFiles,
-}
-
-impl Topic {
-    const fn as_str(self) -> &'static str {
-        match self {
-            Self::None => "",
-            Self::WithHeader => "header",
-            Self::WithoutHeader => "no header",
-            Self::Titles => "titles",
-            Self::Exponent => "exponent",
-            Self::CellOverLines => "cell over lines",
-            Self::Awaited => "awaited",
-            Self::NoRecords => "no records",
-            Self::Late => "late",
-            Self::Hexadecimal => "hexadecimal",
-            Self::Infinity => "infinity",
-            Self::NestedInfinity => "nested infinity",
-            Self::HiddenNames => "hidden names",
-            Self::OtherFiles => "other files",
-            Self::SpecialFiles => "special files",
-        }
-    }
+    pub(crate) topic: &'static str,
 }
 
 impl Remark {
-    /// The [topic](Self::topic) of [`Event::Opened`](crate::Event::Opened) for CSV that has a header.
-    pub const WITH_HEADER: &'static str = Topic::WithHeader.as_str();
-    /// The same for CSV whose columns have no names.
-    pub const WITHOUT_HEADER: &'static str = Topic::WithoutHeader.as_str();
-
     /// What warnings or notes of one kind share, so that repeats can be counted. It is not stable.
     pub fn topic(&self) -> &str {
-        self.topic.as_str()
+        self.topic
     }
 
     pub(crate) fn new(file: &str, line: Option<u64>, message: impl fmt::Display) -> Self {
         let file = file.to_owned();
         let message = message.to_string();
-        Self { file, line, id: None, message, code: None, topic: Topic::None }
+        Self { file, line, id: None, message, code: None, topic: "" }
     }
 
-    pub(crate) fn about(self, topic: Topic) -> Self {
+    pub(crate) fn about(self, topic: &'static str) -> Self {
         Self { topic, ..self }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::error::Error;
 use crate::named::named;
 
 /// How records are written down.
@@ -69,6 +70,31 @@ impl Format {
             _ => None,
         }
     }
+
+    /// The format to write a file of this name in. It is CSV unless the ending names another, and it
+    /// is wrong usage if that is not one of ours.
+    pub fn for_output(path: &Path) -> Result<Self, Error> {
+        let ending = inner_ending(path);
+        if is_foreign(&ending) {
+            return Err(Error::Usage(format!(
+                "bounce does not write .{ending} files; choose an ending such as .csv, .jsonl or \
+                 .csv.zst, or name the format with --to"
+            )));
+        }
+        Ok(Self::of_path(path).unwrap_or_default())
+    }
+}
+
+/// Whether an ending promises a format that is not ours.
+fn is_foreign(ending: &str) -> bool {
+    const PACKED: &str = "xz lzma lz lz4 lzo bz2 br sz snappy z zip 7z rar tar tgz txz tbz2";
+    const TABLES: &str = "xlsx xlsm xlsb xls ods arrow feather ipc avro orc db sqlite duckdb";
+    const OTHERS: &str =
+        "h5 hdf5 npy npz pkl pickle rds rdata mat dta sav xml html yaml yml pdf docx";
+    [PACKED, TABLES, OTHERS]
+        .iter()
+        .flat_map(|endings| endings.split(' '))
+        .any(|known| known == ending)
 }
 
 /// Whether a file of this name in a folder is part of its data set.
@@ -112,7 +138,7 @@ pub(crate) fn unpacked(path: &Path) -> PathBuf {
 }
 
 /// The ending that names the format, in lower case.
-pub fn inner_ending(path: &Path) -> String {
+pub(crate) fn inner_ending(path: &Path) -> String {
     ending(&unpacked(path))
 }
 

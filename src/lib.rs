@@ -31,7 +31,8 @@
 //!
 //! [`try_score_each`] and [`score_each`] give the results as values instead of text, [`read_sets`]
 //! reads without scoring, and [`Scoring`] takes many inputs, such as those of [`Input::folder`].
-//! [`score_folder`] keeps a folder of results up to date with a folder of inputs.
+//! [`score_file`] scores some paths into one safely written file, and [`score_folder`] keeps a
+//! folder of results up to date with a folder of inputs.
 //! [`Workload::write`] writes random sets, and [`solve_all`] takes boards that are in memory.
 //!
 //! The library never prints or exits. The `cli` feature, on by default, adds the `bounce` binary
@@ -78,8 +79,9 @@ mod workload;
 
 pub use batch::{BadSet, Set};
 pub use code::Code;
-pub use data_set::{Input, ListedFile, Listing};
+pub use data_set::Input;
 pub use error::{Error, Remark};
+pub use files::Destination;
 pub use format::{Compression, Format};
 pub use game::{
     BoardError, CONTEST_TILES, Direction, Leg, MAX_TILE, Play, Solver, Turn, Turns, legs, play,
@@ -88,9 +90,9 @@ pub use game::{
 pub use input::{DEFAULT_MAX_RECORD_SIZE, ReadOptions, kernel_name};
 pub use named::UnknownName;
 pub use run::{
-    Event, FileState, FolderError, FolderOptions, FolderSummary, MaxBad, PlannedFile, ScoreOptions,
-    Scoring, Stale, Summary, parse_board, read_sets, score_each, score_folder, score_stream,
-    try_score_each,
+    Event, FileOptions, FileRun, FileState, FileSummary, FolderError, FolderOptions, FolderSummary,
+    MaxBad, PlannedFile, ScoreOptions, Scoring, Stale, Summary, parse_board, read_sets, score_each,
+    score_file, score_folder, score_stream, try_score_each,
 };
 pub use workload::{Amount, Pattern, Shape, Workload, WriteOptions, Written};
 

@@ -1,25 +1,15 @@
-//! What the binary and the benchmarks share with the library. It is not part of the API.
+//! The wording that the binary shares, and what benchmarks and solver tests need. It is not part of
+//! the API.
 
-use std::path::{Path, PathBuf};
-
-pub use crate::files::{
-    Checksum, Identity, Named, OutputFile, find_clash, follow_links, inside_input, same_file,
-};
-use crate::format::answers_path;
-pub use crate::format::inner_ending;
+pub use crate::data_set::DataSet;
+pub use crate::files::Checksum;
 use crate::input::ReadSettings;
 use crate::kernel::{Blanks, Kernel, Spelling};
-pub use crate::run::{Probe, Stage, unnamed_input};
-use crate::run::{ScoreOptions, Scoring};
+use crate::run::Scoring;
+pub use crate::run::{Probe, Stage, with_restart};
 use crate::text::parse::read_list;
-pub use crate::wording::{counted, excerpt, grouped, is_control, printable, shown};
+pub use crate::wording::{counted, excerpt, grouped, printable, shown};
 pub use crate::workload::hard::{longest, varied};
-
-/// The file of answers that a run with these `options` reads beside the `input`, if it reads one.
-pub fn answers_file(input: &Path, options: &ScoreOptions) -> Option<PathBuf> {
-    answers_path(input)
-        .filter(|_| options.settings().is_ok_and(|settings| settings.rules.wanted.reads_expected()))
-}
 
 /// Makes a run take each batch only as far as `stage`.
 pub fn stop_after(scoring: &mut Scoring, stage: Stage) {

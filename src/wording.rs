@@ -3,7 +3,7 @@
 const EXCERPT_CHARS: usize = 40;
 
 /// Whether a terminal would obey `character` instead of showing it.
-pub fn is_control(character: char) -> bool {
+pub(crate) fn is_control(character: char) -> bool {
     let reorders_text = matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
     let is_direction_mark = matches!(character, '\u{200E}' | '\u{200F}' | '\u{061C}');
     let ends_line = matches!(character, '\u{2028}' | '\u{2029}');

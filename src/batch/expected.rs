@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::cell::Expected;
-
 use crate::fault::Fault;
 use crate::syntax::number::Decimal;
 use crate::syntax::tile::is_missing;

@@ -1,6 +1,6 @@
 //! A good record that the output's columns cannot hold.
 
-use crate::error::{Error, Remark, Topic};
+use crate::error::{Error, Remark};
 use crate::wording::excerpt;
 
 const WAY_OUT: &str = "the columns are fixed once results are out, so name files as the input \
@@ -35,7 +35,7 @@ impl Misfit {
     }
 
     pub fn error(&self, file: &str, line: Option<u64>) -> Error {
-        let topic = if self.is_late { Topic::Late } else { Topic::None };
-        Error::Input(Remark::new(file, line, &self.message).about(topic))
+        let remark = Remark::new(file, line, &self.message);
+        if self.is_late { Error::Misfit(remark) } else { Error::Input(remark) }
     }
 }

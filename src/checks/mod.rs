@@ -10,7 +10,6 @@ mod refusals;
 
 use std::num::NonZeroUsize;
 
-use crate::error::Topic;
 use crate::kernel::{Blanks, Edges, Kernel, LINE_SLACK, NumberIndex, Numbers, Spelling};
 use crate::syntax::quotes::last_row_end;
 use crate::{Compression, Event, Format, Input, MAX_TILE, ScoreOptions, Scoring, Summary};
@@ -257,7 +256,7 @@ impl Run {
         adjust(&mut scoring);
         let outcome = scoring.score_all(inputs, |event| match event {
             Event::Progress(_) => {}
-            Event::Note(remark) if remark.topic == Topic::Awaited => {}
+            Event::Note(remark) if remark.topic == "awaited" => {}
             event => messages.push(format!("{event:?}")),
         });
         let has_failed = outcome.is_err();

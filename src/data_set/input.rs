@@ -113,7 +113,7 @@ impl<'a> Input<'a> {
 
     /// Leaves out of [`keep_all`](crate::ScoreOptions::keep_all) the added fields that `output` has
     /// in its own path with the same value, since a reader of partitions will find them there.
-    pub fn without_fields_of(mut self, output: &Path) -> Self {
+    pub(crate) fn without_fields_of(mut self, output: &Path) -> Self {
         self.label.in_output_path = path_fields(output).into();
         self
     }

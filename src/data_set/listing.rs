@@ -8,28 +8,15 @@ use std::path::{Path, PathBuf};
 use globset::{GlobBuilder, GlobMatcher};
 use walkdir::WalkDir;
 
-use super::input::Input;
 use super::other_files::may_hold_sets;
-use crate::error::{Error, Remark, Topic};
+use crate::error::{Error, Remark};
 use crate::format::{inner_ending, is_data_file, is_judge_file, without_endings};
 use crate::input::ReadOptions;
 use crate::wording::{counted, printable};
 
-/// The data files under some folders, and what was left out. [`Input::folder`] is the short way to
-/// read one folder, and this is for a program that wants to choose among the files.
-///
-/// ```
-/// let mut listing = ellys_bounce::Listing::default();
-/// listing.add_folder("data")?;
-/// assert!(listing.files[0].path.ends_with("examples.csv"));
-/// assert!(listing.notes()[0].message.contains("README.md"));
-/// # Ok::<(), ellys_bounce::Error>(())
-/// ```
+/// Lists the data files under some folders, and remembers what it has left out.
 #[derive(Debug, Default)]
-#[non_exhaustive]
-pub struct Listing {
-    /// Folder by folder, in byte order of their paths.
-    pub files: Vec<ListedFile>,
+pub(super) struct Listing {
     /// The folders that were added, and those that links inside them lead to.
     pub folders: Vec<PathBuf>,
     /// Names that start with `_` or `.`.
@@ -40,17 +27,12 @@ pub struct Listing {
     special: Vec<PathBuf>,
     excluded: Vec<GlobMatcher>,
     /// How a file with an unknown ending is tried, besides with the defaults.
-    options: Option<ReadOptions>,
+    options: ReadOptions,
 }
 
-/// One data file of a [`Listing`].
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct ListedFile {
-    /// It starts with the folder as that was given.
-    pub path: PathBuf,
-    /// Its size and time when it was listed.
-    pub metadata: Metadata,
+struct ListedFile {
+    path: PathBuf,
+    metadata: Metadata,
 }
 
 /// What a walk through one folder has found.
@@ -65,26 +47,27 @@ struct Found {
 }
 
 impl Listing {
-    /// An empty listing for files that will be read with these options.
-    pub fn new(options: &ReadOptions) -> Self {
-        Self { options: Some(options.clone()), ..Self::default() }
+    /// It leaves out whatever a pattern in `exclude` matches, by its own name or by its path below the
+    /// folder. `*` stays within one name, and `**` does not.
+    pub fn new(options: &ReadOptions, exclude: &[String]) -> Result<Self, Error> {
+        let matcher = |glob: &String| {
+            let glob = GlobBuilder::new(glob.trim_end_matches('/')).literal_separator(true).build();
+            glob.map(|glob| glob.compile_matcher()).map_err(|error| {
+                Error::Usage(format!("--exclude: {}", printable(&error.to_string())))
+            })
+        };
+        let excluded = exclude.iter().map(matcher).collect::<Result<_, _>>()?;
+        Ok(Self { options: options.clone(), excluded, ..Self::default() })
     }
 
-    /// Leaves out of the folders that are added later whatever `glob` matches, by its own name or
-    /// by its path below the folder. `*` stays within one name, and `**` does not.
-    pub fn exclude(&mut self, glob: &str) -> Result<(), Error> {
-        let glob = GlobBuilder::new(glob.trim_end_matches('/')).literal_separator(true).build();
-        let glob = glob.map_err(|error| {
-            Error::Usage(format!("--exclude: {}", printable(&error.to_string())))
-        })?;
-        self.excluded.push(glob.compile_matcher());
-        Ok(())
-    }
-
-    /// Adds the files at any depth under `folder`, following links. It is bad input if there are
-    /// none, if the folder has the log of a table, or if a file with an unknown ending may hold sets.
-    pub fn add_folder(&mut self, folder: impl AsRef<Path>) -> Result<(), Error> {
-        let folder = folder.as_ref();
+    /// Hands over the files at any depth under `folder`, following links, in byte order of their paths.
+    /// It is bad input if there are none, if the folder has the log of a table, or if a file with an
+    /// unknown ending may hold sets.
+    pub fn add_folder(
+        &mut self,
+        folder: &Path,
+        mut on_file: impl FnMut(PathBuf, Metadata),
+    ) -> Result<(), Error> {
         self.folders.push(folder.to_owned());
         let mut found = self.walk(folder).map_err(|error| {
             let file = error.path().unwrap_or(folder).to_string_lossy().into_owned();
@@ -102,7 +85,7 @@ impl Listing {
         let tests: HashSet<_> = judge_files.map(|file| without_endings(&file.path)).collect();
         found.unknown.retain(|path| !tests.contains(&without_endings(path)));
         let refusal = self.refusal(&found, folder);
-        self.files.append(&mut found.files);
+        found.files.into_iter().for_each(|file| on_file(file.path, file.metadata));
         self.others.append(&mut found.unknown);
         refusal.map_or(Ok(()), |(path, message)| {
             Err(Error::input_in(&path.to_string_lossy(), message))
@@ -174,9 +157,7 @@ impl Listing {
             );
             return Some((log.clone(), message));
         }
-        if let Some(path) =
-            found.unknown.iter().find(|path| may_hold_sets(path, self.options.as_ref()))
-        {
+        if let Some(path) = found.unknown.iter().find(|path| may_hold_sets(path, &self.options)) {
             let pattern = printable(&pattern_of_kind(path));
             let message = format!(
                 "the ending names no format, but the file holds sets or is an archive; \
@@ -193,14 +174,14 @@ impl Listing {
 
     /// What was skipped because its name or its contents show that it holds no sets.
     pub fn notes(&self) -> Vec<Remark> {
-        let others = skipped(&self.others, "file", "with no sets", Topic::OtherFiles);
-        let hidden = skipped(&self.hidden, "name", "starting with _ or .", Topic::HiddenNames);
+        let others = skipped(&self.others, "file", "with no sets", "other files");
+        let hidden = skipped(&self.hidden, "name", "starting with _ or .", "hidden names");
         others.into_iter().chain(hidden).collect()
     }
 
     /// What was skipped because it is no stored file, such as a named pipe.
     pub fn warnings(&self) -> Vec<Remark> {
-        skipped(&self.special, "special file", "that only naming would read", Topic::SpecialFiles)
+        skipped(&self.special, "special file", "that only naming would read", "special files")
             .into_iter()
             .collect()
     }
@@ -227,38 +208,6 @@ fn drop_linked_repeats(files: &mut Vec<ListedFile>, folder: &Path) {
     files.retain(|file| chosen.contains(&file.path));
 }
 
-impl Input<'_> {
-    /// The files under a folder, as `bounce score` finds them, each with the fields of its path.
-    /// What was skipped is told as events when the first of them is read.
-    ///
-    /// ```
-    /// use ellys_bounce::{Event, Input, ScoreOptions, Scoring};
-    ///
-    /// let mut notes = Vec::new();
-    /// let mut scoring = Scoring::new(std::io::sink(), &ScoreOptions::default())?;
-    /// scoring.score_all(Input::folder("data")?, |event| {
-    ///     if let Event::Note(remark) = event {
-    ///         notes.push(remark.to_string());
-    ///     }
-    /// })?;
-    /// assert_eq!(scoring.summary().files, 3);
-    /// assert!(notes[0].contains("README.md"));
-    /// # Ok::<(), ellys_bounce::Error>(())
-    /// ```
-    pub fn folder(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
-        let mut listing = Listing::default();
-        listing.add_folder(path)?;
-        let mut inputs: Vec<_> = listing
-            .files
-            .iter()
-            .map(|file| Self::file(&file.path).with_fields_of(&file.path))
-            .collect();
-        inputs[0].skipped.notes = listing.notes();
-        inputs[0].skipped.warnings = listing.warnings();
-        Ok(inputs)
-    }
-}
-
 /// Whether a name starts with `_` or `.`. A folder such as `_day=1` is a partition.
 pub(crate) fn is_hidden(path: &Path, is_folder: bool) -> bool {
     match path.file_name().unwrap_or_default().as_encoded_bytes() {
@@ -279,7 +228,7 @@ fn table_format(path: &Path) -> Option<&'static str> {
     }
 }
 
-fn skipped(paths: &[PathBuf], noun: &str, why: &str, topic: Topic) -> Option<Remark> {
+fn skipped(paths: &[PathBuf], noun: &str, why: &str, topic: &'static str) -> Option<Remark> {
     let first = printable(&paths.first()?.to_string_lossy());
     let message = format!("skipped {} {why}, such as {first}", counted(paths.len() as u64, noun));
     Some(Remark::new("", None, message).about(topic))

@@ -11,8 +11,8 @@ use crate::text::source::{Block, Source};
 /// Enough to tell what kind of file it is.
 const START_SIZE: usize = 64 << 10;
 
-/// Whether skipping the file could lose sets. It is tried with any `options`, and with none.
-pub(super) fn may_hold_sets(path: &Path, options: Option<&ReadOptions>) -> bool {
+/// Whether skipping the file could lose sets. It is tried with the `options`, and with none.
+pub(super) fn may_hold_sets(path: &Path, options: &ReadOptions) -> bool {
     let defaults = ReadOptions::default();
     let Some(start) = unpacked_start(path) else {
         // It cannot be opened or unpacked, so nothing shows that it holds no sets.
@@ -21,7 +21,7 @@ pub(super) fn may_hold_sets(path: &Path, options: Option<&ReadOptions>) -> bool 
     let start = start.text();
     is_archive(start)
         || start.starts_with(b"PAR1")
-        || options.into_iter().chain([&defaults]).any(|options| opens_as_sets(path, options))
+        || [options, &defaults].into_iter().any(|options| opens_as_sets(path, options))
 }
 
 fn unpacked_start(path: &Path) -> Option<Block> {

@@ -6,7 +6,7 @@ use crate::batch::{CELL_SIZE, Schema};
 use crate::error::{Error, Remark};
 use crate::format::Format;
 use crate::input::Survey;
-use crate::output::{ColumnTypes, Delimited, Encoder, FileOptions, Jsonl, Table};
+use crate::output::{ColumnTypes, Delimited, Encoder, Jsonl, OutputSettings, Table};
 
 /// Several files may share them.
 #[derive(Clone)]
@@ -24,7 +24,7 @@ impl Columns {
     pub fn settle(
         table: Table,
         mut schema: Schema,
-        options: &FileOptions,
+        options: &OutputSettings,
         survey: &Survey,
     ) -> Result<Self, Error> {
         options.check()?;
@@ -66,7 +66,7 @@ impl Columns {
     /// The encoder of a file for the inputs of this `survey`.
     pub fn encoder(
         &self,
-        options: &FileOptions,
+        options: &OutputSettings,
         survey: &Survey,
     ) -> Result<Box<dyn Encoder>, Error> {
         let table = Arc::clone(&self.table);

@@ -1,6 +1,6 @@
 //! What is worth telling about an input whose results are right. Text is already an excerpt.
 
-use crate::error::{Remark, Topic};
+use crate::error::Remark;
 use crate::wording::counted;
 
 /// It becomes a note or a warning, once for each input.
@@ -25,23 +25,22 @@ pub(crate) enum Notice {
 }
 
 impl Notice {
-    pub fn topic(&self) -> Topic {
+    pub fn topic(&self) -> &'static str {
         match self {
-            Self::Titles { .. } => Topic::Titles,
-            Self::Exponent(_) => Topic::Exponent,
-            Self::CellOverLines => Topic::CellOverLines,
-            Self::Awaited => Topic::Awaited,
-            Self::NoRecords => Topic::NoRecords,
-
-            Self::Hexadecimal(_) => Topic::Hexadecimal,
-            Self::NotFinite { is_nested: true, .. } => Topic::NestedInfinity,
-            Self::NotFinite { is_nested: false, .. } => Topic::Infinity,
+            Self::Titles { .. } => "titles",
+            Self::Exponent(_) => "exponent",
+            Self::CellOverLines => "cell over lines",
+            Self::Awaited => "awaited",
+            Self::NoRecords => "no records",
+            Self::Hexadecimal(_) => "hexadecimal",
+            Self::NotFinite { is_nested: true, .. } => "nested infinity",
+            Self::NotFinite { is_nested: false, .. } => "infinity",
         }
     }
 
     /// Whether it matters only if the results are written as JSON.
     pub fn concerns_only_json(&self) -> bool {
-        self.topic() == Topic::Infinity
+        matches!(self, Self::NotFinite { is_nested: false, .. })
     }
 
     /// Whether it earns only a note, and not a warning.

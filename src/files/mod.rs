@@ -2,7 +2,8 @@
 //! a record of those that we wrote.
 
 mod checksum;
-mod clash;
+mod destination;
+mod identity;
 pub(crate) mod ledger;
 mod ledger_v1;
 pub(crate) mod mark;
@@ -15,7 +16,6 @@ mod whole_file;
 
 pub use checksum::Checksum;
 pub(crate) use checksum::{stable_hash, unstable_hash};
-pub use clash::{Identity, Named, find_clash, inside_input, same_file};
+pub use destination::Destination;
 pub(crate) use raw::{Raw, StoredFile};
-pub(crate) use whole_file::is_temporary;
-pub use whole_file::{OutputFile, follow_links};
+pub(crate) use whole_file::{OutputFile, is_standard, is_temporary};

@@ -1,12 +1,12 @@
-//! The places that a run into a folder writes to, and the refusal of any that is not safe.
+//! The places that a run reads and writes, and the refusal of any output that is not safe.
 
 use std::collections::HashMap;
 use std::fs::Metadata;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use super::clash::{Identity, inside_input, same_file};
-use super::whole_file::follow_links;
+use super::identity::Identity;
+use super::whole_file::{follow_links, is_standard};
 use crate::error::Error;
 use crate::wording::shown;
 
@@ -47,10 +47,18 @@ pub(crate) struct TakenPaths<'a> {
 
 impl<'a> TakenPaths<'a> {
     pub fn new(
-        inputs: impl Iterator<Item = (&'a Path, &'a Metadata)>,
+        inputs: impl Iterator<Item = (&'a Path, Option<&'a Metadata>)>,
         folders: &'a [PathBuf],
     ) -> Self {
-        let identity = |(path, file)| Some((Identity::of_existing(path, file)?, path));
+        // What is known of an input spares it another look, which counts among thousands of files.
+        let identity = |(path, file): (&'a Path, _)| {
+            let identity = match file {
+                _ if is_standard(path) => Identity::of_stream("/dev/stdin"),
+                Some(file) => Identity::of_existing(path, file),
+                None => Identity::of(path),
+            };
+            Some((identity?, path))
+        };
         Self {
             input_folders: folders
                 .iter()
@@ -68,7 +76,7 @@ impl<'a> TakenPaths<'a> {
     }
 
     pub fn check_folder(&self, flag: &str, folder: &Path) -> Result<(), Error> {
-        if folder == Path::new("-")
+        if is_standard(folder)
             || folder.components().as_path().metadata().is_ok_and(|metadata| !metadata.is_dir())
         {
             return Err(Error::Usage(format!(
@@ -85,7 +93,50 @@ impl<'a> TakenPaths<'a> {
 
     fn refuse_input_folder(&self, role: &str, path: &Path, real: &Path) -> Result<(), Error> {
         let holder = self.input_folders.iter().find(|(folder, _)| real.starts_with(folder));
-        holder.map_or(Ok(()), |(_, folder)| Err(inside_input(role, path, folder)))
+        let Some((_, folder)) = holder else { return Ok(()) };
+        Err(Error::Usage(format!(
+            "{role} {} is inside the input folder {}, where the next run would read it; choose a place outside",
+            shown(path),
+            shown(folder)
+        )))
+    }
+
+    /// Refuses an `output` that has the `identity` of an input.
+    fn refuse_input(&self, output: impl Fn() -> String, identity: &Identity) -> Result<(), Error> {
+        match self.inputs.get(identity) {
+            None => Ok(()),
+            Some(input) if is_standard(input) => Err(same_file(&output(), "standard input")),
+            Some(input) => Err(same_file(&output(), &format!("the input {}", shown(input)))),
+        }
+    }
+
+    /// Checks the outputs that the user has named. Each has its flag, and a path if it is in use.
+    pub fn check_named(&self, outputs: &[(&str, Option<&Path>)]) -> Result<(), Error> {
+        const STDOUT: &str = "/dev/stdout";
+        let outputs = outputs.iter().filter_map(|&(flag, path)| Some((flag, path?)));
+        if outputs.clone().filter(|(_, path)| is_standard(path)).count() > 1 {
+            return Err(Error::Usage("two outputs go to standard output; give one a file".into()));
+        }
+        let mut earlier = HashMap::new();
+        for (flag, path) in outputs {
+            let (name, real, identity) = match is_standard(path) {
+                true => (
+                    "standard output".into(),
+                    Path::new(STDOUT).canonicalize(),
+                    Identity::of_stream(STDOUT),
+                ),
+                false => {
+                    (format!("{flag} {}", shown(path)), follow_links(path), Identity::of(path))
+                }
+            };
+            real.map_or(Ok(()), |real| self.refuse_input_folder(flag, path, &real))?;
+            let Some(identity) = identity else { continue };
+            self.refuse_input(|| name.clone(), &identity)?;
+            if let Some(other) = earlier.insert(identity, name.clone()) {
+                return Err(same_file(&name, &other));
+            }
+        }
+        Ok(())
     }
 
     pub fn take(&mut self, path: PathBuf, owner: Owner<'a>) -> Result<OutputPath, Error> {
@@ -105,12 +156,9 @@ impl<'a> TakenPaths<'a> {
             earlier = path.metadata().ok();
             self.refuse_input_folder("the output", &path, &real)?;
         }
-        let identity = earlier.as_ref().and_then(|earlier| Identity::of_existing(&path, earlier));
-        if let Some(input) = identity.and_then(|identity| self.inputs.get(&identity)) {
-            return Err(same_file(
-                &format!("the output {}", shown(&path)),
-                &format!("the input {}", shown(input)),
-            ));
+        if let Some(identity) = earlier.as_ref().and_then(|file| Identity::of_existing(&path, file))
+        {
+            self.refuse_input(|| format!("the output {}", shown(&path)), &identity)?;
         }
         if let Some(other) = self.outputs.insert(real.into(), owner) {
             let one = other.describe();
@@ -122,6 +170,12 @@ impl<'a> TakenPaths<'a> {
         }
         Ok(OutputPath { path, earlier })
     }
+}
+
+fn same_file(output: &str, other: &str) -> Error {
+    Error::Usage(format!(
+        "{output} is the same file as {other}; choose another name, so that neither is lost"
+    ))
 }
 
 /// Where a folder is without any links, or where it will be once it is made.

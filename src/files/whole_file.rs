@@ -3,7 +3,6 @@
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-
 use std::sync::Arc;
 
 use tempfile::{Builder, NamedTempFile, TempPath};
@@ -14,7 +13,7 @@ const HIDDEN_SUFFIX: &str = ".tmp";
 
 /// Dropping one without [`Self::commit`] leaves an earlier file untouched.
 #[derive(Debug)]
-pub struct OutputFile {
+pub(crate) struct OutputFile {
     /// What is written to.
     pub file: Arc<File>,
     /// `None` for a pipe, a device or an open descriptor, which cannot be replaced.
@@ -132,6 +131,11 @@ impl Write for OutputFile {
     }
 }
 
+/// Whether a path is `-`, which stands for standard input or output.
+pub(crate) fn is_standard(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
 fn folder_of(target: &Path) -> &Path {
     target.parent().unwrap_or(target)
 }
@@ -215,7 +219,7 @@ mod unnamed {
 }
 
 /// Where `path` leads, even if nothing is there yet, with its folder spelt canonically.
-pub fn follow_links(path: &Path) -> io::Result<PathBuf> {
+pub(crate) fn follow_links(path: &Path) -> io::Result<PathBuf> {
     const MOST_LINKS: usize = 40;
     let mut path = std::path::absolute(path)?;
     for _ in 0..MOST_LINKS {

@@ -7,7 +7,7 @@ use super::preview::Preview;
 use super::settings::ReadSettings;
 use super::survey::Depth;
 use crate::batch::{Batch, Schema};
-use crate::error::{Error, Remark, Topic};
+use crate::error::{Error, Remark};
 use crate::fault::Notice;
 use crate::ordered::Scheduler;
 use crate::text::layout::OtherCells;
@@ -74,7 +74,6 @@ pub(crate) struct SkippedNames {
 pub(crate) struct Opened {
     /// How it is read, for people.
     pub description: String,
-    pub topic: Topic,
     pub may_have_expected: bool,
     /// With its line, counted from 1, if it is about one.
     pub notice: Option<(Option<u64>, Notice)>,

@@ -12,7 +12,7 @@ use super::settings::ReadSettings;
 use super::survey::{Depth, Survey};
 use super::text_body::{parse_block, read_body};
 use crate::batch::{Cell, Schema};
-use crate::error::{Error, Topic};
+use crate::error::Error;
 use crate::fault::Notice;
 use crate::format::Compression;
 use crate::ordered::Start;
@@ -252,14 +252,8 @@ impl<'a> Unopened<'a> {
         let wrappers = [wrapping.encoding.map(|encoding| encoding.name()), compression.as_deref()];
         let description =
             wrappers.iter().flatten().fold(layout.to_string(), |so_far, name| so_far + ", " + name);
-        let topic = match layout {
-            Layout::Csv(csv) if csv.names.is_none() => Topic::WithoutHeader,
-            Layout::Csv(csv) if csv.header.is_some() => Topic::WithHeader,
-            _ => Topic::None,
-        };
         Opened {
             description,
-            topic,
             may_have_expected: layout.may_have_expected(),
             notice,
             other_cells: layout.other_cells(),

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::compress::{EncodedText, Out, TextWriter};
-use super::options::FileOptions;
+use super::settings::OutputSettings;
 use super::table::Rows;
 use crate::batch::Misfit;
 use crate::error::{Error, Remark};
@@ -16,7 +16,7 @@ pub(crate) trait ColumnTypes: Send + Sync {
     /// The encoder of a file for the inputs of this `survey`.
     fn encoder(
         self: Arc<Self>,
-        options: &FileOptions,
+        options: &OutputSettings,
         survey: &Survey,
     ) -> Result<Box<dyn Encoder>, Error>;
 

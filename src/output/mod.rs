@@ -6,8 +6,8 @@ mod delimited;
 mod encoder;
 mod formula;
 mod jsonl;
-mod options;
 mod rejects;
+mod settings;
 mod table;
 
 pub(crate) use compress::{EncodedText, Out, TextWriter};
@@ -17,6 +17,6 @@ pub(crate) use encoder::{Chore, EncodedColumns};
 pub(crate) use encoder::{ColumnTypes, Encoded, Encoder, FileWriter};
 pub(crate) use formula::Guard;
 pub(crate) use jsonl::Jsonl;
-pub(crate) use options::FileOptions;
 pub(crate) use rejects::encode_rejects;
+pub(crate) use settings::OutputSettings;
 pub(crate) use table::{Content, Rows, Table, USUAL};

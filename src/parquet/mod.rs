@@ -14,7 +14,6 @@ mod types;
 mod write;
 
 use columns::{ParquetRows, ParquetTypes, StoredColumn};
-
 use file::ParquetFile;
 use footer::{Footer, PANDAS_KEY, RangeIndex, twelve_bytes};
 use pages::Pages;

@@ -9,7 +9,7 @@ use super::probe::Probe;
 use super::scored::{ScoredBatch, Total};
 use super::summary::{NOTHING_TO_CHECK, Summary};
 use crate::batch::{Batch, NumberedBatch, Position};
-use crate::error::{Error, Remark, Topic};
+use crate::error::{Error, Remark};
 use crate::fault::Notice;
 use crate::game::Play;
 use crate::output::{FileWriter, Out, TextWriter};
@@ -41,7 +41,7 @@ struct CurrentInput {
     /// It is there if the opening held one tile in each row.
     single_tiles: Option<SingleTiles>,
     /// The topics of the notices that have been told.
-    told: Vec<Topic>,
+    told: Vec<&'static str>,
 }
 
 #[derive(Default)]
@@ -134,7 +134,7 @@ impl<'a> Emitter<'a> {
             report(&Notice::Awaited, file, None, on_event);
         }
         let Some(opened) = &status.opened else { return Ok(()) };
-        on_event(Event::Opened(&Remark::new(file, None, &opened.description).about(opened.topic)));
+        on_event(Event::Opened(&Remark::new(file, None, &opened.description)));
         if let Some((line, notice)) = &opened.notice {
             report(notice, file, *line, on_event);
         }

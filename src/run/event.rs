@@ -1,6 +1,7 @@
 //! What a run tells its caller.
 
 use super::summary::Summary;
+use crate::data_set::DataSet;
 use crate::error::Remark;
 
 /// What a run tells its caller as it goes, in input order.
@@ -25,16 +26,26 @@ pub enum Event<'a> {
         /// Their size before decompression.
         bytes: u64,
     },
+    /// A run into one file starts again, because a late record did not fit its columns. What has been
+    /// told so far will be told again.
+    Restarted,
     /// More results are out. These are the totals so far.
     Progress(&'a Summary),
 }
 
 pub(super) type OnEvent<'e> = &'e mut (dyn FnMut(Event) + Send);
 
+/// Tells what was left out of the input folders.
+pub(super) fn tell_skipped(data: &DataSet, on_event: OnEvent) {
+    let [notes, warnings] = data.skipped();
+    notes.iter().map(Event::Note).chain(warnings.iter().map(Event::Warning)).for_each(on_event);
+}
+
 /// An event that is told later, or on another thread.
 pub(super) enum HeldEvent {
     Remark(fn(&Remark) -> Event, Remark),
     Planned { files: u64, bytes: u64 },
+    Restarted,
     Progress(Box<Summary>),
 }
 
@@ -49,6 +60,7 @@ impl HeldEvent {
                 Self::Remark(|remark| Event::Mismatch(remark), remark.clone())
             }
             Event::Planned { files, bytes } => Self::Planned { files, bytes },
+            Event::Restarted => Self::Restarted,
             Event::Progress(summary) => Self::Progress(Box::new(summary.clone())),
         }
     }
@@ -57,6 +69,7 @@ impl HeldEvent {
         match self {
             Self::Remark(event, remark) => event(remark),
             &Self::Planned { files, bytes } => Event::Planned { files, bytes },
+            Self::Restarted => Event::Restarted,
             Self::Progress(summary) => Event::Progress(summary),
         }
     }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::summary::Summary;
+use crate::error::Error;
 use crate::wording::{counted, grouped};
 
 /// A limit on the bad records of one output.
@@ -15,28 +16,28 @@ pub enum MaxBad {
     Percent(f64),
 }
 
-impl MaxBad {
-    /// A message, if too many records were rejected.
-    pub fn excess(self, summary: &Summary) -> Option<String> {
+impl Summary {
+    /// It is bad input if more records of this `file`, or of all, were rejected than a `limit` allows.
+    pub(super) fn require_few_bad(&self, limit: Option<MaxBad>, file: &str) -> Result<(), Error> {
         /// Whole numbers let a count that is on the limit pass exactly.
         const MILLION: u32 = 1_000_000;
-        let bad = summary.rejected;
-        let is_allowed = match self {
-            Self::Records(most) => bad <= most,
-            Self::Percent(most) => {
+        let Some(limit) = limit else { return Ok(()) };
+        let is_allowed = match limit {
+            MaxBad::Records(most) => self.rejected <= most,
+            MaxBad::Percent(most) => {
                 let millionths = (most.min(100.0) * f64::from(MILLION)).round() as u128;
-                u128::from(bad) * u128::from(100 * MILLION)
-                    <= millionths * u128::from(summary.read())
+                u128::from(self.rejected) * u128::from(100 * MILLION)
+                    <= millionths * u128::from(self.read())
             }
         };
-        let all = || grouped(summary.read());
-        (!is_allowed).then(|| {
-            format!(
-                "{} among {} is more than --max-bad {self} allows",
-                counted(bad, "bad record"),
-                all()
-            )
-        })
+        if is_allowed {
+            return Ok(());
+        }
+        let [bad, all] = [counted(self.rejected, "bad record"), grouped(self.read())];
+        Err(Error::input_in(
+            file,
+            format!("{bad} among {all} is more than --max-bad {limit} allows"),
+        ))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod emitter;
 mod event;
+mod file;
 mod folder;
 mod job;
 mod max_bad;
@@ -17,14 +18,14 @@ mod try_each;
 mod values;
 
 pub use event::Event;
+pub use file::{FileOptions, FileRun, FileSummary, score_file};
 pub use folder::{
     FileState, FolderError, FolderOptions, FolderSummary, PlannedFile, Stale, score_folder,
-    unnamed_input,
 };
 pub use max_bad::MaxBad;
 pub use options::ScoreOptions;
 pub use probe::{Probe, Stage};
-pub use scoring::{Scoring, score_stream};
+pub use scoring::{Scoring, score_stream, with_restart};
 pub use summary::Summary;
 pub use try_each::try_score_each;
 pub use values::{parse_board, read_sets, score_each};

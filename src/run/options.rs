@@ -4,12 +4,11 @@ use std::collections::HashSet;
 use std::num::NonZeroUsize;
 
 use crate::batch::{Heading, Schema};
-
 use crate::dispatch::Columns;
 use crate::error::Error;
 use crate::format::{Compression, Format};
 use crate::input::{Depth, MOST_JSON_FIELDS, ReadOptions, ReadSettings, Survey};
-use crate::output::{Content, FileOptions, Guard, Table, USUAL};
+use crate::output::{Content, Guard, OutputSettings, Table, USUAL};
 use crate::syntax::names::normalise;
 use crate::wording::{grouped, printable};
 
@@ -50,8 +49,8 @@ pub struct ScoreOptions {
 }
 
 impl ScoreOptions {
-    pub(super) fn file(&self) -> FileOptions {
-        FileOptions {
+    pub(super) fn file(&self) -> OutputSettings {
+        OutputSettings {
             format: self.format,
             compression: self.compression,
             guard: if self.verbatim { Guard::Nothing } else { Guard::All },
@@ -142,7 +141,7 @@ impl ScoreOptions {
     }
 
     /// Settles the columns of a `file` for the inputs of this `survey`.
-    pub(super) fn columns(&self, file: &FileOptions, survey: &Survey) -> Result<Columns, Error> {
+    pub(super) fn columns(&self, file: &OutputSettings, survey: &Survey) -> Result<Columns, Error> {
         let mut table = self.own_table();
         if !self.keep_all || file.format == Format::Jsonl {
             for (column, name) in self.keep.iter().enumerate() {

@@ -8,7 +8,7 @@ use crate::dispatch::Columns;
 use crate::error::Error;
 use crate::format::{Compression, Format};
 use crate::input::{Depth, ReadSettings, Survey};
-use crate::output::{Encoder, FileOptions, Table};
+use crate::output::{Encoder, OutputSettings, Table};
 
 pub(super) struct Plan {
     pub settings: ReadSettings,
@@ -50,7 +50,7 @@ impl Plan {
     pub fn write(
         &mut self,
         columns: &Columns,
-        file: &FileOptions,
+        file: &OutputSettings,
         survey: &Survey,
     ) -> Result<(), Error> {
         self.schema = Arc::clone(&columns.schema);

@@ -46,6 +46,11 @@ pub fn score_stream(
     Ok(scoring.summary().clone())
 }
 
+/// Makes an `attempt`, and after a misfit a second one, which is told to survey the inputs first.
+pub fn with_restart<T>(mut attempt: impl FnMut(bool) -> Result<T, Error>) -> Result<T, Error> {
+    attempt(false).or_else(|error| if error.needs_survey() { attempt(true) } else { Err(error) })
+}
+
 /// A run over any number of inputs, each with its own layout. Memory does not grow with their size.
 ///
 /// ```
@@ -263,7 +268,7 @@ impl<'a> Scoring<'a> {
 
         if let Err(error) = &outcome {
             let has_results = self.summary().scored > 0 && matches!(error, Error::Read { .. });
-            if has_results || matches!(error, Error::Input(_)) {
+            if has_results || error.is_about_data() {
                 self.settle(&mut on_event)?;
                 self.emitter.flush()?;
                 self.emitter.finish_rejects()?;

@@ -11,7 +11,7 @@ use crate::digits::push_number;
 use crate::error::Error;
 use crate::game::Play;
 use crate::syntax::names::Wanted;
-use crate::wording::excerpt;
+use crate::wording::{excerpt, grouped};
 
 pub(super) const NOTHING_TO_CHECK: &str = "no record has an expected score, so there is nothing to check; \
                                 name its column with --expected, or supply a header with --columns";
@@ -78,13 +78,29 @@ impl Summary {
 
     /// It is bad input if there were records and all were bad, or if scores were to be `checked`
     /// and no record had an expected one.
-    pub fn require_results(&self, checked: bool) -> Result<(), Error> {
+    pub(super) fn require_results(&self, checked: bool) -> Result<(), Error> {
         let message = match self {
             Self { scored: 0, rejected: 1.., .. } => "every record is bad",
             Self { checked: 0, .. } if checked => NOTHING_TO_CHECK,
             _ => return Ok(()),
         };
         Err(Error::input(message))
+    }
+
+    /// Why the check of the scores has failed, if it has. It `needs_all` to have an expected score, or
+    /// only some. `rows` says where the results are.
+    pub(super) fn failed_check(&self, needs_all: bool, rows: &str) -> Option<String> {
+        let [scored, checked, mismatched] =
+            [self.scored, self.checked, self.mismatched].map(grouped);
+        if self.mismatched > 0 {
+            return Some(format!(
+                "{mismatched} of {checked} checked scores mismatched; see {rows} where `match` is false"
+            ));
+        }
+        (needs_all && self.checked < self.scored).then(|| {
+            let unchecked = grouped(self.scored - self.checked);
+            format!("{unchecked} of {scored} scored records have no expected score; pass --check=some to allow that")
+        })
     }
 
     /// Those of the kept `names` that no record has had so far.
@@ -138,7 +154,7 @@ impl Summary {
     }
 
     /// Adds the counts of a `later` run.
-    pub fn merge(&mut self, later: &Self) {
+    pub(super) fn merge(&mut self, later: &Self) {
         self.files += later.files;
         self.bytes += later.bytes;
         self.scored += later.scored;

@@ -1,7 +1,8 @@
 use super::*;
+use std::ops::RangeInclusive;
+
 use crate::game::tests::{best_by_rules, every_board};
 use crate::game::{MAX_TILE, solve};
-use std::ops::RangeInclusive;
 
 const PATTERNS: [Pattern; 8] = [
     Pattern::Uniform,

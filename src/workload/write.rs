@@ -12,7 +12,7 @@ use crate::format::{Compression, Format};
 use crate::game::{Play, Solver};
 use crate::input::{DEFAULT_MAX_RECORD_SIZE, Survey};
 use crate::ordered::{Job, Scheduler, Start, Threads, Worked};
-use crate::output::{Content, Encoded, Encoder, FileOptions, Rows, Table};
+use crate::output::{Content, Encoded, Encoder, OutputSettings, Rows, Table};
 use crate::text::layout::MOST_COLUMNS;
 use crate::wording::grouped;
 
@@ -112,7 +112,7 @@ impl Workload {
         }
         let WriteOptions { format, compression, decimal_scores: has_decimal_scores, .. } = *options;
         let file =
-            FileOptions { format, compression, has_decimal_scores, ..FileOptions::default() };
+            OutputSettings { format, compression, has_decimal_scores, ..OutputSettings::default() };
         let table = self.table(options)?;
         let set_size =
             self.shape.mean_set_size() + if options.wide { self.shape.longest() } else { 0 };

@@ -1,8 +1,8 @@
 //! The command line: flags, progress, messages and exit codes.
 
-mod arguments;
 mod commands;
 mod console;
+mod flags;
 
 use std::process::ExitCode;
 

@@ -9,7 +9,6 @@ use arrow_array::{ArrayRef, ArrowPrimitiveType, ListArray, PrimitiveArray};
 use arrow_buffer::{ArrowNativeType, OffsetBuffer};
 use arrow_schema::{DataType, Field};
 use parquet::basic::Type;
-
 use parquet::column::reader::ColumnReaderImpl;
 use parquet::data_type as stored;
 use parquet::errors::Result;

@@ -11,7 +11,7 @@ use super::decoder::{Decoder, Leaves};
 use super::layout::{ParquetLayout, Path};
 use super::rows::{DecodedRows, RowRules, fill, judge_opening};
 use crate::batch::{BadRecord, Binding, Cell, Schema, Slot};
-use crate::error::{Error, Topic};
+use crate::error::Error;
 use crate::fault::{Doubt, Fault};
 use crate::files::StoredFile;
 use crate::format::Format;
@@ -61,7 +61,7 @@ impl<'a> Reader<'a> for UnreadFile {
         let layout = &file.layout;
         status.opened = Some(Opened {
             description: layout.to_string(),
-            topic: Topic::None,
+
             other_cells: OtherCells::Settled,
             may_have_expected: layout.expected.is_some(),
             notice: None,

@@ -10,9 +10,8 @@ use arrow_cast::display::array_value_to_string;
 use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{ArrowError, DataType};
 
-use crate::fault::{Doubt, Fault};
-
 use crate::batch::{RecordBuilder, Rules, Value};
+use crate::fault::{Doubt, Fault};
 use crate::game::{CONTEST_TILES, MAX_TILE};
 use crate::kernel::Kernel;
 use crate::parquet::{ListParts, list_parts};

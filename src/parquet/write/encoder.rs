@@ -12,7 +12,7 @@ use crate::batch::Misfit;
 use crate::error::{Error, Remark};
 use crate::format::Compression;
 use crate::input::Survey;
-use crate::output::{ColumnTypes, Encoded, Encoder, FileOptions, FileWriter, Out, Rows};
+use crate::output::{ColumnTypes, Encoded, Encoder, FileWriter, Out, OutputSettings, Rows};
 use crate::wording::excerpt;
 
 struct Parquet {
@@ -23,7 +23,7 @@ struct Parquet {
 impl ColumnTypes for FileTypes {
     fn encoder(
         self: Arc<Self>,
-        options: &FileOptions,
+        options: &OutputSettings,
         survey: &Survey,
     ) -> Result<Box<dyn Encoder>, Error> {
         let metadata = metadata(&self.columns, options, survey)?;

@@ -15,7 +15,7 @@ use super::join::{Numbers, buildable, is_json, is_plain_string, joined, nullable
 use crate::batch::Value;
 use crate::error::Error;
 use crate::input::{StoredTypes, Survey, TextValues};
-use crate::output::{Content, FileOptions};
+use crate::output::{Content, OutputSettings};
 use crate::parquet::declared::Foreign;
 use crate::parquet::{ColumnType, Extension, ParquetTypes, map_leaves, respecified, stored_alike};
 use crate::wording::{excerpt, printable};
@@ -98,7 +98,7 @@ pub(super) struct InputField<'a> {
     pub content: Content,
     /// The key of the kept field. The id has none.
     pub key: Option<&'a str>,
-    pub options: &'a FileOptions,
+    pub options: &'a OutputSettings,
     pub survey: &'a Survey,
 }
 

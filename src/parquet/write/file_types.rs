@@ -14,7 +14,7 @@ use crate::batch::{CELL_SIZE, Schema};
 use crate::error::Error;
 use crate::input::Survey;
 use crate::input::shape::{DECIMAL_DIGITS, Kind, MOST_LEAVES};
-use crate::output::{Content, FileOptions, Table};
+use crate::output::{Content, OutputSettings, Table};
 
 pub(crate) struct FileTypes {
     pub(super) columns: Vec<OutputColumn>,
@@ -26,7 +26,7 @@ impl FileTypes {
     pub fn settle(
         table: &Table,
         schema: &mut Schema,
-        options: &FileOptions,
+        options: &OutputSettings,
         survey: &Survey,
     ) -> Result<Self, Error> {
         let maps = maps(survey);

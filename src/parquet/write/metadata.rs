@@ -11,7 +11,7 @@ use super::column::OutputColumn;
 use super::join::buildable;
 use crate::error::Error;
 use crate::input::Survey;
-use crate::output::{Content, FileOptions};
+use crate::output::{Content, OutputSettings};
 use crate::parquet::{PANDAS_KEY, ParquetTypes, map_leaves};
 use crate::wording::{excerpt, printable};
 
@@ -33,7 +33,7 @@ pub(super) struct Metadata {
 
 pub(super) fn metadata(
     columns: &[OutputColumn],
-    options: &FileOptions,
+    options: &OutputSettings,
     survey: &Survey,
 ) -> Result<Metadata, Error> {
     let mut pairs = Vec::new();
@@ -134,7 +134,7 @@ type Origins<'a> = HashMap<&'a str, (&'a OutputColumn, bool)>;
 fn for_pandas(
     mut json: Value,
     origins: &Origins,
-    options: &FileOptions,
+    options: &OutputSettings,
     survey: &Survey,
 ) -> Option<Value> {
     let frames: Vec<_> = ParquetTypes::all_in(survey)

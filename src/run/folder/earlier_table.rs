@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::batch::{Heading, RENAMED};
-
 use crate::data_set::Input;
 use crate::error::Error;
 use crate::format::{Compression, Format};
 use crate::input::{Depth, StoredColumns, Survey};
-use crate::output::{FileOptions, USUAL};
+use crate::output::{OutputSettings, USUAL};
 use crate::run::options::ScoreOptions;
 use crate::syntax::names::normalise;
 
@@ -23,7 +22,7 @@ pub(super) struct EarlierTable {
 
 impl EarlierTable {
     /// `None` if the file does not have our result columns.
-    pub fn read(path: &Path, options: &FileOptions) -> Result<Option<Self>, Error> {
+    pub fn read(path: &Path, options: &OutputSettings) -> Result<Option<Self>, Error> {
         let file = File::open(path).map_err(Error::file("read", path))?;
         let (names, types) = match options.format {
             Format::Parquet => parquet_columns(path)?,
@@ -83,7 +82,7 @@ fn parquet_columns(path: &Path) -> Result<Header, Error> {
 }
 
 /// The names in the first row, without the guards that we gave them.
-fn header(file: File, path: &Path, options: &FileOptions) -> io::Result<Vec<String>> {
+fn header(file: File, path: &Path, options: &OutputSettings) -> io::Result<Vec<String>> {
     let text: Box<dyn Read> = match Compression::of_path(path) {
         Compression::None => Box::new(file),
         Compression::Gzip => Box::new(flate2::read::MultiGzDecoder::new(file)),

@@ -23,7 +23,7 @@ use crate::files::marked_file::{MarkedFile, WaitingFile};
 use crate::format::{Compression, Format};
 use crate::input::{Depth, Preview, ReadSettings, Survey};
 use crate::ordered::{Order, Threads};
-use crate::output::{FileOptions, TextWriter};
+use crate::output::{OutputSettings, TextWriter};
 use crate::run::emitter::{Emitter, Output};
 use crate::run::event::{Event, HeldEvent, OnEvent};
 use crate::run::job::run;
@@ -65,7 +65,7 @@ pub(super) struct FileReport {
 struct Pass<'a> {
     scorer: &'a FileScorer<'a>,
     table: Option<&'a SharedTable>,
-    file: FileOptions,
+    file: OutputSettings,
     /// The totals so far, and who is told of them.
     progress: Mutex<(Summary, OnEvent<'a>)>,
     reports: Mutex<BTreeMap<usize, FileReport>>,
@@ -83,7 +83,7 @@ impl<'a> FileScorer<'a> {
         table: Option<&'a SharedTable>,
         on_event: OnEvent<'a>,
     ) -> BTreeMap<usize, FileReport> {
-        let bytes = targets.iter().map(|target| target.input.metadata.len()).sum();
+        let bytes = targets.iter().map(|target| target.input.size().unwrap_or(0)).sum();
         on_event(Event::Planned { files: targets.len() as u64, bytes });
         let pass = Pass {
             scorer: self,
@@ -122,10 +122,8 @@ impl Pass<'_> {
     fn add(&self, number: usize, report: FileReport) -> ControlFlow<()> {
         let error = report.outcome.as_ref().err();
         let needs_survey = error.is_some_and(Error::needs_survey);
-        self.has_stopped.fetch_or(
-            needs_survey || error.is_some_and(|error| !matches!(error, Error::Input(_))),
-            Relaxed,
-        );
+        self.has_stopped
+            .fetch_or(error.is_some_and(|error| !matches!(error, Error::Input(_))), Relaxed);
         self.reports.lock().insert(number, report);
         if needs_survey { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
@@ -147,7 +145,7 @@ impl Pass<'_> {
         if options.rejects.is_some() {
             plan.write_rejects(Compression::None);
         }
-        let mut file = FileOptions { compression: Compression::of_path(path), ..self.file };
+        let mut file = OutputSettings { compression: Compression::of_path(path), ..self.file };
         let is_worth_a_look = options
             .format
             .is_none_or(|format| format == Format::Parquet && input.is_parquet(settings));
@@ -156,7 +154,7 @@ impl Pass<'_> {
         let Preview { format, compression, survey: own, .. } = preview.unwrap_or_default();
         match (options.format, format) {
             (None, None) => return Ok((plan, file.compression)),
-            (None, Some(format)) => file = FileOptions { format, compression, ..file },
+            (None, Some(format)) => file = OutputSettings { format, compression, ..file },
             (Some(_), _) => {}
         }
         let mut survey = Survey::default();
@@ -272,15 +270,11 @@ impl<'p, 'a> FileSink<'p, 'a> {
         let mut waiting = None;
         let put_in_place = || {
             let outcome = outcome.and_then(|()| emitter.finish()).and_then(|()| {
-                let excess = options.max_bad.and_then(|limit| limit.excess(&emitter.summary));
-                excess.map_or(Ok(()), |why| {
-                    Err(Error::input_in(&target.input.path.to_string_lossy(), why))
-                })
+                emitter
+                    .summary
+                    .require_few_bad(options.max_bad, &target.input.path.to_string_lossy())
             });
-            if outcome
-                .as_ref()
-                .is_err_and(|error| !matches!(error, Error::Input(_)) || error.needs_survey())
-            {
+            if outcome.as_ref().is_err_and(|error| !matches!(error, Error::Input(_))) {
                 return outcome.map(|()| Mark::default());
             }
             emitter.finish_rejects()?;

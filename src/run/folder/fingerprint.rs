@@ -46,7 +46,7 @@ impl RunFingerprint {
     pub fn finished(&self, target: &Target, ledger: &Ledger) -> Option<Mark> {
         let state = output_state(target.results.earlier.as_ref()?);
         let mark = ledger.mark(target.results.key, state)?;
-        let input = Self::state_of_input(target, &target.input.metadata);
+        let input = Self::state_of_input(target, target.input.metadata.as_ref()?);
         let rejects =
             target.rejects.as_ref().and_then(|rejects| rejects.earlier.as_ref()).map(output_state);
         let holds = mark.state == state

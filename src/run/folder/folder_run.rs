@@ -23,6 +23,7 @@ use crate::run::event::{Event, OnEvent};
 use crate::run::summary::Summary;
 use crate::run::surveys::require_columns;
 use crate::text::layout::{Headers, OtherCells};
+use crate::wording::shown;
 
 #[derive(Default)]
 pub(super) struct Report {
@@ -45,9 +46,7 @@ pub(super) struct FolderRun<'a> {
 impl<'a> FolderRun<'a> {
     pub fn new(scorer: &'a FileScorer, targets: &'a [Target]) -> Self {
         let options = scorer.options;
-        let is_allowed = |mark: &Mark| {
-            options.max_bad.is_none_or(|limit| limit.excess(&counts(mark, 0)).is_none())
-        };
+        let is_allowed = |mark: &Mark| counts(mark, 0).require_few_bad(options.max_bad, "").is_ok();
         let finished = |target| {
             (options.update || options.dry_run)
                 .then(|| scorer.fingerprint.finished(target, scorer.ledger))
@@ -285,7 +284,7 @@ impl<'a> FolderRun<'a> {
 
     /// Judges the whole of a run in which no input has failed, and says whether it is a success.
     /// Only then are stale results deleted.
-    pub fn conclude(&mut self, summary: &FolderSummary) -> Result<bool, Error> {
+    pub fn conclude(&mut self, summary: &mut FolderSummary) -> Result<bool, Error> {
         let FileScorer { options, ledger, results, rejects, .. } = *self.scorer;
         let total = &summary.total;
         total.require_results(options.score.check)?;
@@ -298,9 +297,11 @@ impl<'a> FolderRun<'a> {
         }
         results.remove(|fate| matches!(fate, Fate::Displaced(_)), ledger)?;
         self.waiting.drain(..).try_for_each(|file| file.put_in_place(ledger))?;
-        let lacks_answers =
-            options.score.check && !options.allow_unchecked && total.checked < total.scored;
-        if total.mismatched > 0 || lacks_answers {
+        let first = summary.first_mismatched.as_deref().map(shown).unwrap_or_default();
+        let needs_all = options.score.check && !options.allow_unchecked;
+        summary.failed_check =
+            total.failed_check(needs_all, &format!("the rows, such as in {first},"));
+        if summary.failed_check.is_some() {
             return Ok(false);
         }
         for existing in [results].into_iter().chain(rejects).filter(|_| total.scored > 0) {

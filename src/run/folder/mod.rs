@@ -7,7 +7,6 @@ mod existing;
 mod file_sink;
 mod fingerprint;
 mod folder_run;
-mod inputs;
 mod options;
 mod outcome;
 mod refusal;
@@ -20,5 +19,3 @@ mod targets;
 pub use options::{FolderOptions, Stale};
 pub use outcome::{FileState, FolderError, FolderSummary, PlannedFile};
 pub use score::score_folder;
-
-pub use inputs::unnamed_input;

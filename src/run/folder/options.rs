@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::format::Format;
 use crate::named::named;
-use crate::output::{FileOptions, Guard};
+use crate::output::{Guard, OutputSettings};
 use crate::run::max_bad::MaxBad;
 use crate::run::options::ScoreOptions;
 
@@ -17,7 +17,7 @@ pub struct FolderOptions {
     pub score: ScoreOptions,
     /// The format of all the results, which then make one table. By default, each has its input's.
     pub format: Option<Format>,
-    /// Patterns for the files to leave out. See [`Listing::exclude`](crate::Listing::exclude).
+    /// Patterns for the files to leave out, such as `*.bak`, by name or by path below their folder.
     pub exclude: Vec<String>,
     /// Goes on past bad records, and writes each input's to a file in this folder.
     pub rejects: Option<PathBuf>,
@@ -62,8 +62,8 @@ impl FolderOptions {
         }
     }
 
-    pub(super) fn file(&self) -> FileOptions {
+    pub(super) fn file(&self) -> OutputSettings {
         let guard = if self.score.verbatim { Guard::Nothing } else { Guard::Calls };
-        FileOptions { guard, ..self.scoring().file() }
+        OutputSettings { guard, ..self.scoring().file() }
     }
 }

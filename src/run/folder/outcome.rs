@@ -25,6 +25,8 @@ pub struct FolderSummary {
     pub undeleted: u64,
     /// The first output in which a score differs from the expected one.
     pub first_mismatched: Option<PathBuf>,
+    /// Why the check of the scores has failed, if it has.
+    pub failed_check: Option<String>,
     /// Whether the folder has been marked with `_SUCCESS`. It has not if a check has failed.
     pub is_success: bool,
     /// After a dry run, each input and then each stale result.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::inputs::Inputs;
+use crate::data_set::DataSet;
 use crate::files::mark::{InputPlace, MOST_FOLDERS, folder_hash};
 use crate::files::state::{path_hash, seen_from};
 
@@ -31,7 +31,7 @@ pub(super) enum InputStatus {
 }
 
 impl InputScope {
-    pub fn of(inputs: &Inputs, output: &Path) -> Self {
+    pub fn of(inputs: &DataSet, output: &Path) -> Self {
         let mut scope = Self::default();
         for root in &inputs.roots {
             let seen = seen_from(output, &root.folder);

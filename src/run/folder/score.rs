@@ -7,22 +7,23 @@ use super::existing::{Circumstances, ExistingOutputs};
 use super::file_sink::FileScorer;
 use super::fingerprint::RunFingerprint;
 use super::folder_run::{FolderRun, Report};
-use super::inputs::Inputs;
 use super::options::{FolderOptions, Stale};
 use super::outcome::{FolderError, FolderSummary};
 use super::refusal::refuse_stale;
 use super::scope::InputScope;
 use super::targets::{SUCCESS_NAME, Target, targets};
+use crate::data_set::DataSet;
 use crate::error::{Error, Remark};
-use crate::files::OutputFile;
 use crate::files::ledger::{Ledger, remove_if_there};
 use crate::files::mark::OutputKind;
 use crate::files::state::seen_from;
-use crate::files::taken_paths::{TakenPaths, real_path};
+use crate::files::taken_paths::real_path;
+use crate::files::{OutputFile, is_standard};
 use crate::format::Format;
 use crate::input::Depth;
 use crate::ordered::Threads;
-use crate::run::event::{Event, OnEvent};
+use crate::run::event::{Event, OnEvent, tell_skipped};
+use crate::wording::shown;
 
 /// Gives each file of the `inputs` an output at the same path below the `output` folder, as
 /// `bounce score -o FOLDER/` does. An input may be a file or a folder.
@@ -44,6 +45,7 @@ use crate::run::event::{Event, OnEvent};
 /// assert_eq!((second.up_to_date, second.total.scored), (3, 30));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[expect(clippy::result_large_err, reason = "it is returned once for a whole run")]
 pub fn score_folder(
     inputs: &[impl AsRef<Path>],
     output: impl AsRef<Path>,
@@ -55,7 +57,7 @@ pub fn score_folder(
     let outcome = run(&paths, output.as_ref(), options, &mut report, &mut on_event);
     let Report { summary, mut failures } = report;
     failures.extend(outcome.err());
-    failures.sort_by_key(|error| matches!(error, Error::Input(_)));
+    failures.sort_by_key(Error::is_about_data);
     if failures.is_empty() {
         return Ok(summary);
     }
@@ -82,15 +84,16 @@ fn run(
     file.check()?;
     let threads = Threads::new(options.score.threads)?;
 
-    let (inputs, listed) = Inputs::list(paths, options)?;
-    let files = inputs.files.iter().map(|file| (&*file.path, &file.metadata));
-    let mut taken = TakenPaths::new(files, &inputs.listing.folders);
+    let mut inputs = DataSet::list(paths, &options.score.read, &options.exclude)?;
+    refuse_streams(&inputs)?;
+    let failure =
+        inputs.failure.take().or(paths.is_empty().then(|| Error::input("there is no input")));
+    let mut taken = inputs.taken_paths(&[]);
     let real_output = real_path(output).map_err(Error::file("write", output))?;
     let scope = InputScope::of(&inputs, &real_output);
     let targets = targets(&inputs, &scope, output, options, &mut taken)?;
-    let ledger = take_folder(output, options, listed)?;
-    inputs.listing.notes().iter().for_each(|note| on_event(Event::Note(note)));
-    inputs.listing.warnings().iter().for_each(|warning| on_event(Event::Warning(warning)));
+    let ledger = take_folder(output, options, failure.map_or(Ok(()), Err))?;
+    tell_skipped(&inputs, on_event);
     if let Some(cause) = &ledger.lock_failure {
         let message = format!(
             "cannot lock the folder ({cause}), so make sure that no other run writes to it"
@@ -146,7 +149,7 @@ fn run(
         let judged = folder.judge_headers();
         folder.report(report, on_event);
         scored.and(judged)?;
-        if report.failures.is_empty() { folder.conclude(&report.summary) } else { Ok(false) }
+        if report.failures.is_empty() { folder.conclude(&mut report.summary) } else { Ok(false) }
     });
     if options.stale == Some(Stale::Delete) && !matches!(is_success, Ok(Ok(true))) {
         report.summary.undeleted =
@@ -161,6 +164,16 @@ fn run(
         report.summary.is_success = true;
     }
     Ok(())
+}
+
+/// Refuses an input that has no name to give its results.
+fn refuse_streams(inputs: &DataSet) -> Result<(), Error> {
+    let Some(stream) = inputs.files.iter().find(|file| file.is_stream()) else { return Ok(()) };
+    let name =
+        if is_standard(&stream.path) { "standard input".into() } else { shown(&stream.path) };
+    Err(Error::Usage(format!(
+        "with a folder as the output, each input must be a file with a name, but {name} is not"
+    )))
 }
 
 /// Takes the folder for this run, and marks it as unfinished, even if the inputs were not `listed`.

@@ -10,7 +10,7 @@ use crate::error::Error;
 use crate::files::stable_hash;
 use crate::input::{Depth, ReadSettings};
 use crate::ordered::Threads;
-use crate::output::FileOptions;
+use crate::output::OutputSettings;
 use crate::run::options::ScoreOptions;
 use crate::run::surveys::Findings;
 use crate::wording::{excerpt, shown};
@@ -31,7 +31,7 @@ pub(super) enum Reading {
 /// What it takes to settle that table.
 pub(super) struct TableSettler<'a> {
     pub options: &'a ScoreOptions,
-    pub file: FileOptions,
+    pub file: OutputSettings,
     pub settings: &'a ReadSettings,
     pub threads: &'a Threads,
     /// Stale results that stay. They cannot be scored again, so the table must be theirs.

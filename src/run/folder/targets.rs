@@ -3,11 +3,10 @@
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
-use super::inputs::{InputFile, Inputs};
 use super::options::FolderOptions;
 use super::scope::InputScope;
 use crate::batch::RENAMED;
-use crate::data_set::Input;
+use crate::data_set::{DataFile, DataSet, Input};
 use crate::error::Error;
 use crate::files::mark::{InputPlace, OutputKey, OutputKind};
 use crate::files::taken_paths::{OutputPath, Owner, TakenPaths, real_path};
@@ -19,7 +18,7 @@ pub(super) const SUCCESS_NAME: &str = "_SUCCESS";
 
 /// One input with its outputs.
 pub(super) struct Target<'a> {
-    pub input: &'a InputFile,
+    pub input: &'a DataFile,
     pub place: &'a InputPlace,
     pub results: Output,
     pub rejects: Option<Output>,
@@ -38,15 +37,13 @@ pub(super) struct Output {
 
 impl Target<'_> {
     pub fn input(&self) -> Input<'static> {
-        Input::file(&self.input.path)
-            .with_fields_of(&self.input.path)
-            .without_fields_of(&self.unrenamed)
+        self.input.input().without_fields_of(&self.unrenamed)
     }
 }
 
 /// Refuses two inputs that want one name, and any output that is an input or is in an input folder.
 pub(super) fn targets<'a>(
-    inputs: &'a Inputs,
+    inputs: &'a DataSet,
     scope: &'a InputScope,
     output: &Path,
     options: &FolderOptions,
@@ -63,7 +60,7 @@ pub(super) fn targets<'a>(
             earlier,
         })
     };
-    let target = |(input, place): (&'a InputFile, _)| {
+    let target = |(input, place): (&'a DataFile, _)| {
         let format = options.format.or(is_judge_file(&input.relative).then_some(Format::Csv));
         let name = format
             .map_or_else(|| input.relative.clone(), |format| with_format(&input.relative, format));

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use crate::batch::Batch;
-
 use crate::fault::Doubt;
 
 /// A melted table repeats its first id, and a sorted one the id before, so few need be kept.

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use clap_complete::Shell;
+use ellys_bounce::Destination;
 
-use crate::arguments::streams::Destination;
 use crate::console::exit::Exit;
 
 /// Print a shell's completion script.
@@ -24,5 +24,5 @@ pub(crate) fn run(args: Args, mut command: clap::Command) -> Result<(), Exit> {
     // clap_complete panics if a write fails, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut command, "bounce", &mut script);
-    Destination::create(Path::new("-"))?.save(&script)
+    Ok(Destination::create(Path::new("-"))?.save(&script)?)
 }

@@ -5,9 +5,8 @@ use std::path::Path;
 
 use clap::Command;
 use clap_mangen::Man;
-use ellys_bounce::Error;
+use ellys_bounce::{Destination, Error};
 
-use crate::arguments::streams::Destination;
 use crate::console::exit::Exit;
 
 /// Print the manual as a man page.
@@ -21,7 +20,7 @@ Examples:
 
 pub(crate) fn run(command: Command) -> Result<(), Exit> {
     let page = page(command).map_err(Error::Write)?;
-    Destination::create(Path::new("-"))?.save(&page)
+    Ok(Destination::create(Path::new("-"))?.save(&page)?)
 }
 
 /// One page for all the commands, where clap_mangen alone would refer to a page for each.

@@ -4,8 +4,9 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::process::ExitCode;
 
-use crate::console;
 use ellys_bounce::Error;
+
+use crate::console;
 pub(crate) use ellys_bounce::support::shown;
 
 #[derive(Clone, Debug)]
@@ -68,7 +69,7 @@ impl From<Error> for Exit {
         match &error {
             Error::Write(cause) if cause.kind() == ErrorKind::BrokenPipe => Self::ClosedPipe,
             Error::Usage(_) => Self::Usage(error.to_string()),
-            Error::Input(_) => Self::Input(error.to_string()),
+            Error::Input(_) | Error::Misfit(_) => Self::Input(error.to_string()),
             _ => Self::File(error.to_string()),
         }
     }

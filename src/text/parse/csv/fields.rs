@@ -1,8 +1,7 @@
 //! The cells other than the tiles, which both paths treat alike.
 
-use crate::fault::Fault;
-
 use crate::batch::{RecordBuilder, Value};
+use crate::fault::Fault;
 use crate::syntax::list::looks_like_list;
 use crate::syntax::number::trimmed;
 use crate::text::layout::{CsvLayout, TileColumns};

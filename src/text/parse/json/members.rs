@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::fault::Fault;
-
 use crate::batch::RecordBuilder;
+use crate::fault::Fault;
 use crate::wording::excerpt;
 
 #[derive(Default)]

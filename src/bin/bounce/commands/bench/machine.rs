@@ -3,11 +3,11 @@
 use std::env::consts::{ARCH, OS};
 use std::{fmt, fs};
 
-use serde::{Deserialize, Serialize};
-
-use crate::arguments::flags::available_cores;
 use ellys_bounce::support::{counted, excerpt};
 use ellys_bounce::{Error, kernel_name};
+use serde::{Deserialize, Serialize};
+
+use crate::flags::available_cores;
 
 #[derive(Serialize, Deserialize, PartialEq)]
 pub(super) struct Machine {

@@ -4,13 +4,16 @@ use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::time::Instant;
 
+use ellys_bounce::support::{
+    Checksum, Probe, Stage, counted, grouped, probe, stop_after, with_restart,
+};
+use ellys_bounce::{Error, Format, ScoreOptions, Scoring, Summary};
+
 use super::saved::{Contents, Measurement, Passes, Timing, Work};
 use super::statistics::Times;
 use super::subjects::Prepared;
 use crate::console::Console;
 use crate::console::exit::Exit;
-use ellys_bounce::support::{Checksum, Probe, Stage, counted, grouped, probe, stop_after};
-use ellys_bounce::{Error, Format, ScoreOptions, Scoring, Summary};
 
 /// Fewer tiles take only a millisecond or two, of which starting the threads is a large part.
 const FEWEST_TILES: u64 = 1_000_000;
@@ -147,7 +150,7 @@ fn score<Output: Write + Send + Default>(
 ) -> Result<(Summary, Probe, Output), Error> {
     let mut options = options.clone();
     options.threads = Some(threads);
-    let attempt = |surveys: bool| {
+    with_restart(|surveys| {
         let mut output = Output::default();
         let mut scoring = Scoring::new(&mut output, &options)?;
         stop_after(&mut scoring, last_stage);
@@ -159,7 +162,5 @@ fn score<Output: Write + Send + Default>(
         let probe = probe(&scoring);
         drop(scoring);
         Ok((summary, probe, output))
-    };
-    attempt(false)
-        .or_else(|error: Error| if error.needs_survey() { attempt(true) } else { Err(error) })
+    })
 }

@@ -17,18 +17,16 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
+use ellys_bounce::support::{DataSet, excerpt};
+use ellys_bounce::{Destination, Error, Format};
 use tempfile::TempDir;
 
-use crate::arguments::data_set::DataSet;
-use crate::arguments::flags::{InputFlags, WorkFlags, available_cores, given};
-use crate::arguments::streams::{self, Destination, is_standard};
 use crate::commands::interrupt::on_interrupt;
 use crate::console::exit::Exit;
 use crate::console::units::parse_size;
-use crate::console::{Console, Goal, warn};
+use crate::console::{Console, Goal, note, warn};
+use crate::flags::{InputFlags, WorkFlags, available_cores, given, is_standard};
 use against::Builds;
-use ellys_bounce::support::excerpt;
-use ellys_bounce::{Error, Format};
 use machine::Machine;
 use measure::Schedule;
 use saved::Saved;
@@ -95,12 +93,11 @@ fn parse_ratio(text: &str) -> Result<f64, &'static str> {
 }
 
 pub(crate) fn run(args: Args, matches: &ArgMatches) -> Result<(), Exit> {
-    let data = DataSet::of(&args.file, args.work.listing(&args.input.clone().into())?)?;
+    let mut data = DataSet::list(&args.file, &args.input.clone().into(), &args.work.exclude)?;
+    data.check_openable()?;
     let mut screen = screen_for_table(&args, &data)?;
     let mut show = |text: String| {
-        ignoring_closed_pipe(
-            screen.write_all(text.as_bytes()).map_err(|cause| Error::Write(cause).into()),
-        )
+        ignoring_closed_pipe(screen.write_all(text.as_bytes()).map_err(Error::Write))
     };
     let baseline = args.baseline.as_deref().map(Saved::load).transpose()?;
     let json_file = args.json.as_deref().map(Destination::create).transpose()?;
@@ -130,7 +127,7 @@ fn screen_for_table(args: &Args, data: &DataSet) -> Result<Box<dyn Write>, Exit>
         Some(Path::new("-")).filter(|_| !json.into_iter().chain(markdown).any(is_standard));
     let outputs = [("the table", stdout), ("--json", json), ("--markdown", markdown)];
     let saved: Vec<_> = args.load.iter().chain(&args.baseline).map(PathBuf::as_path).collect();
-    streams::refuse_clashes(&saved, &outputs)?;
+    Destination::refuse_clashes(&saved, &outputs)?;
     data.refuse_clashes(&outputs)?;
     Ok(match stdout {
         Some(stdout) => Box::new(Destination::create(stdout)?),
@@ -139,8 +136,8 @@ fn screen_for_table(args: &Args, data: &DataSet) -> Result<Box<dyn Write>, Exit>
 }
 
 /// A reader that has seen enough must change neither what is saved nor the verdict.
-fn ignoring_closed_pipe(outcome: Result<(), Exit>) -> Result<(), Exit> {
-    match outcome {
+fn ignoring_closed_pipe(outcome: Result<(), Error>) -> Result<(), Exit> {
+    match outcome.map_err(Exit::from) {
         Err(Exit::ClosedPipe) => Ok(()),
         outcome => outcome,
     }
@@ -179,7 +176,9 @@ fn measure(
         [] => Subject::built_in(args.size, baseline),
         paths => vec![Subject::of(paths, data)?],
     };
-    data.report_skipped(args.quiet);
+    let [notes, warnings] = data.skipped();
+    notes.iter().filter(|_| !args.quiet).for_each(note);
+    warnings.iter().for_each(warn);
     let mut options = args.work.options(args.input);
     let mut flags = given::<WorkFlags>(matches);
     options.format = args.to.unwrap_or_default();

@@ -7,15 +7,15 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::Duration;
 
+use ellys_bounce::support::{Probe, counted, excerpt, printable};
 use encoding_rs_io::DecodeReaderBytes;
 use serde::{Deserialize, Serialize};
 
 use super::machine::Machine;
 use super::paired::Comparison;
 use super::statistics::{Ratio, Times};
-use crate::arguments::streams::is_standard;
 use crate::console::exit::{Exit, shown};
-use ellys_bounce::support::{Probe, counted, excerpt, printable};
+use crate::flags::is_standard;
 
 const FORMAT_VERSION: u32 = 1;
 /// A file that does not name its version this early is something else, and may be huge.

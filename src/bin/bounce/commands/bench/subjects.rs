@@ -5,11 +5,11 @@ use std::io::Seek;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use super::saved::Saved;
-use crate::arguments::data_set::DataSet;
-use crate::arguments::streams::is_standard;
-use crate::console::exit::{Exit, shown};
+use ellys_bounce::support::DataSet;
 use ellys_bounce::{Amount, Error, Format, Input, Shape, Workload, WriteOptions};
+
+use super::saved::Saved;
+use crate::console::exit::{Exit, shown};
 
 /// Saved benchmarks are compared with these workloads, so they must not change.
 const BUILT_IN: [(&str, RangeInclusive<u32>, Format); 4] = [
@@ -34,7 +34,7 @@ pub(super) enum Prepared<'a> {
 
 impl<'a> Subject<'a> {
     pub fn of(paths: &'a [PathBuf], data: &'a DataSet) -> Result<Self, Exit> {
-        if paths.iter().any(|path| is_standard(path)) || data.size().is_none() {
+        if !data.is_repeatable() {
             return Err(Exit::Usage(
                 "bench reads its input many times, so it needs a regular file or a folder".into(),
             ));
@@ -102,7 +102,7 @@ impl Prepared<'_> {
 
     pub fn inputs(&self) -> Result<Vec<Input<'static>>, Error> {
         match self {
-            Self::Given(_, data) => Ok(data.inputs().collect()),
+            Self::Given(_, data) => Ok(data.inputs()),
             Self::BuiltIn(name, file) => {
                 let copy = (&*file).rewind().and_then(|()| file.try_clone());
                 let copy = copy.map_err(|cause| Error::Read { file: self.name(), cause })?;

@@ -2,9 +2,10 @@
 
 use std::num::NonZeroUsize;
 
+use ellys_bounce::support::{counted, excerpt, grouped};
+
 use super::saved::{Contents, Measurement, Other, Saved, Timing, Work};
 use crate::console::units::{rate, size};
-use ellys_bounce::support::{counted, excerpt, grouped};
 
 pub(super) const COLUMNS: [&str; 6] =
     ["threads", "sets/s", "tiles/s", "MB/s", "spread", "speed-up"];

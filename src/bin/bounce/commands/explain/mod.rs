@@ -8,11 +8,10 @@ mod terminal;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use ellys_bounce::{Direction, Error, parse_board};
+use ellys_bounce::{Destination, Direction, Error, Input, parse_board};
 
-use crate::arguments::flags::InputFlags;
-use crate::arguments::streams::{self, Destination};
 use crate::console::exit::Exit;
+use crate::flags::InputFlags;
 pub(crate) use story::Story;
 pub(crate) use terminal::{Detail, tell};
 
@@ -59,11 +58,14 @@ pub(crate) fn run(args: Args) -> Result<(), Exit> {
     // A picture on standard output takes the place of the text.
     let shows_text = args.svg.as_deref() != Some(stdout);
     let outputs = [("the text", shows_text.then_some(stdout)), ("--svg", args.svg.as_deref())];
-    streams::refuse_clashes(args.file.as_deref().as_slice(), &outputs)?;
+    Destination::refuse_clashes(args.file.as_deref().as_slice(), &outputs)?;
 
     let options = args.input.into();
     let (source, tiles) = match args.file {
-        Some(path) => find::record(streams::input(&path, false), args.record.as_deref(), &options)?,
+        Some(path) => {
+            let input = if path == stdout { Input::stdin() } else { Input::pipe(path) };
+            find::record(input, args.record.as_deref(), &options)?
+        }
         None => ("Board".into(), parse_board(&args.board.join(" "), &options)?),
     };
     let story = Story::new(source, tiles, args.start.zip(args.direction))

@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 
-use super::story::Story;
-use crate::console::units::rate;
 use ellys_bounce::support::grouped;
 use ellys_bounce::{Direction, Play, scores_facing};
+
+use super::story::Story;
+use crate::console::units::rate;
 
 const WIDTH: f64 = 800.0;
 const HEIGHT: f64 = 660.0;

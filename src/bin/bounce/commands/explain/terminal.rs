@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::story::Story;
 use ellys_bounce::support::{counted, grouped};
 use ellys_bounce::{Direction, Leg, turns};
+
+use super::story::Story;
 
 const WIDTH: usize = 80;
 /// A long game shows this many legs from each end.

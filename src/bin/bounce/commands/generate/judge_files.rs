@@ -3,10 +3,9 @@
 use std::path::Path;
 
 use ellys_bounce::support::counted;
-use ellys_bounce::{Workload, solve};
+use ellys_bounce::{Destination, Workload, solve};
 
 use super::leftovers::{is_number, refuse_leftovers};
-use crate::arguments::streams::Destination;
 use crate::commands::judge;
 use crate::console::exit::{Exit, shown};
 use crate::console::{Console, Goal};

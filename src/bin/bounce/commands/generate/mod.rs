@@ -9,13 +9,15 @@ use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use crate::arguments::flags::{OutputFlags, SetFlags};
-use crate::arguments::streams::Destination;
+use ellys_bounce::support::counted;
+use ellys_bounce::{
+    Amount, Compression, Destination, Error, Pattern, Shape, Workload, WriteOptions, Written,
+};
+
 use crate::console::exit::Exit;
 use crate::console::units::{parse_count, parse_size, rate, size};
 use crate::console::{Console, Goal};
-use ellys_bounce::support::counted;
-use ellys_bounce::{Amount, Compression, Error, Pattern, Shape, Workload, WriteOptions, Written};
+use crate::flags::{OutputFlags, SetFlags};
 use parts::Parts;
 use splits::{Split, parse_split};
 

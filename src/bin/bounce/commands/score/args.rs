@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use ellys_bounce::{MaxBad, ScoreOptions, Stale};
 
-use crate::arguments::flags::{CHECKING, FOLDERS, InputFlags, OutputFlags, WRITING, WorkFlags};
 use crate::console::units::parse_max_bad;
+use crate::flags::{CHECKING, FOLDERS, InputFlags, OutputFlags, WRITING, WorkFlags};
 
 /// Find the best score of every set in CSV, JSON or Parquet files.
 #[derive(clap::Args)]
@@ -65,7 +65,6 @@ impl Args {
         let mut options = self.work.options(self.input.clone());
         options.threads = self.output.threads;
         options.decimal_scores = self.output.decimal_scores;
-        options.skip_bad |= self.max_bad.is_some();
         options
     }
 }

@@ -3,22 +3,19 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use ellys_bounce::support::{counted, printable, unnamed_input};
-use ellys_bounce::{FolderError, FolderOptions, FolderSummary, PlannedFile, Stale, score_folder};
+use ellys_bounce::support::{counted, printable};
+use ellys_bounce::{
+    Destination, FolderError, FolderOptions, FolderSummary, PlannedFile, Stale, score_folder,
+};
 
 use super::args::Args;
 use super::report::{MOST_SHOWN, Report};
 use super::summary_file::SummaryFile;
-use super::verdict::verdict;
-use crate::arguments::flags::Checked;
-use crate::arguments::streams::{Destination, is_standard};
 use crate::console::exit::{Exit, shown};
 use crate::console::{Console, Goal};
+use crate::flags::{Checked, is_standard};
 
 pub(super) fn run(args: &Args, paths: &[&Path]) -> Result<(), Exit> {
-    if paths.iter().any(|path| is_standard(path)) {
-        return Err(unnamed_input("standard input").into());
-    }
     let output = args.output.path();
     let options = options(args);
     let mut summary_file = SummaryFile::new(args.summary.as_deref().filter(|_| !args.dry_run));
@@ -34,9 +31,7 @@ pub(super) fn run(args: &Args, paths: &[&Path]) -> Result<(), Exit> {
     let (folder, outcome) = match scored {
         Ok(folder) if args.dry_run => return print_plan(&folder.planned),
         Ok(folder) => {
-            let first = folder.first_mismatched.as_deref().map(shown).unwrap_or_default();
-            let outcome =
-                verdict(&folder.total, args.work.check, &format!("the rows, such as in {first},"));
+            let outcome = folder.failed_check.clone().map_or(Ok(()), |why| Err(Exit::Check(why)));
             (folder, outcome)
         }
         Err(FolderError { error, others, summary, .. }) => {
@@ -114,5 +109,5 @@ fn print_plan(files: &[PlannedFile]) -> Result<(), Exit> {
     for PlannedFile { path, state, detail, .. } in files {
         _ = writeln!(text, "{state:<10}  {}: {}", shown(path), printable(detail));
     }
-    Destination::create(Path::new("-"))?.save(text.as_bytes())
+    Ok(Destination::create(Path::new("-"))?.save(text.as_bytes())?)
 }

@@ -5,13 +5,12 @@ mod into_file;
 mod into_folder;
 mod report;
 mod summary_file;
-mod verdict;
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use crate::arguments::streams::is_standard;
 use crate::console::exit::Exit;
+use crate::flags::is_standard;
 pub(crate) use args::Args;
 use args::EXAMPLES;
 

@@ -3,11 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use ellys_bounce::support::{counted, excerpt, grouped, printable};
+use ellys_bounce::{Event, Remark, Summary};
+
 use crate::console::Console;
 use crate::console::exit::shown;
 use crate::console::units::{rate, size};
-use ellys_bounce::support::{counted, excerpt, grouped, printable};
-use ellys_bounce::{Event, Remark, Summary};
 
 /// Bad records and layouts beyond this many are only counted.
 pub(super) const MOST_SHOWN: u64 = 5;
@@ -78,7 +79,7 @@ impl Report {
     }
 
     /// Forgets what has been counted, because the same inputs are scored again.
-    pub fn start_again(&mut self) {
+    fn start_again(&mut self) {
         self.skipped = 0;
         self.mismatches = 0;
         self.layouts = Repeats::default();
@@ -121,6 +122,7 @@ impl Report {
                 self.gathers = true;
                 self.console.aim_at(bytes);
             }
+            Event::Restarted => self.start_again(),
             Event::Progress(summary) => {
                 self.console.count_files(summary.files, self.files);
                 self.console.advance(summary.bytes, summary.read());

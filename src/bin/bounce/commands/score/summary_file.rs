@@ -3,9 +3,8 @@
 use std::path::Path;
 use std::time::Instant;
 
-use ellys_bounce::{Compression, Error, FolderSummary, Summary};
+use ellys_bounce::{Compression, Destination, Error, FolderSummary, Summary};
 
-use crate::arguments::streams::Destination;
 use crate::console::exit::Exit;
 
 pub(super) struct SummaryFile<'a> {
@@ -76,7 +75,8 @@ impl<'a> SummaryFile<'a> {
         };
         let json =
             serde_json::to_string(&contents).map_err(|cause| Error::Write(cause.into()))? + "\n";
-        file.save(&Compression::of_path(path).compress(json.as_bytes()).map_err(Error::Write)?)
+        let bytes = Compression::of_path(path).compress(json.as_bytes()).map_err(Error::Write)?;
+        Ok(file.save(&bytes)?)
     }
 
     /// Notes why the run has failed, if that can be done, and returns that same reason.

@@ -16,16 +16,15 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use ellys_bounce::Error;
 use ellys_bounce::support::counted;
+use ellys_bounce::{Destination, Error};
 use parking_lot::Mutex;
 
-use crate::arguments::flags::{SetFlags, available_cores};
-use crate::arguments::streams::{self, Destination, is_standard};
 use crate::commands::interrupt::on_interrupt;
 use crate::commands::judge;
 use crate::console::exit::{Exit, shown};
 use crate::console::{Console, Goal};
+use crate::flags::{SetFlags, available_cores, is_standard};
 use boards::Boards;
 use processes::Processes;
 use solver::{Failure, UserSolver};
@@ -82,7 +81,7 @@ pub(crate) fn run(args: Args) -> Result<(), Exit> {
         args.command.iter().map(Path::new).filter(|path| path.is_file()).collect();
     // A board on standard output takes the place of the report.
     let shows_report = !save.is_some_and(is_standard);
-    streams::refuse_clashes(
+    Destination::refuse_clashes(
         &solver_files,
         &[("the report", shows_report.then_some(stdout)), ("--save", save)],
     )?;
@@ -93,7 +92,7 @@ pub(crate) fn run(args: Args) -> Result<(), Exit> {
         console.clear_bar();
         let passed = format!("The solver is right on {}.\n", counted(boards.count(), "board"));
         return if shows_report {
-            Destination::create(stdout)?.save(passed.as_bytes())
+            Ok(Destination::create(stdout)?.save(passed.as_bytes())?)
         } else {
             Ok(())
         };

@@ -5,11 +5,10 @@ use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use crate::arguments::endings::output_format;
-use crate::arguments::streams::is_standard;
+use ellys_bounce::{Format, ReadOptions, ScoreOptions, Shape};
+
 use crate::console::exit::Exit;
 use crate::console::units::{parse_count, parse_size};
-use ellys_bounce::{Format, Listing, ReadOptions, ScoreOptions, Shape};
 
 /// The tasks by which `--help` groups the flags.
 pub(crate) const WRITING: &str = "Writing";
@@ -145,13 +144,6 @@ pub(crate) enum Checked {
 const ALL: &str = "all";
 
 impl WorkFlags {
-    /// An empty listing, for folders whose files are read with these `options`.
-    pub fn listing(&self, options: &ReadOptions) -> Result<Listing, Exit> {
-        let mut listing = Listing::new(options);
-        self.exclude.iter().try_for_each(|glob| listing.exclude(glob))?;
-        Ok(listing)
-    }
-
     pub fn options(&self, input: InputFlags) -> ScoreOptions {
         let mut options = ScoreOptions::default();
         options.read = input.into();
@@ -229,13 +221,18 @@ impl OutputFlags {
     }
 
     pub fn format(&self) -> Result<Format, Exit> {
-        match self.to.map_or_else(|| output_format(self.path()), Ok)? {
+        match self.to.map_or_else(|| Format::for_output(self.path()), Ok)? {
             Format::Parquet if is_standard(self.path()) && std::io::stdout().is_terminal() => {
                 Err(Exit::Usage("Parquet is not text, so name a file for it with -o".into()))
             }
             format => Ok(format),
         }
     }
+}
+
+/// Whether a path is `-`, which stands for standard input or output.
+pub(crate) fn is_standard(path: &Path) -> bool {
+    path == Path::new("-")
 }
 
 pub(crate) fn available_cores() -> NonZeroUsize {

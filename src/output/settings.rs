@@ -5,7 +5,7 @@ use crate::error::Error;
 use crate::format::{Compression, Format, HAS_PARQUET, NO_PARQUET};
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct FileOptions {
+pub(crate) struct OutputSettings {
     pub format: Format,
     pub compression: Compression,
     pub guard: Guard,
@@ -19,7 +19,7 @@ pub(crate) struct FileOptions {
     pub loses_rows: bool,
 }
 
-impl FileOptions {
+impl OutputSettings {
     pub fn check(&self) -> Result<(), Error> {
         let refusal = match self.format {
             Format::Parquet if self.compression != Compression::None => {

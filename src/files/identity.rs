@@ -1,15 +1,13 @@
-//! Finds an output that would overwrite an input or another output, however it is spelt.
+//! Tells whether two paths are one file, however they are spelt.
 
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
 use super::whole_file::follow_links;
-use crate::error::Error;
-use crate::wording::shown;
 
 /// What tells one file from another.
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub struct Identity(Key);
+pub(super) struct Identity(Key);
 
 /// A file that does not exist yet has only its path.
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -50,32 +48,4 @@ impl Identity {
         let path = Path::new(stream);
         path.is_file().then(|| Self::of(path)).flatten()
     }
-}
-
-/// A file, and what to call it in a message.
-pub type Named = (String, Option<Identity>);
-
-/// The names of the first output that is also an input or an earlier output, and of that other.
-pub fn find_clash<'a>(outputs: &'a [Named], inputs: &'a [Named]) -> Option<(&'a str, &'a str)> {
-    outputs.iter().enumerate().find_map(|(index, (name, identity))| {
-        let mut others = inputs.iter().chain(&outputs[..index]);
-        let (other, _) = others.find(|(_, other)| identity.is_some() && other == identity)?;
-        Some((name.as_str(), other.as_str()))
-    })
-}
-
-/// The refusal of an `output` that is the same file as some `other`.
-pub fn same_file(output: &str, other: &str) -> Error {
-    Error::Usage(format!(
-        "{output} is the same file as {other}; choose another name, so that neither is lost"
-    ))
-}
-
-/// The refusal of an `output`, in this `role`, that lies in an input `folder`.
-pub fn inside_input(role: &str, output: &Path, folder: &Path) -> Error {
-    Error::Usage(format!(
-        "{role} {} is inside the input folder {}, where the next run would read it; choose a place outside",
-        shown(output),
-        shown(folder)
-    ))
 }

@@ -1,0 +1,202 @@
+//! A run into one file.
+
+use std::path::{Path, PathBuf};
+
+use super::event::{Event, OnEvent, tell_skipped};
+use super::max_bad::MaxBad;
+use super::options::ScoreOptions;
+use super::scoring::{Scoring, with_restart};
+use super::summary::Summary;
+use crate::data_set::DataSet;
+use crate::error::Error;
+use crate::files::Destination;
+use crate::format::{Compression, Format, answers_path};
+
+/// The settings of [`score_file`]. Start from the default, and set the fields that you need.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FileOptions {
+    /// How the records are scored. Its `format` and `compression` are not used.
+    pub score: ScoreOptions,
+    /// The format of the results. By default, the output's name tells it, as it does the compression.
+    pub format: Option<Format>,
+    /// Patterns for the files to leave out, such as `*.bak`, by name or by path below their folder.
+    pub exclude: Vec<String>,
+    /// Goes on past bad records, and writes them to this file.
+    pub rejects: Option<PathBuf>,
+    /// Goes on past bad records, but fails if there are more than this.
+    pub max_bad: Option<MaxBad>,
+    /// When scores are checked, lets the check pass even if some records expect none.
+    pub allow_unchecked: bool,
+    /// A file that the caller will write, such as a summary. It is refused if it clashes with another.
+    pub report: Option<PathBuf>,
+}
+
+/// How a run into one file went.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FileSummary {
+    /// The counts of the records.
+    pub scored: Summary,
+    /// Why the check of the scores has failed, if it has. The results are written all the same.
+    pub failed_check: Option<String>,
+}
+
+/// Scores the `inputs` into one `output` file, as `bounce score -o FILE` does. An input may be a file
+/// or a folder, and `-` is a standard stream.
+///
+/// The file appears only once it is complete. If a late record needs other columns, the run starts
+/// again. Bad input leaves the rejects so far, and any earlier results.
+///
+/// ```
+/// use ellys_bounce::{FileOptions, score_file};
+///
+/// let mut options = FileOptions::default();
+/// options.score.check = true;
+///
+/// let folder = tempfile::tempdir()?;
+/// let output = folder.path().join("scored.jsonl.gz");
+/// let summary = score_file(&["data/examples.csv"], &output, &options, |_event| {})?;
+/// assert_eq!((summary.scored.checked, summary.failed_check), (5, None));
+/// assert!(output.exists());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn score_file(
+    inputs: &[impl AsRef<Path>],
+    output: impl AsRef<Path>,
+    options: &FileOptions,
+    mut on_event: impl FnMut(Event) + Send,
+) -> Result<FileSummary, Error> {
+    let mut run = FileRun::start(inputs, output.as_ref(), options, &mut on_event)?;
+    let scored = run.score(on_event);
+    let summary = run.commit()?;
+    scored.map(|()| summary)
+}
+
+/// The steps of [`score_file`], for a program that has something to do between them.
+#[derive(Debug)]
+pub struct FileRun<'a> {
+    output: &'a Path,
+    options: &'a FileOptions,
+    scoring: ScoreOptions,
+    data: DataSet,
+    results: Destination,
+    rejects: Option<Destination>,
+    summary: FileSummary,
+    /// Whether the results, and the rejects, are to take effect.
+    has_results: bool,
+    has_rejects: bool,
+}
+
+impl<'a> FileRun<'a> {
+    /// Lists the inputs, refuses files that clash, and makes sure that all can be opened.
+    pub fn start(
+        inputs: &[impl AsRef<Path>],
+        output: &'a Path,
+        options: &'a FileOptions,
+        mut on_event: impl FnMut(Event) + Send,
+    ) -> Result<Self, Error> {
+        let scoring = ScoreOptions {
+            format: options.format.map_or_else(|| Format::for_output(output), Ok)?,
+            compression: Compression::of_path(output),
+            skip_bad: options.score.skip_bad || options.max_bad.is_some(),
+            ..options.score.clone()
+        };
+        let mut data = DataSet::list(inputs, &scoring.read, &options.exclude)?;
+        let reads_answers = scoring.settings()?.rules.wanted.reads_expected();
+        let files = data.files.iter().filter(|_| reads_answers);
+        let answers: Vec<_> = files.filter_map(|file| answers_path(&file.path)).collect();
+        data.taken_paths(&answers).check_named(&[
+            ("-o", Some(output)),
+            ("--rejects", options.rejects.as_deref()),
+            ("--summary", options.report.as_deref()),
+        ])?;
+        data.check_openable()?;
+        tell_skipped(&data, &mut on_event);
+        let (results, rejects) = destinations(output, options)?;
+        let summary = FileSummary::default();
+        Ok(Self {
+            output,
+            options,
+            scoring,
+            data,
+            results,
+            rejects,
+            summary,
+            has_results: false,
+            has_rejects: false,
+        })
+    }
+
+    /// The number of input files, and their bytes if they are all regular files.
+    pub fn size(&self) -> (usize, Option<u64>) {
+        (self.data.files.len(), self.data.size())
+    }
+
+    /// Whether the results go to a terminal.
+    pub fn writes_to_terminal(&self) -> bool {
+        self.results.is_terminal()
+    }
+
+    /// Scores all the inputs. Call it once.
+    pub fn score(&mut self, mut on_event: impl FnMut(Event) + Send) -> Result<(), Error> {
+        let outcome = with_restart(|surveys| self.attempt(surveys, &mut on_event))
+            .map_err(|error| self.results.failure(error))
+            .and_then(|()| self.summary.scored.require_few_bad(self.options.max_bad, ""));
+        self.has_results = outcome.is_ok();
+        self.has_rejects = outcome.as_ref().err().is_none_or(Error::is_about_data);
+        let needs_all = self.scoring.check && !self.options.allow_unchecked;
+        self.summary.failed_check = self.summary.scored.failed_check(needs_all, "the rows");
+        outcome
+    }
+
+    fn attempt(&mut self, surveys: bool, on_event: OnEvent) -> Result<(), Error> {
+        if surveys {
+            on_event(Event::Restarted);
+            (self.results, self.rejects) = destinations(self.output, self.options)?;
+        }
+        let mut scoring = Scoring::new(&mut self.results, &self.scoring)?;
+        if let Some((file, path)) = self.rejects.as_mut().zip(self.options.rejects.as_deref()) {
+            scoring.write_rejects(file, Compression::of_path(path));
+        }
+        if surveys {
+            scoring.survey(self.data.inputs());
+        }
+        let outcome = scoring.score_all(self.data.inputs(), on_event);
+        self.summary.scored = scoring.summary().clone();
+        drop(scoring);
+        outcome.map_err(|error| match error {
+            Error::Misfit(remark) if !self.can_start_again() => Error::Input(remark),
+            error => error,
+        })
+    }
+
+    /// Nothing may have come from a pipe, or gone to one.
+    fn can_start_again(&self) -> bool {
+        let has_sent_rejects = self.summary.scored.rejected > 0
+            && self.rejects.as_ref().is_some_and(Destination::is_in_place);
+        self.data.is_repeatable() && !self.results.is_in_place() && !has_sent_rejects
+    }
+
+    /// How the scoring has gone. It is valid after an error too.
+    pub fn summary(&self) -> &FileSummary {
+        &self.summary
+    }
+
+    /// Puts the results in place if the scoring has succeeded, and the rejects also after bad input.
+    pub fn commit(self) -> Result<FileSummary, Error> {
+        let rejects = self.rejects.filter(|_| self.has_rejects);
+        let results = self.has_results.then_some(self.results);
+        rejects.into_iter().chain(results).try_for_each(Destination::commit)?;
+        Ok(self.summary)
+    }
+}
+
+/// The results and the rejects of one attempt.
+fn destinations(
+    output: &Path,
+    options: &FileOptions,
+) -> Result<(Destination, Option<Destination>), Error> {
+    let results = Destination::create_with_folder(output)?;
+    Ok((results, options.rejects.as_deref().map(Destination::create).transpose()?))
+}
