@@ -143,3 +143,13 @@ fn a_judges_set_takes_the_general_path_only_if_it_is_odd() {
         assert_eq!(slow_records("", record, &options), slow, "{record}");
     }
 }
+
+#[test]
+fn a_padded_cell_among_short_sets_is_trimmed() {
+    let mut options = ScoreOptions::default();
+    options.read.columns = Some(["id", "tiles"].map(String::from).into());
+    let input = "a,2,4\n".repeat(300) + " b ,2,4\n";
+    let mut results = Vec::new();
+    ellys_bounce::score_stream(input.as_bytes(), &mut results, &options).unwrap();
+    assert!(results.ends_with(b"a,6,0,right\nb,6,0,right\n"));
+}

@@ -6,6 +6,7 @@ use super::form::{Anchor, Outline, RecordForm};
 use crate::batch::{
     Batch, Cell, Expected, Member, RecordBuilder, Slot, is_plain_id, plain_expected,
 };
+use crate::syntax::number::trimmed;
 
 /// What a field's bytes are taken for.
 #[derive(Clone, Copy, PartialEq)]
@@ -73,6 +74,7 @@ pub(super) struct Captures {
     constants: Vec<Member>,
     /// The part of a record that holds all the bytes of its fields, and is copied in one go.
     copied: Option<[Anchor; 2]>,
+    trims: bool,
     /// For each record of a group, its expected score, and how far its bytes have been moved.
     scores: Vec<Expected>,
     shifts: Vec<usize>,
@@ -113,6 +115,7 @@ impl Captures {
             };
             self.kept.push((*field, capture(span, cell)?));
         }
+        self.trims = outline.trims;
         self.constants = members.copied().collect();
         let anchors = || self.with_bytes().flat_map(|capture| capture.anchors);
         self.copied = anchors().min().zip(anchors().max()).map(Into::into);
@@ -144,6 +147,11 @@ impl Captures {
                 self.with_bytes().all(|capture| builder.is_valid_text(&text[capture.span(starts)]))
             };
             count = group.clone().take(count).take_while(is_valid).count();
+        }
+        for capture in self.with_bytes().filter(|_| self.trims) {
+            let is_trimmed = |cell: &[u8]| trimmed(cell).len() == cell.len();
+            let cells = group.clone().take(count).map(|starts| &text[capture.span(starts)]);
+            count = cells.take_while(|cell| is_trimmed(cell)).count();
         }
         if let Some(expected) = self.expected {
             let fallback = builder.batch.expected.fallback;

@@ -47,6 +47,8 @@ pub(super) struct Outline {
     pub expected: Option<Range<usize>>,
     /// The number and the place of each kept field.
     pub kept: Vec<(usize, Range<usize>)>,
+    /// Spaces round a field are no part of it.
+    pub trims: bool,
 }
 
 /// Some fixed text, and the hole that follows it, if one does.

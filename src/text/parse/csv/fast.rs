@@ -271,9 +271,8 @@ impl Outlining for FastPath<'_> {
     /// Every cell is a hole.
     fn outline(&self, text: &[u8], _: Range<usize>) -> Option<Outline> {
         let CsvLayout { style, width, is_spaced, id, expected, ref kept, .. } = *self.layout;
-        // No hole can put tiles in order, or trim a cell.
-        let may_need_trimming = is_spaced && self.tile_columns.len() < width;
-        if !self.copies.is_empty() || self.order.is_some() || may_need_trimming {
+        // No hole can put tiles in order.
+        if !self.copies.is_empty() || self.order.is_some() {
             return None;
         }
         let span = |column| self.span(column);
@@ -289,6 +288,7 @@ impl Outlining for FastPath<'_> {
             id: id.map(span),
             expected: expected.map(span),
             kept: kept.iter().copied().map(span).enumerate().collect(),
+            trims: is_spaced,
         })
     }
 

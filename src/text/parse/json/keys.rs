@@ -116,7 +116,13 @@ impl<'a> Keys<'a> {
             let quote = usize::from(text[span.start] == b'"');
             span.start + quote..span.end - quote
         });
-        Outline { holes, id: self.values[ID].clone(), expected, kept: self.kept_spans.clone() }
+        Outline {
+            holes,
+            id: self.values[ID].clone(),
+            expected,
+            kept: self.kept_spans.clone(),
+            trims: false,
+        }
     }
 
     /// Finds every member but the id and the expected score. A bare array is the tiles.
