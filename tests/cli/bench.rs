@@ -51,7 +51,11 @@ fn built_in_workloads_are_saved_compared_and_removed() {
         folder.run("TMPDIR=$PWD bounce bench --runs 2 --baseline saved.json --json again.json");
     assert_eq!(folder.json("again.json")["workloads"][2]["timings"][1]["threads"], 3);
     assert!(
-        run.exits(0).says_no("warning").out.lines().all(|line| line.chars().count() <= 80),
+        run.exits(0)
+            .says_no("different machine")
+            .out
+            .lines()
+            .all(|line| line.chars().count() <= 80),
         "{}",
         run.out
     );
@@ -122,7 +126,7 @@ fn two_saved_benchmarks_are_compared_as_markdown() {
     let lines: Vec<_> = run.exits(0).says("peak memory").out.lines().collect();
     assert!(lines[0].starts_with("| workload | threads |"), "{}", run.out);
     assert!(lines[3].contains("sample.csv | 2 | 20.0 |"), "{}", run.out);
-    assert!(lines[3].ends_with("| 2.00x ±0% faster |"), "{}", run.out);
+    assert!(lines[3].ends_with("| 2.00x (2.00-2.00) faster |"), "{}", run.out);
     assert!(run.out.contains("- Measured with bounce 0.1.0 on "), "{}", run.out);
 
     let slower = "bounce bench --load old.json --baseline - --fail-below 0.9 < baseline.json";
@@ -200,8 +204,11 @@ fn the_flags_of_the_work_are_shown_saved_and_compared() {
     assert_eq!(folder.json("a.json")["flags"], json!(["--keep-all", "--to=jsonl"]));
     folder.run(&format!("{bench} --keep-all --to JSONL --baseline a.json")).exits(0);
     folder
-        .run(&format!("{bench} --check --baseline a.json"))
+        .run(&format!("{bench} --check --baseline a.json --fail-below 0.1"))
         .fails(2, "measured with --keep-all --to=jsonl");
+    with_baseline(|_| {})
+        .run(&format!("{BENCH} --keep-all --baseline baseline.json"))
+        .fails(2, "same flags");
     with_baseline(|_| {}).run(&format!("{BENCH} --skip-bad --baseline baseline.json")).exits(0);
 }
 
@@ -255,4 +262,54 @@ fn another_build_must_start_succeed_and_agree() {
     against("./absent").fails(4, "cannot start ./absent");
     against("false").fails(4, "false failed");
     against("echo").fails(1, "other results");
+}
+
+#[test]
+fn lengths_share_one_table_and_a_baseline_supplies_them() {
+    let folder = Folder::new();
+    let first = "bounce bench --length 5,100..2000 --size 50kB -j 1,2 --runs 1 --json a.json";
+    for command in [first, "bounce bench --runs 3 --baseline a.json --keep-all"] {
+        let run = folder.run(command);
+        let table = run.exits(0).out.lines().skip_while(|line| !line.starts_with("workload "));
+        let names: Vec<_> = table.take(9).filter_map(|line| line.split(' ').next()).collect();
+        let [csv, jsonl] = [["5.csv", "100..2000.csv"], ["5.jsonl", "100..2000.jsonl"]];
+        assert_eq!(names[1..], [csv, csv, jsonl, jsonl].concat(), "{}", run.out);
+        assert!(run.out.lines().all(|line| line.chars().count() <= 80), "{}", run.out);
+    }
+    let short = &folder.json("a.json")["workloads"][0];
+    assert_eq!(short["tiles"].as_u64(), short["sets"].as_u64().map(|sets| 5 * sets));
+    folder
+        .run("bounce bench --length 6,100..2000 --baseline a.json")
+        .fails(2, "different workload");
+}
+
+#[test]
+fn the_same_sets_are_compared_in_any_form_but_never_gated() {
+    let folder = Folder::new();
+    let generate =
+        "g='bounce generate -q -n 9'; $g -o a.csv; $g -o a.jsonl.gz; $g --seed 1 -o b.csv";
+    folder.run(&format!("{generate}; bounce bench a.csv -j 1 --runs 1 --json a.json")).exits(0);
+    let compare = |job: &str| folder.run(&format!("bounce bench {job} --runs 1 --baseline a.json"));
+    for (job, difference) in
+        [("a.csv --source", "the baseline's flags: none"), ("a.jsonl.gz", "as a.csv")]
+    {
+        let run = compare(job);
+        assert!(
+            run.exits(0).out.contains(difference) && !run.out.contains("general path"),
+            "{}",
+            run.out
+        );
+        compare(&format!("{job} --fail-below 0.1")).fails(2, "drop --fail-below");
+    }
+    compare("b.csv").fails(2, "use the same sets");
+}
+
+#[test]
+fn a_busy_machine_is_named_in_every_form() {
+    let folder = with_baseline(|saved| saved["workloads"][0]["busy"] = json!(true));
+    let run = folder.run("bounce bench --load baseline.json --json a.json --markdown -");
+    assert!(
+        run.exits(0).says("warning: the machine was busy").out.contains("The machine was busy")
+    );
+    assert_eq!(folder.json("a.json")["workloads"][0]["busy"], true);
 }

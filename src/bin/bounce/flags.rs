@@ -50,7 +50,7 @@ pub(crate) struct InputFlags {
     id: Option<String>,
     /// The column or key of the expected score [default: expected]
     #[arg(long, value_name = "NAME")]
-    expected: Option<String>,
+    pub expected: Option<String>,
     /// Ignore this value at the end of a set, such as 0 or -1
     #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
     pad: Option<String>,
@@ -186,7 +186,7 @@ impl SetFlags {
     }
 }
 
-fn parse_range(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+pub(crate) fn parse_range(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
     let (low, high) = text.split_once("..=").or(text.split_once("..")).unwrap_or((text, text));
     // A number too large for the type is too large for its flag, whose own message says why.
     let end = |text| parse_count(text).map(|end| end.try_into().unwrap_or(u32::MAX));

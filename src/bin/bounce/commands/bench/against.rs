@@ -9,9 +9,9 @@ use std::time::Instant;
 use ellys_bounce::support::{Checksum, excerpt, printable};
 
 use super::paired::{Comparison, looks};
+use super::ratio::Verdict;
 use super::saved::Other;
 use super::statistics::Times;
-use super::verdict::Verdict;
 use crate::console::exit::{Exit, shown};
 
 pub(super) struct Builds {
@@ -94,7 +94,7 @@ impl Builds {
             if self.looks.contains(&(pairs + 1)) {
                 let [ours, other] = times.clone();
                 let comparison = Comparison::of(ours, other, self.gate);
-                if comparison.verdict != Verdict::Undecided
+                if comparison.ratio.verdict != Verdict::Undecided
                     || self.looks.last() == Some(&(pairs + 1))
                 {
                     return Ok(comparison);

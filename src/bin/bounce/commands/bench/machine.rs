@@ -1,6 +1,7 @@
 //! What a benchmark ran on.
 
 use std::env::consts::{ARCH, OS};
+use std::time::Duration;
 use std::{fmt, fs};
 
 use ellys_bounce::support::{counted, excerpt};
@@ -41,6 +42,14 @@ pub(super) fn peak_memory() -> Option<u64> {
     let kibibytes: u64 =
         linux_field("/proc/self/status", "VmHWM")?.strip_suffix(" kB")?.parse().ok()?;
     Some(kibibytes * 1024)
+}
+
+/// The time for which this process has had a core, where the system tells.
+pub(super) fn processor_time() -> Option<Duration> {
+    #[cfg(unix)]
+    return rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime).try_into().ok();
+    #[cfg(not(unix))]
+    None
 }
 
 fn linux_field(file: &str, name: &str) -> Option<String> {

@@ -1,44 +1,38 @@
 //! A benchmark's figures as Markdown, for a pull request.
 
-use super::saved::Saved;
-use super::table::{self, Before, COLUMNS};
+use super::view::{BUSY, View};
+use crate::console::units::size;
 
-pub(super) fn report(now: &Saved, baseline: Option<&Saved>, floor: Option<f64>) -> String {
-    let with_floor = |before: Option<_>| before.map(|measurement| Before { measurement, floor });
-    let ratio_column = table::ratio_column(
-        &now.workloads[0],
-        with_floor(baseline.map(|baseline| &baseline.workloads[0])),
-    );
-    let mut heads = vec![("workload", ":--")];
-    heads.extend(COLUMNS.map(|name| (name, "--:")));
-    heads.extend(ratio_column.map(|name| (name, ":--")));
-    let (names, alignments): (Vec<_>, Vec<_>) = heads.into_iter().unzip();
-    let mut lines = vec![row(&names), row(&alignments)];
-    let mut notes = vec![format!("Measured with {}.", now.setting())];
-    notes.extend(
-        baseline.map(|before| format!("The baseline was measured with {}.", before.setting())),
-    );
-    notes.extend(now.shown_flags().map(|flags| format!("The flags were {flags}.")));
-    notes.extend(
-        table::other_build(now)
-            .map(|other| format!("Compared {other}. The range is a 99% confidence interval.")),
-    );
-    notes.extend(baseline.and(floor).map(|floor| {
-        format!("A row fails if it is surely below {floor} of the baseline's speed.")
-    }));
-    for (now, before) in now.beside(baseline) {
-        for timing in &now.timings {
-            let mut cells = vec![escaped(&now.title())];
-            cells.extend(table::figures(timing, now));
-            cells.extend(ratio_column.map(|_| table::comparison(timing, with_floor(before))));
-            lines.push(row(&cells));
-        }
-        notes.push(format!("{}, {}.", table::contents(now), table::method(now)));
+pub(super) fn report(view: View) -> String {
+    let header = view.header();
+    let alignment =
+        |name: &String| if name == "workload" || name.starts_with("over") { ":--" } else { "--:" };
+    let mut lines = vec![row(&header), row(&header.iter().map(alignment).collect::<Vec<_>>())];
+    for timing in view.timings() {
+        lines.push(row(&view.row(timing).iter().map(|cell| escaped(cell)).collect::<Vec<_>>()));
     }
-    notes.push(format!("Peak memory: {}.", table::memory(now, baseline)));
     lines.push(String::new());
-    lines.extend(notes.iter().map(|note| format!("- {}", escaped(note))));
+    lines.extend(notes(view).iter().map(|note| format!("- {}.", escaped(note))));
     lines.join("\n") + "\n"
+}
+
+fn notes(view: View) -> Vec<String> {
+    let View { now, baseline, floor } = view;
+    let notes = [
+        Some(format!("Measured with {}", now.setting())),
+        now.is_busy().then(|| format!("The machine {BUSY}")),
+        baseline.map(|before| format!("The baseline was measured with {}", before.setting())),
+        baseline
+            .filter(|before| before.is_busy())
+            .map(|_| format!("The baseline's machine {BUSY}")),
+        baseline.and(floor).map(|floor| {
+            format!("A row fails if it is surely below {floor} of the baseline's speed")
+        }),
+        now.against.as_ref().map(|_| "The range is a 99% confidence interval".into()),
+        now.peak_memory.map(|peak| format!("Peak memory was {}", size(peak as f64))),
+    ];
+    let workloads = (0..now.workloads.len()).map(|workload| view.about(workload).join(", "));
+    notes.into_iter().flatten().chain(view.settings()).chain(workloads).collect()
 }
 
 fn row(cells: &[impl AsRef<str>]) -> String {

@@ -2,13 +2,14 @@
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use ellys_bounce::support::{
     Checksum, Probe, Stage, counted, grouped, probe, stop_after, with_restart,
 };
-use ellys_bounce::{Error, Format, ScoreOptions, Scoring, Summary};
+use ellys_bounce::{Error, Format, ScoreOptions, Scoring, Summary, try_score_each};
 
+use super::machine::processor_time;
 use super::saved::{Contents, Measurement, Passes, Timing, Work};
 use super::statistics::Times;
 use super::subjects::Prepared;
@@ -39,15 +40,18 @@ impl Schedule {
         Self { threads, runs, options, seconds_each: SECONDS_IN_ALL / workloads as f64 }
     }
 
+    /// It lets the caller `check` the contents before any run is timed.
     pub fn measure(
         &self,
         input: &Prepared,
-        baseline: Option<&Measurement>,
+        check: impl FnOnce(&Contents) -> Result<(), Exit>,
         console: &Console,
         on_progress: impl Fn(f64),
     ) -> Result<Measurement, Exit> {
-        let (contents, work) = self.warm_up(input, console)?;
-        baseline.map_or(Ok(()), |baseline| baseline.check_contents(&contents))?;
+        let contents = self.warm_up(input, console)?;
+        check(&contents)?;
+        let mut one_thread = CoreShare::default();
+        let (probe, time) = one_thread.add(|| self.time(input, NonZeroUsize::MIN, Stage::Write))?;
         if matches!(input, Prepared::Given(..)) && contents.tiles < FEWEST_TILES {
             console.warning(format_args!(
                 "{} is too small to time, with {}; use at least {} tiles",
@@ -66,20 +70,23 @@ impl Schedule {
             contents,
             timings: timings.collect(),
             passes: Passes::default(),
-            work: Some(work),
+            work: Some(Work::of(&probe, time)),
+            busy: false,
         };
 
         // All take turns in each round, so that a slow spell falls on them alike.
         let started = Instant::now();
         for done in 1.. {
             for Timing { threads, seconds, .. } in &mut measurement.timings {
-                seconds.0.push(self.time(input, *threads, Stage::Write)?);
+                let run = || self.time(input, *threads, Stage::Write);
+                let (_, time) = if threads.get() == 1 { one_thread.add(run) } else { run() }?;
+                seconds.0.push(time.as_secs_f64());
             }
             let Passes { read, parse, solve } = &mut measurement.passes;
             for (stage, seconds) in
                 [(Stage::Read, read), (Stage::Parse, parse), (Stage::Solve, solve)]
             {
-                seconds.0.push(self.time(input, self.threads[0], stage)?);
+                seconds.0.push(self.time(input, self.threads[0], stage)?.1.as_secs_f64());
             }
             on_progress(done as f64 / self.runs.map_or(7, NonZeroUsize::get) as f64);
             let after_another = started.elapsed().as_secs_f64() * (done + 1) as f64 / done as f64;
@@ -88,45 +95,56 @@ impl Schedule {
                 break;
             }
         }
+        measurement.busy = one_thread.is_low();
         Ok(measurement)
     }
 
     /// Scores the input once at each thread count, and makes sure that the results are the same.
-    fn warm_up(&self, input: &Prepared, console: &Console) -> Result<(Contents, Work), Exit> {
+    fn warm_up(&self, input: &Prepared, console: &Console) -> Result<Contents, Exit> {
         // Two releases may store the same values as different Parquet, so those are hashed as JSON.
         let mut as_text = self.options.clone();
         if as_text.format == Format::Parquet {
             as_text.format = Format::Jsonl;
             as_text.typed = false;
         }
-        let contents = |threads| {
-            let (Summary { bytes, scored: sets, tiles, .. }, _, checksum) =
-                score::<Checksum>(&as_text, input, threads, Stage::Write)?;
-            Ok::<_, Error>(Contents { bytes, sets, tiles, checksum: checksum.to_string() })
+        let results = |threads| {
+            let (summary, _, checksum) = score::<Checksum>(&as_text, input, threads, Stage::Write)?;
+            Ok::<_, Error>((summary, checksum))
         };
-        let first = contents(self.threads[0])?;
-        if first.sets == 0 {
+        let first = results(self.threads[0])?;
+        let Summary { bytes, scored: sets, tiles, rejected, .. } = first.0;
+        if sets == 0 {
             return Err(Exit::Input(format!("{}: there are no records to measure", input.name())));
         }
         for &threads in &self.threads[1..] {
-            if contents(threads)? != first {
+            if results(threads)? != first {
                 return Err(Exit::Check(format!(
                     "{}: the results differ at -j {threads}",
                     input.name()
                 )));
             }
         }
-        let started = Instant::now();
-        let (summary, probe, _) =
-            score::<io::Sink>(&self.options, input, NonZeroUsize::MIN, Stage::Write)?;
-        let work = Work::of(&probe, started.elapsed());
-        if summary.rejected > 0 {
-            console.warning(format_args!(
-                "each run skips {}",
-                counted(summary.rejected, "bad record")
-            ));
+        if rejected > 0 {
+            console.warning(format_args!("each run skips {}", counted(rejected, "bad record")));
         }
-        Ok((first, work))
+        let sets_hash = Some(self.sets_hash(input)?.to_string());
+        Ok(Contents { bytes, sets, tiles, checksum: first.1.to_string(), sets_hash })
+    }
+
+    /// Hash of each set's length and tiles, which no format or flag changes.
+    fn sets_hash(&self, input: &Prepared) -> Result<Checksum, Error> {
+        let mut hash = Checksum::default();
+        try_score_each(
+            input.inputs()?,
+            &self.options,
+            |_| {},
+            |set, _| {
+                hash.add(&(set.tiles().len() as u64).to_le_bytes());
+                set.tiles().iter().for_each(|tile| hash.add(&tile.to_le_bytes()));
+                Ok::<_, Error>(())
+            },
+        )?;
+        Ok(hash)
     }
 
     fn time(
@@ -134,10 +152,34 @@ impl Schedule {
         input: &Prepared,
         threads: NonZeroUsize,
         last_stage: Stage,
-    ) -> Result<f64, Error> {
+    ) -> Result<(Probe, Duration), Error> {
         let started = Instant::now();
-        score::<io::Sink>(&self.options, input, threads, last_stage)?;
-        Ok(started.elapsed().as_secs_f64())
+        let (_, probe, _) = score::<io::Sink>(&self.options, input, threads, last_stage)?;
+        Ok((probe, started.elapsed()))
+    }
+}
+
+/// How much of a core some runs on one thread have had.
+#[derive(Default)]
+struct CoreShare {
+    on_core: Duration,
+    in_all: Duration,
+}
+
+impl CoreShare {
+    fn add<T>(&mut self, run: impl FnOnce() -> T) -> T {
+        let (started, before) = (Instant::now(), processor_time());
+        let outcome = run();
+        if let Some((before, after)) = before.zip(processor_time()) {
+            self.on_core += after - before;
+            self.in_all += started.elapsed();
+        }
+        outcome
+    }
+
+    /// In runs that are over at once, starting a thread could look like waiting for a core.
+    fn is_low(&self) -> bool {
+        self.in_all > Duration::from_millis(100) && self.on_core < self.in_all.mul_f64(0.8)
     }
 }
 
@@ -163,4 +205,13 @@ fn score<Output: Write + Send + Default>(
         drop(scoring);
         Ok((summary, probe, output))
     })
+}
+
+#[test]
+fn a_machine_is_busy_if_long_runs_get_little_of_a_core() {
+    let is_low = |[on_core, in_all]: [u64; 2]| {
+        let [on_core, in_all] = [on_core, in_all].map(Duration::from_millis);
+        CoreShare { on_core, in_all }.is_low()
+    };
+    assert_eq!([[790, 1000], [810, 1000], [1, 50]].map(is_low), [true, false, false]);
 }

@@ -1,19 +1,20 @@
 //! `bounce bench`.
 
 mod against;
-mod gate;
 mod machine;
 mod markdown;
 mod measure;
 mod paired;
+mod ratio;
 mod saved;
 mod statistics;
 mod subjects;
 mod table;
-mod verdict;
+mod view;
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
@@ -25,13 +26,13 @@ use crate::commands::interrupt::on_interrupt;
 use crate::console::exit::Exit;
 use crate::console::units::parse_size;
 use crate::console::{Console, Goal, note, warn};
-use crate::flags::{InputFlags, WorkFlags, available_cores, given, is_standard};
+use crate::flags::{InputFlags, WorkFlags, available_cores, given, is_standard, parse_range};
 use against::Builds;
 use machine::Machine;
 use measure::Schedule;
 use saved::Saved;
 use subjects::Subject;
-use table::Before;
+use view::{BUSY, View};
 
 /// Measure how fast `score` runs, on your data or on built-in workloads.
 #[derive(clap::Args)]
@@ -46,6 +47,9 @@ pub(crate) struct Args {
     /// How many runs to time after a warm-up [default: 7, or as few as 3 if they are slow]
     #[arg(long, value_name = "N")]
     runs: Option<NonZeroUsize>,
+    /// The lengths of the built-in sets, to compare in one table, such as 5,50,2000 or 1..20
+    #[arg(long, value_name = "RANGE,...", value_delimiter = ',', value_parser = parse_range, conflicts_with = "file")]
+    length: Vec<RangeInclusive<u32>>,
     /// The size of each built-in workload [default: the baseline's, or 128MB]
     #[arg(long, value_parser = parse_size, conflicts_with = "file")]
     size: Option<u64>,
@@ -64,9 +68,9 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE")]
     markdown: Option<PathBuf>,
     /// Show a benchmark that --json saved, instead of running one
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["file", "threads", "runs", "size", "to", "against", "WorkFlags", "InputFlags"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["file", "threads", "runs", "length", "size", "to", "against", "WorkFlags", "InputFlags"])]
     load: Option<PathBuf>,
-    /// Compare with a benchmark that --json saved
+    /// Compare with a benchmark of the same sets that --json saved, under any flags or format
     #[arg(long, value_name = "FILE", group = "reference")]
     baseline: Option<PathBuf>,
     /// Compare with another build of bounce, by running the two in turns
@@ -81,6 +85,7 @@ pub(crate) struct Args {
 
 const EXAMPLES: &str = "\
 Examples:
+  bounce bench --length 5,50,2000 --size 1MB -j 1
   bounce bench --size 2MB --json before.json
   bounce bench --baseline before.json --json after.json
   bounce bench --load after.json --baseline before.json --markdown -
@@ -109,14 +114,20 @@ pub(crate) fn run(args: Args, matches: &ArgMatches) -> Result<(), Exit> {
         Some(path) => load(path, baseline, floor, &mut show)?,
         None => measure(args, matches, &data, baseline, &mut show)?,
     };
-    show(table::footing(&now, baseline))?;
+    let view = View { now: &now, baseline, floor };
+    show(table::footing(view))?;
+    for (saved, machine) in [(Some(&now), "the machine"), (baseline, "the baseline's machine")] {
+        if saved.is_some_and(Saved::is_busy) {
+            warn(format_args!("{machine} {BUSY}"));
+        }
+    }
     if let Some(file) = json_file {
         ignoring_closed_pipe(file.save(&now.to_json()))?;
     }
     if let Some(file) = markdown_file {
-        ignoring_closed_pipe(file.save(markdown::report(&now, baseline, floor).as_bytes()))?;
+        ignoring_closed_pipe(file.save(markdown::report(view).as_bytes()))?;
     }
-    floor.map_or(Ok(()), |floor| gate::judge(&now, baseline, floor))
+    view.apply_gate()
 }
 
 /// Standard output, unless a report goes there. It first refuses files that clash.
@@ -151,17 +162,16 @@ fn load(
 ) -> Result<Saved, Exit> {
     let saved = Saved::load(path)?;
     if let Some(baseline) = baseline {
-        baseline.check_flags(&saved)?;
+        baseline.check_flags(&saved, floor.is_some())?;
         baseline.check_comparable(saved.workloads.len(), &saved.thread_counts())?;
         for (now, before) in saved.workloads.iter().zip(&baseline.workloads) {
-            before.check_contents(&now.contents)?;
+            before.check_contents(&now.contents, floor.is_some())?;
         }
         warn_of_other_machine(&saved, baseline);
     }
-    show(table::heading(&saved))?;
-    for (now, before) in saved.beside(baseline) {
-        show(table::workload(now, before.map(|measurement| Before { measurement, floor })))?;
-    }
+    let view = View { now: &saved, baseline, floor };
+    show(table::heading(view))?;
+    (0..saved.workloads.len()).try_for_each(|workload| show(table::workload(view, workload)))?;
     Ok(saved)
 }
 
@@ -172,8 +182,15 @@ fn measure(
     baseline: Option<&Saved>,
     mut show: impl FnMut(String) -> Result<(), Exit>,
 ) -> Result<Saved, Exit> {
+    let floor = args.fail_below;
+    let lengths = match baseline {
+        Some(baseline) if args.length.is_empty() && args.file.is_empty() => {
+            baseline.lengths.clone()
+        }
+        _ => args.length,
+    };
     let subjects = match &args.file[..] {
-        [] => Subject::built_in(args.size, baseline),
+        [] => Subject::built_in(&lengths, args.size, baseline),
         paths => vec![Subject::of(paths, data)?],
     };
     let [notes, warnings] = data.skipped();
@@ -192,13 +209,14 @@ fn measure(
         .transpose()?;
     let mut saved =
         Saved::new(Machine::this_one()?, flags, builds.as_ref().map(Builds::other).transpose()?);
+    saved.lengths = lengths;
     if let Some(baseline) = baseline {
-        baseline.check_flags(&saved)?;
+        baseline.check_flags(&saved, floor.is_some())?;
         baseline.check_comparable(subjects.len(), &schedule.threads)?;
         warn_of_other_machine(&saved, baseline);
     }
     let folder = builds.as_ref().map(|_| temporary_folder()).transpose()?;
-    show(table::heading(&saved))?;
+    show(table::heading(View { now: &saved, baseline, floor }))?;
     let console = Console::new(Goal::Parts(subjects.len()), args.quiet, false);
     // The bar gives as much to the runs of this process as to each thread count's comparison.
     let steps = 1 + builds.as_ref().map_or(0, |_| schedule.threads.len());
@@ -206,10 +224,14 @@ fn measure(
         |step: usize, share: f64| console.advance_part((step as f64 + share) / steps as f64);
     for (index, subject) in subjects.iter().enumerate() {
         let input = subject.prepare()?;
-        let before = baseline.map(|baseline| &baseline.workloads[index]);
+        let check = |now: &_| {
+            baseline.map_or(Ok(()), |baseline| {
+                baseline.workloads[index].check_contents(now, floor.is_some())
+            })
+        };
         console.start_part(index, excerpt(input.name()));
         let mut measurement =
-            schedule.measure(&input, before, &console, |share| advance(0, share))?;
+            schedule.measure(&input, check, &console, |share| advance(0, share))?;
         if let Some((builds, folder)) = builds.as_ref().zip(folder.as_ref()) {
             let paths = input.paths(folder.path())?;
             for (step, timing) in (1..).zip(&mut measurement.timings) {
@@ -217,9 +239,8 @@ fn measure(
                     Some(builds.compare(&paths, timing.threads, |share| advance(step, share))?);
             }
         }
-        let before = before.map(|measurement| Before { measurement, floor: args.fail_below });
-        console.suspend(|| show(table::workload(&measurement, before)))?;
         saved.workloads.push(measurement);
+        console.suspend(|| show(table::workload(View { now: &saved, baseline, floor }, index)))?;
     }
     saved.peak_memory = machine::peak_memory();
     Ok(saved)

@@ -1,11 +1,9 @@
 //! Judges two builds from times that were taken in pairs. No clock is read here.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
+use super::ratio::{Ratio, Verdict};
 use super::statistics::Times;
-use super::verdict::Verdict;
 
 /// The chance that the interval misses the true median.
 const RISK: f64 = 0.01;
@@ -29,11 +27,9 @@ pub(super) fn looks(runs: usize, gate: Option<f64>) -> Vec<usize> {
 pub(super) struct Comparison {
     pub seconds: Times,
     other_seconds: Times,
-    /// The median of the pairs' ratios, and its interval. Above 1, this build is faster.
-    ratio: f64,
-    low: f64,
-    high: f64,
-    pub verdict: Verdict,
+    /// The median of the pairs' ratios, and its interval.
+    #[serde(flatten)]
+    pub ratio: Ratio,
 }
 
 impl Comparison {
@@ -47,7 +43,8 @@ impl Comparison {
         let low = ratios[outside];
         let high = ratios[ratios.len() - 1 - outside];
         let verdict = Verdict::of(low, high, gate);
-        Self { seconds, other_seconds, ratio: Times(ratios).median(), low, high, verdict }
+        let ratio = Ratio { value: Times(ratios).median(), low, high, verdict };
+        Self { seconds, other_seconds, ratio }
     }
 }
 
@@ -65,21 +62,15 @@ fn left_out(pairs: usize, risk: f64) -> usize {
     (0..pairs).take_while(is_rare).count().saturating_sub(1)
 }
 
-impl fmt::Display for Comparison {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.2}x ({:.2}-{:.2}) {}", self.ratio, self.low, self.high, self.verdict)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     /// The machine's speed changes from pair to pair, which must not matter.
-    fn compare(ratios: &[f64], gate: Option<f64>) -> Comparison {
+    fn compare(ratios: &[f64], gate: Option<f64>) -> Ratio {
         let ours: Vec<_> = (0..ratios.len()).map(|pair| f64::from(1 << (pair % 3))).collect();
         let other = ours.iter().zip(ratios).map(|(ours, ratio)| ours * ratio).collect();
-        Comparison::of(Times(ours), Times(other), gate)
+        Comparison::of(Times(ours), Times(other), gate).ratio
     }
 
     #[test]

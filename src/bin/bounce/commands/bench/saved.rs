@@ -4,6 +4,7 @@ use std::fmt;
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::machine::Machine;
 use super::paired::Comparison;
-use super::statistics::{Ratio, Times};
+use super::statistics::Times;
 use crate::console::exit::{Exit, shown};
 use crate::flags::is_standard;
 
@@ -32,6 +33,9 @@ pub(super) struct Saved {
     pub flags: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub against: Option<Other>,
+    /// The lengths that `--length` named. Each has a workload in each built-in format.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lengths: Vec<RangeInclusive<u32>>,
     pub workloads: Vec<Measurement>,
 }
 
@@ -53,6 +57,9 @@ pub(super) struct Measurement {
     pub passes: Passes,
     /// Release 0.1.0 did not save this.
     pub work: Option<Work>,
+    /// The runs on one thread got too little of a core.
+    #[serde(default)]
+    pub busy: bool,
 }
 
 /// How a run on one thread went about its work.
@@ -79,12 +86,15 @@ impl Work {
 }
 
 /// What tells one workload from another, whatever its file is called.
-#[derive(Serialize, Deserialize, PartialEq)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct Contents {
     pub bytes: u64,
     pub sets: u64,
     pub tiles: u64,
+    /// Hash of the results.
     pub checksum: String,
+    /// Hash of the tiles alone. Releases before 0.5.0 did not save it.
+    pub sets_hash: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -113,6 +123,7 @@ impl Saved {
             peak_memory: None,
             flags: Some(flags),
             against,
+            lengths: Vec::new(),
             workloads: Vec::new(),
         }
     }
@@ -156,42 +167,37 @@ impl Saved {
         self.workloads[0].timings.iter().map(|timing| timing.threads).collect()
     }
 
-    /// Each workload, with the same one of a baseline that is comparable.
-    pub fn beside<'a>(
-        &'a self,
-        baseline: Option<&'a Self>,
-    ) -> impl Iterator<Item = (&'a Measurement, Option<&'a Measurement>)> {
-        let before = move |index| baseline.map(|baseline| &baseline.workloads[index]);
-        self.workloads.iter().enumerate().map(move |(index, now)| (now, before(index)))
+    pub fn is_busy(&self) -> bool {
+        self.workloads.iter().any(|workload| workload.busy)
     }
 
     /// The flags, printable.
     pub fn shown_flags(&self) -> Option<String> {
-        self.flags
-            .as_ref()
-            .filter(|flags| !flags.is_empty())
-            .map(|flags| printable(&flags.join(" ")))
+        let flags = self.flags.as_ref().filter(|flags| !flags.is_empty())?;
+        Some(printable(&flags.join(" ")))
     }
 
-    /// Refuses to be the baseline of other work.
-    pub fn check_flags(&self, now: &Self) -> Result<(), Exit> {
+    pub fn has_flags_of(&self, other: &Self) -> bool {
         // Earlier releases took --skip-bad, but no other such flag.
-        let are_known = self.flags.is_some() && now.flags.is_some();
-        let [before, after] = [self, now].map(|saved| {
-            saved
-                .flags
-                .iter()
-                .flatten()
-                .filter(|flag| are_known || *flag != "--skip-bad")
-                .collect::<Vec<_>>()
+        let are_known = self.flags.is_some() && other.flags.is_some();
+        let [ours, theirs] = [self, other].map(|saved| {
+            saved.flags.iter().flatten().filter(|flag| are_known || *flag != "--skip-bad")
         });
-        if before == after {
+        ours.eq(theirs)
+    }
+
+    /// Refuses to be the baseline of other flags, for a gate or if the sets cannot be compared.
+    pub fn check_flags(&self, now: &Self, has_gate: bool) -> Result<(), Exit> {
+        let mut all = self.workloads.iter().chain(&now.workloads);
+        let knows_sets = all.all(|workload| workload.contents.sets_hash.is_some());
+        if self.has_flags_of(now) || knows_sets && !has_gate {
             return Ok(());
         }
         let [before, after] =
             [self, now].map(|saved| saved.shown_flags().unwrap_or("no flags".into()));
+        let or_else = if knows_sets { ", or drop --fail-below" } else { "" };
         Err(Exit::Usage(format!(
-            "the baseline was measured with {before}, and this with {after}; use the same flags"
+            "the baseline was measured with {before}, and this with {after}; use the same flags{or_else}"
         )))
     }
 
@@ -225,27 +231,27 @@ fn read_json(path: &Path) -> serde_json::Result<serde_json::Value> {
     serde_json::from_reader(BufReader::new(start.as_slice().chain(text)))
 }
 
-impl Timing {
-    /// The ratio to the same thread count of a baseline, if it has that count.
-    pub fn speed_over(&self, baseline: &Measurement) -> Option<Ratio> {
-        baseline.times(self.threads).map(|times| self.seconds.speed_over(times))
-    }
-}
-
 impl Measurement {
     /// A saved file's name for it could hold anything.
     pub fn title(&self) -> String {
         excerpt(&self.name)
     }
 
-    /// Refuses to be the baseline of another workload.
-    pub fn check_contents(&self, now: &Contents) -> Result<(), Exit> {
-        if self.contents == *now {
-            return Ok(());
-        }
+    /// Refuses to be the baseline of other sets, or for a gate, of the same sets in another form.
+    pub fn check_contents(&self, now: &Contents, has_gate: bool) -> Result<(), Exit> {
+        let before = &self.contents;
+        let is_same_work = (before.bytes, before.sets, before.tiles, &before.checksum)
+            == (now.bytes, now.sets, now.tiles, &now.checksum);
+        let hashes = before.sets_hash.as_ref().zip(now.sets_hash.as_ref());
+        let way_out = match hashes.map_or(is_same_work, |(before, now)| before == now) {
+            true if is_same_work || !has_gate => return Ok(()),
+            true => {
+                "the sets are the same, so use the same format and compression, or drop --fail-below"
+            }
+            false => "use the same sets, or the same --size and --length",
+        };
         Err(Exit::Usage(format!(
-            "the baseline measured a different workload ({}), and this is {now}; use the same file or --size",
-            self.contents
+            "the baseline measured a different workload ({before}), and this is {now}; {way_out}"
         )))
     }
 

@@ -12,24 +12,20 @@ use super::saved::Saved;
 use crate::console::exit::{Exit, shown};
 
 /// Saved benchmarks are compared with these workloads, so they must not change.
-const BUILT_IN: [(&str, RangeInclusive<u32>, Format); 4] = [
-    ("long.csv", 2000..=2000, Format::Csv),
-    ("long.jsonl", 2000..=2000, Format::Jsonl),
-    ("short.csv", 1..=20, Format::Csv),
-    ("short.jsonl", 1..=20, Format::Jsonl),
-];
+const LENGTHS: [(&str, RangeInclusive<u32>); 2] = [("long", 2000..=2000), ("short", 1..=20)];
+const FORMATS: [Format; 2] = [Format::Csv, Format::Jsonl];
 const DEFAULT_SIZE: u64 = 128_000_000;
 
 pub(super) enum Subject<'a> {
     Given(&'a [PathBuf], &'a DataSet),
-    BuiltIn { name: &'static str, length: RangeInclusive<u32>, format: Format, size: u64 },
+    BuiltIn { name: String, length: RangeInclusive<u32>, format: Format, size: u64 },
 }
 
 /// A subject that can be read again and again.
 pub(super) enum Prepared<'a> {
     Given(&'a [PathBuf], &'a DataSet),
     /// The file has no name, so it goes when the process does, however that ends.
-    BuiltIn(&'static str, File),
+    BuiltIn(String, File),
 }
 
 impl<'a> Subject<'a> {
@@ -42,14 +38,28 @@ impl<'a> Subject<'a> {
         Ok(Self::Given(paths, data))
     }
 
-    pub fn built_in(size: Option<u64>, baseline: Option<&Saved>) -> Vec<Self> {
+    /// The usual workloads, or else all the `lengths` in one format after another.
+    pub fn built_in(
+        lengths: &[RangeInclusive<u32>],
+        size: Option<u64>,
+        baseline: Option<&Saved>,
+    ) -> Vec<Self> {
+        let mut workloads = Vec::new();
+        for (name, length) in LENGTHS.iter().filter(|_| lengths.is_empty()) {
+            workloads.extend(FORMATS.map(|format| (name.to_string(), length, format)));
+        }
+        for format in FORMATS {
+            workloads.extend(lengths.iter().map(|length| (name_of(length), length, format)));
+        }
         // A workload ends with the set that reaches its size, so its own bytes make it again.
         let saved_size = |index: usize| Some(baseline?.workloads.get(index)?.contents.bytes);
-        let subject = |(index, (name, length, format))| {
-            let size = size.or(saved_size(index)).unwrap_or(DEFAULT_SIZE);
-            Self::BuiltIn { name, length, format, size }
+        let subject = |(index, (name, length, format))| Self::BuiltIn {
+            name: format!("{name}.{format}"),
+            length: RangeInclusive::clone(length),
+            format,
+            size: size.or(saved_size(index)).unwrap_or(DEFAULT_SIZE),
         };
-        BUILT_IN.into_iter().enumerate().map(subject).collect()
+        workloads.into_iter().enumerate().map(subject).collect()
     }
 
     pub fn prepare(&self) -> Result<Prepared<'a>, Exit> {
@@ -57,7 +67,7 @@ impl<'a> Subject<'a> {
         let mut options = WriteOptions::default();
         match *self {
             Self::Given(paths, data) => Ok(Prepared::Given(paths, data)),
-            Self::BuiltIn { name, ref length, format, size } => {
+            Self::BuiltIn { ref name, ref length, format, size } => {
                 shape.length = length.clone();
                 options.amount = Amount::Bytes(size);
                 options.format = format;
@@ -66,11 +76,16 @@ impl<'a> Subject<'a> {
                 let file = tempfile::tempfile().map_err(no_room)?;
                 match Workload::new(0, shape)?.write(&file, &options, |_| {}) {
                     Err(Error::Write(cause)) => Err(no_room(cause)),
-                    written => Ok(written.map(|_| Prepared::BuiltIn(name, file))?),
+                    written => Ok(written.map(|_| Prepared::BuiltIn(name.clone(), file))?),
                 }
             }
         }
     }
+}
+
+fn name_of(length: &RangeInclusive<u32>) -> String {
+    let (shortest, longest) = length.clone().into_inner();
+    if shortest == longest { longest.to_string() } else { format!("{shortest}..{longest}") }
 }
 
 impl Prepared<'_> {
@@ -79,7 +94,7 @@ impl Prepared<'_> {
             Self::Given(paths, _) => {
                 paths.iter().map(|path| shown(path)).collect::<Vec<_>>().join(", ")
             }
-            Self::BuiltIn(name, _) => (*name).into(),
+            Self::BuiltIn(name, _) => name.clone(),
         }
     }
 

@@ -2,157 +2,91 @@
 
 use std::num::NonZeroUsize;
 
-use ellys_bounce::support::{counted, excerpt, grouped};
+use ellys_bounce::support::{counted, excerpt};
 
-use super::saved::{Contents, Measurement, Other, Saved, Timing, Work};
-use crate::console::units::{rate, size};
-
-pub(super) const COLUMNS: [&str; 6] =
-    ["threads", "sets/s", "tiles/s", "MB/s", "spread", "speed-up"];
+use super::saved::{Measurement, Work};
+use super::view::View;
+use crate::console::units::size;
 
 /// The share of the estimated gain from more threads that must have been measured.
 const BORNE_OUT: f64 = 0.8;
 
-/// A workload of a baseline, and the ratio to it that the gate asks for.
-#[derive(Clone, Copy)]
-pub(super) struct Before<'a> {
-    pub measurement: &'a Measurement,
-    pub floor: Option<f64>,
+pub(super) fn heading(view: View) -> String {
+    [view.now.machine.to_string()]
+        .into_iter()
+        .chain(view.settings())
+        .map(|line| line + "\n")
+        .collect()
 }
 
-pub(super) fn heading(saved: &Saved) -> String {
-    let lines = [
-        Some(saved.machine.to_string()),
-        saved.shown_flags().map(|flags| format!("flags: {flags}")),
-        other_build(saved),
-    ];
-    lines.into_iter().flatten().map(|line| line + "\n").collect()
-}
-
-pub(super) fn other_build(saved: &Saved) -> Option<String> {
-    let Other { program, version, fail_below } = saved.against.as_ref()?;
-    let gate = fail_below.map(|floor| format!(", to fail below {floor}")).unwrap_or_default();
-    Some(format!("against: {}, {}{gate}", excerpt(program), excerpt(version)))
-}
-
-/// The name of the column of ratios, if there is one.
-pub(super) fn ratio_column(now: &Measurement, before: Option<Before>) -> Option<&'static str> {
-    before
-        .map(|_| "over the baseline")
-        .or(now.timings[0].against.as_ref().map(|_| "over the other build"))
-}
-
-pub(super) fn workload(now: &Measurement, before: Option<Before>) -> String {
-    let mut lines = vec![
-        String::new(),
-        contents(now),
-        format!("  {}", method(now)),
-        row(COLUMNS.map(String::from), ratio_column(now, before).map(String::from)),
-    ];
-    for timing in &now.timings {
-        lines.push(row(figures(timing, now), Some(comparison(timing, before))));
+/// The table of one workload. Lengths get none, because they share the one in the [`footing`].
+pub(super) fn workload(view: View, workload: usize) -> String {
+    if !view.now.lengths.is_empty() {
+        return String::new();
     }
+    let now = &view.now.workloads[workload];
+    let rows = now.timings.iter().map(|timing| view.row((workload, timing)));
+    let mut lines = view.about(workload);
+    lines.extend(aligned(view, rows, |name| name != "workload"));
 
-    let before = before.map(|before| before.measurement);
     let stages = now.stages();
-    let threads = now.timings[0].threads;
     let total: f64 = stages.iter().map(|(_, times)| times.median()).sum();
-    let shares = stages
-        .each_ref()
-        .map(|(name, times)| format!("{name} {:.0}%", 100.0 * times.median() / total));
-    lines.push(format!(
-        "  time on {}: {}",
-        counted(threads.get() as u64, "thread"),
-        shares.join(", ")
-    ));
-    if let Some(before) = before.filter(|before| before.timings[0].threads == threads) {
-        let ratios = (stages.iter().zip(before.stages()))
-            .map(|((name, now), (_, before))| format!("{name} {}", now.speed_over(&before)))
-            .collect::<Vec<_>>();
-        lines.push(format!("  over the baseline: {}", ratios[..2].join(", ")));
-        lines.push(format!("                     {}", ratios[2..].join(", ")));
+    let shares =
+        stages.map(|(name, times)| format!("{name} {:.0}%", 100.0 * times.median() / total));
+    let threads = counted(now.timings[0].threads.get() as u64, "thread");
+    lines.push(format!("time on {threads}: {}", shares.join(", ")));
+    lines.extend(now.work.iter().flat_map(|work| work_lines(work, now)));
+    format!("\n{}\n", lines.join("\n  "))
+}
+
+pub(super) fn footing(view: View) -> String {
+    let mut text = String::new();
+    if !view.now.lengths.is_empty() {
+        // A ratio takes the room of two columns.
+        let has_ratio = view.header().last().is_some_and(|name| name.starts_with("over"));
+        let is_shown = |name: &str| !has_ratio || name != "spread" && name != "speed-up";
+        let rows = view.timings().into_iter().map(|timing| view.row(timing));
+        text = format!("\n{}\n", aligned(view, rows, is_shown).join("\n"));
     }
-    lines.extend(
-        now.work.iter().flat_map(|work| work_lines(work, now)).map(|line| format!("  {line}")),
-    );
-    lines.join("\n") + "\n"
+    text.extend(view.now.peak_memory.map(|peak| format!("\npeak memory: {}\n", size(peak as f64))));
+    text
 }
 
-pub(super) fn contents(measurement: &Measurement) -> String {
-    let Contents { bytes, sets, .. } = measurement.contents;
-    format!("{}: {}, {}", measurement.title(), size(bytes as f64), counted(sets, "set"))
-}
-
-pub(super) fn method(measurement: &Measurement) -> String {
-    let runs = counted(measurement.timings[0].seconds.0.len() as u64, "run");
-    format!("checksum {}, median of {runs}", excerpt(&measurement.contents.checksum))
-}
-
-fn work_lines(work: &Work, now: &Measurement) -> [String; 2] {
-    let slow = match &work.first_slow {
-        None => "general path: no sets".into(),
-        Some((file, line)) => {
-            let share = 100.0 * work.slow_sets as f64 / now.contents.sets as f64;
-            format!("general path: {share:.1}% of the sets, first at {}:{line}", excerpt(file))
+/// The header and the `rows`, in the columns whose names are shown. Only figures stand to the right.
+fn aligned(
+    view: View,
+    rows: impl Iterator<Item = Vec<String>>,
+    is_shown: impl Fn(&str) -> bool,
+) -> Vec<String> {
+    let header = view.header();
+    let rows: Vec<_> = [header.clone()].into_iter().chain(rows).collect();
+    let mut lines = vec![String::new(); rows.len()];
+    for (column, name) in header.iter().enumerate().filter(|(_, name)| is_shown(name)) {
+        let width = rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+        let is_text = column == 0 || name.starts_with("over");
+        for (line, row) in lines.iter_mut().zip(&rows) {
+            let cell = &row[column];
+            *line += &if is_text { format!("{cell:<width$} ") } else { format!("{cell:>width$} ") };
         }
-    };
+    }
+    lines.iter().map(|line| line.trim_end().to_owned()).collect()
+}
+
+fn work_lines(work: &Work, now: &Measurement) -> impl Iterator<Item = String> {
+    let slow = work.first_slow.as_ref().map(|(file, line)| {
+        let share = 100.0 * work.slow_sets as f64 / now.contents.sets as f64;
+        format!("general path: {share:.1}% of the sets, first at {}:{line}", excerpt(file))
+    });
     // Amdahl's law.
     let on = |cores: f64| 1.0 / (work.serial_share + (1.0 - work.serial_share) / cores);
     let mut serial = format!("serial: {:.1}% of the time", 100.0 * work.serial_share);
     let most = &now.timings[now.timings.len() - 1];
-    let measured = now.times(NonZeroUsize::MIN).map(|one| most.seconds.speed_over(one).value);
+    let measured = now.times(NonZeroUsize::MIN).map(|one| one.median() / most.seconds.median());
     let estimated = on(most.threads.get() as f64);
     if most.threads.get() > 1
         && measured.is_some_and(|measured| measured - 1.0 >= BORNE_OUT * (estimated - 1.0))
     {
         serial += &format!(", so up to {:.1}x on 8 cores and {:.1}x on 32", on(8.0), on(32.0));
     }
-    [slow, serial]
-}
-
-/// One figure for each of the [`COLUMNS`].
-pub(super) fn figures(Timing { threads, seconds, .. }: &Timing, now: &Measurement) -> [String; 6] {
-    let per_second = |count: u64| count as f64 / seconds.median();
-    let speed_up =
-        now.times(NonZeroUsize::MIN).map(|one| format!("{:.2}x", seconds.speed_over(one).value));
-    [
-        threads.to_string(),
-        rate(per_second(now.contents.sets)),
-        rate(per_second(now.contents.tiles)),
-        grouped((per_second(now.contents.bytes) / 1e6).round() as u64),
-        format!("±{:.0}%", 100.0 * seconds.spread()),
-        speed_up.unwrap_or("n/a".into()),
-    ]
-}
-
-/// The ratio to the baseline or to the other build, with its verdict, if there is one.
-pub(super) fn comparison(timing: &Timing, before: Option<Before>) -> String {
-    let Some(Before { measurement, floor }) = before else {
-        return timing.against.as_ref().map(ToString::to_string).unwrap_or_default();
-    };
-    let Some(ratio) = timing.speed_over(measurement) else { return String::new() };
-    format!("{ratio} {}", ratio.verdict(floor))
-}
-
-fn row(
-    [threads, sets, tiles, megabytes, spread, speed_up]: [String; 6],
-    ratio: Option<String>,
-) -> String {
-    let ratio = ratio.unwrap_or_default();
-    let row = format!(
-        "  {threads:>7} {sets:>7} {tiles:>8} {megabytes:>7} {spread:>7} {speed_up:>9}  {ratio}"
-    );
-    row.trim_end().to_owned()
-}
-
-pub(super) fn footing(now: &Saved, before: Option<&Saved>) -> String {
-    format!("\npeak memory: {}\n", memory(now, before))
-}
-
-pub(super) fn memory(now: &Saved, before: Option<&Saved>) -> String {
-    let Some(peak) = now.peak_memory else { return "not known on this system".into() };
-    let earlier = before.and_then(|before| before.peak_memory);
-    let ratio =
-        earlier.map(|earlier| format!(", {:.2}x the baseline", peak as f64 / earlier as f64));
-    size(peak as f64) + &ratio.unwrap_or_default()
+    slow.into_iter().chain([serial])
 }

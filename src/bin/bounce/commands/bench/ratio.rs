@@ -4,6 +4,22 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+/// One speed over another, with the range in which it surely lies. Above 1 is faster.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Ratio {
+    #[serde(rename = "ratio")]
+    pub value: f64,
+    pub low: f64,
+    pub high: f64,
+    pub verdict: Verdict,
+}
+
+impl fmt::Display for Ratio {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.2}x ({:.2}-{:.2}) {}", self.value, self.low, self.high, self.verdict)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Verdict {
@@ -18,7 +34,7 @@ pub(super) enum Verdict {
 }
 
 impl Verdict {
-    /// That of a ratio which surely lies from `low` to `high`.
+    /// The verdict on a ratio which surely lies from `low` to `high`.
     pub fn of(low: f64, high: f64, gate: Option<f64>) -> Self {
         match gate {
             Some(floor) if low >= floor => Self::Passes,
