@@ -98,7 +98,21 @@ fn every_help_ends_with_examples_that_work() {
     for command in ["", "score", "generate", "test", "bench", "explain", "completions", "manual"] {
         let help = run(&format!("bounce {command} --help")).out;
         let (_, examples) = help.split_once("\nExamples:\n").unwrap();
-        run(&format!("set -e\n{examples}")).exits(0).says_no("error");
+        // The examples of `test` need a solver in each of two languages, so they have a test of their own.
+        if command != "test" {
+            run(&format!("set -e\n{examples}")).exits(0).says_no("error");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a C++ compiler and Python"]
+fn the_recipes_in_the_help_of_test_find_a_wrong_solver() {
+    let class = "#include <vector>\nstruct EllysBounceGame { int getScore(std::vector<int>) { return 0; } };";
+    let folder = Folder::with_files(&[("solution.cpp", class), ("solver.py", "print(0)")]);
+    let help = run("bounce test --help").out;
+    for example in help.split_once("\nExamples:\n").unwrap().1.lines() {
+        folder.run(example).fails(1, "the solver failed");
     }
 }
 

@@ -42,6 +42,10 @@ fn an_overflow_and_another_play_are_named() {
     let (run, board) =
         failure("echo $(((s + 2**31) % 2**32 - 2**31))", "--length 1..3 --values 999999990..1e9");
     assert!(board.len() == 2 && run.out.contains("wrapped to 32 bits"), "{}", run.out);
+    // The solver drops the plays that overflow, as a maximum of wrapped sums does.
+    let (run, _) =
+        failure("echo $((s < 2**31 ? s : ${tiles%% *}))", "--length 1..3 --values 999999990..1e9");
+    assert!(run.out.lines().nth(3).unwrap().contains("too large for 32 bits"), "{}", run.out);
     let (run, _) = failure("echo ${tiles%% *}", "");
     assert!(run.out.contains("the score of another play"), "{}", run.out);
 }
@@ -147,6 +151,57 @@ fn a_solution_in_the_contests_form_is_compiled() {
     folder.run("mkdir tmp; TMPDIR=tmp bounce test broken.cpp").fails(4, "no_such_type");
     folder.run("CXX=absent bounce test sum.cpp").fails(4, "absent");
     folder.run("rmdir tmp && ls").prints("broken.cpp\ndata\nmain.cc\nsum.cpp\n");
+}
+
+#[test]
+#[ignore = "needs a C++ compiler"]
+fn a_solution_is_compiled_as_a_judge_would_whatever_its_macros() {
+    for (opening, parameter) in [
+        ("#define int long long", "std::vector<int> t"),
+        ("#define endl '\\n'\n#define printf(...)\n#define tiles 0", "const std::vector<int> &t"),
+        ("#ifndef ONLINE_JUDGE\n#error\n#endif\ntypeof(1) one = MINE;", "std::vector<int> &t"),
+    ] {
+        let class =
+            format!("struct EllysBounceGame {{ long getScore({parameter}) {{ return t[0]; }} }};");
+        Folder::with("a.cpp", format!("#include <vector>\n{opening}\n{class}"))
+            .run("CXX='env c++ -DMINE=1' bounce test -n 5 a.cpp --length 1")
+            .exits(0)
+            .prints("The solver is right on 5 boards.\n");
+    }
+}
+
+#[test]
+fn a_script_is_not_called_missing() {
+    for name in ["solver", "./solver"] {
+        solver("echo $s")
+            .run(&format!("bounce test {name}"))
+            .fails(4, "bounce test -- python3")
+            .says_no("No such file");
+    }
+}
+
+#[test]
+fn first_guesses_get_a_hint() {
+    run("bounce score 42 13 17 17")
+        .fails(4, "`bounce explain 42 13 17 17`")
+        .says("echo 42,13,17,17 | bounce score");
+    run("bounce score absent").fails(4, "absent").says_no("explain");
+    score("tiles,x\n2 4,7\n", "--expected x").exits(0).says("warning: nothing is checked");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn sets_go_to_a_terminal_only_if_their_amount_is_given() {
+    let on_terminal = |flags| run(&format!("script -qec 'bounce generate -q {flags}' /dev/null"));
+    assert!(on_terminal("--length 1").exits(2).out.contains("bounce generate -n"));
+    for flags in [
+        "--length 1 -n 1000",
+        "--size 1",
+        "--exhaustive --length 1 --values 1",
+        "--length 1 -o a.csv",
+    ] {
+        on_terminal(flags).exits(0);
+    }
 }
 
 #[test]

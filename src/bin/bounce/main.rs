@@ -4,9 +4,10 @@ mod commands;
 mod console;
 mod flags;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use ellys_bounce::kernel_name;
 use ellys_bounce::support::printable;
 
@@ -48,24 +49,27 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let matches = Cli::command().try_get_matches().unwrap_or_else(|error| {
-        // clap repeats a wrong argument as it is, so it words its error for printable ones.
-        let printable = std::env::args_os().map(|word| printable(&word.to_string_lossy()));
-        Cli::try_parse_from(printable).err().unwrap_or(error).exit()
-    });
-    run(&matches).map_or_else(Exit::report, |()| ExitCode::SUCCESS)
+    let words: Vec<_> = std::env::args_os().collect();
+    run(&words).map_or_else(Exit::report, |()| ExitCode::SUCCESS)
 }
 
-fn run(matches: &ArgMatches) -> Result<(), Exit> {
-    let cli = Cli::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
+fn run(words: &[OsString]) -> Result<(), Exit> {
+    let all_matches = Cli::command().try_get_matches_from(words).unwrap_or_else(|error| {
+        // clap repeats a wrong argument as it is, so it words its error for printable ones.
+        let printable = words.iter().map(|word| printable(&word.to_string_lossy()));
+        Cli::try_parse_from(printable).err().unwrap_or(error).exit()
+    });
+    let cli = Cli::from_arg_matches(&all_matches).unwrap_or_else(|error| error.exit());
+    let matches = all_matches.subcommand().map_or(&all_matches, |(_, matches)| matches);
     kernel_name()?;
     match cli.command {
         Command::Score(args) => score::run(args),
-        Command::Generate(args) => generate::run(args),
-        Command::Test(args) => test::run(args),
-        Command::Bench(args) => {
-            bench::run(args, matches.subcommand_matches("bench").unwrap_or(matches))
-        }
+        Command::Generate(args) => generate::run(args, matches),
+        Command::Test(args) => match args.with_source_last(words) {
+            Some(words) => run(&words),
+            None => test::run(args),
+        },
+        Command::Bench(args) => bench::run(args, matches),
         Command::Explain(args) => explain::run(args),
         Command::Completions(args) => completions::run(args, Cli::command()),
         Command::Manual(_) => manual::run(Cli::command()),

@@ -9,6 +9,8 @@ use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::time::Instant;
 
+use clap::ArgMatches;
+use clap::parser::ValueSource;
 use ellys_bounce::support::counted;
 use ellys_bounce::{
     Amount, Compression, Destination, Error, Pattern, Shape, Workload, WriteOptions, Written,
@@ -121,7 +123,7 @@ fn unique_up_to_size(seed: u64, shape: Shape, options: &WriteOptions) -> Result<
     }
 }
 
-pub(crate) fn run(args: Args) -> Result<(), Exit> {
+pub(crate) fn run(args: Args, matches: &ArgMatches) -> Result<(), Exit> {
     let started = Instant::now();
     let path = args.output.path();
     let mut options = args.options()?;
@@ -141,11 +143,16 @@ pub(crate) fn run(args: Args) -> Result<(), Exit> {
     let goal = args.size.map_or(Goal::Sets(sets), Goal::Bytes);
     let is_single = parts.is_none() && splits.is_empty();
     let single = is_single.then(|| Destination::create_with_folder(path)).transpose()?;
-    let console = Console::new(
-        goal,
-        args.output.quiet,
-        single.as_ref().is_some_and(Destination::is_terminal),
-    );
+    let is_terminal = single.as_ref().is_some_and(Destination::is_terminal);
+    let has_count = matches.value_source("sets") == Some(ValueSource::CommandLine);
+    if is_terminal && !has_count && args.size.is_none() && !args.exhaustive {
+        return Err(Exit::Usage(
+            "say how many sets to show, as in `bounce generate -n 3 --length 5 --values 1..99`, \
+             or name a file for them with -o"
+                .into(),
+        ));
+    }
+    let console = Console::new(goal, args.output.quiet, is_terminal);
     let mut written = Written::default();
     let mut write = |mut file: Destination, options: &WriteOptions| {
         let show =

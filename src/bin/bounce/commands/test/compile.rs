@@ -1,6 +1,6 @@
 //! Compiles a solution in C++, which may be only the class that the contest asks for.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -8,28 +8,38 @@ use ellys_bounce::support::printable;
 
 use crate::console::exit::{Exit, shown};
 
-/// It is compiled after the solution, if that has no `main`.
-const MAIN: &str = "\
-#include <iostream>
-#include <vector>
+/// It is compiled after the solution, if that has no `main`. The tiles take the type that `getScore`
+/// asks for, because a macro may have made that a vector of `long long`.
+const MAIN: &str = r#"
+struct BounceTiles {
+    template <template <class, class> class Vector, class Tile, class Allocator>
+    operator Vector<Tile, Allocator> &() const {
+        static Vector<Tile, Allocator> tiles;
+        long long tile;
+        if (std::scanf("%*s") == 0)
+            while (std::scanf("%lld", &tile) == 1) tiles.push_back(tile);
+        return tiles;
+    }
+};
 int main() {
-    std::size_t count;
-    std::cin >> count;
-    std::vector<int> tiles(count);
-    for (int &tile : tiles) std::cin >> tile;
     static EllysBounceGame solution;
-    std::cout << solution.getScore(tiles) << std::endl;
+    std::printf("%lld\n", static_cast<long long>(solution.getScore(BounceTiles())));
 }
-";
+"#;
 
-/// The source file, if that is all that the `command` is.
-pub(super) fn source_of(command: &[OsString]) -> Option<&Path> {
-    let [only] = command else { return None };
-    let ending = Path::new(only).extension()?;
-    ["cpp", "cc", "cxx", "c++"]
-        .iter()
-        .any(|known| ending.eq_ignore_ascii_case(known))
-        .then(|| Path::new(only))
+/// Judges compile with these. They come before the flags in `$CXX`, so that those win.
+const FLAGS: [&str; 3] = ["-std=gnu++17", "-O2", "-DONLINE_JUDGE"];
+
+pub(super) fn is_source(word: &OsStr) -> bool {
+    let ending = Path::new(word).extension().unwrap_or_default();
+    ["cpp", "cc", "cxx", "c++"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+}
+
+/// [`MAIN`], after lines that free each of our words in it from the solution's macros.
+fn main_source() -> String {
+    let words = MAIN.split(|character: char| !character.is_alphabetic() && character != '_');
+    let ours = words.filter(|word| !["", "EllysBounceGame", "getScore"].contains(word));
+    ours.map(|word| format!("#undef {word}\n")).collect::<String>() + "#include <cstdio>" + MAIN
 }
 
 /// Makes a program of `source` in `folder`, and returns its path.
@@ -50,7 +60,7 @@ pub(super) fn compile(source: &Path, folder: &Path) -> Result<PathBuf, Exit> {
         return Err(failure(&[message]));
     }
     let Some(alone) = run_compiler(&[object.as_ref()], &program)? else { return Ok(program) };
-    std::fs::write(&main, MAIN).map_err(|cause| Exit::file("write", &main, &cause))?;
+    std::fs::write(&main, main_source()).map_err(|cause| Exit::file("write", &main, &cause))?;
     match run_compiler(&["-include".as_ref(), source.as_ref(), main.as_ref()], &program)? {
         None => Ok(program),
         Some(with_main) => Err(failure(&[alone, with_main])),
@@ -59,12 +69,13 @@ pub(super) fn compile(source: &Path, folder: &Path) -> Result<PathBuf, Exit> {
 
 /// Returns the compiler's message if it fails.
 fn run_compiler(inputs: &[&OsStr], output: &Path) -> Result<Option<String>, Exit> {
-    // As for `make`, it may be several words.
+    // As for `make`, it may be several words, such as `ccache c++ -g`.
     let chosen = std::env::var("CXX").unwrap_or_default();
-    let mut words = chosen.split_whitespace();
+    let mut words = chosen.split_whitespace().peekable();
     let compiler = words.next().unwrap_or("c++");
     let mut command = Command::new(compiler);
-    command.args(words).args(["-std=c++17", "-O2"]).args(inputs).arg("-o").arg(output);
+    command.args(std::iter::from_fn(|| words.next_if(|word| !word.starts_with('-'))));
+    command.args(FLAGS).args(words).args(inputs).arg("-o").arg(output);
     let ended = command.stdin(Stdio::null()).output();
     let ended =
         ended.map_err(|cause| Exit::file("start the compiler", Path::new(compiler), &cause))?;

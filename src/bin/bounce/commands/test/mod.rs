@@ -64,13 +64,25 @@ The exit code is 0 if every answer is right, 1 if one is not,
 and 4 if the solver cannot be compiled or started.
 
 Examples:
-  echo 'tail -n 1 | xargs bounce explain | grep -o \"scores [0-9,]*\" | tr -cd 0-9' > right.sh
-  bounce test -n 20 -- sh right.sh
-  bounce test -n 100 --length 1..50 --timeout 10 --save failing.in -- sh right.sh";
+  bounce test solution.cpp
+  bounce test solution.cpp -n 100 --length 1..50 --save failing.in
+  bounce test --timeout 10 -- python3 solver.py";
 
 fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds.filter(|seconds| !seconds.is_zero()).ok_or("expected seconds above 0, such as 2 or 0.5")
+}
+
+impl Args {
+    /// If flags follow a C++ file in the command line `words`, the same line with that file last.
+    /// After any other first word, clap rightly leaves the rest to the solver.
+    pub fn with_source_last(&self, words: &[OsString]) -> Option<Vec<OsString>> {
+        let [source, flag, ..] = &self.command[..] else { return None };
+        let before = &words[..words.len() - self.command.len()];
+        let before = before.strip_suffix(&["--".into()]).unwrap_or(before);
+        (compile::is_source(source) && flag.as_encoded_bytes().starts_with(b"-"))
+            .then(|| [before, &self.command[1..], &["--".into(), source.clone()]].concat())
+    }
 }
 
 pub(crate) fn run(args: Args) -> Result<(), Exit> {
@@ -123,7 +135,10 @@ fn smallest_failure(
 ) -> Result<Option<Failure>, Exit> {
     let cannot_start = |cause| Exit::file("start", Path::new(&args.command[0]), &cause);
     let processes = Processes::new().map_err(cannot_start)?;
-    let source = compile::source_of(&args.command);
+    let source = match &args.command[..] {
+        [only] if compile::is_source(only) => Some(Path::new(only)),
+        _ => None,
+    };
     let folder = source.map(|_| tempfile::tempdir()).transpose();
     let folder = folder.map_err(|cause| Exit::file("compile in", &std::env::temp_dir(), &cause))?;
     let folder_path = folder.as_ref().map(|folder| folder.path().to_owned());

@@ -27,11 +27,9 @@ pub(super) fn write(failure: &Failure, timeout: Duration, out: &mut impl Write) 
         [] => writeln!(out, "  It printed nothing.")?,
         printed => writeln!(out, "  It printed:      {}", excerpt(printed))?,
     }
-    if let Some(hint) = answer(output)
-        .filter(|_| *kind == FailureKind::WrongAnswer)
-        .and_then(|answer| hint(&story, answer))
-    {
-        writeln!(out, "  {hint}")?;
+    if let Some(answer) = answer(output).filter(|_| *kind == FailureKind::WrongAnswer) {
+        let hints = overflow(story.best.score, answer).map(String::from).into_iter();
+        hints.chain(other_play(&story, answer)).try_for_each(|hint| writeln!(out, "  {hint}"))?;
     }
     let errors = String::from_utf8_lossy(errors);
     let lines: Vec<_> = errors.trim_end().lines().collect();
@@ -45,15 +43,22 @@ pub(super) fn write(failure: &Failure, timeout: Duration, out: &mut impl Write) 
     tell(&story, Detail::Outline, out)
 }
 
-/// Where a wrong answer may have come from.
-fn hint(story: &Story, answer: i128) -> Option<String> {
-    let wrapped = story.best.score as u32;
-    if answer == wrapped.into() || answer == (wrapped as i32).into() {
-        return Some("That is the right score wrapped to 32 bits, so use 64-bit integers.".into());
+/// A hint if the wrong `answer` may come from integers that are too narrow for the `score`.
+fn overflow(score: u128, answer: i128) -> Option<&'static str> {
+    if answer == (score as u32).into() || answer == (score as i32).into() {
+        return Some("That is the right score wrapped to 32 bits, so use 64-bit integers.");
     }
+    (i32::try_from(score).is_err() && answer <= i32::MAX.into())
+        .then_some("The right score is too large for 32 bits, so use 64-bit integers.")
+}
+
+/// A hint if the wrong `answer` is the score of a play that is not the best.
+fn other_play(story: &Story, answer: i128) -> Option<String> {
     [Direction::Right, Direction::Left].into_iter().find_map(|direction| {
         let scores = scores_facing(direction, &story.tiles).ok()?;
         let start = scores.iter().position(|&score| u128::try_from(answer) == Ok(score))?;
-        Some(format!("That is the score of another play, from tile {start} facing {direction}."))
+        Some(format!(
+            "The answer is the score of another play, from tile {start} facing {direction}."
+        ))
     })
 }

@@ -2,14 +2,14 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use super::processes::Processes;
 use crate::commands::judge;
-use crate::console::exit::Exit;
+use crate::console::exit::{Exit, shown};
 
 /// More than this on standard output, or on standard error, counts as endless.
 const MOST_OUTPUT: u64 = 1 << 20;
@@ -48,7 +48,7 @@ impl UserSolver<'_> {
         let (mut command, mut output, errors) = self.prepare(tiles).map_err(temporary)?;
         let kind = self
             .run(&mut command, &mut output, &errors)
-            .map_err(|cause| Exit::file("start", Path::new(&self.command[0]), &cause))?;
+            .map_err(|cause| cannot_start(Path::new(&self.command[0]), &cause))?;
         let output = output.bytes;
         let score = ellys_bounce::solve(tiles).expect("only valid boards are tried").score;
         let Some(kind) = kind.or_else(|| judge_answer(&output, score)) else { return Ok(None) };
@@ -100,6 +100,20 @@ impl UserSolver<'_> {
     }
 }
 
+/// The system would call a script missing that is only not a command.
+fn cannot_start(program: &Path, cause: &io::Error) -> Exit {
+    if !program.is_file()
+        || !matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied)
+    {
+        return Exit::file("start", program, cause);
+    }
+    let name = shown(program);
+    Exit::File(format!(
+        "cannot start {name}, which is a file but no command; put its interpreter first, as in \
+         `bounce test -- python3 {name}`, or make it executable and give its path, starting with ./"
+    ))
+}
+
 /// What a solver has printed.
 struct Output {
     /// Reading it never waits.
@@ -125,7 +139,7 @@ impl Output {
 
     fn take_more(&mut self) -> io::Result<()> {
         match (&self.source).take(MOST_OUTPUT + 1).read_to_end(&mut self.bytes) {
-            Err(cause) if cause.kind() != io::ErrorKind::WouldBlock => Err(cause),
+            Err(cause) if cause.kind() != ErrorKind::WouldBlock => Err(cause),
             _ => Ok(()),
         }
     }
