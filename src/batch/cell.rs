@@ -49,9 +49,9 @@ pub(crate) enum Expected {
 /// One of a record's fields, where each record has its own.
 #[derive(Clone, Copy)]
 pub(crate) struct Member {
-    /// Its place among the batch's headings.
+    /// The field's place among the batch's headings.
     pub heading: usize,
     pub cell: Cell,
-    /// It comes from outside the record, as a `key=value` name does.
+    /// The field comes from outside the record, as a `key=value` name does.
     pub is_constant: bool,
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 /// One list for each row, end to end in one buffer.
 pub(crate) struct Lists<T> {
-    /// Those after the last offset belong to a list that is still open.
+    /// The items after the last offset belong to a list that is still open.
     pub items: Vec<T>,
     /// Row `n` has the items from offset `n` to the next. The first offset is 0.
     pub offsets: Vec<usize>,
@@ -71,7 +71,7 @@ impl<T: Copy + Default + PartialEq> Column<T> {
         }
     }
 
-    /// The same for a value that is known to differ from the fallback.
+    /// Sets a row to a value that is known to differ from the fallback.
     #[inline(always)]
     pub fn push(&mut self, row: usize, value: T) {
         if self.values.len() != row {

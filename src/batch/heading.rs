@@ -37,7 +37,7 @@ impl Heading {
         taken.iter().any(|name| name == stem)
     }
 
-    /// Its name in such an output, in any format.
+    /// The field's name in an output that has `taken` these names, in any format.
     pub fn output_name(&self, taken: &[String]) -> String {
         if self.is_taken(taken) { self.renamed().spelt } else { self.spelt.clone() }
     }

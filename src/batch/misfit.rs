@@ -6,7 +6,7 @@ use crate::wording::excerpt;
 const WAY_OUT: &str = "the columns are fixed once results are out, so name files as the input \
     and with -o, which lets bounce start again, or pass --to jsonl";
 
-/// It ends the run.
+/// A misfit ends the run.
 #[derive(Debug)]
 pub(crate) struct Misfit {
     /// Counted from 0 in the batch.

@@ -10,9 +10,9 @@ pub(crate) const CELL_SIZE: usize = 32;
 #[derive(Default)]
 pub(crate) struct Schema {
     pub columns: Vec<KeptColumn>,
-    /// It has no columns, and each record keeps fields of its own, as in JSONL.
+    /// There are no columns, and each record keeps fields of its own, as in JSONL.
     pub is_open: bool,
-    /// Its fields are written as JSON values, and not as cells.
+    /// The fields are written as JSON values, and not as cells.
     pub holds_json: bool,
     /// The bytes that the output's columns add to each record, however few fields it has.
     pub row_size: usize,
@@ -26,7 +26,7 @@ pub(crate) struct Schema {
 pub(crate) struct KeptColumn {
     /// The input field that it holds.
     pub heading: Heading,
-    /// It holds the parsed tiles, so their text is not needed.
+    /// The column holds the parsed tiles, so their text is not needed.
     pub takes_parsed_tiles: bool,
     /// The bytes that each JSON object in it takes in the results, however few keys it has.
     pub object_size: usize,

@@ -158,6 +158,6 @@ impl std::fmt::Debug for Set<'_> {
 pub struct BadSet {
     /// The record's number, from 1, across all inputs.
     pub number: u64,
-    /// Its place, its own id if that could be read, and what is wrong.
+    /// The record's place, its own id if that could be read, and what is wrong.
     pub remark: Remark,
 }

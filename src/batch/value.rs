@@ -20,7 +20,7 @@ pub(crate) enum Value<'a> {
 }
 
 impl<'a> Value<'a> {
-    /// Its spelling in the input, if it has kept one.
+    /// The value's spelling in the input, if it has kept one.
     #[inline(always)]
     pub fn bytes(self) -> &'a [u8] {
         match self {
@@ -48,7 +48,7 @@ impl<'a> Value<'a> {
         Some(digits.into())
     }
 
-    /// The same with any escapes of a JSON string still in it, if that needs no work.
+    /// The value as a cell, with any escapes of a JSON string still in it, if that needs no work.
     #[inline(always)]
     pub fn text_as_spelt(self) -> Option<&'a [u8]> {
         match self {

@@ -27,7 +27,7 @@ fn input(bytes: &[u8]) -> Input<'static> {
     Input::open_file("input", file)
 }
 
-/// The same records as Parquet and as JSONL. Some are padded, and some are bad.
+/// Random records, as Parquet and as JSONL. Some are padded, and some are bad.
 fn both_formats(random: &mut Random) -> (Vec<u8>, String) {
     let mut ids = Vec::new();
     let mut sets = Vec::new();

@@ -24,7 +24,7 @@ pub struct DataSet {
 #[derive(Debug)]
 pub(crate) struct DataFile {
     pub path: PathBuf,
-    /// Its path below its root.
+    /// The file's path below its root.
     pub relative: PathBuf,
     /// `None` if it is missing, or is standard input and no stored file.
     pub metadata: Option<Metadata>,

@@ -47,7 +47,7 @@ struct Found {
 }
 
 impl Listing {
-    /// It leaves out whatever a pattern in `exclude` matches, by its own name or by its path below the
+    /// Leaves out whatever a pattern in `exclude` matches, by its own name or by its path below the
     /// folder. `*` stays within one name, and `**` does not.
     pub fn new(options: &ReadOptions, exclude: &[String]) -> Result<Self, Error> {
         let matcher = |glob: &String| {

@@ -14,7 +14,7 @@ pub(crate) struct Columns {
     pub table: Arc<Table>,
     /// The inputs are bound to it.
     pub schema: Arc<Schema>,
-    /// They are there if the format has types.
+    /// The types of the columns, if the format has types.
     pub types: Option<Arc<dyn ColumnTypes>>,
 }
 

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Remark};
 
-/// It refuses the whole input, even in a run that skips bad records.
+/// A doubt refuses the whole input, even in a run that skips bad records.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub(crate) enum Doubt {
     #[error(

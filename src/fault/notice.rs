@@ -3,7 +3,7 @@
 use crate::error::Remark;
 use crate::wording::counted;
 
-/// It becomes a note or a warning, once for each input.
+/// A notice becomes a note or a warning, once for each input.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub(crate) enum Notice {
     #[error("skipped {} at the top, such as `{example}`", counted(*count, "title line"))]

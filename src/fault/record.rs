@@ -92,7 +92,7 @@ pub(crate) enum Fault {
     NotACount(String),
     #[error("the count is {count}, but the file ends after {}", counted(*found, "tile"))]
     CutShort { count: u64, found: u64 },
-    /// It refuses the input, so the record is not counted as a bad one.
+    /// A doubt refuses the input, so the record is not counted as a bad one.
     #[error(transparent)]
     Doubt(#[from] Doubt),
 }

@@ -29,7 +29,7 @@ impl Identity {
         }
     }
 
-    /// The same for a file whose `metadata` is known.
+    /// The identity of a file whose `metadata` is known.
     #[cfg(unix)]
     pub fn of_existing(_: &Path, metadata: &Metadata) -> Option<Self> {
         use std::os::unix::fs::{FileTypeExt, MetadataExt};
@@ -37,7 +37,7 @@ impl Identity {
         (!is_shared).then(|| Self(Key::Node { device: metadata.dev(), inode: metadata.ino() }))
     }
 
-    /// The same for a file that is known to exist.
+    /// The identity of a file that is known to exist.
     #[cfg(not(unix))]
     pub fn of_existing(path: &Path, _: &Metadata) -> Option<Self> {
         path.canonicalize().ok().map(Key::Path).map(Self)

@@ -20,7 +20,7 @@ pub(crate) struct MarkedFile {
     path: PathBuf,
     file: OutputFile,
     hash: Arc<Mutex<XxHash64>>,
-    /// Its temporary name, if something is in the way of its path.
+    /// The file's temporary name, if something is in the way of its path.
     waiting_name: Option<TempPath>,
 }
 

@@ -60,7 +60,7 @@ impl Raw<'_> {
 #[derive(Clone)]
 pub(crate) struct StoredFile {
     file: Arc<File>,
-    /// Its size and time when it was opened.
+    /// The file's size and time when it was opened.
     pub length: u64,
     modified: Option<SystemTime>,
     pub at: u64,

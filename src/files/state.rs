@@ -6,14 +6,14 @@ use std::time::UNIX_EPOCH;
 
 use super::checksum::{stable_hash, unstable_hash};
 
-/// That of a file that we wrote: its size and its time of change. Both outlive a move.
+/// Hash of an output's size and time of change. Both outlive a move.
 pub(crate) fn output_state(file: &Metadata) -> u64 {
     let time = file.modified().unwrap_or(UNIX_EPOCH).duration_since(UNIX_EPOCH);
     let nanoseconds = time.unwrap_or_else(|early| early.duration()).as_nanos();
     stable_hash([u128::from(file.len()), nanoseconds].map(u128::to_le_bytes).as_flattened())
 }
 
-/// That of an input, which may be replaced by another file of the same size and time.
+/// Hash of an input's state. Size and time are not enough, since its replacement may have the same.
 pub(crate) fn input_state(file: &Metadata) -> u64 {
     #[cfg(unix)]
     let node = {
@@ -25,7 +25,7 @@ pub(crate) fn input_state(file: &Metadata) -> u64 {
     unstable_hash((output_state(file), node))
 }
 
-/// It takes the path's own bytes, which need not be text.
+/// Hash of the path's own bytes, which need not be text.
 pub(crate) fn path_hash(path: &Path) -> u64 {
     let bytes = path.as_os_str().as_encoded_bytes();
     if cfg!(windows) {

@@ -13,7 +13,7 @@ pub struct Leg {
     pub to: usize,
     /// The way the hero walks.
     pub direction: Direction,
-    /// It ends on an odd tile, rather than by walking off the board.
+    /// The leg ends on an odd tile, rather than by walking off the board.
     pub bounces: bool,
     /// The sum of its tiles.
     pub points: u64,

@@ -18,7 +18,7 @@ pub(crate) struct Label {
     pub path: Option<Arc<Path>>,
     /// Fields that a record has unless it has its own.
     pub fields: Arc<[AddedField]>,
-    /// Those that the output's path has, so that a run which keeps all fields leaves them out.
+    /// The fields that the output's path has, so that a run which keeps all fields leaves them out.
     pub in_output_path: Arc<[AddedField]>,
 }
 
@@ -54,7 +54,7 @@ impl Label {
         Ok(binding)
     }
 
-    /// Those of its fields that the run reads.
+    /// The label's fields, as far as the run reads them.
     fn constants(&self, wanted: &Wanted) -> Result<Constants, Error> {
         let mut constants = Constants::default();
         for field in &*self.fields {

@@ -26,7 +26,7 @@ pub(super) struct OpeningReader<'o, 'a> {
     /// Lines dropped from before it.
     pub skipped: &'o mut u64,
     pub settings: &'o ReadSettings,
-    /// Those of this input.
+    /// The hints for this input, whose name may add to the flags.
     pub hints: &'o Hints,
     pub rules: &'o Rules,
     pub reserve: Reserve<'o>,

@@ -15,7 +15,7 @@ pub(crate) struct AddedField {
     pub heading: Heading,
     /// `None` is null.
     pub value: Option<String>,
-    /// Its name and its value were valid text.
+    /// The name and the value were valid text.
     pub is_text: bool,
 }
 

@@ -8,9 +8,9 @@ pub(crate) struct Preview {
     /// The nearest format that we write, unless the input is blank.
     pub format: Option<Format>,
     pub compression: Compression,
-    /// It is known to have no records, but for bad ones that are skipped.
+    /// The input is known to have no records, but for bad ones that are skipped.
     pub is_empty: bool,
-    /// That of its footer, or of its first records.
+    /// What the footer shows, or the first records.
     pub survey: Survey,
     /// A few of the names in its header or footer, for a message.
     pub columns: String,

@@ -41,7 +41,7 @@ pub(crate) struct Shape {
     pub items: Option<Box<Shape>>,
     pub members: Vec<(String, Shape)>,
     places: HashMap<String, usize>,
-    /// Its objects have too many leaves, so those are no longer noted.
+    /// The objects have too many leaves, so those are no longer noted.
     pub is_map: bool,
 }
 

@@ -66,7 +66,7 @@ impl Survey {
         Self { has_text: is_text, ..Self::of_fields(binding.own_headings(), tiles, types) }
     }
 
-    /// That of one file, which has fields with these `headings`.
+    /// The survey of one file, which has fields with these `headings`.
     pub fn of_fields(headings: &[Heading], tiles: &str, types: Option<Part>) -> Self {
         let mut survey = Self { inputs: 1, parts: types.into_iter().collect(), ..Self::default() };
         for heading in headings {

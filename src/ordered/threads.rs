@@ -62,7 +62,7 @@ impl Threads {
         outcome
     }
 
-    /// The same in either `order`. `emit` returns whether to stop.
+    /// Works on the tasks, and emits their outputs in this `order`. `emit` returns whether to stop.
     pub fn map<J: Job>(
         &self,
         job: &J,

@@ -86,7 +86,7 @@ impl Delimited {
         }
     }
 
-    /// The same for a kept field, which is only copied if the parser has found it plain.
+    /// Appends a kept field and a delimiter. A cell that the parser has found plain is only copied.
     #[inline(always)]
     fn put_kept(&self, batch: &Batch, column: usize, row: usize, text: &mut EncodedText) {
         let stored = batch.kept[column].get(row);
@@ -104,7 +104,7 @@ impl Delimited {
         out.extend_from_slice(&[b'"', self.delimiter]);
     }
 
-    /// The same for a value that may need quotes, or a guard against a spreadsheet.
+    /// Appends a value that may need quotes or a guard against a spreadsheet, and a delimiter.
     #[inline(never)]
     fn put_awkward(&self, value: Value, text: &mut EncodedText) {
         let out = &mut text.bytes;

@@ -68,7 +68,7 @@ pub(crate) struct Rows<'a> {
     pub batch: &'a Batch,
     pub plays: &'a [Play],
     pub file: &'a str,
-    /// It is right only if the table needs it.
+    /// What came before the batch, which is right only if the table needs it.
     pub before: Position,
 }
 

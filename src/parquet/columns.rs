@@ -58,7 +58,7 @@ pub(crate) struct ParquetRows {
 #[derive(Clone)]
 pub(crate) struct StoredColumn {
     pub field: FieldRef,
-    /// Its place among the file's columns, if it is a whole one.
+    /// The column's place among those of the file, if it is a whole one.
     pub root: Option<usize>,
     pub values: ArrayRef,
 }

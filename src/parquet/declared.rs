@@ -64,7 +64,7 @@ pub(super) struct Foreign<'f> {
 }
 
 impl<'f> Foreign<'f> {
-    /// Those of a declared field, and of all the fields inside it.
+    /// The foreign types of a declared field, and of all the fields inside it.
     pub fn all_in(field: &'f Field) -> Vec<Self> {
         let name = field.extension_type_name().filter(|_| Extension::of(field).is_none());
         let details = field.extension_type_metadata().unwrap_or_default();
@@ -89,7 +89,7 @@ impl<'f> Foreign<'f> {
         self.name != UNKNOWN
     }
 
-    /// Its type, as a message names it.
+    /// The type, as a message names it.
     pub fn type_name(&self) -> String {
         match self.name {
             UNKNOWN => "an Arrow type that bounce does not know".into(),

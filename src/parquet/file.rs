@@ -24,12 +24,12 @@ pub(crate) struct ParquetFile {
 }
 
 impl ParquetFile {
-    /// Its readers are for the headers of pages.
+    /// A file whose readers take little at a time, as suits the headers of pages.
     pub fn new(name: &Arc<str>, stored: StoredFile) -> Self {
         Self { name: Arc::clone(name), stored, read_size: 8 << 10 }
     }
 
-    /// The same file, for copying whole chunks.
+    /// A copy whose readers take much at a time, as suits whole chunks.
     pub fn in_large_reads(&self) -> Self {
         Self { read_size: 256 << 10, ..self.clone() }
     }

@@ -157,7 +157,7 @@ impl<'a> TextColumn<'a> {
         })
     }
 
-    /// The same for an output of JSON, where text that is JSON stands for itself.
+    /// One value for an output of JSON, where text that is JSON stands for itself.
     #[inline(always)]
     pub fn json_value<'b>(&'b self, row: usize, buffer: &'b mut Vec<u8>) -> Result<Value<'b>> {
         if !matches!(self.kind, Values::Json(_)) {

@@ -25,11 +25,11 @@ pub(crate) struct ColumnType {
     /// What the statistics show: there are only nulls, or an integer that no float holds.
     pub is_all_null: bool,
     pub exceeds_floats: bool,
-    /// Its bounds show a string that is no word for a missing value.
+    /// The bounds show a string that is no word for a missing value.
     pub has_text: bool,
-    /// Its categories, if they have an order.
+    /// The column's categories, if they have an order.
     pub ordered_categories: Option<Vec<ByteArray>>,
-    /// It is a column of an earlier output, whose inputs are among this run's but are not looked at.
+    /// The column is of an earlier output, whose inputs are among this run's but are not looked at.
     pub stands_for_inputs: bool,
 }
 

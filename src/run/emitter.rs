@@ -38,7 +38,7 @@ pub(super) enum Output<'a> {
 struct CurrentInput {
     reading: Duration,
     has_records: bool,
-    /// It is there if the opening held one tile in each row.
+    /// Watches the ids, if the opening held one tile in each row.
     single_tiles: Option<SingleTiles>,
     /// The topics of the notices that have been told.
     told: Vec<&'static str>,
@@ -91,7 +91,7 @@ impl<'a> Emitter<'a> {
         self.finish_rejects()
     }
 
-    /// It breaks if the output wants no more.
+    /// Passes on one batch, and breaks if the output wants no more.
     pub fn emit(
         &mut self,
         plan: &Plan,

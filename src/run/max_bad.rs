@@ -10,14 +10,14 @@ use crate::wording::{counted, grouped};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum MaxBad {
-    /// This many.
+    /// A number of records.
     Records(u64),
-    /// This share of all its records, to a millionth of a percent.
+    /// A share of all the records, to a millionth of a percent.
     Percent(f64),
 }
 
 impl Summary {
-    /// It is bad input if more records of this `file`, or of all, were rejected than a `limit` allows.
+    /// Fails if more records of this `file`, or of all, were rejected than a `limit` allows.
     pub(super) fn require_few_bad(&self, limit: Option<MaxBad>, file: &str) -> Result<(), Error> {
         /// Whole numbers let a count that is on the limit pass exactly.
         const MILLION: u32 = 1_000_000;

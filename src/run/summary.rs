@@ -35,7 +35,7 @@ pub struct Summary {
     pub rejected: u64,
     /// Scored records that were compared with an expected score.
     pub checked: u64,
-    /// Those whose score differed.
+    /// Checked records whose score differed.
     pub mismatched: u64,
     /// Tiles in the scored records.
     pub tiles: u64,
@@ -76,7 +76,7 @@ impl Summary {
         self.max_score.and_then(|_| Value::Json(&self.max_id_json).to_text()).map(String::from)
     }
 
-    /// It is bad input if there were records and all were bad, or if scores were to be `checked`
+    /// Fails if there were records and all were bad, or if scores were to be `checked`
     /// and no record had an expected one.
     pub(super) fn require_results(&self, checked: bool) -> Result<(), Error> {
         let message = match self {
@@ -103,13 +103,13 @@ impl Summary {
         })
     }
 
-    /// Those of the kept `names` that no record has had so far.
+    /// The kept `names` that no record has had so far.
     pub(super) fn lacking<'n>(&self, names: &'n [String]) -> Vec<&'n String> {
         let lacks = |column: usize| self.has_kept.get(column) != Some(&true);
         (0..names.len()).filter(|&column| lacks(column)).map(|column| &names[column]).collect()
     }
 
-    /// It is bad input if there were results, and none had a field of one of these `names`.
+    /// Fails if there were results, and none had a field of one of these `names`.
     pub(super) fn require_kept(&self, names: &[String]) -> Result<(), Error> {
         let Some(name) = self.lacking(names).into_iter().find(|_| self.scored > 0) else {
             return Ok(());

@@ -8,7 +8,7 @@ pub(crate) fn find_near<const N: usize>(text: &[u8], at: usize, wanted: [u8; N])
     find(text, at, |word| wanted.iter().fold(0, |found, &byte| found | equal_to(word, byte)))
 }
 
-/// The same for a quote, a backslash, a control character or the `ender`.
+/// Where the next quote, backslash, control character or `ender` is, or else the text's end.
 #[inline(always)]
 pub(crate) fn plain_text_end(text: &[u8], at: usize, ender: u8) -> usize {
     find(text, at, |word| {
@@ -16,7 +16,7 @@ pub(crate) fn plain_text_end(text: &[u8], at: usize, ender: u8) -> usize {
     })
 }
 
-/// The same for anything but a digit.
+/// Where the digits from `at` on end.
 #[inline(always)]
 pub(crate) fn digits_end(text: &[u8], at: usize) -> usize {
     find(text, at, |word| {

@@ -57,7 +57,7 @@ pub(super) fn first_ids(
     Ok(ids)
 }
 
-/// It decides which sets a seed gives, so it must be the same everywhere and in every release.
+/// This hash decides which sets a seed gives, so it must be the same in every release and system.
 fn hash(tiles: &[u32]) -> u64 {
     let add = |hash: u64, &tile: &u32| {
         let product = u128::from(hash ^ u64::from(tile)) * 0x9E37_79B9_7F4A_7C15;

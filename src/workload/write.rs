@@ -29,7 +29,7 @@ const LONGEST_PARQUET: usize = DEFAULT_MAX_RECORD_SIZE / size_of::<u32>();
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Amount {
-    /// This many sets.
+    /// A number of sets.
     Sets(u64),
     /// All sets up to the one that reaches this size, before compression.
     Bytes(u64),
@@ -51,7 +51,7 @@ pub struct WriteOptions {
     pub decimal_scores: bool,
     /// The format of the file.
     pub format: Format,
-    /// Its compression.
+    /// The compression of the output.
     pub compression: Compression,
     /// The number of threads. By default, the cores available.
     pub threads: Option<NonZeroUsize>,
@@ -195,7 +195,7 @@ struct WriteJob<'a> {
 struct Scratch {
     solver: Solver,
     sets: Batch,
-    /// They are found only if the scores are wanted.
+    /// The best plays, which are found only if the scores are wanted.
     plays: Vec<Play>,
 }
 

@@ -55,7 +55,7 @@ struct Draft {
 }
 
 impl<'a> RecordBuilder<'a> {
-    /// It goes on after any records that the batch has.
+    /// A builder that goes on after any records that the batch has.
     pub fn new(batch: &'a mut Batch, rules: &'a Rules, binding: &'a Binding) -> Self {
         if batch.count() == 0 {
             binding.prepare(batch);

@@ -239,7 +239,7 @@ pub(crate) fn available_cores() -> NonZeroUsize {
     std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
 }
 
-/// Those flags of the group `Flags` that were given, as words for another command line.
+/// The flags of the group `Flags` that were given, as words for another command line.
 pub(crate) fn given<Flags: clap::Args>(matches: &clap::ArgMatches) -> Vec<String> {
     let mut words = Vec::new();
     for flag in Flags::augment_args(clap::Command::new("")).get_arguments() {

@@ -66,7 +66,7 @@ pub(super) struct Decoder {
     /// The other leaves, in rising order.
     others: Vec<(usize, Pages)>,
     tile_items: Option<Pages>,
-    /// It reads `batch_rows` at a time.
+    /// Arrow's reader, which reads `batch_rows` at a time.
     reader: Option<ParquetRecordBatchReader>,
     batch_rows: usize,
     /// The batches that have been far too small, and how many of them justify starting over.

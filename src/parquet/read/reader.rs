@@ -308,7 +308,7 @@ struct Unparsed {
     group: usize,
     first_row: usize,
     rows: DecodedRows,
-    /// They end the file.
+    /// The rows end the file.
     is_last: bool,
 }
 

@@ -117,7 +117,7 @@ pub(crate) fn fill(
 /// The id or a kept field.
 enum FieldColumn<'a> {
     Missing,
-    /// It `has_warned` once its spelling can earn no further notice.
+    /// A column `has_warned` once its spelling can earn no further notice.
     Decoded {
         path: &'a Path,
         text: Box<TextColumn<'a>>,

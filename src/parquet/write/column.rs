@@ -18,7 +18,7 @@ use crate::parquet::{
 
 pub(super) struct OutputColumn {
     pub content: Content,
-    /// That of the kept field that it holds, if it holds one.
+    /// The key of the kept field that the column holds, if it holds one.
     pub key: Option<String>,
     /// The type in which it is built.
     pub field: FieldRef,

@@ -20,7 +20,7 @@ pub(super) struct StoredType {
     pub parts: Vec<(Field, Arc<str>)>,
     /// The one that holds them all.
     pub joined: Field,
-    /// They hold only nulls, so they give way to any text that does not fit.
+    /// The parts hold only nulls, so they give way to any text that does not fit.
     pub is_all_null: bool,
     /// The first stands for inputs that are not looked at. It holds text for sure if this is `true`.
     pub earlier: Option<bool>,

@@ -22,7 +22,7 @@ pub(crate) struct FileTypes {
 }
 
 impl FileTypes {
-    /// It also completes the `schema` with what follows from the types.
+    /// Settles the types, and completes the `schema` with what follows from them.
     pub fn settle(
         table: &Table,
         schema: &mut Schema,

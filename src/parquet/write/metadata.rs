@@ -16,7 +16,7 @@ use crate::parquet::{PANDAS_KEY, ParquetTypes, map_leaves};
 use crate::wording::{excerpt, printable};
 
 const SPARK_KEY: &str = "org.apache.spark.sql.parquet.row.metadata";
-/// It lists the dropped keys, for a reader who has not seen the run's note.
+/// The key that lists the dropped keys, for a reader who has not seen the run's note.
 const LEFT_OUT_KEY: &str = "bounce.left_out";
 /// Spark's other keys say how the values were written, whichever columns are kept.
 const SPARK_PREFIX: &str = "org.apache.spark.";

@@ -32,7 +32,7 @@ impl EarlierTable {
         Ok(is_ours.then(|| Self { path: path.to_owned(), names, types }))
     }
 
-    /// The same as [`Columns::description`](crate::dispatch::Columns::description) gave for it.
+    /// The column names and types, as [`Columns::description`](crate::dispatch::Columns::description) gave them.
     pub fn description(&self) -> Vec<(String, String)> {
         let describe = |(column, name): (usize, &String)| {
             let key = Some(name.as_str()).filter(|_| column > 0);

@@ -118,7 +118,7 @@ impl<'a> FileScorer<'a> {
 }
 
 impl Pass<'_> {
-    /// It breaks if no other part is worth finishing.
+    /// Takes the report on one input, and breaks if no other is worth finishing.
     fn add(&self, number: usize, report: FileReport) -> ControlFlow<()> {
         let error = report.outcome.as_ref().err();
         let needs_survey = error.is_some_and(Error::needs_survey);
@@ -174,7 +174,7 @@ struct FileSink<'p, 'a> {
     plan: Plan,
     /// The state of the input when it was opened.
     input_state: u64,
-    /// It is gone once the input has ended.
+    /// The files being written, until the input has ended.
     open: Mutex<Option<OpenFiles>>,
     has_ended: AtomicBool,
 }
@@ -182,7 +182,7 @@ struct FileSink<'p, 'a> {
 struct OpenFiles {
     emitter: Emitter<'static>,
     results: MarkedFile,
-    /// It is made with the first bad record.
+    /// The file of rejects, which is made with the first bad record.
     rejects: Option<MarkedFile>,
     events: Vec<HeldEvent>,
     skipped: u64,

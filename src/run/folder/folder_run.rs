@@ -28,7 +28,7 @@ use crate::wording::shown;
 #[derive(Default)]
 pub(super) struct Report {
     pub summary: FolderSummary,
-    /// Those of single inputs.
+    /// The failures of single inputs.
     pub failures: Vec<Error>,
 }
 
@@ -192,7 +192,7 @@ impl<'a> FolderRun<'a> {
         require_columns(lacking, &mut inputs, settings, on_event)
     }
 
-    /// It is there if the parts make one table.
+    /// What settles the one table of all the outputs, if they make one.
     fn table_settler(&self) -> Result<Option<TableSettler<'a>>, Error> {
         let FileScorer { options, scoring, settings, threads, results, .. } = *self.scorer;
         let Some(format) = options.format.filter(|&format| format != Format::Jsonl) else {

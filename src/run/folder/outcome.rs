@@ -10,7 +10,7 @@ use crate::run::summary::Summary;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct FolderSummary {
-    /// That of the inputs which this run has scored.
+    /// The summary of the inputs that this run has scored.
     pub scored: Summary,
     /// The records that were scored, rejected, checked and mismatched in all the inputs, whichever
     /// run scored each. Its other counts are zero.
@@ -21,7 +21,7 @@ pub struct FolderSummary {
     pub up_to_date: u64,
     /// The stale results that were found.
     pub stale: u64,
-    /// Those of them that were to be deleted, and are still there because the run has failed.
+    /// The stale results that were to be deleted, and are still there because the run has failed.
     pub undeleted: u64,
     /// The first output in which a score differs from the expected one.
     pub first_mismatched: Option<PathBuf>,
@@ -37,7 +37,7 @@ pub struct FolderSummary {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct PlannedFile {
-    /// That of the input, or of the stale result.
+    /// The path of the input, or of the stale result.
     pub path: PathBuf,
     /// What a real run would make of it.
     pub state: FileState,

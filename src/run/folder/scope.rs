@@ -25,7 +25,7 @@ pub(super) struct InputScope {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum InputStatus {
     InThisRun,
-    /// It has gone from a folder that this run's inputs are, or lie in.
+    /// The input has gone from a folder that this run's inputs are, or lie in.
     Gone,
     Elsewhere,
 }

@@ -15,27 +15,27 @@ const DATA_ENDINGS: [&str; 8] = ["csv", "tsv", "json", "jsonl", "ndjson", "parqu
 
 #[derive(Default)]
 pub(super) struct ExistingFile {
-    /// Its path below the folder.
+    /// The file's path below the folder.
     pub name: PathBuf,
-    /// It has one if we wrote a file of this name.
+    /// The mark in the ledger, if we wrote a file of this name.
     pub mark: Option<Mark>,
     pub is_input: bool,
-    /// It is a hidden folder or a link to a folder, which matters only where a file must go.
+    /// The entry is a hidden folder or a link to a folder, which matters only where a file must go.
     pub is_folder: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Fate {
-    /// It is no data, or it is an input.
+    /// The file is no data, or is an input.
     Ignored,
-    /// It has the name of an output, which takes its place.
+    /// The file has the name of an output, which takes its place.
     Replaced,
     Kept(StaleReason),
-    /// It goes once the whole run has succeeded.
+    /// The file goes once the whole run has succeeded.
     Deleted(StaleReason),
-    /// It is in the way of an output, and goes just before that output gets its name.
+    /// The file is in the way of an output, and goes just before that output gets its name.
     Displaced(StaleReason),
-    /// It stops the run before any work.
+    /// The file stops the run before any work.
     Refused(StaleReason),
 }
 

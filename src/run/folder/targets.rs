@@ -28,7 +28,7 @@ pub(super) struct Target<'a> {
 
 pub(super) struct Output {
     pub key: OutputKey,
-    /// Its path below the folder for its kind, and its whole path.
+    /// The output's path below the folder for its kind, and its whole path.
     pub name: PathBuf,
     pub path: PathBuf,
     /// The file that was there before the run.

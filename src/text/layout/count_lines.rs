@@ -9,7 +9,7 @@ use crate::syntax::list::is_separator;
 /// One filled line.
 struct Line {
     words: u64,
-    /// Its value, if it is one whole number.
+    /// The line's value, if it is one whole number.
     count: Option<u64>,
     end: usize,
 }

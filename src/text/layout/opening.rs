@@ -17,7 +17,7 @@ pub(crate) struct Opening<'a> {
     pub is_whole: bool,
     /// The lines that were dropped from before it.
     pub skipped: u64,
-    /// It was decoded from another encoding.
+    /// The text was decoded from another encoding.
     pub is_transcoded: bool,
 }
 

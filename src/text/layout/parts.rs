@@ -7,16 +7,16 @@ use crate::wording::printable;
 /// What a part's layout says about the cells that are not tiles. Marks hold these numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum OtherCells {
-    /// It has none, or no tile could be taken for one.
+    /// The input has no other cells, or no tile could be taken for one.
     #[default]
     Settled = 0,
-    /// Its header names an id and nothing else.
+    /// The header names an id and nothing else.
     NamesId = 1,
-    /// Its header names some other field.
+    /// The header names some other field.
     NamesFields = 2,
-    /// It has no header, and every cell after a text id is read as a tile.
+    /// There is no header, and every cell after a text id is read as a tile.
     TilesAfterId = 3,
-    /// It has no header, and every cell is read as a tile.
+    /// There is no header, and every cell is read as a tile.
     AllTiles = 4,
 }
 

@@ -12,7 +12,7 @@ use crate::syntax::number::trimmed;
 #[derive(Clone, Copy, PartialEq)]
 enum Reading {
     Json,
-    /// It `is_bare` if it is a CSV cell without quotes, which is blank when it is empty.
+    /// Text `is_bare` if it is a CSV cell without quotes, which is blank when it is empty.
     Text {
         is_bare: bool,
         is_plain: bool,
@@ -48,7 +48,7 @@ impl Capture {
         self.anchors[0].within(starts)..self.anchors[1].within(starts)
     }
 
-    /// Its cell in a record whose bytes have been copied `shift` places further on.
+    /// The field's cell in a record whose bytes have been copied `shift` places further on.
     #[inline(always)]
     fn cell(&self, starts: &[usize], shift: usize) -> Cell {
         let span = self.span(starts);

@@ -15,7 +15,7 @@ use crate::syntax::words::plain_text_end;
 pub(super) enum Hole {
     /// Text with no quote, backslash or control character, up to this byte. It may be empty.
     Text(u8),
-    /// The same up to a space, where a run of spaces is one delimiter, so it may not be empty.
+    /// Such text up to a space. Several spaces are one delimiter, so it may not be empty.
     Word,
     /// A JSON number, `true`, `false` or `null`.
     Scalar,
@@ -67,7 +67,7 @@ pub(super) struct Anchor {
 }
 
 impl Anchor {
-    /// Its place in a record whose steps have these `starts`.
+    /// The anchor's place in a record whose steps have these `starts`.
     #[inline(always)]
     pub fn within(self, starts: &[usize]) -> usize {
         starts[self.step] + self.offset

@@ -6,7 +6,7 @@ use crate::text::source::Ending;
 #[derive(Clone, Copy)]
 pub(crate) struct Records<'t> {
     pub text: &'t [u8],
-    /// As for the block.
+    /// No record comes before this text.
     pub is_first: bool,
     pub ending: Ending,
     pub sets_before: usize,

@@ -31,7 +31,7 @@ pub(super) trait Outlining {
     }
 }
 
-/// It serves one block.
+/// Reads the streaks of one block.
 #[derive(Default)]
 pub(super) struct RunReader {
     form: RecordForm,

@@ -62,7 +62,7 @@ pub(crate) struct Header {
     pub is_spaced: bool,
     /// The names come from `--columns`.
     pub is_supplied: bool,
-    /// It has more cells than the limit, and those past it are dropped.
+    /// The row has more cells than the limit, and those past it are dropped.
     pub is_too_wide: bool,
 }
 

@@ -15,7 +15,7 @@ pub(crate) struct NamedColumns {
     pub tiles: TileColumns,
     pub id: Option<usize>,
     pub expected: Option<usize>,
-    /// Those that `--keep` names, as far as the table has them.
+    /// The columns that `--keep` names, as far as the table has them.
     pub kept: Vec<(usize, Heading)>,
 }
 

@@ -17,7 +17,7 @@ pub(super) struct OpeningRow {
     pub start: usize,
     /// Where the next line starts.
     pub next: usize,
-    /// It is one of the lines that begin with `#` at the top.
+    /// The row is one of the lines that begin with `#` at the top.
     pub is_comment: bool,
     pub cells: ByteRecord,
 }

@@ -24,7 +24,7 @@ pub(super) struct FastPath<'a> {
     /// Each tile's column, if they are not in order.
     order: Option<&'a [usize]>,
     keeps_tiles: bool,
-    /// That of the last list that was seen.
+    /// The separator of the last list that was seen.
     separator: u8,
     list: ListReader,
     /// Only spaces, until a list is seen to wrap.

@@ -21,7 +21,7 @@ use crate::wording::excerpt;
 pub(super) struct GeneralPath<'a> {
     layout: &'a CsvLayout,
     cells: ByteRecord,
-    /// The same cells with something in each that was `""`. It is empty if there are none such.
+    /// The cells again, with something in each that was `""`. It is empty if there are none such.
     marked: ByteRecord,
     /// The position and column of each tile that a wide row reaches.
     reached: Vec<(usize, usize)>,

@@ -14,7 +14,7 @@ pub(in crate::text::parse) struct CsvParser<'a> {
     layout: &'a CsvLayout,
     /// Not every layout has one.
     fast: Option<FastPath<'a>>,
-    /// It is slow to set up, and most blocks never need it.
+    /// The general path is slow to set up, and most blocks never need it.
     general: Option<GeneralPath<'a>>,
 }
 

@@ -16,11 +16,11 @@ use crate::text::parse::list::{ListReader, Place, Within};
 
 pub(super) struct FastPath {
     prefixes: [KeyPrefix; 16],
-    /// They include line ends only where records may span lines.
+    /// Line ends are blanks only where records may span lines.
     blanks: Blanks,
     array: ListReader,
     string: ListReader,
-    /// That of the last list that was seen in a string.
+    /// The separator of the last list that was seen in a string.
     separator: u8,
     /// The last record's list was in a string.
     was_string: bool,
@@ -253,7 +253,7 @@ impl<'a> Cursor<'a> {
         found
     }
 
-    /// The same for a byte that must be there.
+    /// Steps over any spaces, and then over a `byte` that must be there.
     #[inline(always)]
     fn expect(&mut self, byte: u8) -> Option<()> {
         if self.eat(byte) { Some(()) } else { None }

@@ -15,7 +15,7 @@ use super::statistics::Times;
 use crate::console::exit::{Exit, shown};
 
 pub(super) struct Builds {
-    /// This one, and the other.
+    /// This build, and the other.
     programs: [PathBuf; 2],
     /// The flags of the timed runs, and those of the runs whose results are compared.
     timed_flags: Vec<String>,
@@ -58,7 +58,7 @@ impl Builds {
         Ok(Other { program: shown(program), version, fail_below: self.gate })
     }
 
-    /// It tells `on_progress` what share of the fewest pairs is done.
+    /// Times pairs of runs, and tells `on_progress` what share of the fewest pairs is done.
     pub fn compare(
         &self,
         inputs: &[PathBuf],

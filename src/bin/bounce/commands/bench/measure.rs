@@ -40,7 +40,7 @@ impl Schedule {
         Self { threads, runs, options, seconds_each: SECONDS_IN_ALL / workloads as f64 }
     }
 
-    /// It lets the caller `check` the contents before any run is timed.
+    /// Times one workload. The caller may `check` its contents before any run is timed.
     pub fn measure(
         &self,
         input: &Prepared,
@@ -183,7 +183,7 @@ impl CoreShare {
     }
 }
 
-/// As for a file of results, it starts again if a late record does not fit the columns.
+/// One run, which starts again if a late record does not fit the columns, as `score` does.
 fn score<Output: Write + Send + Default>(
     options: &ScoreOptions,
     input: &Prepared,

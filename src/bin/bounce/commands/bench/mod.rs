@@ -263,7 +263,7 @@ fn thread_counts(mut chosen: Vec<NonZeroUsize>, baseline: Option<&Saved>) -> Vec
     chosen
 }
 
-/// It is removed even after Ctrl-C.
+/// A folder that is removed even after Ctrl-C.
 fn temporary_folder() -> Result<TempDir, Exit> {
     let folder = tempfile::tempdir().and_then(|folder| {
         let path = folder.path().to_owned();

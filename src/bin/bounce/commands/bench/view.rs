@@ -20,7 +20,7 @@ pub(super) const BUSY: &str =
 #[derive(Clone, Copy)]
 pub(super) struct View<'a> {
     pub now: &'a Saved,
-    /// It has as many workloads, of the same sets.
+    /// A baseline has as many workloads, of the same sets.
     pub baseline: Option<&'a Saved>,
     /// The ratio that `--fail-below` asks for.
     pub floor: Option<f64>,

@@ -14,7 +14,7 @@ pub(super) struct Boards {
     pub limits: Shape,
     first: Vec<Vec<u32>>,
     random: u64,
-    /// They have the largest length and values.
+    /// The boards with the largest length and values.
     last: [Vec<u32>; 3],
 }
 

@@ -8,7 +8,7 @@ use ellys_bounce::support::printable;
 
 use crate::console::exit::{Exit, shown};
 
-/// It is compiled after the solution, if that has no `main`. The tiles take the type that `getScore`
+/// The code that follows a solution without a `main`. The tiles take the type that `getScore`
 /// asks for, because a macro may have made that a vector of `long long`.
 const MAIN: &str = r#"
 struct BounceTiles {

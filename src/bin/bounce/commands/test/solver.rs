@@ -122,7 +122,7 @@ struct Output {
 }
 
 impl Output {
-    /// It is a pipe, because a solver that opened `/dev/stdout` again would empty a file.
+    /// The output is a pipe, because a solver that opened `/dev/stdout` again would empty a file.
     #[cfg(unix)]
     fn new() -> io::Result<(Self, Stdio)> {
         let (reader, writer) = io::pipe()?;
