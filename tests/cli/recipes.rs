@@ -24,7 +24,8 @@ fn blocks(text: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// Runs the `console` and `python` blocks of a text in one folder, and returns the folder and the
 /// number of examples. A `$ ` line must print the lines under it, messages included. In a block
-/// marked `timed` the figures vary, and so may the verdict of a check on them.
+/// marked `timed` the figures vary, and so may the verdict of a check on them, and the machine
+/// may be busy.
 fn run_examples(text: &str) -> (Folder, usize) {
     let folder = Folder::new();
     let mut count = 0;
@@ -38,8 +39,9 @@ fn run_examples(text: &str) -> (Folder, usize) {
             let (command, printed) = example.split_once('\n').unwrap_or((example, ""));
             let Run { code, out, .. } = folder.run(&format!("exec 2>&1; {command}"));
             if kind == "console timed" {
+                let lines = out.lines().filter(|line| !line.contains("machine was busy"));
                 let (verdict, rest): (Vec<_>, Vec<_>) =
-                    out.lines().partition(|line| line.starts_with("error: below "));
+                    lines.partition(|line| line.starts_with("error: below "));
                 assert_eq!(code, Some(i32::from(!verdict.is_empty())), "{command}: {out}");
                 assert_eq!(rest.is_empty(), printed.is_empty(), "{command}: {out}");
             } else {
