@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::lines::skip_while;
+use crate::kernel::Kernel;
 
 /// The first word from `at` on. The end of the text may cut it short.
 pub(crate) fn next_word(text: &[u8], at: usize) -> Option<Range<usize>> {
@@ -34,41 +35,58 @@ pub(crate) struct SetEnds {
 impl SetEnds {
     /// Just past the next whole set. A word that is no count ends a set of its own.
     pub fn next(&mut self, text: &[u8]) -> Option<usize> {
-        loop {
-            let word = next_word(text, self.searched).filter(|word| word.end < text.len())?;
-            self.searched = word.end;
-            let is_count = self.lacking == 0;
-            self.lacking = match self.lacking {
-                0 => parse_count(&text[word]).unwrap_or(0),
-                lacking => lacking - 1,
-            };
-            if self.lacking == 0 {
-                return Some(self.searched);
-            }
-            if is_count {
-                self.skip_tiles::<256>(text);
-                self.skip_tiles::<16>(text);
-            }
-        }
+        Kernel::chosen().with_features(
+            #[inline(always)]
+            || loop {
+                let word = next_word(text, self.searched).filter(|word| word.end < text.len())?;
+                self.searched = word.end;
+                self.lacking = match self.lacking {
+                    0 => parse_count(&text[word]).unwrap_or(0),
+                    lacking => lacking - 1,
+                };
+                self.skip_tiles(text);
+                if self.lacking == 0 {
+                    return Some(self.searched);
+                }
+            },
+        )
     }
 
-    /// Steps over `STEP` bytes at a time, while the set's last tile does not end among them.
+    /// Steps over the set's tiles many bytes at a time, as far as the text has that many.
     #[inline(always)]
-    fn skip_tiles<const STEP: usize>(&mut self, text: &[u8]) {
-        // With no branch, the count is made with vector instructions.
-        let is_blank = |byte: u8| (byte == b' ') | (byte.wrapping_sub(b'\t') < 5) & (byte != 0x0B);
-        while self.lacking > STEP as u64 / 16
-            && let Some(bytes) = text[self.searched..].get(..=STEP)
+    fn skip_tiles(&mut self, text: &[u8]) {
+        while self.lacking > 64
+            && let Some(ends) = word_ends::<128>(&text[self.searched..])
         {
-            let ends_word = |at: usize| u8::from(!is_blank(bytes[at]) & is_blank(bytes[at + 1]));
-            let words = u64::from((0..STEP).map(ends_word).fold(0, u8::wrapping_add));
+            self.lacking -= u64::from(ends.into_iter().fold(0, u8::wrapping_add));
+            self.searched += ends.len();
+        }
+        while self.lacking > 0
+            && let Some(ends) = word_ends(&text[self.searched..])
+        {
+            let mut ends = u128::from_le_bytes(ends);
+            let words = u64::from(ends.count_ones());
             if words >= self.lacking {
-                return;
+                (1..std::mem::take(&mut self.lacking)).for_each(|_| ends &= ends - 1);
+                self.searched += ends.trailing_zeros() as usize / 8 + 1;
+            } else {
+                self.lacking -= words;
+                self.searched += size_of::<u128>();
             }
-            self.lacking -= words;
-            self.searched += STEP;
         }
     }
+}
+
+/// For each of the first `N` bytes, 1 if it is the last of a word. With no branch, this vectorises.
+#[inline(always)]
+fn word_ends<const N: usize>(text: &[u8]) -> Option<[u8; N]> {
+    let is_blank = |byte: u8| (byte == b' ') | (byte.wrapping_sub(b'\t') < 5) & (byte != 0x0B);
+    let bytes = text.get(..=N)?;
+    let mut ends = [0; N];
+    for at in 0..N {
+        ends[at] = u8::from(!is_blank(bytes[at]) & is_blank(bytes[at + 1]));
+    }
+    Some(ends)
 }
 
 /// Just past each whole set.

@@ -34,6 +34,9 @@ pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = std::ops::Range<usize>>
 }
 
 pub(crate) fn count_line_ends(text: &[u8]) -> u64 {
+    if text == b"\n" {
+        return 1;
+    }
     let lone_returns = memchr(b'\r', text).map_or(0, |first| count_lone_returns(&text[first..]));
     (memchr_iter(b'\n', text).count() + lone_returns) as u64
 }

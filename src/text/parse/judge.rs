@@ -10,7 +10,7 @@ use crate::batch::{RecordBuilder, Value};
 use crate::fault::{Doubt, Fault};
 use crate::kernel::Blanks;
 use crate::syntax::counted::{next_word, parse_count};
-use crate::syntax::lines::count_line_ends;
+use crate::syntax::lines::{count_line_ends, skip_while};
 use crate::text::source::Ending;
 use crate::wording::excerpt;
 
@@ -21,9 +21,9 @@ pub(super) fn parse_sets(
     builder: &mut RecordBuilder,
 ) -> Option<usize> {
     let text = records.text;
-    let place =
-        Place { within: Within::BareCell, separator: b' ', blanks: Blanks::All, enders: [0; 2] };
-    let mut list = ListReader::new(place);
+    let [mut on_one_line, mut wrapped] = [Blanks::Spaces, Blanks::All].map(|blanks| {
+        ListReader::new(Place { within: Within::BareCell, separator: b' ', blanks, enders: [0; 2] })
+    });
     let mut at = 0;
     let mut number = records.sets_before;
     while let Some(count) = next_word(text, at) {
@@ -32,7 +32,11 @@ pub(super) fn parse_sets(
         }
         builder.batch.lines += count_line_ends(&text[at..count.start]);
         let start = count.start;
-        let fast = read_fast(&mut list, text, count.clone(), builder);
+        let first_tile = skip_while(text, count.end, |byte| byte.is_ascii_whitespace());
+        let mut read = |list| read_fast(list, text, &text[count.clone()], first_tile, builder);
+        let line = read(&mut on_one_line);
+        let fast = line.or_else(|| read(&mut wrapped));
+        let breaks_from = count.end;
         let (end, tiles) =
             fast.map_or_else(|| read_general(text, count, builder), |end| (end, Ok(())));
         let answer = answers.and_then(|answers| answers.get(number));
@@ -46,7 +50,8 @@ pub(super) fn parse_sets(
             }
             Err(fault) => builder.reject(&text[start..end], fault).continue_value()?,
         }
-        builder.batch.lines += count_line_ends(&text[start..end]);
+        builder.batch.lines +=
+            count_line_ends(&text[breaks_from..line.map_or(end, |_| first_tile)]);
         at = end;
         number += 1;
     }
@@ -64,23 +69,24 @@ pub(super) fn parse_sets(
     None
 }
 
-/// Reads the tiles after the word at `count`, and returns where they end. `None` leaves the set to
-/// the general path.
+/// Reads `count` tiles from `start`, and returns where they end. `None` leaves them to another path.
 #[inline(always)]
 fn read_fast(
     list: &mut ListReader,
     text: &[u8],
-    count: Range<usize>,
+    count: &[u8],
+    start: usize,
     builder: &mut RecordBuilder,
 ) -> Option<usize> {
-    let wanted = parse_count(&text[count.clone()]).filter(|&count| count > 0)?.try_into().ok()?;
-    let end = list.read(builder.rules.kernel?, text, count.end, wanted, builder)?;
+    builder.discard();
+    let wanted = parse_count(count).filter(|&count| count > 0)?.try_into().ok()?;
+    let end = list.read(builder.rules.kernel?, text, start, wanted, builder)?;
     let end = text[..end].trim_ascii_end().len();
     let is_whole = text.get(end).is_none_or(u8::is_ascii_whitespace);
     (is_whole && builder.tiles().len() == wanted).then_some(end)
 }
 
-/// The general path for the same tiles, which defines what is right.
+/// Reads the tiles after the word at `count` by the general path, and returns where they end.
 fn read_general(
     text: &[u8],
     count: Range<usize>,
