@@ -9,7 +9,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         // A copy of its own lets the sanitizer see a read just outside the text.
         let text = Box::<[u8]>::from(text);
         ellys_bounce::checks::kernels_agree(&text, start, gap, *flags, most);
-        ellys_bounce::checks::runs_agree(&text, flags % 2 == 1);
+        ellys_bounce::checks::streaks_agree(&text, flags % 2 == 1);
         if let Some(&separator) = gap.first() {
             let length = 1 + 4 * usize::from(*flags);
             ellys_bounce::checks::indexes_agree(&text, start, length, separator, most);

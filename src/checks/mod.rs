@@ -33,7 +33,7 @@ pub fn cutter_agrees_with_csv(text: &[u8], delimiter: u8) {
     );
 }
 
-/// Every kernel reads the same run of tiles as the portable one, and lays it out the same way.
+/// Every kernel reads the same series of tiles as the portable one, and lays it out the same way.
 pub fn kernels_agree(text: &[u8], start: usize, gap: &[u8], variant: u8, most: usize) {
     let blanks = [Blanks::Spaces, Blanks::All, Blanks::None][usize::from(variant % 3)];
     let numbers = if variant % 4 == 3 { Numbers::ZeroFilled } else { Numbers::Plain };
@@ -111,17 +111,18 @@ pub fn indexes_agree(text: &[u8], start: usize, length: usize, separator: u8, mo
 /// The fast path, under each kernel, gives just what the general path gives. Returns how many
 /// records were scored.
 pub fn paths_agree(input: &[u8], flags: Flags) -> u64 {
-    let general = Run::new(input, flags, 1, |scoring| scoring.settings().rules.kernel = None);
+    let general = Observed::new(input, flags, 1, |scoring| scoring.settings().rules.kernel = None);
     for kernel in Kernel::available() {
-        let fast =
-            Run::new(input, flags, 1, |scoring| scoring.settings().rules.kernel = Some(kernel));
+        let fast = Observed::new(input, flags, 1, |scoring| {
+            scoring.settings().rules.kernel = Some(kernel)
+        });
         assert_eq!(fast, general, "{kernel:?}, {flags:?}: {}", input.escape_ascii());
     }
     general.summary.scored
 }
 
 /// Every kernel keeps and checks the same fields, where each `row` of a run is this text.
-pub fn runs_agree(row: &[u8], jsonl: bool) {
+pub fn streaks_agree(row: &[u8], jsonl: bool) {
     let rows = [b"a,\"2,4\",6,x\n", row, b"\n", row, b"\n"].concat().repeat(3);
     let flags = Flags { rejects: true, check: true, keep_all: true, jsonl, ..Flags::default() };
     paths_agree(&[b"id,tiles,expected,note\n", &rows[..]].concat(), flags);
@@ -129,8 +130,9 @@ pub fn runs_agree(row: &[u8], jsonl: bool) {
 
 /// Neither the size of the blocks nor the number of threads changes anything.
 pub fn cuts_agree(input: &[u8], flags: Flags, block_size: usize, threads: usize) {
-    let whole = Run::new(input, flags, 1, |_| {});
-    let cut = Run::new(input, flags, threads, |scoring| scoring.settings().block_size = block_size);
+    let whole = Observed::new(input, flags, 1, |_| {});
+    let cut =
+        Observed::new(input, flags, threads, |scoring| scoring.settings().block_size = block_size);
     assert_eq!(cut, whole, "blocks of {block_size}, {flags:?}: {}", input.escape_ascii());
 }
 
@@ -147,10 +149,10 @@ fn reads_agree(input: &[u8], flags: Flags, opening_size: usize, chunk_size: usiz
     }
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, input).unwrap();
-    let whole = Run::new(input, flags, 1, |_| {});
+    let whole = Observed::new(input, flags, 1, |_| {});
     let chunked = Input::reader("input", Chunked(input, chunk_size));
     for source in [chunked, Input::open_file("input", file.reopen().unwrap())] {
-        let cut = Run::of(vec![source], flags, 3, |scoring| {
+        let cut = Observed::of(vec![source], flags, 3, |scoring| {
             let settings = scoring.settings();
             settings.opening_size = opening_size;
             settings.block_size = 7 * chunk_size;
@@ -225,7 +227,7 @@ impl Flags {
 
 /// All that a user can see of a run.
 #[derive(Debug, PartialEq)]
-struct Run {
+struct Observed {
     results: String,
     rejects: String,
     /// Sorted, because a block reports its warnings before its bad records.
@@ -234,7 +236,7 @@ struct Run {
     has_failed: bool,
 }
 
-impl Run {
+impl Observed {
     fn new(input: &[u8], flags: Flags, threads: usize, adjust: impl FnOnce(&mut Scoring)) -> Self {
         Self::of(vec![Input::reader("input", input)], flags, threads, adjust)
     }

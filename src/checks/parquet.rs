@@ -16,7 +16,7 @@ use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::file::properties::WriterProperties;
 
-use super::{Flags, Run};
+use super::{Flags, Observed};
 use crate::game::tests::random_board;
 use crate::random::Random;
 use crate::{Error, Format, Input, ScoreOptions, Scoring};
@@ -189,8 +189,8 @@ fn the_same_sets_give_the_same_results_as_parquet_and_as_jsonl() {
             keep_all: flags.keep_all && to_jsonl,
             ..Flags::default()
         };
-        let typed = Run::of(vec![input(&parquet)], flags, 3, |_| {});
-        let text = Run::new(jsonl.as_bytes(), flags, 1, |_| {});
+        let typed = Observed::of(vec![input(&parquet)], flags, 3, |_| {});
+        let text = Observed::new(jsonl.as_bytes(), flags, 1, |_| {});
         assert_eq!((typed.results, typed.summary), (text.results, text.summary), "{jsonl}");
     }
 }

@@ -240,9 +240,9 @@ fn the_indexes_agree_at_every_alignment() {
     }
 }
 
-/// Each record of a file is repeated with other digits and a few slips, so runs of one shape form.
+/// Each record of a file is repeated with other digits and a few slips, so streaks form.
 #[test]
-fn runs_of_one_shape_are_read_as_the_general_path_reads_them() {
+fn streaks_are_read_as_the_general_path_reads_them() {
     let mut random = Random::new(15, 0);
     let mut scored = 0;
     for _ in 0..2500 {
@@ -271,7 +271,7 @@ fn a_slip_at_any_place_in_a_kept_or_checked_field_is_read_alike() {
     for (place, &slip) in
         (0..row.len()).flat_map(|place| SLIPS.iter().map(move |slip| (place, slip)))
     {
-        runs_agree(&[&row[..place], &[slip], &row[place + 1..]].concat(), place % 2 == 0);
+        streaks_agree(&[&row[..place], &[slip], &row[place + 1..]].concat(), place % 2 == 0);
     }
 }
 
@@ -360,13 +360,13 @@ fn a_data_set_gives_one_outcome_however_it_is_split_and_on_any_threads() {
         }
         let skips_bad = Flags { rejects: random.chance(0.7), ..Flags::default() };
         let run = |flags, threads| {
-            Run::of(paths.iter().map(Input::file).collect(), flags, threads, |scoring| {
+            Observed::of(paths.iter().map(Input::file).collect(), flags, threads, |scoring| {
                 scoring.settings().block_size = 300
             })
         };
         assert_eq!(
             run(skips_bad, 2).results,
-            Run::new(lists.join("\n").as_bytes(), skips_bad, 1, |_| {}).results
+            Observed::new(lists.join("\n").as_bytes(), skips_bad, 1, |_| {}).results
         );
         let with_sources = Flags { source: true, ..skips_bad };
         for threads in [2, 16] {
@@ -402,7 +402,7 @@ fn the_pauses_of_a_pipe_change_nothing() {
                 && !text.starts_with(b"["),
             ..flags
         };
-        let without_layout = |mut run: Run| {
+        let without_layout = |mut run: Observed| {
             run.messages
                 .retain(|message| !(message.starts_with("Opened") && message.contains("JSON")));
             run
@@ -425,10 +425,11 @@ fn the_pauses_of_a_pipe_change_nothing() {
             settings.block_size = 100;
             settings.pause_interval = std::time::Duration::ZERO;
         };
-        let whole = Run::new(&bytes, flags, 1, adjust);
+        let whole = Observed::new(&bytes, flags, 1, adjust);
         let pipe =
             Dribble { bytes: std::io::Cursor::new(bytes), longest, random: Random::new(13, seed) };
-        let paused = Run::of(vec![Input::live("input", pipe)], flags, random.pick(&[1, 3]), adjust);
+        let paused =
+            Observed::of(vec![Input::live("input", pipe)], flags, random.pick(&[1, 3]), adjust);
         // A pipe may have had some answers by the time that its opening raises a doubt.
         if whole.has_failed && whole.summary.read() == 0 && !flags.as_is {
             assert!(paused.has_failed, "{flags:?}: {}", text.escape_ascii());

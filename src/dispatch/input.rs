@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::files::{Raw, StoredFile};
 use crate::format::Format;
 use crate::input::reader::OpenInput;
-use crate::input::{Label, ReadSettings, Unopened};
+use crate::input::{Label, ReadSettings, UnsniffedText};
 use crate::text::source::Source;
 
 #[cfg(feature = "parquet")]
@@ -34,7 +34,7 @@ pub(crate) fn open<'a>(
         None => {
             let name = Arc::clone(&label.name);
             let source = Source::new(name, raw, settings.encoding, settings.pause_interval)?;
-            Ok(Box::new(Unopened::new(label.clone(), source)))
+            Ok(Box::new(UnsniffedText::new(label.clone(), source)))
         }
     }
 }

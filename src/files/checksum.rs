@@ -1,4 +1,4 @@
-//! 64-bit FNV-1a. Saved benchmarks and the record of finished work hold it, so it must not change.
+//! 64-bit FNV-1a. Saved benchmarks and the ledger of finished work hold it, so it must not change.
 
 use std::hash::{Hash, Hasher};
 use std::{fmt, io};

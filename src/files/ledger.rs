@@ -1,4 +1,4 @@
-//! The record of finished work, which also locks the output folder.
+//! The ledger of finished work, which also locks the output folder.
 //!
 //! A file is marked as ours before it gets its name, so a kill leaves nothing unaccounted for. A
 //! mark vouches for its work only once its group is durable, and only while its hashes fit. So a
@@ -44,7 +44,7 @@ pub(crate) struct Ledger {
 }
 
 impl Ledger {
-    /// Reads the record of an `output` folder, and changes nothing.
+    /// Reads the ledger of an `output` folder, and changes nothing.
     pub fn read(output: &Path, rejects: Option<&Path>) -> Result<Self, Error> {
         let ledger = Self::read_marks(output)?;
         let first = output.join(ledger_v1::FILE_NAME);

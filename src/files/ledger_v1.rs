@@ -1,4 +1,4 @@
-//! Reads version 1 of the record of finished work, which release 0.3.0 wrote.
+//! Reads version 1 of the ledger of finished work, which release 0.3.0 wrote.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -17,7 +17,7 @@ struct Line {
 }
 
 /// A mark for each file of the `record` that is still there. None says that its work is done. A
-/// file that is newer than the record has been changed by someone, so its mark has no state.
+/// file that is newer than the ledger has been changed by someone, so its mark has no state.
 pub(super) fn marks(
     mut ledger: &File,
     results: &Path,

@@ -1,5 +1,5 @@
 //! Files as the system has them: reading one, replacing one safely, telling two apart, and keeping
-//! a record of those that we wrote.
+//! a ledger of those that we wrote.
 
 mod checksum;
 mod destination;

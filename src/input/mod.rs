@@ -23,5 +23,5 @@ pub(crate) use settings::ReadSettings;
 pub use settings::kernel_name;
 pub(crate) use stored::{StoredColumns, StoredTypes};
 pub(crate) use survey::{Depth, MOST_JSON_FIELDS, Survey};
-pub(crate) use text::Unopened;
+pub(crate) use text::UnsniffedText;
 pub(crate) use text_values::TextValues;

@@ -34,18 +34,18 @@ pub(crate) enum Kind {
 }
 
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Shape {
+pub(crate) struct ValueShape {
     /// In the order first seen.
     pub kinds: Vec<Kind>,
     /// The items of its lists, and the members of its objects in the order first seen.
-    pub items: Option<Box<Shape>>,
-    pub members: Vec<(String, Shape)>,
+    pub items: Option<Box<ValueShape>>,
+    pub members: Vec<(String, ValueShape)>,
     places: HashMap<String, usize>,
     /// The objects have too many leaves, so those are no longer noted.
     pub is_map: bool,
 }
 
-impl Shape {
+impl ValueShape {
     #[inline]
     pub fn has(&self, kind: Kind) -> bool {
         self.kinds.contains(&kind)

@@ -31,7 +31,7 @@ impl Depth {
 }
 
 /// The name of a file that stores types, and those types.
-type Part = (String, Arc<dyn StoredColumns>);
+type TypedInput = (String, Arc<dyn StoredColumns>);
 
 #[derive(Clone, Default)]
 pub(crate) struct Survey {
@@ -42,7 +42,7 @@ pub(crate) struct Survey {
     pub json_fields: usize,
     pub ids: TextValues,
     /// The inputs that store types, in order, but for those that add nothing.
-    pub parts: Vec<Part>,
+    pub parts: Vec<TypedInput>,
     /// Some input is text.
     pub has_text: bool,
     pub inputs: usize,
@@ -61,13 +61,13 @@ pub(crate) struct SurveyedField {
 
 impl Survey {
     /// What is known of one input before its records are read. `tiles` is their normalised name.
-    pub fn of_input(binding: &Binding, tiles: &str, types: Option<Part>) -> Self {
+    pub fn of_input(binding: &Binding, tiles: &str, types: Option<TypedInput>) -> Self {
         let is_text = types.is_none();
         Self { has_text: is_text, ..Self::of_fields(binding.own_headings(), tiles, types) }
     }
 
     /// The survey of one file, which has fields with these `headings`.
-    pub fn of_fields(headings: &[Heading], tiles: &str, types: Option<Part>) -> Self {
+    pub fn of_fields(headings: &[Heading], tiles: &str, types: Option<TypedInput>) -> Self {
         let mut survey = Self { inputs: 1, parts: types.into_iter().collect(), ..Self::default() };
         for heading in headings {
             survey.field(heading, heading.key(tiles), false).is_constant = false;

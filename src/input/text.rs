@@ -20,7 +20,9 @@ use crate::syntax::framing::{EndSearch, Framing};
 use crate::syntax::lines::{count_line_ends, lines, without_end_mark};
 use crate::syntax::total::possible_total;
 use crate::text::layout::{Guess, JsonLayout, Layout, OPENING_ROWS, Opening, certain_lines};
-use crate::text::parse::{Dialect, Judgement, Records, judge_opening, missing_key, try_records};
+use crate::text::parse::{
+    Dialect, OpeningTraits, Records, check_opening, missing_key, try_records,
+};
 use crate::text::source::{Block, Ending, Reserve, Source, Stop};
 use crate::wording::some_of;
 
@@ -33,7 +35,7 @@ const MOST_PREVIEWED: usize = 64 << 20;
 const QUIET_WAIT: Duration = Duration::from_millis(500);
 
 /// A text whose layout is not known yet.
-pub(crate) struct Unopened<'a> {
+pub(crate) struct UnsniffedText<'a> {
     label: Label,
     source: Source<'a>,
     /// What has been read so far, after a preview or a pause.
@@ -47,7 +49,7 @@ pub(crate) struct Unopened<'a> {
     note_at: Option<Instant>,
 }
 
-impl<'a> Unopened<'a> {
+impl<'a> UnsniffedText<'a> {
     pub fn new(label: Label, source: Source<'a>) -> Self {
         let note_at = Some(Instant::now() + QUIET_WAIT);
         Self { label, source, opening: None, is_paused: false, skipped: 0, served: 0, note_at }
@@ -157,14 +159,14 @@ impl<'a> Unopened<'a> {
         let ready = self.ready_length(opening.text(), context.settings);
         context.status.stats.is_paused = true;
         let guess = Guess { layout: JSONL, body: 0, titles: 0..0, notice: None };
-        let judged = self.judge(&opening.text()[..ready], false, &guess, context.settings);
+        let checked = self.check_rows(&opening.text()[..ready], false, &guess, context.settings);
         // Until the opening is complete, a later line may change what its numbers mean.
-        let judgement = match lines(&opening.text()[..ready]).nth(OPENING_ROWS - 1) {
-            Some(_) => Some(judged?),
-            None => judged.ok().filter(|judgement| !judgement.allows_points),
+        let traits = match lines(&opening.text()[..ready]).nth(OPENING_ROWS - 1) {
+            Some(_) => Some(checked?),
+            None => checked.ok().filter(|traits| !traits.allows_points),
         };
-        if let Some(judgement) = judgement.filter(|_| ready > self.served) {
-            context.status.has_single_tiles = judgement.has_single_tiles;
+        if let Some(traits) = traits.filter(|_| ready > self.served) {
+            context.status.has_single_tiles = traits.has_single_tiles;
             if self.served == 0 {
                 context.status.opened = Some(self.opened(&JSONL, None));
                 context.batch.lines = self.skipped;
@@ -172,10 +174,7 @@ impl<'a> Unopened<'a> {
             *context.block = Block::whole(&opening.text()[self.served..ready]);
             context.block.ending = Ending::MoreFollows;
             self.served = ready;
-            parse_block(
-                &self.dialect(JSONL, judgement, context.settings, context.schema)?,
-                context,
-            );
+            parse_block(&self.dialect(JSONL, traits, context.settings, context.schema)?, context);
         }
         context.status.is_awaited = self.is_note_due(opening.text());
         self.opening = Some(opening);
@@ -185,13 +184,13 @@ impl<'a> Unopened<'a> {
     }
 
     /// Refuses the opening `text` if its records raise a doubt.
-    fn judge(
+    fn check_rows(
         &self,
         text: &[u8],
         is_whole: bool,
         guess: &Guess<Layout>,
         settings: &ReadSettings,
-    ) -> Result<Judgement, Error> {
+    ) -> Result<OpeningTraits, Error> {
         let length = text.len().min(guess.body + settings.opening_size);
         let is_whole = is_whole && length < guess.body + settings.opening_size;
         let opening = Opening {
@@ -200,7 +199,7 @@ impl<'a> Unopened<'a> {
             skipped: self.skipped,
             ..Opening::default()
         };
-        judge_opening(
+        check_opening(
             &opening,
             guess.titles.clone(),
             guess.body,
@@ -223,12 +222,12 @@ impl<'a> Unopened<'a> {
     fn dialect(
         &self,
         layout: Layout,
-        judgement: Judgement,
+        traits: OpeningTraits,
         settings: &ReadSettings,
         schema: &Arc<Schema>,
     ) -> Result<Arc<Dialect>, Error> {
         let mut rules = self.label.rules(&settings.rules).into_owned();
-        rules.tiles.doubts_points &= !judgement.allows_points;
+        rules.tiles.doubts_points &= !traits.allows_points;
         let answers = match layout {
             Layout::Judge => answers::read(&self.label, &rules.wanted)?,
             _ => None,
@@ -261,7 +260,7 @@ impl<'a> Unopened<'a> {
     }
 }
 
-impl<'a> OpenInput<'a> for Unopened<'a> {
+impl<'a> OpenInput<'a> for UnsniffedText<'a> {
     /// Reads the opening, and keeps it.
     fn preview(
         &mut self,
@@ -274,7 +273,7 @@ impl<'a> OpenInput<'a> for Unopened<'a> {
             self.wait_for_layout(&mut block, settings, depth, on_wait)?;
         let is_blank = stop == Stop::End && without_end_mark(block.text()).trim_ascii().is_empty();
         let dialect =
-            self.dialect(layout, Judgement::default(), settings, &Arc::new(Schema::open()))?;
+            self.dialect(layout, OpeningTraits::default(), settings, &Arc::new(Schema::open()))?;
         let mut start = body;
         let mut sets_before = 0;
         let (sample, is_empty) = loop {
@@ -327,7 +326,7 @@ impl<'a> OpenInput<'a> for Unopened<'a> {
     }
 }
 
-impl<'a> Reader<'a> for Unopened<'a> {
+impl<'a> Reader<'a> for UnsniffedText<'a> {
     fn read(mut self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
         let settings = context.settings;
         let scheduler = context.scheduler;
@@ -338,8 +337,8 @@ impl<'a> Reader<'a> for Unopened<'a> {
             Err(NoLayout::Failed(error)) => return Err(error),
             Err(NoLayout::Paused) => return self.pause(context),
         };
-        let judgement = self.judge(context.block.text(), stop == Stop::End, &guess, settings)?;
-        context.status.has_single_tiles = judgement.has_single_tiles;
+        let traits = self.check_rows(context.block.text(), stop == Stop::End, &guess, settings)?;
+        context.status.has_single_tiles = traits.has_single_tiles;
         let Guess { layout, body, notice, .. } = guess;
         if self.served == 0 {
             let text = context.block.text();
@@ -351,7 +350,7 @@ impl<'a> Reader<'a> for Unopened<'a> {
         }
 
         context.block.drop_first(body.max(self.served));
-        let dialect = self.dialect(layout, judgement, settings, context.schema)?;
+        let dialect = self.dialect(layout, traits, settings, context.schema)?;
         read_body(self.label, self.source, dialect, stop, context);
         Ok(())
     }

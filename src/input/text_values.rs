@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::shape::{Kind, MOST_LEAVES, Shape};
+use super::shape::{Kind, MOST_LEAVES, ValueShape};
 use crate::batch::Value;
 use crate::syntax::tile::is_missing;
 
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct TextValues {
     /// JSON has types of its own, and cells only look as if they do.
-    pub json: Shape,
-    pub cells: Shape,
+    pub json: ValueShape,
+    pub cells: ValueShape,
     /// Some cell was a word for a missing value, such as `NA`. Those do not count in `cells`.
     pub has_null_words: bool,
     /// Some value was an id or a folder's name. In those, `1.1` and `1.10` differ.
@@ -64,9 +64,9 @@ impl TextValues {
 }
 
 fn join_shapes(
-    shape: &mut Shape,
+    shape: &mut ValueShape,
     files: &mut Vec<Arc<str>>,
-    later: Shape,
+    later: ValueShape,
     later_files: Vec<Arc<str>>,
 ) {
     let with_files = later.kinds.iter().zip(later_files);

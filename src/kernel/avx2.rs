@@ -1,4 +1,4 @@
-//! The vector steps of reading a run of tiles, with AVX2.
+//! The vector steps of reading a series of tiles, with AVX2.
 
 use std::arch::x86_64::*;
 

@@ -7,7 +7,7 @@ use std::mem::transmute;
 use super::avx2::Avx2;
 use super::index::NumberIndex;
 use super::limits::LARGEST_TILE;
-use super::vector::{Classes, LOOK_BACK, Run, WINDOW, padded};
+use super::vector::{Classes, LOOK_BACK, Series, WINDOW, padded};
 
 /// What a byte that is not a digit becomes. A digit becomes its value.
 const OTHER: u8 = 0x80;
@@ -60,16 +60,16 @@ fn read_tiles(
     mut most: usize,
     tiles: &mut Vec<u32>,
 ) -> Option<usize> {
-    let mut run = Run::default();
+    let mut series = Series::default();
     let mut last_end = None;
     let mut previous = each(OTHER);
     let mut largest = _mm512_setzero_si512();
-    while !run.has_stopped && most > 0 {
+    while !series.has_stopped && most > 0 {
         let bytes = text[at..]
             .first_chunk()
             .map_or_else(|| load(padded(&text[at..])), |&window| load(window));
         let (classes, current) = classify(bytes, separator);
-        let mut ends = run.number_ends(classes);
+        let mut ends = series.number_ends(classes);
         if ends.count_ones() as usize > most {
             ends = _pdep_u64((1 << most) - 1, ends);
         }

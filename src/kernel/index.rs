@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::spelling::Numbers;
-use super::vector::{Classes, LOOK_BACK, Run, WINDOW, padded};
+use super::vector::{Classes, LOOK_BACK, Series, WINDOW, padded};
 
 /// A longer number may not be a tile, so a list stops before it.
 const MOST_DIGITS: usize = 9;
@@ -50,7 +50,7 @@ impl Window {
         let too_long = too_long | u64::from(across as usize > MOST_DIGITS) & classes.digits;
         Self {
             ends: after_digit & !classes.digits,
-            stops: !Run::allowed(classes, after_digit) | too_long,
+            stops: !Series::allowed(classes, after_digit) | too_long,
             before,
             by_later_stop: 0,
         }
@@ -123,7 +123,7 @@ impl NumberIndex {
         count as usize
     }
 
-    /// Where the stretch ends. Lists are cut there, so what follows one is the caller's to judge.
+    /// Where the stretch ends. Lists are cut there, so what follows one is the caller's to check.
     pub fn end(&self) -> usize {
         self.end
     }

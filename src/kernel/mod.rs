@@ -24,7 +24,7 @@ mod vector;
 pub(crate) use index::NumberIndex;
 pub(crate) use limits::{LARGEST_TILE, LINE_SLACK};
 pub(crate) use portable::Edges;
-pub(crate) use spelling::{Blanks, ExponentForm, Numbers, Spelling};
+pub(crate) use spelling::{Blanks, ExponentSpelling, Numbers, Spelling};
 pub(crate) use template::Template;
 
 /// The environment variable that can ask for a kernel by one of these names.
@@ -86,11 +86,11 @@ impl Kernel {
         }
     }
 
-    /// Appends the run of tiles in this spelling at `start`, at most `most` of them, and returns
-    /// where the last number ends. What follows is the caller's to judge. A number must be able to
+    /// Appends the series of tiles in this spelling at `start`, at most `most` of them, and returns
+    /// where the last number ends. What follows is the caller's to check. A number must be able to
     /// start at `start`, and no digit may precede it.
     ///
-    /// `None` means that a number of the run is out of range. `tiles` may then hold rubbish after
+    /// `None` means that a number of the series is out of range. `tiles` may then hold rubbish after
     /// its earlier contents.
     #[inline(always)]
     pub fn read_tiles(

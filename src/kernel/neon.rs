@@ -1,4 +1,4 @@
-//! The vector steps of reading a run of tiles, with NEON.
+//! The vector steps of reading a series of tiles, with NEON.
 
 use std::arch::aarch64::*;
 use std::mem::transmute;

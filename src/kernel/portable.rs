@@ -2,7 +2,7 @@
 //! bytes at a time in ordinary registers.
 
 use super::limits::LARGEST_TILE;
-use super::spelling::{ExponentForm, Numbers, Spelling};
+use super::spelling::{ExponentSpelling, Numbers, Spelling};
 
 /// With any leading zeros. The vector kernels look no further back from a number's end.
 const MOST_DIGITS: usize = 11;
@@ -54,7 +54,7 @@ pub(super) fn read_tile(text: &[u8], start: usize) -> Option<(u32, usize)> {
 
 /// The tile in this form at `start`, and its end; `None` if it is anything else.
 #[inline(always)]
-fn read_exponent_form(form: &ExponentForm, text: &[u8], start: usize) -> Option<(u32, usize)> {
+fn read_exponent_form(form: &ExponentSpelling, text: &[u8], start: usize) -> Option<(u32, usize)> {
     const POWERS: [u32; 9] =
         [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
     let end = form.fixed.end(text, start)?;

@@ -1,4 +1,4 @@
-//! How a run of tiles is written: numbers of one form, with the same gap between each two.
+//! How a series of tiles is written: numbers of one form, with the same gap between each two.
 
 use super::template::Template;
 
@@ -37,7 +37,7 @@ pub(crate) enum Numbers {
     Plain,
     /// Such as `0042`.
     ZeroFilled,
-    Exponent(ExponentForm),
+    Exponent(ExponentSpelling),
 }
 
 impl Numbers {
@@ -58,14 +58,14 @@ impl Numbers {
 
 /// Numbers of one width, such as `4.200000e+01`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct ExponentForm {
+pub(crate) struct ExponentSpelling {
     /// All but the first digit, the first eight decimals and the exponent's last digit.
     pub(super) fixed: Template,
     /// Selects those decimals in the word that follows the point.
     pub(super) decimals: u64,
 }
 
-impl ExponentForm {
+impl ExponentSpelling {
     /// The form of `example`, which has one digit before its point and `decimals` after it, and an
     /// exponent from 0 to 9.
     pub fn like(example: &[u8], decimals: usize) -> Option<Self> {
@@ -85,7 +85,7 @@ pub(crate) struct Spelling {
     /// Without the space that ends it, if any blank will do there.
     gap: Template,
     needs_blank: bool,
-    /// The gap's one byte, if the numbers are plain. Bit masks alone can check such a run.
+    /// The gap's one byte, if the numbers are plain. Bit masks alone can check such a series.
     pub(super) separator: Option<u8>,
     /// The runs of digits inside the gap, such as the one in `.0,`.
     pub(super) digit_runs: usize,
@@ -119,7 +119,7 @@ impl Spelling {
         Self::new(Numbers::Plain, &[&[separator]], blanks).expect("a separator is a gap")
     }
 
-    /// Where the next number starts, if the run goes on after the number that ends at `end`.
+    /// Where the next number starts, if the series goes on after the number that ends at `end`.
     #[inline(always)]
     pub(super) fn next_start(&self, text: &[u8], end: usize) -> Option<usize> {
         let after_gap = self.gap.end(text, end)?;

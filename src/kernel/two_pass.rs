@@ -1,10 +1,10 @@
-//! Reads a run of tiles in two passes: find where each number ends, and then convert the bytes
+//! Reads a series of tiles in two passes: find where each number ends, and then convert the bytes
 //! before those ends, eight numbers at a time. Each processor supplies the vector steps.
 
 use super::index::NumberIndex;
 use super::portable;
 use super::spelling::{Blanks, Numbers, Spelling};
-use super::vector::{Classes, LOOK_BACK, Run, WINDOW, padded};
+use super::vector::{Classes, LOOK_BACK, Series, WINDOW, padded};
 
 pub(super) trait Steps: Copy {
     fn classify(self, window: &[u8; WINDOW], separator: u8, blanks: Blanks) -> Classes;
@@ -61,10 +61,11 @@ pub(super) fn read_tiles(
     let enough = tiles.len().saturating_add(most);
     match spelling.separator {
         Some(separator) => {
-            let mut run = Run::default();
+            let mut series = Series::default();
             let mut at = start;
-            while !run.has_stopped && tiles.len() < enough {
-                let ends = run.number_ends(classes_at(steps, text, at, separator, spelling.blanks));
+            while !series.has_stopped && tiles.len() < enough {
+                let ends =
+                    series.number_ends(classes_at(steps, text, at, separator, spelling.blanks));
                 // SAFETY: an end follows a digit and is not one, so no two ends are neighbours.
                 unsafe { steps.push_ends(ends, at as u32, tiles) };
                 at += WINDOW;
@@ -122,7 +123,7 @@ fn find_ends_by_gaps(
     enough: usize,
     ends: &mut Vec<u32>,
 ) {
-    /// More windows at once mean fewer mispredicted loops, but more work past the run's end.
+    /// More windows at once mean fewer mispredicted loops, but more work past the end of the series.
     const WINDOWS: usize = 3;
     let mut kept = ends.len();
     let mut next = ends.len();

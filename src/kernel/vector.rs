@@ -1,4 +1,4 @@
-//! What the vector kernels share: bit masks that check a run of tiles and find where each ends.
+//! What the vector kernels share: bit masks that check a series of tiles and find where each ends.
 
 /// Bytes classified in one step.
 pub(super) const WINDOW: usize = 64;
@@ -15,15 +15,15 @@ pub(super) struct Classes {
     pub blanks: u64,
 }
 
-/// Follows a run from one window to the next.
+/// Follows a series from one window to the next.
 #[derive(Default)]
-pub(super) struct Run {
+pub(super) struct Series {
     digit_carry: u64,
     pub has_stopped: bool,
 }
 
-impl Run {
-    /// The bytes that could be part of a run, given those that follow a digit.
+impl Series {
+    /// The bytes that could be part of a series, given those that follow a digit.
     #[inline(always)]
     pub fn allowed(
         Classes { digits, zeros, separators, blanks }: Classes,
@@ -36,7 +36,7 @@ impl Run {
         in_number | in_gap
     }
 
-    /// The bytes of the next window that come just after a number of the run.
+    /// The bytes of the next window that come just after a number of the series.
     #[inline(always)]
     pub fn number_ends(&mut self, classes @ Classes { digits, .. }: Classes) -> u64 {
         let after_digit = digits << 1 | self.digit_carry;
@@ -48,7 +48,7 @@ impl Run {
     }
 }
 
-/// A text's last bytes, followed by zeros, which stop a run.
+/// A text's last bytes, followed by zeros, which stop a series.
 #[cold]
 pub(super) fn padded(rest: &[u8]) -> [u8; WINDOW] {
     let mut bytes = [0; WINDOW];

@@ -53,7 +53,7 @@ pub(crate) trait Encoder: Send + Sync {
 }
 
 pub(crate) trait FileWriter: Send {
-    /// Writes sealed rows, and leaves nothing in `encoded` but chores.
+    /// Writes sealed rows, and leaves nothing in `encoded` but deferred work.
     fn write(&mut self, encoded: &mut Encoded) -> Result<(), Error>;
 
     /// Delivers what has been written, if the format can be read before it is finished.
@@ -79,7 +79,7 @@ impl FileWriter for TextWriter<'_> {
 
 /// Work that a writer has put off, so that it need not be done in single file. The writer does it
 /// itself if no thread has by the time that it is needed.
-pub(crate) trait Chore: Send + Sync {
+pub(crate) trait DeferredWork: Send + Sync {
     fn run(&self);
 }
 
@@ -97,7 +97,7 @@ pub(crate) struct Encoded {
     /// The size up to the end of each row. Text notes it only if the table asks for that.
     pub row_ends: Vec<usize>,
     /// What the writer has left to do after it took the rows.
-    pub chores: Vec<Arc<dyn Chore>>,
+    pub deferred: Vec<Arc<dyn DeferredWork>>,
 }
 
 impl Encoded {
@@ -107,8 +107,8 @@ impl Encoded {
         self.columns = None;
     }
 
-    pub fn run_chores(&mut self) {
-        self.chores.drain(..).for_each(|chore| chore.run());
+    pub fn do_deferred(&mut self) {
+        self.deferred.drain(..).for_each(|chore| chore.run());
     }
 
     pub fn weight(&self) -> usize {

@@ -12,9 +12,9 @@ mod table;
 
 pub(crate) use compress::{EncodedText, Out, TextWriter};
 pub(crate) use delimited::Delimited;
-#[cfg(feature = "parquet")]
-pub(crate) use encoder::{Chore, EncodedColumns};
 pub(crate) use encoder::{ColumnTypes, Encoded, Encoder, FileWriter};
+#[cfg(feature = "parquet")]
+pub(crate) use encoder::{DeferredWork, EncodedColumns};
 pub(crate) use formula::Guard;
 pub(crate) use jsonl::Jsonl;
 pub(crate) use rejects::encode_rejects;

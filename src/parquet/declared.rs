@@ -58,12 +58,12 @@ fn in_stored_units(hint: &Field, plain: &Field) -> Field {
 
 /// A meaning that lives only in a field's metadata, and that we do not know.
 #[derive(PartialEq)]
-pub(super) struct Foreign<'f> {
+pub(super) struct ForeignType<'f> {
     name: &'f str,
     details: &'f str,
 }
 
-impl<'f> Foreign<'f> {
+impl<'f> ForeignType<'f> {
     /// The foreign types of a declared field, and of all the fields inside it.
     pub fn all_in(field: &'f Field) -> Vec<Self> {
         let name = field.extension_type_name().filter(|_| Extension::of(field).is_none());

@@ -42,7 +42,7 @@ struct State {
     /// The levels that have yet to be measured, with the size of an item of their page.
     unmeasured: VecDeque<(Levels, u64)>,
     measured: Size,
-    marks: VecDeque<Mark>,
+    starts: VecDeque<RowStart>,
 }
 
 /// How much comes before a place in the chunk, or between two places.
@@ -62,9 +62,9 @@ impl Size {
     }
 }
 
-/// The start of a row. Until the next mark, each further row starts one item later.
+/// The start of a row. Until the next one, each further row starts one item later.
 #[derive(Clone, Copy)]
-struct Mark {
+struct RowStart {
     before: Size,
     item_size: u64,
 }
@@ -84,7 +84,7 @@ impl Pages {
             items: 0,
             unmeasured: VecDeque::new(),
             measured: Size::default(),
-            marks: VecDeque::new(),
+            starts: VecDeque::new(),
         }))))
     }
 
@@ -94,7 +94,7 @@ impl Pages {
         let state = &mut *self.0.lock();
         let [first, end] = [first, first + count].map(|row| row as u64);
         state.measure(first + 1, u64::MAX)?;
-        state.marks.drain(..state.mark_of(first));
+        state.starts.drain(..state.index_of_start(first));
         let from = state.start_of(first);
         if first == 0 && from.items > 0 {
             return Err(malformed());
@@ -118,13 +118,13 @@ impl Pages {
         let end = size.items.try_into()?;
         let state = self.0.lock();
         let start = state.start_of(first as u64);
-        let mut marks = state.marks.iter().map(|mark| mark.before).peekable();
-        let mut mark = start;
+        let mut starts = state.starts.iter().map(|known| known.before).peekable();
+        let mut known = start;
         let offsets = (start.rows..start.rows + size.rows).map(|row| {
-            while let Some(next) = marks.next_if(|next| next.rows <= row) {
-                mark = next;
+            while let Some(next) = starts.next_if(|next| next.rows <= row) {
+                known = next;
             }
-            (mark.items + (row - mark.rows) - start.items) as i32
+            (known.items + (row - known.rows) - start.items) as i32
         });
         Ok(offsets.chain([end]).collect())
     }
@@ -152,9 +152,9 @@ impl State {
         self.footer.metadata.row_group(self.group).column(self.leaf)
     }
 
-    /// The place of the last mark that is not after this `row`.
-    fn mark_of(&self, row: u64) -> usize {
-        self.marks.partition_point(|mark| mark.before.rows <= row).saturating_sub(1)
+    /// The place of the last start that is not after this `row`.
+    fn index_of_start(&self, row: u64) -> usize {
+        self.starts.partition_point(|known| known.before.rows <= row).saturating_sub(1)
     }
 
     /// What comes before this `row`, as far as it has been measured.
@@ -162,7 +162,7 @@ impl State {
         if row >= self.measured.rows {
             return self.measured;
         }
-        let Mark { before, item_size } = self.marks[self.mark_of(row)];
+        let RowStart { before, item_size } = self.starts[self.index_of_start(row)];
         before.plus(row - before.rows, row - before.rows, item_size)
     }
 
@@ -175,7 +175,7 @@ impl State {
             let mut started = 0;
             let items = levels.read(|place, count| {
                 let before = self.measured.plus(started, place, *item_size);
-                self.marks.push_back(Mark { before, item_size: *item_size });
+                self.starts.push_back(RowStart { before, item_size: *item_size });
                 started += count;
             });
             self.measured = self.measured.plus(started, items.ok_or_else(malformed)?, *item_size);

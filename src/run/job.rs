@@ -122,7 +122,7 @@ impl<'s, 'i> Job for ScoreJob<'_, 's, 'i> {
     }
 
     fn follow_up(&self, delivery: &mut Delivery) {
-        delivery.scored.results.run_chores();
+        delivery.scored.results.do_deferred();
     }
 
     fn weight(delivery: &Delivery) -> usize {

@@ -4,7 +4,7 @@ use super::number::{Decimal, unquoted};
 use crate::fault::TileProblem;
 use crate::game::MAX_TILE;
 
-/// How the items of a set are judged.
+/// How the items of a set are checked.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct TileRules {
     pub padding: Padding,

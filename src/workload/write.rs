@@ -274,7 +274,7 @@ impl Job for WriteJob<'_> {
     }
 
     fn follow_up(&self, batch: &mut EncodedSets) {
-        batch.rows.run_chores();
+        batch.rows.do_deferred();
     }
 
     fn weight(batch: &EncodedSets) -> usize {

@@ -214,7 +214,7 @@ impl Decoder {
                 vec![RowSelector::skip(self.next_row), RowSelector::select(self.rows_left())];
             let selection = (self.next_row > 0).then(|| rest.into());
             let pages =
-                GroupPages { footer: &self.footer, group: self.group, leaves: &self.others };
+                MeasuredGroup { footer: &self.footer, group: self.group, leaves: &self.others };
             self.reader = Some(ParquetRecordBatchReader::try_new_with_row_groups(
                 &levels,
                 &pages,
@@ -236,13 +236,13 @@ fn rows_to_aim_at(rows: usize, bytes: u64, columns: usize) -> usize {
 }
 
 /// Gives Arrow's reader our measured pages.
-struct GroupPages<'a> {
+struct MeasuredGroup<'a> {
     footer: &'a Footer,
     group: usize,
     leaves: &'a [(usize, Pages)],
 }
 
-impl RowGroups for GroupPages<'_> {
+impl RowGroups for MeasuredGroup<'_> {
     fn num_rows(&self) -> usize {
         self.footer.rows_in(self.group)
     }

@@ -9,7 +9,7 @@ use arrow_schema::{DataType, Field, FieldRef};
 
 use super::decoder::{Decoder, Leaves};
 use super::layout::{ParquetLayout, Path};
-use super::rows::{DecodedRows, RowRules, fill, judge_opening};
+use super::rows::{DecodedRows, RowRules, check_opening, fill};
 use crate::batch::{BadRecord, Binding, Cell, Schema, Slot};
 use crate::error::Error;
 use crate::fault::{Doubt, Fault};
@@ -19,7 +19,7 @@ use crate::input::reader::{OpenInput, Opened, ReadContext, Reader};
 use crate::input::{Depth, Label, Preview, ReadSettings, Survey};
 use crate::ordered::Start;
 use crate::parquet::allocator::raise_allocator_threshold;
-use crate::parquet::declared::Foreign;
+use crate::parquet::declared::ForeignType;
 use crate::parquet::{Footer, ParquetFile, ParquetRows, ParquetTypes, RangeIndex, StoredColumn};
 use crate::text::layout::OtherCells;
 use crate::wording::{excerpt, some_of};
@@ -69,7 +69,7 @@ impl<'a> Reader<'a> for UnreadFile {
         // A column that the output copies is decoded too, or its damage would be copied with it.
         let others = layout.id.iter().chain(&layout.expected).chain(&layout.kept);
         let leaves = Arc::new(Leaves::of(footer, &layout.tiles, others));
-        match Group::first_from(&file, &leaves, 0) {
+        match GroupReader::first_from(&file, &leaves, 0) {
             Some(group) => context.scheduler.pass_on(group, Start::Early),
             None => {
                 status.stats.is_last = true;
@@ -156,7 +156,7 @@ impl OpenFile {
         let Some(root) = self.footer.declared.get(path.root) else { return path.field() };
         let member = |outer: &'p FieldRef, inner: &FieldRef| match outer.data_type() {
             DataType::Struct(members)
-                if Foreign::all_in(outer).iter().all(Foreign::can_be_written) =>
+                if ForeignType::all_in(outer).iter().all(ForeignType::can_be_written) =>
             {
                 members.find(inner.name()).map_or(outer, |(_, member)| member)
             }
@@ -170,7 +170,7 @@ impl OpenFile {
         let id = self.layout.id.iter().map(|path| (path, "name another column with --id"));
         let kept = self.layout.kept.iter().map(|path| (path, "leave it out with --keep"));
         for (path, advice) in id.chain(kept) {
-            if let Some(foreign) = Foreign::all_in(self.declared(path)).first() {
+            if let Some(foreign) = ForeignType::all_in(self.declared(path)).first() {
                 let or_parquet = if foreign.can_be_written() { ", or write Parquet" } else { "" };
                 let message = format!(
                     "the column `{}` has {}, which cannot be written as text; {advice}{or_parquet}",
@@ -214,14 +214,14 @@ impl OpenFile {
 }
 
 /// The rest of one row group.
-struct Group {
+struct GroupReader {
     file: Arc<OpenFile>,
     leaves: Arc<Leaves>,
     index: usize,
     decoder: Option<Decoder>,
 }
 
-impl Group {
+impl GroupReader {
     /// The first group from `index` on that has rows.
     fn first_from(file: &Arc<OpenFile>, leaves: &Arc<Leaves>, index: usize) -> Option<Box<Self>> {
         let index =
@@ -235,7 +235,7 @@ impl Group {
     }
 }
 
-impl<'a> Reader<'a> for Group {
+impl<'a> Reader<'a> for GroupReader {
     fn read(mut self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
         let file = Arc::clone(&self.file);
         let group = self.index;
@@ -326,12 +326,12 @@ impl Unparsed {
             are_last: context.status.stats.is_last,
         };
         if rows.count > 0 && file.footer.starts[group] + first_row as u64 == settings.skip_lines {
-            let judged =
-                file.footer.file.decode(|| Ok::<_, Error>(judge_opening(&rows, &rules)))?;
+            let checked =
+                file.footer.file.decode(|| Ok::<_, Error>(check_opening(&rows, &rules)))?;
             let refusal = |(row, doubt): (u64, Doubt)| {
                 doubt.refusal(&file.label.name, Some(settings.skip_lines + row + 1))
             };
-            context.status.has_single_tiles = judged.map_err(refusal)?.has_single_tiles;
+            context.status.has_single_tiles = checked.map_err(refusal)?.has_single_tiles;
         }
         let taken = file.footer.file.decode(|| fill(context.batch, &rows, &rules))?;
         if context.schema.takes_columns {

@@ -1,4 +1,4 @@
-//! Fills a batch from decoded rows. Values that are not plainly tiles are judged as their text is.
+//! Fills a batch from decoded rows. Values that are not plainly tiles are checked as their text is.
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, BooleanArray};
@@ -12,7 +12,7 @@ use crate::batch::{Batch, Binding, RecordBuilder, Rules, Value};
 use crate::fault::{Doubt, Fault, Notice};
 use crate::parquet::TextColumn;
 use crate::text::layout::OPENING_ROWS;
-use crate::text::parse::{Judgement, judge};
+use crate::text::parse::{OpeningTraits, check_rows};
 use crate::wording::excerpt;
 
 /// Some rows of a file. A column that was not decoded is `None`.
@@ -67,7 +67,7 @@ pub(crate) fn fill(
     let tiles: Option<Vec<_>> = layout.tiles.iter().map(|path| rows.column(path)).collect();
     let kept =
         layout.kept.iter().zip(&kept).map(|(path, values)| FieldColumn::new(Some(path), values));
-    let mut columns = Columns {
+    let mut columns = RowColumns {
         tiles: Tiles::new(
             &tiles.ok_or_else(|| ArrowError::SchemaError("the tiles are not there".into()))?,
         )?,
@@ -166,7 +166,7 @@ impl<'a> FieldColumn<'a> {
     }
 }
 
-struct Columns<'a> {
+struct RowColumns<'a> {
     tiles: Tiles,
     id: FieldColumn<'a>,
     expected: Option<Items>,
@@ -174,7 +174,7 @@ struct Columns<'a> {
     spells_kept: bool,
 }
 
-impl Columns<'_> {
+impl RowColumns<'_> {
     #[inline(always)]
     fn read(&mut self, row: usize, builder: &mut RecordBuilder) -> Result<(), Fault> {
         let as_json = builder.binding.schema.holds_json;
@@ -235,14 +235,14 @@ impl Columns<'_> {
     }
 }
 
-/// Judges the first rows of a file, as those of a text are judged.
-pub(crate) fn judge_opening(
+/// Checks the first rows of a file, as those of a text are checked.
+pub(crate) fn check_opening(
     rows: &DecodedRows,
     file: &RowRules,
-) -> Result<Judgement, (u64, Doubt)> {
+) -> Result<OpeningTraits, (u64, Doubt)> {
     let opening = DecodedRows { roots: rows.roots.clone(), count: rows.count.min(OPENING_ROWS) };
     let has_one_column = file.layout.tiles.len() == 1;
-    judge(file.rules, has_one_column, |batch, rules| {
+    check_rows(file.rules, has_one_column, |batch, rules| {
         // Damage is reported when the rows are read in earnest.
         _ = fill(batch, &opening, &RowRules { rules, are_last: false, ..*file });
     })

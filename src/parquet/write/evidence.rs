@@ -6,11 +6,11 @@ use arrow_schema::{DataType, Field};
 
 use super::from_text::from_text;
 use super::join::{
-    Numbers, is_json, is_plain_string, joined, json_field, list_of, nullable, type_name,
+    NumberFacts, is_json, is_plain_string, joined, json_field, list_of, nullable, type_name,
 };
 use crate::batch::Value;
 use crate::input::TextValues;
-use crate::input::shape::{DECIMAL_DIGITS, Kind, Shape};
+use crate::input::shape::{DECIMAL_DIGITS, Kind, ValueShape};
 use crate::parquet::map_leaves;
 
 /// The types that the Parquet inputs give a field.
@@ -70,7 +70,7 @@ impl Evidence {
         let TextValues { json, cells, has_null_words, has_names, .. } = &self.text;
         // Stored floats are not looked at, so text must not count on their being whole.
         let stored = self.stored_parts().map(|(field, _)| match field.data_type().is_floating() {
-            true => Numbers::HaveFractions.mark(field.clone()),
+            true => NumberFacts::HaveFractions.mark(field.clone()),
             false => field.clone(),
         });
         let mut fields: Vec<_> = stored.chain(fields_of(json)).collect();
@@ -157,7 +157,7 @@ impl Evidence {
     /// The file that has turned numbers, booleans or times into the text of this `settled` type.
     pub fn spoiling_file<'e>(&'e self, settled: &Field) -> Option<&'e Arc<str>> {
         let TextValues { json, cells, json_files, cell_files, unheld_file, .. } = &self.text;
-        let with_files = |shape: &'e Shape, files: &'e [Arc<str>]| {
+        let with_files = |shape: &'e ValueShape, files: &'e [Arc<str>]| {
             shape.kinds.iter().zip(files).map(|(&kind, file)| (field_of(kind), file))
         };
         let stored = || self.stored_parts().map(|(field, file)| (field.clone(), file));
@@ -190,11 +190,11 @@ fn field_of(kind: Kind) -> Field {
     match kind {
         Kind::Boolean => nullable(DataType::Boolean),
         Kind::Integer => nullable(DataType::Int64),
-        Kind::LongInteger => Numbers::ExceedFloats.mark(nullable(DataType::Int64)),
+        Kind::LongInteger => NumberFacts::ExceedFloats.mark(nullable(DataType::Int64)),
         Kind::Decimal => decimal,
-        Kind::LongDecimal => Numbers::ExceedFloats.mark(decimal),
+        Kind::LongDecimal => NumberFacts::ExceedFloats.mark(decimal),
         Kind::WholeFloat => nullable(DataType::Float64),
-        Kind::Float => Numbers::HaveFractions.mark(nullable(DataType::Float64)),
+        Kind::Float => NumberFacts::HaveFractions.mark(nullable(DataType::Float64)),
         Kind::String => nullable(DataType::Utf8View),
         Kind::Other => json_field(),
         Kind::Tiles => nullable(list_of(nullable(DataType::Int32))),
@@ -204,7 +204,7 @@ fn field_of(kind: Kind) -> Field {
 }
 
 /// A type for each kind of value at each place in a `shape`.
-fn fields_of(shape: &Shape) -> Vec<Field> {
+fn fields_of(shape: &ValueShape) -> Vec<Field> {
     let mut fields: Vec<_> = shape.kinds.iter().map(|&kind| field_of(kind)).collect();
     fields.extend(shape.is_map.then(json_field));
     fields.extend(

@@ -11,12 +11,12 @@ use parquet::schema::types::{ColumnDescPtr, TypePtr};
 use super::column::{OutputColumn, refusal, schema_of};
 use super::evidence::{Evidence, StoredType};
 use super::from_text::from_text;
-use super::join::{Numbers, buildable, is_json, is_plain_string, joined, nullable};
+use super::join::{NumberFacts, buildable, is_json, is_plain_string, joined, nullable};
 use crate::batch::Value;
 use crate::error::Error;
 use crate::input::{StoredTypes, Survey, TextValues};
 use crate::output::{Content, OutputSettings};
-use crate::parquet::declared::Foreign;
+use crate::parquet::declared::ForeignType;
 use crate::parquet::{ColumnType, Extension, ParquetTypes, map_leaves, respecified, stored_alike};
 use crate::wording::{excerpt, printable};
 
@@ -57,7 +57,7 @@ fn stored_type(parts: &[(&str, &ColumnType)], name: &str) -> Result<Option<Store
     let mut distinct = Vec::<(Field, Arc<str>)>::new();
     for &(file, part) in parts {
         let field = buildable(&part.decoded);
-        let field = if part.exceeds_floats { Numbers::ExceedFloats.mark(field) } else { field };
+        let field = if part.exceeds_floats { NumberFacts::ExceedFloats.mark(field) } else { field };
         if distinct.iter().all(|(known, _)| *known != field) {
             distinct.push((field, file.into()));
         }
@@ -153,10 +153,10 @@ impl InputField<'_> {
         file: &str,
         part: &ColumnType,
     ) -> Result<(), Error> {
-        let meanings = Foreign::all_in(&part.declared);
+        let meanings = ForeignType::all_in(&part.declared);
         let problem = match meanings.iter().find(|meaning| !meaning.can_be_written()) {
             Some(unknown) => format!("{}; leave it out with --keep", unknown.type_name()),
-            None if meanings.is_empty() || meanings == Foreign::all_in(&column.declared) => {
+            None if meanings.is_empty() || meanings == ForeignType::all_in(&column.declared) => {
                 return Ok(());
             }
             None => format!(

@@ -11,7 +11,7 @@ use super::file::FileOut;
 use super::file_types::FileTypes;
 use super::pages::{GroupPages, Slice};
 use crate::error::Error;
-use crate::output::Chore;
+use crate::output::DeferredWork;
 
 /// The bytes of each built leaf that end a slice. So a wide table has one slice in each group.
 const SLICE_SIZE_FOR_EACH_LEAF: usize = 128 << 10;
@@ -67,7 +67,7 @@ impl Group {
         rows: &ArrowRows,
         row_ends: &[usize],
         first: usize,
-        chores: &mut Vec<Arc<dyn Chore>>,
+        deferred: &mut Vec<Arc<dyn DeferredWork>>,
     ) -> usize {
         let size_before = first.checked_sub(1).map_or(0, |last| row_ends[last]);
         let room = (self.slice_size - self.waiting_size).min(self.full_size - self.size);
@@ -81,13 +81,13 @@ impl Group {
         self.waiting_size += row_ends[end - 1] - size_before;
         self.size += row_ends[end - 1] - size_before;
         if self.waiting_size >= self.slice_size && !self.is_full() {
-            chores.push(self.end_slice(false));
+            deferred.push(self.end_slice(false));
         }
         end
     }
 
     /// Returns the work of making its pages.
-    pub fn end_slice(&mut self, is_last: bool) -> Arc<dyn Chore> {
+    pub fn end_slice(&mut self, is_last: bool) -> Arc<dyn DeferredWork> {
         let columns = self.waiting.iter_mut().map(std::mem::take).collect();
         self.pages.push(Slice { columns, is_last });
         self.waiting_size = 0;

@@ -60,7 +60,7 @@ pub(super) fn type_name(field: &Field) -> String {
 
 /// What is known about the values of a field of numbers, beyond their type.
 #[derive(Clone, Copy)]
-pub(super) enum Numbers {
+pub(super) enum NumberFacts {
     /// No double holds some of them.
     ExceedFloats,
     /// No integer holds some of them.
@@ -69,7 +69,7 @@ pub(super) enum Numbers {
 
 const NUMBERS_KEY: &str = "bounce.numbers";
 
-impl Numbers {
+impl NumberFacts {
     pub fn mark(self, field: Field) -> Field {
         field.with_metadata([(NUMBERS_KEY, (self as u8).to_string())])
     }
@@ -215,12 +215,12 @@ fn number(fields: &[&Field]) -> Option<DataType> {
     match floats.iter().max_by_key(|kind| kind.primitive_width()) {
         Some(&widest) if exact.is_empty() => return Some(widest.clone()),
         Some(_)
-            if !Numbers::ExceedFloats.is_marked_in(fields)
+            if !NumberFacts::ExceedFloats.is_marked_in(fields)
                 && !exact.iter().any(is_long_decimal) =>
         {
             return Some(Float64);
         }
-        Some(_) if Numbers::HaveFractions.is_marked_in(fields) => return None,
+        Some(_) if NumberFacts::HaveFractions.is_marked_in(fields) => return None,
         // Whole floats fit among large integers, but those would not fit among the floats.
         Some(_) => exact.push(&Int64),
         None => {}
@@ -304,8 +304,8 @@ mod tests {
         };
         match (family, random.below(12)) {
             (_, 0) => pick(random, &[Null, Null, Boolean, Utf8View]),
-            (0, 1) => Numbers::ExceedFloats.mark(pick(random, &[Int64, UInt64])),
-            (0, 2) => Numbers::HaveFractions.mark(nullable(Float64)),
+            (0, 1) => NumberFacts::ExceedFloats.mark(pick(random, &[Int64, UInt64])),
+            (0, 2) => NumberFacts::HaveFractions.mark(nullable(Float64)),
             (0, _) => pick(
                 random,
                 &[

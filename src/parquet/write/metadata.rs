@@ -82,7 +82,7 @@ pub(super) fn metadata(
             pairs.extend(rewritten.map(|json| KeyValue::new(key.clone(), json.to_string())));
         }
     }
-    // Without it, each reader judges the columns just as it judged those of the inputs.
+    // Without it, each reader checks the columns just as it checked those of the inputs.
     if all().any(|types| types.has_arrow_schema) {
         let schema =
             Schema::new(columns.iter().map(|column| column.declared.clone()).collect::<Vec<_>>());
@@ -215,7 +215,7 @@ fn nullable_dtype(column: &OutputColumn, frames: &[(&ParquetTypes, Value)]) -> O
     frames.iter().any(|frame| is_nullable(frame) == Some(true)).then_some(dtype)
 }
 
-/// Spark reads only the columns that its schema lists. Without one, it judges by Parquet's types.
+/// Spark reads only the columns that its schema lists. Without one, it checks by Parquet's types.
 fn for_spark(json: &Value, origins: &Origins, columns: &[OutputColumn]) -> Option<Value> {
     let known = json["fields"].as_array()?.iter().filter_map(|field| {
         let (column, _) = origins.get(field["name"].as_str()?).filter(|(_, is_same)| *is_same)?;

@@ -11,7 +11,7 @@ use parquet::errors::Result;
 
 use super::chunk::{without_unordered_bounds, writers};
 use super::file_types::FileTypes;
-use crate::output::Chore;
+use crate::output::DeferredWork;
 
 /// With more slices than this in the queue, a thread waits for its turn to make pages.
 const MOST_QUEUED: usize = 16;
@@ -73,7 +73,7 @@ impl GroupPages {
     }
 }
 
-impl Chore for GroupPages {
+impl DeferredWork for GroupPages {
     /// A failure is reported when the row group is written.
     fn run(&self) {
         let queued = self.queue.lock().len();

@@ -13,7 +13,7 @@ use super::file::FileOut;
 use super::file_types::FileTypes;
 use super::group::Group;
 use crate::error::Error;
-use crate::output::{Chore, Encoded, FileWriter, Out};
+use crate::output::{DeferredWork, Encoded, FileWriter, Out};
 use crate::parquet::allocator::raise_allocator_threshold;
 
 /// The writer waits for the oldest closed group while all of them hold more than this.
@@ -38,30 +38,30 @@ impl<'a> ParquetWriter<'a> {
         Ok(Self { types, file, open: None, closed: VecDeque::new() })
     }
 
-    /// Adds the rows that end at these sizes, and leaves the making of their pages to `chores`.
+    /// Adds the rows that end at these sizes, and adds the making of their pages to the `deferred` work.
     fn add(
         &mut self,
         rows: &ArrowRows,
         row_ends: &[usize],
-        chores: &mut Vec<Arc<dyn Chore>>,
+        deferred: &mut Vec<Arc<dyn DeferredWork>>,
     ) -> Result<(), Error> {
         if self.open.as_ref().is_some_and(|group| !group.has_origin_of(rows)) {
-            self.close_group(chores)?;
+            self.close_group(deferred)?;
         }
         let mut first = 0;
         while first < row_ends.len() {
             let group = self.open.get_or_insert_with(|| Group::new(rows, &self.types));
-            first = group.add(rows, row_ends, first, chores);
+            first = group.add(rows, row_ends, first, deferred);
             if group.is_full() {
-                self.close_group(chores)?;
+                self.close_group(deferred)?;
             }
         }
         self.write_closed(|oldest, _| oldest.has_pages())
     }
 
-    fn close_group(&mut self, chores: &mut Vec<Arc<dyn Chore>>) -> Result<(), Error> {
+    fn close_group(&mut self, deferred: &mut Vec<Arc<dyn DeferredWork>>) -> Result<(), Error> {
         let Some(mut group) = self.open.take() else { return Ok(()) };
-        chores.push(group.end_slice(true));
+        deferred.push(group.end_slice(true));
         self.write_closed(|_, size| size + group.size > MOST_CLOSED_SIZE)?;
         self.closed.push_back(group);
         Ok(())
@@ -81,9 +81,9 @@ impl<'a> ParquetWriter<'a> {
 
 impl FileWriter for ParquetWriter<'_> {
     fn write(&mut self, encoded: &mut Encoded) -> Result<(), Error> {
-        let Encoded { columns, row_ends, chores, .. } = encoded;
+        let Encoded { columns, row_ends, deferred, .. } = encoded;
         let rows = columns.as_deref().and_then(|rows| (rows as &dyn Any).downcast_ref());
-        let written = rows.map_or(Ok(()), |rows| self.add(rows, row_ends, chores));
+        let written = rows.map_or(Ok(()), |rows| self.add(rows, row_ends, deferred));
         encoded.clear();
         written
     }

@@ -68,10 +68,10 @@ impl EarlierTable {
 }
 
 /// The names of a table's columns, with their types if its format has any.
-type Header = (Vec<String>, Option<Arc<dyn StoredColumns>>);
+type NamesAndTypes = (Vec<String>, Option<Arc<dyn StoredColumns>>);
 
 /// The file is read as an input whose sets are its scores, and of which every column is kept.
-fn parquet_columns(path: &Path) -> Result<Header, Error> {
+fn parquet_columns(path: &Path) -> Result<NamesAndTypes, Error> {
     let mut options = ScoreOptions { keep_all: true, ..ScoreOptions::default() };
     options.read.tiles = Some("score".into());
     let preview = Input::file(path).preview(&options.settings()?, Depth::Types, &mut || {});

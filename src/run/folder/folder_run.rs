@@ -26,7 +26,7 @@ use crate::text::layout::{Headers, OtherCells};
 use crate::wording::shown;
 
 #[derive(Default)]
-pub(super) struct Report {
+pub(super) struct FolderReport {
     pub summary: FolderSummary,
     /// The failures of single inputs.
     pub failures: Vec<Error>,
@@ -237,7 +237,7 @@ impl<'a> FolderRun<'a> {
 
     /// Refuses parts of which only some have a header, whichever run scored them. What this run has
     /// made of those without one may be wrong, so it is removed.
-    pub fn judge_headers(&mut self) -> Result<(), Error> {
+    pub fn check_headers(&mut self) -> Result<(), Error> {
         let kind = |mark: &Mark| OtherCells::from_number(mark.other_cells);
         let mut headers = Headers::default();
         let mut outcome = Ok(());
@@ -259,7 +259,7 @@ impl<'a> FolderRun<'a> {
     }
 
     /// Tells the events of each part, and adds up the counts.
-    pub fn report(&mut self, report: &mut Report, on_event: OnEvent) {
+    pub fn report(&mut self, report: &mut FolderReport, on_event: OnEvent) {
         let summary = &mut report.summary;
         for (number, target) in self.targets.iter().enumerate() {
             let mut mark = self.finished[number].clone();
@@ -282,7 +282,7 @@ impl<'a> FolderRun<'a> {
         }
     }
 
-    /// Judges the whole of a run in which no input has failed, and says whether it is a success.
+    /// Checks the whole of a run in which no input has failed, and says whether it is a success.
     /// Only then are stale results deleted.
     pub fn conclude(&mut self, summary: &mut FolderSummary) -> Result<bool, Error> {
         let FileScorer { options, ledger, results, rejects, .. } = *self.scorer;

@@ -23,7 +23,7 @@ pub(super) struct InputScope {
 
 /// What has become of the input of an earlier result.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum InputStatus {
+pub(super) enum InputStanding {
     InThisRun,
     /// The input has gone from a folder that this run's inputs are, or lie in.
     Gone,
@@ -75,16 +75,16 @@ impl InputScope {
         }
     }
 
-    pub fn status(&self, input: &InputPlace) -> InputStatus {
+    pub fn status(&self, input: &InputPlace) -> InputStanding {
         let is_in_named = input.folders.iter().any(|folder| self.named_folders.contains(folder));
         let is_beside_files =
             input.folders.first().is_some_and(|own| self.folders_of_files.contains(own));
         if self.paths.contains(&input.path) {
-            InputStatus::InThisRun
+            InputStanding::InThisRun
         } else if is_in_named || is_beside_files && !self.beside_files.contains(&input.path) {
-            InputStatus::Gone
+            InputStanding::Gone
         } else {
-            InputStatus::Elsewhere
+            InputStanding::Elsewhere
         }
     }
 }

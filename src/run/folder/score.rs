@@ -6,7 +6,7 @@ use std::path::Path;
 use super::existing::{Circumstances, ExistingOutputs};
 use super::file_sink::FileScorer;
 use super::fingerprint::RunFingerprint;
-use super::folder_run::{FolderRun, Report};
+use super::folder_run::{FolderReport, FolderRun};
 use super::options::{FolderOptions, Stale};
 use super::outcome::{FolderError, FolderSummary};
 use super::refusal::refuse_stale;
@@ -53,9 +53,9 @@ pub fn score_folder(
     mut on_event: impl FnMut(Event) + Send,
 ) -> Result<FolderSummary, FolderError> {
     let paths: Vec<_> = inputs.iter().map(AsRef::as_ref).collect();
-    let mut report = Report::default();
+    let mut report = FolderReport::default();
     let outcome = run(&paths, output.as_ref(), options, &mut report, &mut on_event);
-    let Report { summary, mut failures } = report;
+    let FolderReport { summary, mut failures } = report;
     failures.extend(outcome.err());
     failures.sort_by_key(Error::is_about_data);
     if failures.is_empty() {
@@ -72,7 +72,7 @@ fn run(
     paths: &[&Path],
     output: &Path,
     options: &FolderOptions,
-    report: &mut Report,
+    report: &mut FolderReport,
     on_event: OnEvent,
 ) -> Result<(), Error> {
     let scoring = options.scoring();
@@ -146,9 +146,9 @@ fn run(
 
     let is_success = ledger.while_syncing(|| {
         let scored = folder.score(on_event);
-        let judged = folder.judge_headers();
+        let checked = folder.check_headers();
         folder.report(report, on_event);
-        scored.and(judged)?;
+        scored.and(checked)?;
         if report.failures.is_empty() { folder.conclude(&mut report.summary) } else { Ok(false) }
     });
     if options.stale == Some(Stale::Delete) && !matches!(is_success, Ok(Ok(true))) {

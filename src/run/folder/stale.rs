@@ -6,7 +6,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::options::Stale;
-use super::scope::{InputScope, InputStatus};
+use super::scope::{InputScope, InputStanding};
 use crate::data_set::is_hidden;
 use crate::files::mark::{Mark, OutputKind};
 use crate::format::inner_ending;
@@ -125,12 +125,12 @@ impl<'a> PlannedOutputs<'a> {
             return if file.is_input { StaleReason::IsInput } else { StaleReason::Unrecorded };
         };
         let mut statuses = self.scopes(mark).map(|scope| scope.status(&mark.input)).enumerate();
-        match statuses.find(|&(_, status)| status != InputStatus::Elsewhere) {
+        match statuses.find(|&(_, status)| status != InputStanding::Elsewhere) {
             _ if !is_intact() => StaleReason::Changed,
             _ if !mark.input.is_known() => StaleReason::InputIsUnknown,
             None => StaleReason::InputIsElsewhere,
             Some((1.., _)) if !has_wanted_name => StaleReason::InputIsUnknown,
-            Some((_, InputStatus::InThisRun)) => StaleReason::InputHasOtherOutput,
+            Some((_, InputStanding::InThisRun)) => StaleReason::InputHasOtherOutput,
             Some(_) => StaleReason::InputIsGone,
         }
     }

@@ -1,4 +1,4 @@
-//! Judges the first records of an input in any format, from a trial reading of them.
+//! Checks the first records of an input in any format, from a trial reading of them.
 
 use memchr::{memchr_iter, memchr2};
 
@@ -42,7 +42,7 @@ pub(crate) fn may_be_one_number(tiles: &[u32]) -> bool {
 }
 
 /// Refuses `titles` that have given good `records`. The header stands below `lines_above` lines.
-pub(crate) fn judge_titles(
+pub(crate) fn check_titles(
     titles: &[u8],
     records: &Batch,
     lines_above: u64,
@@ -60,11 +60,11 @@ pub(crate) fn judge_titles(
     Ok(())
 }
 
-/// Judges how the numbers are written, and says whether all are like `42.000`.
-pub(crate) fn judge_numbers(transcript: &Transcript, records: &Batch) -> Result<bool, Doubt> {
+/// Checks how the numbers are written, and says whether all are like `42.000`.
+pub(crate) fn check_numbers(transcript: &Transcript, records: &Batch) -> Result<bool, Doubt> {
     let tiles: Vec<_> = transcript.tiles.iter().filter_map(SpeltTile::of).collect();
-    judge_rounding(&tiles)?;
-    judge_groups(transcript, records)?;
+    check_rounding(&tiles)?;
+    check_groups(transcript, records)?;
     let pointed = tiles.iter().find(|tile| tile.number.may_be_thousands());
     let has_plain = tiles.iter().any(|tile| tile.number.decimals() == 0);
     match pointed {
@@ -87,7 +87,7 @@ impl<'t> SpeltTile<'t> {
 }
 
 /// A writer that rounds does so to every large tile, so one in full speaks for the others.
-fn judge_rounding(tiles: &[SpeltTile]) -> Result<(), Doubt> {
+fn check_rounding(tiles: &[SpeltTile]) -> Result<(), Doubt> {
     let shortened = || tiles.iter().filter(|tile| tile.number.may_be_rounded());
     let Some(largest) = shortened().max_by_key(|tile| tile.digits) else { return Ok(()) };
     let is_as_large_in_full =
@@ -98,7 +98,7 @@ fn judge_rounding(tiles: &[SpeltTile]) -> Result<(), Doubt> {
     Ok(())
 }
 
-fn judge_groups(transcript: &Transcript, records: &Batch) -> Result<(), Doubt> {
+fn check_groups(transcript: &Transcript, records: &Batch) -> Result<(), Doubt> {
     let groups: Option<Vec<_>> = transcript.lists.iter().map(digit_groups).collect();
     let are_all_lists = transcript.lists.len() >= records.rows();
     let Some(groups) = groups.filter(|_| are_all_lists && records.rows() > 1) else {
@@ -124,7 +124,7 @@ fn digit_groups(text: &[u8]) -> Option<Vec<&[u8]>> {
 }
 
 /// Says whether all the rows hold one bare tile, and refuses them if their ids do not differ.
-pub(crate) fn judge_single_tiles(records: &Batch) -> Result<bool, (u64, Doubt)> {
+pub(crate) fn check_single_tiles(records: &Batch) -> Result<bool, (u64, Doubt)> {
     let are_single = records.first_list.is_none() && records.tiles.total() == records.rows();
     if are_single {
         SingleTiles::default().see(records)?;

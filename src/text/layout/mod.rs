@@ -15,7 +15,7 @@ pub(crate) use csv::{
     is_unknown_header, may_be_header,
 };
 pub(crate) use doubts::{
-    judge_numbers, judge_single_tiles, judge_titles, may_be_one_number, may_raise_doubt,
+    check_numbers, check_single_tiles, check_titles, may_be_one_number, may_raise_doubt,
 };
 pub(crate) use foreign::is_archive;
 pub(crate) use guess::{Layout, certain_lines, guess, guess_if_rows_suffice, likelier_cause};

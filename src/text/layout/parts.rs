@@ -1,4 +1,4 @@
-//! Judges the parts of a data set together: a tool such as `split` leaves the header in one alone.
+//! Checks the parts of a data set together: a tool such as `split` leaves the header in one alone.
 
 use super::csv::{CsvLayout, TileColumns};
 use crate::fault::Doubt;

@@ -1,4 +1,4 @@
-//! Takes the fields of a run's records from where they stood in the record before the run.
+//! Takes the fields of a streak's records from where they stood in the record before the streak.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use crate::syntax::number::trimmed;
 
 /// What a field's bytes are taken for.
 #[derive(Clone, Copy, PartialEq)]
-enum Reading {
+enum CellKind {
     Json,
     /// Text `is_bare` if it is a CSV cell without quotes, which is blank when it is empty.
     Text {
@@ -24,7 +24,7 @@ enum Reading {
 /// One field of every record of a form.
 #[derive(Clone, Copy)]
 struct Capture {
-    reading: Reading,
+    kind: CellKind,
     anchors: [Anchor; 2],
 }
 
@@ -32,15 +32,15 @@ impl Capture {
     /// The field that has this `span` in the record of a `form`, and was stored there as this `cell`.
     fn new(span: Range<usize>, cell: Cell, text: &[u8], form: &RecordForm) -> Option<Self> {
         if cell == Cell::Tiles {
-            return Some(Self { reading: Reading::Tiles, anchors: Default::default() });
+            return Some(Self { kind: CellKind::Tiles, anchors: Default::default() });
         }
         let is_bare = !text[..span.start].ends_with(b"\"");
         let anchors = form.anchors(span)?;
-        let reading = match cell {
-            Cell::Json(..) => Reading::Json,
-            _ => Reading::Text { is_bare, is_plain: form.is_plain_between(anchors) },
+        let kind = match cell {
+            Cell::Json(..) => CellKind::Json,
+            _ => CellKind::Text { is_bare, is_plain: form.is_plain_between(anchors) },
         };
-        Some(Self { reading, anchors })
+        Some(Self { kind, anchors })
     }
 
     #[inline(always)]
@@ -54,12 +54,12 @@ impl Capture {
         let span = self.span(starts);
         let start = span.start.wrapping_add(shift);
         let end = span.end.wrapping_add(shift);
-        match self.reading {
-            Reading::Json => Cell::Json(start, end),
-            Reading::Text { is_bare: true, .. } if start == end => Cell::Blank,
-            Reading::Text { is_plain: true, .. } => Cell::Plain(start, end),
-            Reading::Text { .. } => Cell::Text(start, end),
-            Reading::Tiles => Cell::Tiles,
+        match self.kind {
+            CellKind::Json => Cell::Json(start, end),
+            CellKind::Text { is_bare: true, .. } if start == end => Cell::Blank,
+            CellKind::Text { is_plain: true, .. } => Cell::Plain(start, end),
+            CellKind::Text { .. } => Cell::Text(start, end),
+            CellKind::Tiles => Cell::Tiles,
         }
     }
 }
@@ -125,7 +125,7 @@ impl Captures {
     /// The fields whose bytes are stored.
     fn with_bytes(&self) -> impl Iterator<Item = &Capture> {
         let kept = self.kept.iter().map(|(_, capture)| capture);
-        self.id.iter().chain(kept).filter(|capture| capture.reading != Reading::Tiles)
+        self.id.iter().chain(kept).filter(|capture| capture.kind != CellKind::Tiles)
     }
 
     /// How many records at the start of a `group` have fields that no rule could object to.

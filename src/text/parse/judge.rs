@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use csv::ByteRecord;
 
-use super::list::{ListReader, Place, Within};
+use super::list::{ListContext, ListReader, Within};
 use super::records::Records;
 use crate::batch::{RecordBuilder, Value};
 use crate::fault::{Doubt, Fault};
@@ -22,7 +22,12 @@ pub(super) fn parse_sets(
 ) -> Option<usize> {
     let text = records.text;
     let [mut on_one_line, mut wrapped] = [Blanks::Spaces, Blanks::All].map(|blanks| {
-        ListReader::new(Place { within: Within::BareCell, separator: b' ', blanks, enders: [0; 2] })
+        ListReader::new(ListContext {
+            within: Within::BareCell,
+            separator: b' ',
+            blanks,
+            enders: [0; 2],
+        })
     });
     let mut at = 0;
     let mut number = records.sets_before;

@@ -10,9 +10,11 @@ mod judge;
 mod list;
 mod records;
 mod rows;
-mod runs;
+mod streaks;
 mod trial;
 
 pub(crate) use fill::{Dialect, fill};
 pub(crate) use records::Records;
-pub(crate) use trial::{Judgement, judge, judge_opening, missing_key, read_list, try_records};
+pub(crate) use trial::{
+    OpeningTraits, check_opening, check_rows, missing_key, read_list, try_records,
+};

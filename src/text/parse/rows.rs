@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::records::Records;
-use super::runs::{Outlining, RunReader};
+use super::streaks::{Outlining, StreakReader};
 use crate::batch::RecordBuilder;
 use crate::fault::Fault;
 use crate::kernel::Kernel;
@@ -57,7 +57,7 @@ pub(super) fn parse_rows(
     let limit = builder.rules.max_record_size;
     let kernel = builder.rules.kernel.filter(|_| records.ending != Ending::Overlong);
     let mut at = 0;
-    let mut runs = RunReader::default();
+    let mut streaks = StreakReader::default();
     while at < text.len() {
         if is_line_end(text[at]) {
             at = next_line(text, at);
@@ -74,8 +74,8 @@ pub(super) fn parse_rows(
                 builder.batch.lines += count_line_ends(&text[at..end]);
             }
             at = match parser.fast_path() {
-                Some(path) if end < text.len() && runs.is_due(builder) => {
-                    runs.read(kernel, path, text, at..end, next_line(text, end), builder)
+                Some(path) if end < text.len() && streaks.is_due(builder) => {
+                    streaks.read(kernel, path, text, at..end, next_line(text, end), builder)
                 }
                 _ => end,
             };

@@ -23,7 +23,7 @@ pub(crate) struct CsvLayout {
     pub headings: Vec<Heading>,
     /// The header as it was written.
     pub header: Option<Arc<str>>,
-    /// The columns that a row may fill, counting a ragged run as one.
+    /// The columns that a row may fill, counting a ragged list as one.
     pub width: usize,
     /// The columns that a row must have.
     pub required: usize,
@@ -73,15 +73,15 @@ impl CsvLayout {
         self.names.is_none() && matches!(self.tiles, TileColumns::List { .. })
     }
 
-    /// The columns of the tiles, if they stand side by side. A ragged run counts as one.
+    /// The columns of the tiles, if they stand side by side. A ragged list counts as one.
     pub fn tile_columns(&self) -> Option<Range<usize>> {
         match self.tiles {
             TileColumns::List { column, .. } | TileColumns::Ragged { first: column, .. } => {
                 Some(column..column + 1)
             }
             TileColumns::Wide(WideColumns { ref by_column, .. }) => {
-                let run = by_column.first()?.0..by_column.last()?.0 + 1;
-                (run.len() == by_column.len()).then_some(run)
+                let columns = by_column.first()?.0..by_column.last()?.0 + 1;
+                (columns.len() == by_column.len()).then_some(columns)
             }
         }
     }

@@ -18,7 +18,7 @@ use crate::text::layout::opening::{At, Guess, Hints, OPENING_ROWS, Opening};
 use crate::wording::{excerpt, grouped};
 
 /// How an opening divides into titles, a header and records.
-struct Parts<'a> {
+struct Sections<'a> {
     titles_end: usize,
     header: Option<Header>,
     records: OpeningRows<'a>,
@@ -50,7 +50,7 @@ pub(in crate::text::layout) fn guess(
         style: Style { delimiter: settled.unwrap_or(b','), quoting: hints.quoting },
     };
 
-    let Parts { titles_end, header, records } = divide(top, settled, hints, wanted)?;
+    let Sections { titles_end, header, records } = divide(top, settled, hints, wanted)?;
     let above = OpeningRows { text: &text[..records.start], ..records.from(start) };
     check_top(above, header.as_ref().map_or(1, |header| header.names.len()), hints.as_is)?;
     let spelt = header
@@ -178,8 +178,8 @@ fn divide<'a>(
     settled: Option<u8>,
     hints: &Hints,
     wanted: &Wanted,
-) -> Result<Parts<'a>, At<String>> {
-    let below = |row: OpeningRow, rows: OpeningRows<'a>| Parts {
+) -> Result<Sections<'a>, At<String>> {
+    let below = |row: OpeningRow, rows: OpeningRows<'a>| Sections {
         titles_end: row.start,
         header: Some(Header::new(&row.cells)),
         records: rows.from(row.next),
@@ -202,7 +202,7 @@ fn divide<'a>(
     {
         return Ok(below(first, records));
     }
-    Ok(Parts { titles_end: records.start, header, records })
+    Ok(Sections { titles_end: records.start, header, records })
 }
 
 fn below_comments<'a>(top: OpeningRows<'a>, hints: &Hints) -> OpeningRows<'a> {

@@ -15,8 +15,8 @@ use crate::syntax::number::is_number;
 use crate::syntax::quotes::Quoting;
 use crate::text::layout::{CsvLayout, TileColumns, may_be_header};
 use crate::text::parse::form::{Hole, Holes, Outline};
-use crate::text::parse::list::{ListReader, Place, Within};
-use crate::text::parse::runs::Outlining;
+use crate::text::parse::list::{ListContext, ListReader, Within};
+use crate::text::parse::streaks::Outlining;
 
 pub(super) struct FastPath<'a> {
     layout: &'a CsvLayout,
@@ -48,7 +48,7 @@ impl<'a> FastPath<'a> {
             }
             _ => (layout.style.delimiter, None),
         };
-        let place = Place {
+        let context = ListContext {
             within: Within::Cells,
             separator: layout.style.delimiter,
             blanks: Blanks::Spaces,
@@ -60,7 +60,7 @@ impl<'a> FastPath<'a> {
             tile_columns: tiles,
             order,
             separator,
-            list: ListReader::new(place),
+            list: ListReader::new(context),
             quoted_blanks: Blanks::Spaces,
             cells: Vec::new(),
             copies: Vec::new(),
@@ -188,7 +188,7 @@ impl<'a> FastPath<'a> {
             _ => (Within::BareCell, Blanks::Spaces, delimiter),
         };
         let most = if is_split && within == Within::BareCell { 1 } else { usize::MAX };
-        self.list.move_to(Place {
+        self.list.move_to(ListContext {
             within,
             separator: self.separator,
             blanks,

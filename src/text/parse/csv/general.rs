@@ -78,7 +78,7 @@ impl<'a> GeneralPath<'a> {
             return Ok(Row::Empty);
         }
         if !builder.rules.as_is && memchr::memchr2(b'\n', b'\r', row).is_some() {
-            self.judge_cells_over_lines(builder)?;
+            self.check_cells_over_lines(builder)?;
         }
         self.find_reached();
         let mut result = self.fit(&self.cells, builder);
@@ -112,7 +112,7 @@ impl<'a> GeneralPath<'a> {
         result.map(|()| Row::Record).inspect_err(|_| self.name_bad_row(&self.cells, builder))
     }
 
-    fn judge_cells_over_lines(&self, builder: &mut RecordBuilder) -> Result<(), Doubt> {
+    fn check_cells_over_lines(&self, builder: &mut RecordBuilder) -> Result<(), Doubt> {
         let CsvLayout { style, width, .. } = *self.layout;
         for cell in self.cells.iter().filter(|cell| is_like_rows(cell, style.delimiter, width)) {
             if may_hide_rows(cell, style.delimiter, width) {
@@ -183,12 +183,12 @@ impl<'a> GeneralPath<'a> {
         builder: &mut RecordBuilder,
     ) -> Result<(), Fault> {
         let count = (cells.len() + 1).saturating_sub(self.layout.width);
-        let mut run = cells.iter().skip(first).take(count);
+        let mut tiles = cells.iter().skip(first).take(count);
         // The opening may have held only single tiles, where later rows hold lists.
-        let read = if run.clone().skip(1).all(is_blank) {
-            builder.read_list(run.next().unwrap_or_default())
+        let read = if tiles.clone().skip(1).all(is_blank) {
+            builder.read_list(tiles.next().unwrap_or_default())
         } else {
-            builder.set_reader().items(run)
+            builder.set_reader().items(tiles)
         };
         read.map_err(|mut fault| {
             if let Fault::Tile { position: 0, problem: zero @ TileProblem::Zero, .. } = &mut fault
@@ -201,7 +201,7 @@ impl<'a> GeneralPath<'a> {
         })
     }
 
-    /// A column's cell. Those after a ragged run are counted from the row's end.
+    /// A column's cell. Those after a ragged list are counted from the row's end.
     fn cell<'c>(&self, cells: &'c ByteRecord, column: usize) -> &'c [u8] {
         let index = match self.layout.tiles {
             TileColumns::Ragged { first, .. } if column > first => {

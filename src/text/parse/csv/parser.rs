@@ -8,7 +8,7 @@ use crate::kernel::Kernel;
 use crate::syntax::line_quotes::escaped_delimiter;
 use crate::text::layout::CsvLayout;
 use crate::text::parse::rows::{Row, RowParser};
-use crate::text::parse::runs::Outlining;
+use crate::text::parse::streaks::Outlining;
 
 pub(in crate::text::parse) struct CsvParser<'a> {
     layout: &'a CsvLayout,

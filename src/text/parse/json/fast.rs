@@ -12,7 +12,7 @@ use crate::syntax::lines::line_end;
 use crate::syntax::list::{after_opener, list_separator};
 use crate::syntax::words::plain_text_end;
 use crate::text::parse::form::Hole;
-use crate::text::parse::list::{ListReader, Place, Within};
+use crate::text::parse::list::{ListContext, ListReader, Within};
 
 pub(super) struct FastPath {
     prefixes: [KeyPrefix; 16],
@@ -28,12 +28,13 @@ pub(super) struct FastPath {
 
 impl FastPath {
     pub fn new(blanks: Blanks) -> Self {
-        let place = Place { within: Within::JsonArray, separator: b',', blanks, enders: [b']'; 2] };
+        let context =
+            ListContext { within: Within::JsonArray, separator: b',', blanks, enders: [b']'; 2] };
         Self {
             prefixes: [KeyPrefix::NONE; _],
             blanks,
-            array: ListReader::new(place),
-            string: ListReader::new(place),
+            array: ListReader::new(context),
+            string: ListReader::new(context),
             separator: b',',
             was_string: false,
         }
@@ -164,13 +165,13 @@ impl FastPath {
         let opened =
             after_opener(&text[start..end]).map(|(rest, closer)| (end - rest.len(), closer));
         let (items, closer) = opened.inspect(|_| builder.note_list()).unwrap_or((start, b""));
-        let place = Place {
+        let context = ListContext {
             within: Within::JsonString,
             separator: self.separator,
             blanks: Blanks::Spaces,
             enders: [b'"', *closer.first().unwrap_or(&b'"')],
         };
-        self.string.move_to(place);
+        self.string.move_to(context);
         let Some(last) = self.string.read(kernel, text, items, usize::MAX, builder) else {
             self.separator = list_separator(&text[start..end]);
             return None;

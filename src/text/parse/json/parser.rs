@@ -14,7 +14,7 @@ use crate::syntax::names::Wanted;
 use crate::text::layout::JsonLayout;
 use crate::text::parse::form::{Hole, Outline};
 use crate::text::parse::rows::{Row, RowParser};
-use crate::text::parse::runs::Outlining;
+use crate::text::parse::streaks::Outlining;
 
 pub(in crate::text::parse) struct JsonParser<'a> {
     keys: Keys<'a>,

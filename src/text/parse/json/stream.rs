@@ -13,7 +13,7 @@ use crate::syntax::lines::count_line_ends;
 use crate::text::layout::JsonLayout;
 use crate::text::parse::records::Records;
 use crate::text::parse::rows::RowParser;
-use crate::text::parse::runs::RunReader;
+use crate::text::parse::streaks::StreakReader;
 use crate::text::source::Ending;
 use crate::wording::excerpt;
 
@@ -31,7 +31,7 @@ pub(in crate::text::parse) fn parse_stream(
     let text = records.text;
     let limit = builder.rules.max_record_size;
     let mut at = 0;
-    let mut runs = RunReader::default();
+    let mut streaks = StreakReader::default();
     while at < text.len() || records.ending != Ending::MoreFollows {
         if builder.is_full() {
             return Some(at);
@@ -63,10 +63,10 @@ pub(in crate::text::parse) fn parse_stream(
         builder.batch.lines += count_line_ends(record);
         let record = at + span.start..at + span.end;
         at = record.end;
-        if let Some(kernel) = builder.rules.kernel.filter(|_| was_fast && runs.is_due(builder))
+        if let Some(kernel) = builder.rules.kernel.filter(|_| was_fast && streaks.is_due(builder))
             && let Ok(Some(gap)) = next_start(&text[at..], layout, false, limit)
         {
-            at = runs.read(kernel, parser, text, record, at + gap, builder);
+            at = streaks.read(kernel, parser, text, record, at + gap, builder);
         }
     }
     None

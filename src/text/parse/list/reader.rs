@@ -1,18 +1,18 @@
-//! Walks a list: runs of tiles by a kernel, other items one at a time, and then any padding.
+//! Walks a list: series of tiles by a kernel, other items one at a time, and then any padding.
 
 use std::ops::Range;
 
-use super::form::TileForm;
-use super::place::{Next, Place, Within};
+use super::context::{ListContext, Next, Within};
+use super::tile_spelling::TileSpelling;
 use crate::batch::RecordBuilder;
 use crate::kernel::{Blanks, Kernel, Spelling};
 use crate::syntax::number::Decimal;
 use crate::text::parse::form::Hole;
 
 pub(in crate::text::parse) struct ListReader {
-    place: Place,
-    form: TileForm,
-    /// The form, with the gap that was last seen between two tiles.
+    context: ListContext,
+    tile: TileSpelling,
+    /// The spelling of a tile, with the gap that was last seen between two tiles.
     spelling: Spelling,
     /// The last item that was accepted as padding.
     padding: Option<Vec<u8>>,
@@ -28,21 +28,21 @@ struct Progress {
 }
 
 impl ListReader {
-    pub fn new(place: Place) -> Self {
+    pub fn new(context: ListContext) -> Self {
         Self {
-            place,
-            form: TileForm::plain(),
-            spelling: Spelling::plain(place.separator, place.blanks),
+            context,
+            tile: TileSpelling::plain(),
+            spelling: Spelling::plain(context.separator, context.blanks),
             padding: None,
             last: (0..0, 0),
         }
     }
 
-    /// Moves to another place, where nothing that was learnt holds.
+    /// Moves to another context, where nothing that was learnt holds.
     #[inline(always)]
-    pub fn move_to(&mut self, place: Place) {
-        if place != self.place {
-            *self = Self::new(place);
+    pub fn move_to(&mut self, context: ListContext) {
+        if context != self.context {
+            *self = Self::new(context);
         }
     }
 
@@ -57,7 +57,7 @@ impl ListReader {
         most: usize,
         builder: &mut RecordBuilder,
     ) -> Option<usize> {
-        let end = match self.run(kernel, text, start, most, builder) {
+        let end = match self.read_series(kernel, text, start, most, builder) {
             Ok(Progress { next: Next::End(end), .. }) => end,
             first => self.read_on(kernel, text, first, most, builder)?,
         };
@@ -68,16 +68,16 @@ impl ListReader {
     /// The last list as a hole, if a list of plain numbers could stand in its place.
     pub fn hole(&self, text: &[u8]) -> Option<(Range<usize>, Hole)> {
         let (Range { start, end }, most) = self.last;
-        let start = self.place.blanks.skip(text, start);
+        let start = self.context.blanks.skip(text, start);
         let end = text[..end].trim_ascii_end().len();
         let hole = Hole::Tiles {
-            separator: self.place.separator,
+            separator: self.context.separator,
             count: (most < usize::MAX).then_some(most),
         };
         let is_plain =
             start < end && text[start].is_ascii_digit() && text[end - 1].is_ascii_digit();
-        let is_split = self.place.within == Within::RejoinedCells;
-        (is_plain && !is_split && self.place.blanks != Blanks::None).then_some((start..end, hole))
+        let is_split = self.context.within == Within::RejoinedCells;
+        (is_plain && !is_split && self.context.blanks != Blanks::None).then_some((start..end, hole))
     }
 
     #[inline(never)]
@@ -85,19 +85,19 @@ impl ListReader {
         &mut self,
         kernel: Kernel,
         text: &[u8],
-        mut run: Result<Progress, RunStop>,
+        mut series: Result<Progress, SeriesStop>,
         most: usize,
         builder: &mut RecordBuilder,
     ) -> Option<usize> {
         let mut count = 0;
         let mut uses_kernel = true;
         loop {
-            let Progress { end, next } = match run {
+            let Progress { end, next } = match series {
                 Ok(progress) => progress,
-                Err(stop @ (RunStop::Item(start) | RunStop::Unsure(start))) => {
-                    // Trying again would scan the same run once for each of its tiles.
-                    uses_kernel &= matches!(stop, RunStop::Item(_));
-                    let end = self.place.item_end(text, start);
+                Err(stop @ (SeriesStop::Item(start) | SeriesStop::Unsure(start))) => {
+                    // Trying again would scan the same series once for each of its tiles.
+                    uses_kernel &= matches!(stop, SeriesStop::Item(_));
+                    let end = self.context.item_end(text, start);
                     if self.is_padding(&text[start..end], builder) {
                         return self.skip_padding(
                             text,
@@ -107,7 +107,7 @@ impl ListReader {
                         );
                     }
                     self.read_other_item(&text[start..end], builder)?;
-                    Progress { end, next: self.place.next(text, end)? }
+                    Progress { end, next: self.context.next(text, end)? }
                 }
             };
             let before = std::mem::replace(&mut count, builder.tiles().len());
@@ -119,82 +119,82 @@ impl ListReader {
                 Next::Item(start) => start,
             };
             if count == before + 1 {
-                self.expect_joint(&text[end..self.place.blanks.skip(text, start)]);
+                self.expect_joint(&text[end..self.context.blanks.skip(text, start)]);
             }
-            run = if uses_kernel {
-                self.run(kernel, text, start, most - count, builder)
+            series = if uses_kernel {
+                self.read_series(kernel, text, start, most - count, builder)
             } else {
-                Err(RunStop::Item(start))
+                Err(SeriesStop::Item(start))
             };
         }
     }
 
-    /// Reads the items from `start` that have the form, or says where the first that does not is.
+    /// Reads the items from `start` that have the spelling, or says where the first that does not is.
     #[inline(always)]
-    fn run(
+    fn read_series(
         &self,
         kernel: Kernel,
         text: &[u8],
         start: usize,
         most: usize,
         builder: &mut RecordBuilder,
-    ) -> Result<Progress, RunStop> {
-        let Self { place, form, .. } = self;
+    ) -> Result<Progress, SeriesStop> {
+        let Self { context, tile, .. } = self;
         let tiles = &mut builder.batch.tiles.items;
-        let digits = form.prefix.end(text, place.blanks.skip(text, start));
+        let digits = tile.prefix.end(text, context.blanks.skip(text, start));
         let digits =
-            digits.filter(|&at| form.numbers.may_start(text, at)).ok_or(RunStop::Item(start))?;
+            digits.filter(|&at| tile.numbers.may_start(text, at)).ok_or(SeriesStop::Item(start))?;
         let first = tiles.len();
         let Some(last_end) = kernel.read_tiles(text, digits, &self.spelling, most, tiles) else {
             tiles.truncate(first);
-            return Err(RunStop::Unsure(start));
+            return Err(SeriesStop::Unsure(start));
         };
         if tiles.len() == first {
-            return Err(RunStop::Item(start));
+            return Err(SeriesStop::Item(start));
         }
-        let progress = form
+        let progress = tile
             .suffix
             .end(text, last_end)
-            .and_then(|end| Some(Progress { end, next: place.next(text, end)? }));
+            .and_then(|end| Some(Progress { end, next: context.next(text, end)? }));
         if progress.is_none() {
             tiles.pop();
         }
-        if let Some(doubtful) = &form.doubtful
-            && tiles[first..].iter().any(|tile| doubtful.contains(tile))
+        if let Some(doubtful) = &tile.doubtful
+            && tiles[first..].iter().any(|value| doubtful.contains(value))
         {
             tiles.truncate(first);
-            return Err(RunStop::Unsure(start));
+            return Err(SeriesStop::Unsure(start));
         }
-        progress.ok_or_else(|| RunStop::Item(self.item_start(text, last_end).max(start)))
+        progress.ok_or_else(|| SeriesStop::Item(self.item_start(text, last_end).max(start)))
     }
 
     /// Where the item whose number ends at `number_end` starts, with the blanks that lead it.
     #[cold]
     fn item_start(&self, text: &[u8], number_end: usize) -> usize {
-        let start = self.form.numbers.start(text, number_end) - self.form.prefix.bytes().len();
-        let leads = |byte: &&u8| self.place.separator != b' ' && self.place.blanks.has(**byte);
+        let start = self.tile.numbers.start(text, number_end) - self.tile.prefix.bytes().len();
+        let leads = |byte: &&u8| self.context.separator != b' ' && self.context.blanks.has(**byte);
         start - text[..start].iter().rev().take_while(leads).count()
     }
 
     fn read_other_item(&mut self, item: &[u8], builder: &mut RecordBuilder) -> Option<()> {
-        let contents = self.place.contents(item)?;
+        let contents = self.context.contents(item)?;
         let number = Decimal::parse(contents)?;
         builder.set_reader().tile(&number, contents).ok()?;
-        if let Some(form) = TileForm::of(item.trim_ascii_start(), &number, &builder.rules.tiles)
-            && let Some(spelling) = form.spelling(&[self.place.separator], &self.place)
+        if let Some(tile) = TileSpelling::of(item.trim_ascii_start(), &number, &builder.rules.tiles)
+            && let Some(spelling) = tile.spelling(&[self.context.separator], &self.context)
         {
-            self.form = form;
+            self.tile = tile;
             self.spelling = spelling;
         }
         Some(())
     }
 
-    /// A run of one tile is the sign that the gap has changed.
+    /// A series of one tile is the sign that the gap has changed.
     fn expect_joint(&mut self, joint: &[u8]) {
-        let is_known = joint[0] == self.place.separator
-            && self.form.prefix.bytes().is_empty()
-            && self.place.blanks != Blanks::None;
-        if !is_known && let Some(spelling) = self.form.spelling(joint, &self.place) {
+        let is_known = joint[0] == self.context.separator
+            && self.tile.prefix.bytes().is_empty()
+            && self.context.blanks != Blanks::None;
+        if !is_known && let Some(spelling) = self.tile.spelling(joint, &self.context) {
             self.spelling = spelling;
         }
     }
@@ -205,7 +205,7 @@ impl ListReader {
         }
         let matches = builder.rules.tiles.padding.matches(item)
             && self
-                .place
+                .context
                 .contents(item)
                 .is_some_and(|contents| builder.rules.tiles.padding.matches(contents));
         if matches {
@@ -225,16 +225,16 @@ impl ListReader {
         let mut end = first.end;
         loop {
             left -= 1;
-            let start = match self.place.next(text, end)? {
+            let start = match self.context.next(text, end)? {
                 Next::End(end) => return Some(end),
                 Next::Item(start) if left == 0 => return Some(self.before_separator(end, start)),
                 Next::Item(start) => start,
             };
-            let item_end = self.place.item_end(text, start);
+            let item_end = self.context.item_end(text, start);
             if !self.is_padding(&text[start..item_end], builder) {
                 return None;
             }
-            // The last repeat may be the start of a longer item, so it is judged on its own.
+            // The last repeat may be the start of a longer item, so it is checked on its own.
             let period = item_end - end;
             let repeats =
                 (repeated_length(text, item_end, period) / period).saturating_sub(1).min(left - 1);
@@ -245,16 +245,16 @@ impl ListReader {
 
     /// Where a list ends that has all its items, given the last one's end and the next one's start.
     fn before_separator(&self, end: usize, next_start: usize) -> usize {
-        if self.place.separator == b' ' { end } else { next_start - 1 }
+        if self.context.separator == b' ' { end } else { next_start - 1 }
     }
 }
 
 /// Why a kernel did not read on.
 #[derive(Clone, Copy)]
-enum RunStop {
-    /// The item that starts here has another form.
+enum SeriesStop {
+    /// The item that starts here has another spelling.
     Item(usize),
-    /// A number in the run that starts here is no tile, or may be doubted.
+    /// A number in the series that starts here is no tile, or may be doubted.
     Unsure(usize),
 }
 

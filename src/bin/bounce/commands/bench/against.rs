@@ -10,7 +10,7 @@ use ellys_bounce::support::{Checksum, excerpt, printable};
 
 use super::paired::{Comparison, looks};
 use super::ratio::Verdict;
-use super::saved::Other;
+use super::saved::OtherBuild;
 use super::statistics::Times;
 use crate::console::exit::{Exit, shown};
 
@@ -20,7 +20,7 @@ pub(super) struct Builds {
     /// The flags of the timed runs, and those of the runs whose results are compared.
     timed_flags: Vec<String>,
     compared_flags: Vec<String>,
-    /// The numbers of pairs after which it judges.
+    /// The numbers of pairs after which it decides.
     looks: Vec<usize>,
     gate: Option<f64>,
 }
@@ -50,12 +50,12 @@ impl Builds {
     }
 
     /// What is saved about the other build. It is an error if that cannot be started.
-    pub fn other(&self) -> Result<Other, Exit> {
+    pub fn other(&self) -> Result<OtherBuild, Exit> {
         let program = &self.programs[1];
         let said = Command::new(program).arg("--version").stdin(Stdio::null()).output();
         let said = said.map_err(|cause| Exit::file("start", program, &cause))?.stdout;
         let version = String::from_utf8_lossy(&said).lines().next().unwrap_or_default().into();
-        Ok(Other { program: shown(program), version, fail_below: self.gate })
+        Ok(OtherBuild { program: shown(program), version, fail_below: self.gate })
     }
 
     /// Times pairs of runs, and tells `on_progress` what share of the fewest pairs is done.

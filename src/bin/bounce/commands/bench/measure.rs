@@ -10,7 +10,7 @@ use ellys_bounce::support::{
 use ellys_bounce::{Error, Format, ScoreOptions, Scoring, Summary, try_score_each};
 
 use super::machine::processor_time;
-use super::saved::{Contents, Measurement, Passes, Timing, Work};
+use super::saved::{Contents, Measurement, Passes, RunProfile, Timing};
 use super::statistics::Times;
 use super::subjects::Prepared;
 use crate::console::Console;
@@ -70,7 +70,7 @@ impl Schedule {
             contents,
             timings: timings.collect(),
             passes: Passes::default(),
-            work: Some(Work::of(&probe, time)),
+            work: Some(RunProfile::of(&probe, time)),
             busy: false,
         };
 

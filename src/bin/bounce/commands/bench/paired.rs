@@ -1,4 +1,4 @@
-//! Judges two builds from times that were taken in pairs. No clock is read here.
+//! Compares two builds from times that were taken in pairs. No clock is read here.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,10 +9,10 @@ use super::statistics::Times;
 const RISK: f64 = 0.01;
 /// Fewer pairs give no interval at that risk.
 const FEWEST_PAIRS: usize = 8;
-/// A gate judges only after these numbers of pairs. Each look may be wrong, so they share the risk.
+/// A gate decides only after these numbers of pairs. Each look may be wrong, so they share the risk.
 const LOOKS: [usize; 3] = [10, 25, 60];
 
-/// The numbers of pairs after which to judge, if the user wants at least `runs`.
+/// The numbers of pairs after which to decide, if the user wants at least `runs`.
 pub(super) fn looks(runs: usize, gate: Option<f64>) -> Vec<usize> {
     if gate.is_none() {
         return vec![runs.max(FEWEST_PAIRS)];

@@ -32,7 +32,7 @@ pub(super) struct Saved {
     /// The flags that changed the work. Releases before 0.3.0 did not save them.
     pub flags: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub against: Option<Other>,
+    pub against: Option<OtherBuild>,
     /// The lengths that `--length` named. Each has a workload in each built-in format.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lengths: Vec<RangeInclusive<u32>>,
@@ -41,7 +41,7 @@ pub(super) struct Saved {
 
 /// The build that `--against` named.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Other {
+pub(super) struct OtherBuild {
     pub program: String,
     pub version: String,
     pub fail_below: Option<f64>,
@@ -56,7 +56,7 @@ pub(super) struct Measurement {
     pub timings: Vec<Timing>,
     pub passes: Passes,
     /// Release 0.1.0 did not save this.
-    pub work: Option<Work>,
+    pub work: Option<RunProfile>,
     /// The runs on one thread got too little of a core.
     #[serde(default)]
     pub busy: bool,
@@ -64,7 +64,7 @@ pub(super) struct Measurement {
 
 /// How a run on one thread went about its work.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Work {
+pub(super) struct RunProfile {
     /// The records that took the general path, and the place of the first.
     pub slow_sets: u64,
     pub first_slow: Option<(String, u64)>,
@@ -72,7 +72,7 @@ pub(super) struct Work {
     pub serial_share: f64,
 }
 
-impl Work {
+impl RunProfile {
     pub fn of(probe: &Probe, time: Duration) -> Self {
         Self {
             slow_sets: probe.slow_records,
@@ -114,7 +114,7 @@ pub(super) struct Passes {
 }
 
 impl Saved {
-    pub fn new(machine: Machine, flags: Vec<String>, against: Option<Other>) -> Self {
+    pub fn new(machine: Machine, flags: Vec<String>, against: Option<OtherBuild>) -> Self {
         let bounce_version = env!("CARGO_PKG_VERSION").into();
         Self {
             format_version: FORMAT_VERSION,

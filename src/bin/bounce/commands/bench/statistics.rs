@@ -28,7 +28,7 @@ impl Times {
         Self(self.0.iter().zip(&other.0).map(|(ours, theirs)| (ours - theirs).max(0.0)).collect())
     }
 
-    /// How many times as fast these runs are as `other`, judged against any `gate`.
+    /// How many times as fast these runs are as `other`, with a verdict on any `gate`.
     pub fn speed_over(&self, other: &Self, gate: Option<f64>) -> Ratio {
         let value = other.median() / self.median();
         let spread = self.spread() + other.spread();

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use ellys_bounce::support::{counted, excerpt};
 
-use super::saved::{Measurement, Work};
+use super::saved::{Measurement, RunProfile};
 use super::view::View;
 use crate::console::units::size;
 
@@ -72,7 +72,7 @@ fn aligned(
     lines.iter().map(|line| line.trim_end().to_owned()).collect()
 }
 
-fn work_lines(work: &Work, now: &Measurement) -> impl Iterator<Item = String> {
+fn work_lines(work: &RunProfile, now: &Measurement) -> impl Iterator<Item = String> {
     let slow = work.first_slow.as_ref().map(|(file, line)| {
         let share = 100.0 * work.slow_sets as f64 / now.contents.sets as f64;
         format!("general path: {share:.1}% of the sets, first at {}:{line}", excerpt(file))

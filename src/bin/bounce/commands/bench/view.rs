@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use ellys_bounce::support::{counted, excerpt, grouped};
 
 use super::ratio::{Ratio, Verdict};
-use super::saved::{Contents, Other, Saved, Timing};
+use super::saved::{Contents, OtherBuild, Saved, Timing};
 use crate::console::exit::Exit;
 use crate::console::units::{rate, size};
 use crate::console::warn;
@@ -81,7 +81,7 @@ impl<'a> View<'a> {
     /// Lines about the whole: the flags, and how what it is compared with differs.
     pub fn settings(self) -> impl Iterator<Item = String> {
         let other_flags = self.baseline.filter(|baseline| !baseline.has_flags_of(self.now));
-        let other_build = |Other { program, version, fail_below }: &Other| {
+        let other_build = |OtherBuild { program, version, fail_below }: &OtherBuild| {
             let gate =
                 fail_below.map(|floor| format!(", to fail below {floor}")).unwrap_or_default();
             format!("against: {}, {}{gate}", excerpt(program), excerpt(version))

@@ -1,4 +1,4 @@
-//! Runs the user's solver on one board, and judges its answer.
+//! Runs the user's solver on one board, and checks its answer.
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -51,7 +51,7 @@ impl UserSolver<'_> {
             .map_err(|cause| cannot_start(Path::new(&self.command[0]), &cause))?;
         let output = output.bytes;
         let score = ellys_bounce::solve(tiles).expect("only valid boards are tried").score;
-        let Some(kind) = kind.or_else(|| judge_answer(&output, score)) else { return Ok(None) };
+        let Some(kind) = kind.or_else(|| check_answer(&output, score)) else { return Ok(None) };
         let errors = read_end(errors).map_err(temporary)?;
         Ok(Some(Failure { tiles: tiles.to_vec(), kind, output, errors }))
     }
@@ -156,7 +156,7 @@ pub(super) fn answer(output: &[u8]) -> Option<i128> {
     str::from_utf8(output).ok()?.trim().parse().ok()
 }
 
-fn judge_answer(output: &[u8], score: u128) -> Option<FailureKind> {
+fn check_answer(output: &[u8], score: u128) -> Option<FailureKind> {
     match answer(output) {
         Some(answer) if u128::try_from(answer) == Ok(score) => None,
         Some(_) => Some(FailureKind::WrongAnswer),

@@ -1,6 +1,6 @@
-//! Reads a run of short records that all have the form of the one before them. Each step goes over
+//! Reads a streak of short records that all have the form of the one before them. Each step goes over
 //! many records: indexing their numbers, matching them, and adding them to the batch. A record that
-//! any rule might object to ends the run, and is left to the paths that read one record.
+//! any rule might object to ends the streak, and is left to the paths that read one record.
 
 use std::ops::Range;
 
@@ -10,14 +10,14 @@ use crate::batch::RecordBuilder;
 use crate::kernel::{Kernel, NumberIndex};
 use crate::syntax::lines::count_line_ends;
 
-/// No longer record is part of a run, so none has more tiles than the contest allows.
+/// No longer record is part of a streak, so none has more tiles than the contest allows.
 const LONGEST_RECORD: usize = 2 << 10;
-/// The index takes more text as the run grows, so that little is wasted when a run ends early.
+/// The index takes more text as the streak grows, so that little is wasted when a streak ends early.
 const STRETCH: Range<usize> = LONGEST_RECORD..16 << 10;
 /// The records that are matched before they are added.
 const GROUP: usize = 128;
-/// A shorter run costs more than it saves.
-const GOOD_RUN: u64 = 8;
+/// A shorter streak costs more than it saves.
+const GOOD_STREAK: u64 = 8;
 
 /// A fast path, as it stands just after it has read a record.
 pub(super) trait Outlining {
@@ -33,7 +33,7 @@ pub(super) trait Outlining {
 
 /// Reads the streaks of one block.
 #[derive(Default)]
-pub(super) struct RunReader {
+pub(super) struct StreakReader {
     form: RecordForm,
     captures: Captures,
     separator: u8,
@@ -43,13 +43,13 @@ pub(super) struct RunReader {
     /// For each record of a group, its tiles in the index, and where each of its steps starts.
     lists: Vec<Range<usize>>,
     starts: Vec<usize>,
-    /// The wait for the next try, in records. It grows while runs are short.
+    /// The wait for the next try, in records. It grows while streaks are short.
     wait: u64,
     next_try: u64,
 }
 
-impl RunReader {
-    /// Whether to look for a run after the record that has just been accepted.
+impl StreakReader {
+    /// Whether to look for a streak after the record that has just been accepted.
     #[inline(always)]
     pub fn is_due(&self, builder: &RecordBuilder) -> bool {
         builder.batch.count() >= self.next_try && builder.batch.has_short_sets()
@@ -89,7 +89,7 @@ impl RunReader {
                 count == GROUP || !self.index.covers(text, at, LONGEST_RECORD, self.separator);
         }
         let count = builder.batch.count();
-        self.wait = if count - before < GOOD_RUN { 3 * self.wait + 1 } else { 0 };
+        self.wait = if count - before < GOOD_STREAK { 3 * self.wait + 1 } else { 0 };
         self.next_try = count + self.wait;
         at - gap
     }
@@ -109,7 +109,7 @@ impl RunReader {
         }
         let outline = path.outline(text, record.clone())?;
         for (span, hole) in &outline.holes {
-            // The lines of a run are counted from its first record.
+            // The lines of a streak are counted from its first record.
             if count_line_ends(&text[span.clone()]) != 0 {
                 return None;
             }

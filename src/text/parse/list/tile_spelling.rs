@@ -2,22 +2,22 @@
 
 use std::ops::Range;
 
-use super::place::Place;
-use crate::kernel::{Blanks, ExponentForm, Numbers, Spelling, Template};
+use super::context::ListContext;
+use crate::kernel::{Blanks, ExponentSpelling, Numbers, Spelling, Template};
 use crate::syntax::number::Decimal;
 use crate::syntax::tile::TileRules;
 
-pub(super) struct TileForm {
+pub(super) struct TileSpelling {
     /// What stands before the number, such as a quote.
     pub prefix: Template,
     pub numbers: Numbers,
     /// What stands after it, such as `.0`.
     pub suffix: Template,
-    /// The tiles that might be doubted in this form, which only the general rules can judge.
+    /// The tiles that might be doubted in this spelling, which only the general rules can check.
     pub doubtful: Option<Range<u32>>,
 }
 
-impl TileForm {
+impl TileSpelling {
     pub fn plain() -> Self {
         Self {
             prefix: Template::default(),
@@ -27,7 +27,7 @@ impl TileForm {
         }
     }
 
-    /// The form of `item`, of which `number` is a part, if a kernel can read others like it.
+    /// The spelling of `item`, of which `number` is a part, if a kernel can read others like it.
     pub fn of(item: &[u8], number: &Decimal, rules: &TileRules) -> Option<Self> {
         let digits = number.whole_within(item);
         let decimals = number.decimals();
@@ -39,7 +39,7 @@ impl TileForm {
             }
             Some(0..=9) if digits.len() == 1 && decimals > 0 && !item.contains(&b'-') => {
                 let end = item.iter().rposition(u8::is_ascii_digit)? + 1;
-                let form = ExponentForm::like(&item[digits.start..end], decimals)?;
+                let form = ExponentSpelling::like(&item[digits.start..end], decimals)?;
                 let rounded = (decimals < 8 && rules.doubts_rounding)
                     .then(|| 10u32.pow(decimals as u32 + 1)..u32::MAX);
                 (Numbers::Exponent(form), end, rounded)
@@ -51,15 +51,19 @@ impl TileForm {
         Some(Self { prefix, numbers, suffix, doubtful })
     }
 
-    /// A run of such tiles with `joint` between them: a separator and the blanks round it.
-    pub fn spelling(&self, joint: &[u8], place: &Place) -> Option<Spelling> {
+    /// A series of such tiles with `joint` between them: a separator and the blanks round it.
+    pub fn spelling(&self, joint: &[u8], context: &ListContext) -> Option<Spelling> {
         let prefix = self.prefix.bytes();
         let suffix = self.suffix.bytes();
         if !prefix.is_empty() {
             return Spelling::new(self.numbers, &[suffix, joint, prefix], Blanks::None);
         }
         // With nothing before the next number, the blanks may vary, as they do in aligned columns.
-        let before = if place.separator == b' ' { 0 } else { place.blanks.skip(joint, 0) };
-        Spelling::new(self.numbers, &[suffix, &joint[..before], &[place.separator]], place.blanks)
+        let before = if context.separator == b' ' { 0 } else { context.blanks.skip(joint, 0) };
+        Spelling::new(
+            self.numbers,
+            &[suffix, &joint[..before], &[context.separator]],
+            context.blanks,
+        )
     }
 }

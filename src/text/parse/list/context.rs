@@ -19,7 +19,7 @@ pub(in crate::text::parse) enum Within {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::text::parse) struct Place {
+pub(in crate::text::parse) struct ListContext {
     pub within: Within,
     /// A space stands for any run of blanks.
     pub separator: u8,
@@ -35,7 +35,7 @@ pub(super) enum Next {
     End(usize),
 }
 
-impl Place {
+impl ListContext {
     #[inline(always)]
     fn is_ender(&self, byte: u8) -> bool {
         byte == self.enders[0]
