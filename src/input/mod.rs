@@ -1,8 +1,6 @@
 //! Inputs. Whatever can fill a batch is a [`reader::Reader`]. `docs/input.md` states the rules.
 
-mod answers;
 mod label;
-mod opening;
 mod options;
 mod path_fields;
 mod preview;
@@ -12,7 +10,6 @@ pub(crate) mod shape;
 mod stored;
 mod survey;
 mod text;
-mod text_body;
 mod text_values;
 
 pub(crate) use label::Label;

@@ -92,7 +92,7 @@ impl ReadSettings {
     }
 
     /// The hints for an input. Its name makes it a judge's file unless some flag says how to read it.
-    pub(super) fn hints(&self, label: &Label) -> Cow<'_, Hints> {
+    pub(crate) fn hints(&self, label: &Label) -> Cow<'_, Hints> {
         let Hints { format, delimiter, records, columns, .. } = &self.hints;
         let is_told = format.is_some()
             || delimiter.is_some()

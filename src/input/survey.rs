@@ -25,7 +25,7 @@ pub(crate) enum Depth {
 
 impl Depth {
     /// The rows of a text that a preview looks at.
-    pub(super) fn rows(self) -> usize {
+    pub(crate) fn rows(self) -> usize {
         if self == Self::Format { 1 } else { OPENING_ROWS }
     }
 }

@@ -118,16 +118,19 @@ impl<'a> Blocks<'a> {
         self.cut(block, stop, started, reserve)
     }
 
-    /// Ends a freshly read block at a boundary, and hands the rest back to the source.
-    fn cut(
+    /// So many bytes with no boundary hold a record over the limit, even if they end in a CR.
+    fn overlong(&self) -> usize {
+        self.limits.max_record_size.saturating_add(2)
+    }
+
+    /// Where the block's last whole record ends. If it has none, it grows until it has one.
+    fn find_boundary(
         &mut self,
         block: &mut Block,
-        mut stop: Stop,
-        started: Instant,
+        stop: &mut Stop,
         reserve: Reserve,
-    ) -> ReadStats {
-        // So many bytes with no boundary hold a record over the limit, even if they end in a CR.
-        let overlong = self.limits.max_record_size.saturating_add(2);
+    ) -> Option<usize> {
+        let overlong = self.overlong();
         let framing = self.framing;
         let before_total =
             |text: &[u8], boundary: usize| match possible_total(&text[..boundary], framing) {
@@ -136,8 +139,7 @@ impl<'a> Blocks<'a> {
                 _ => Some(boundary),
             };
         let last_boundary = |text: &[u8]| before_total(text, framing.last_boundary(text)?);
-        block.sets_before = self.sets;
-        let mut boundary = match (stop, framing) {
+        let mut boundary = match (*stop, framing) {
             (Stop::End, _) => None,
             (_, Framing::CountedSets) => set_ends(block.text()).inspect(|_| self.sets += 1).last(),
             _ => last_boundary(block.text()),
@@ -145,7 +147,7 @@ impl<'a> Blocks<'a> {
         let mut search = EndSearch::new(framing);
         let mut first_end = None;
         while boundary.is_none() && block.text().len() < overlong {
-            match stop {
+            match *stop {
                 Stop::Full => {}
                 Stop::Paused if self.was_paused => self.source.wait(None),
                 _ => break,
@@ -155,19 +157,33 @@ impl<'a> Blocks<'a> {
             if !reserve(length + more) {
                 break;
             }
-            stop = block.read_more(&mut self.source, more);
+            *stop = block.read_more(&mut self.source, more);
             // The block grew for one record, so it takes in no others.
             let text = block.text();
             first_end = first_end.or_else(|| search.resume(text));
             boundary =
                 first_end.and_then(|end| before_total(text, end).or_else(|| last_boundary(text)));
         }
+        // A block that has grown holds one set.
+        self.sets += usize::from(first_end.is_some());
+        boundary
+    }
 
+    /// Ends a freshly read block at a boundary, and hands the rest back to the source.
+    fn cut(
+        &mut self,
+        block: &mut Block,
+        mut stop: Stop,
+        started: Instant,
+        reserve: Reserve,
+    ) -> ReadStats {
+        block.sets_before = self.sets;
+        let boundary = self.find_boundary(block, &mut stop, reserve);
         let length = block.text().len();
         let (ending, kept) = match (boundary, stop) {
             (Some(boundary), _) => (Ending::MoreFollows, boundary),
             (None, Stop::End) => (Ending::EndOfInput, length),
-            (None, _) if length >= overlong => (Ending::Overlong, length),
+            (None, _) if length >= self.overlong() => (Ending::Overlong, length),
             (None, _) => (Ending::MoreFollows, 0),
         };
         block.keep(kept, &mut self.source);
@@ -177,8 +193,6 @@ impl<'a> Blocks<'a> {
         block.ending = ending;
         block.is_first = !self.has_started;
         self.has_started |= kept > 0;
-        // A block that has grown holds one set.
-        self.sets += usize::from(first_end.is_some());
         let has_failed = boundary.is_none() && stop == Stop::Failed;
         let failure =
             if has_failed { self.source.take_failure() } else { self.source.check_unchanged() }

@@ -29,18 +29,10 @@ pub(in crate::text::layout) fn guess(
     hints: &Hints,
     wanted: &Wanted,
 ) -> Result<Guess<CsvLayout>, At<String>> {
-    let text = whole_cells(opening);
-    if !hints.knows_escape
-        && memchr::memmem::find(text, b"\\\"").is_some()
-        && let Ok(escaped) = guess(
-            opening,
-            &Hints { quoting: Quoting::Backslash, knows_escape: true, ..hints.clone() },
-            wanted,
-        )
-        && needs_backslashes(whole_lines(opening), escaped.layout.style.delimiter)
-    {
+    if let Some(escaped) = guess_with_backslashes(opening, hints, wanted) {
         return Ok(escaped);
     }
+    let text = whole_cells(opening);
     let declared = delimiter::declared(text);
     let settled = hints.delimiter.or(declared.map(|(delimiter, _)| delimiter));
     let start = declared.map_or(0, |(_, next_line)| next_line);
@@ -71,32 +63,13 @@ pub(in crate::text::layout) fn guess(
         None => without_header(opening, records, hints, wanted),
     };
     let mut layout = outcome.map_err(|what| At { offset: titles_end, what })?;
-    let header_line = text[titles_end..records.start]
-        .strip_suffix(b"\n")
-        .unwrap_or(&text[titles_end..records.start]);
+    let header_line = &text[titles_end..records.start];
+    let header_line = header_line.strip_suffix(b"\n").unwrap_or(header_line);
     let header_line = header_line.strip_suffix(b"\r").unwrap_or(header_line);
     layout.header = (!header_line.is_empty()).then(|| String::from_utf8_lossy(header_line).into());
-    if wanted.keep_all {
-        let (columns, headings) = named::all_columns(
-            layout.width,
-            [layout.id, layout.expected],
-            layout.tile_columns(),
-            &spelt,
-            &wanted.tiles.text,
-        );
-        let is_no_text = |heading: &&Heading| heading.spelt.contains(char::REPLACEMENT_CHARACTER);
-        if let Some(heading) =
-            headings.iter().find(is_no_text).filter(|_| !is_valid_text(header_line, opening))
-        {
-            let what = Doubt::NameIsNoText(excerpt(&heading.spelt)).to_string();
-            return Err(At { offset: titles_end, what });
-        }
-        layout.kept = columns;
-        layout.headings = headings;
-    } else if layout.names.is_none() && wanted.keeps(&wanted.tiles.text) {
-        layout.kept.extend(layout.tile_columns().unwrap_or_default());
-        layout.headings.push(Heading::new(&wanted.tiles.text));
-    }
+
+    keep_columns(&mut layout, &spelt, is_valid_text(header_line, opening), wanted)
+        .map_err(|doubt| At { offset: titles_end, what: doubt.to_string() })?;
 
     let titles = OpeningRows { text: &text[..titles_end], ..records.from(start) };
     Ok(Guess {
@@ -105,6 +78,47 @@ pub(in crate::text::layout) fn guess(
         titles: start..titles_end,
         notice: report_titles(titles),
     })
+}
+
+/// The guess under which a backslash escapes a quote, if the opening makes sense in no other way.
+fn guess_with_backslashes(
+    opening: &Opening,
+    hints: &Hints,
+    wanted: &Wanted,
+) -> Option<Guess<CsvLayout>> {
+    memchr::memmem::find(whole_cells(opening), b"\\\"").filter(|_| !hints.knows_escape)?;
+    let hints = Hints { quoting: Quoting::Backslash, knows_escape: true, ..hints.clone() };
+    let escaped = guess(opening, &hints, wanted).ok()?;
+    needs_backslashes(whole_lines(opening), escaped.layout.style.delimiter).then_some(escaped)
+}
+
+/// Keeps the columns that no name picks out: all of them, or tiles that have no header. `spelt` are
+/// the header's names, which may or may not be valid text.
+fn keep_columns(
+    layout: &mut CsvLayout,
+    spelt: &[String],
+    are_valid: bool,
+    wanted: &Wanted,
+) -> Result<(), Doubt> {
+    if wanted.keep_all {
+        let (columns, headings) = named::all_columns(
+            layout.width,
+            [layout.id, layout.expected],
+            layout.tile_columns(),
+            spelt,
+            &wanted.tiles.text,
+        );
+        let is_no_text = |heading: &&Heading| heading.spelt.contains(char::REPLACEMENT_CHARACTER);
+        if let Some(heading) = headings.iter().find(is_no_text).filter(|_| !are_valid) {
+            return Err(Doubt::NameIsNoText(excerpt(&heading.spelt)));
+        }
+        layout.kept = columns;
+        layout.headings = headings;
+    } else if layout.names.is_none() && wanted.keeps(&wanted.tiles.text) {
+        layout.kept.extend(layout.tile_columns().unwrap_or_default());
+        layout.headings.push(Heading::new(&wanted.tiles.text));
+    }
+    Ok(())
 }
 
 /// In a text that was decoded, a replacement character stands for invalid bytes.

@@ -1,9 +1,9 @@
 //! Reads the start of a text, far enough to tell its layout.
 
-use super::settings::ReadSettings;
 use crate::batch::Rules;
 use crate::error::{Error, Remark};
 use crate::fault::Fault;
+use crate::input::ReadSettings;
 use crate::syntax::framing::Framing;
 use crate::syntax::lines::{count_line_ends, is_line_end, line_end, next_line, without_end_mark};
 use crate::text::layout::{self, At, Guess, Hints, Layout, OPENING_ROWS, Opening};

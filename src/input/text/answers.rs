@@ -5,9 +5,9 @@ use std::io::Read;
 use csv::ByteRecord;
 use encoding_rs_io::DecodeReaderBytes;
 
-use super::label::Label;
 use crate::error::Error;
 use crate::format::answers_path;
+use crate::input::Label;
 use crate::syntax::names::Wanted;
 
 /// The expected score of each set, if the run reads those and the input has any.

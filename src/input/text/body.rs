@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::label::Label;
-use super::reader::{ReadContext, Reader};
 use crate::error::Error;
+use crate::input::Label;
+use crate::input::reader::{ReadContext, Reader};
 use crate::ordered::Start;
 use crate::syntax::lines::count_line_ends;
 use crate::text::parse::{self, Dialect};

@@ -1,0 +1,72 @@
+//! Answers the first lines of a pipe that pauses before its layout is known.
+
+use std::time::Instant;
+
+use super::UnsniffedText;
+use super::body::parse_block;
+use crate::error::Error;
+use crate::input::ReadSettings;
+use crate::input::reader::ReadContext;
+use crate::ordered::Start;
+use crate::syntax::framing::Framing;
+use crate::syntax::lines::lines;
+use crate::syntax::total::possible_total;
+use crate::text::layout::{Guess, JsonLayout, Layout, OPENING_ROWS, certain_lines};
+use crate::text::parse::missing_key;
+use crate::text::source::{Block, Ending};
+
+/// The only layout in which a line can be read before the lines after it have come.
+pub(super) const JSONL: Layout = Layout::Json(JsonLayout::Lines);
+
+impl<'a> UnsniffedText<'a> {
+    /// Reads the lines of a paused pipe that can only be JSONL, and keeps all that it has sent, to
+    /// try again when it has sent more.
+    pub(super) fn pause(
+        mut self: Box<Self>,
+        context: &mut ReadContext<'_, 'a>,
+    ) -> Result<(), Error> {
+        let opening = std::mem::take(context.block);
+        let ready = self.ready_length(opening.text(), context.settings);
+        context.status.stats.is_paused = true;
+        let guess = Guess { layout: JSONL, body: 0, titles: 0..0, notice: None };
+        let checked = self.check_rows(&opening.text()[..ready], false, &guess, context.settings);
+        // Until the opening is complete, a later line may change what its numbers mean.
+        let traits = match lines(&opening.text()[..ready]).nth(OPENING_ROWS - 1) {
+            Some(_) => Some(checked?),
+            None => checked.ok().filter(|traits| !traits.allows_points),
+        };
+        if let Some(traits) = traits.filter(|_| ready > self.served) {
+            context.status.has_single_tiles = traits.has_single_tiles;
+            if self.served == 0 {
+                context.status.opened = Some(self.opened(&JSONL, None));
+                context.batch.lines = self.skipped;
+            }
+            *context.block = Block::whole(&opening.text()[self.served..ready]);
+            context.block.ending = Ending::MoreFollows;
+            self.served = ready;
+            parse_block(&self.dialect(JSONL, traits, context.settings, context.schema)?, context);
+        }
+        context.status.is_awaited = self.is_note_due(opening.text());
+        self.opening = Some(opening);
+        self.is_paused = true;
+        context.scheduler.pass_on(self, Start::WhenOldest);
+        Ok(())
+    }
+
+    /// How much of the `text` so far will be read in the same way whatever follows it.
+    pub(super) fn ready_length(&self, text: &[u8], settings: &ReadSettings) -> usize {
+        let whole_lines = &text[..Framing::Lines.last_boundary(text).unwrap_or(0)];
+        let certain = &text[..certain_lines(whole_lines, &settings.hints(&self.label))];
+        let ready = &text[..possible_total(certain, Framing::Lines).unwrap_or(certain.len())];
+        let must_wait = self.served == 0
+            && missing_key(ready, &JSONL, &self.label.rules(&settings.rules)).is_some();
+        if must_wait { 0 } else { ready.len() }
+    }
+
+    /// Whether it is now time to say why nothing has come of this `text`.
+    pub(super) fn is_note_due(&mut self, text: &[u8]) -> bool {
+        self.served == 0
+            && !text.is_empty()
+            && self.note_at.take_if(|at| *at <= Instant::now()).is_some()
+    }
+}
