@@ -119,6 +119,16 @@ fn the_recipes_in_the_help_of_test_find_a_wrong_solver() {
 }
 
 #[test]
+fn the_short_help_fits_one_screen_and_the_long_one_has_more() {
+    for command in ["score", "generate", "test", "bench", "explain"] {
+        let [short, long] =
+            ["-h", "--help"].map(|flag| run(&format!("bounce {command} {flag}")).out);
+        assert!(short.lines().count() <= 24 && short.contains("Pass --help"), "{short}");
+        assert!(long.matches("--").count() > short.matches("--").count(), "{long}");
+    }
+}
+
+#[test]
 fn completions_know_the_flags() {
     for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {
         assert!(run(&format!("bounce completions {shell}")).exits(0).out.contains("skip-bad"));

@@ -3,6 +3,7 @@
 mod commands;
 mod console;
 mod flags;
+mod short_help;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -54,10 +55,13 @@ fn main() -> ExitCode {
 }
 
 fn run(words: &[OsString]) -> Result<(), Exit> {
-    let all_matches = Cli::command().try_get_matches_from(words).unwrap_or_else(|error| {
+    let wants_short_help = words.iter().any(|word| word == "-h");
+    let command =
+        || if wants_short_help { short_help::shortened(Cli::command()) } else { Cli::command() };
+    let all_matches = command().try_get_matches_from(words).unwrap_or_else(|error| {
         // clap repeats a wrong argument as it is, so it words its error for printable ones.
         let printable = words.iter().map(|word| printable(&word.to_string_lossy()));
-        Cli::try_parse_from(printable).err().unwrap_or(error).exit()
+        command().try_get_matches_from(printable).err().unwrap_or(error).exit()
     });
     let cli = Cli::from_arg_matches(&all_matches).unwrap_or_else(|error| error.exit());
     let matches = all_matches.subcommand().map_or(&all_matches, |(_, matches)| matches);
