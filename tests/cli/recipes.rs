@@ -5,7 +5,7 @@ use std::fs;
 use crate::support::{Folder, Run, repository, run};
 
 /// A section that mentions one of these needs more than bash and a plain build.
-const EXTRAS: [&str; 4] = ["```python", "| jq ", "| xz ", "-o sets.parquet"];
+const EXTRAS: [&str; 5] = ["--to parquet -o", "```python", "| jq ", "| xz ", "-o sets.parquet"];
 
 fn read(page: &str) -> String {
     fs::read_to_string(repository().join(page)).unwrap()
@@ -14,7 +14,7 @@ fn read(page: &str) -> String {
 fn pages() -> Vec<String> {
     let docs = fs::read_dir(repository().join("docs")).unwrap();
     let docs = docs.map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
-    docs.filter(|page| page.ends_with(".md")).chain(["README.md".into()]).collect()
+    docs.filter(|page| page.ends_with(".md")).chain(["README.md", "CONTRIBUTING.md"].map(String::from)).collect()
 }
 
 /// Each fenced block's kind, such as `console`, and its text.
