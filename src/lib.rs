@@ -47,7 +47,7 @@
 //! the process.
 
 // Some shared code serves only Parquet. The build with that feature still finds what is dead.
-#![cfg_attr(not(feature = "parquet"), allow(dead_code))]
+#![cfg_attr(not(feature = "parquet"), allow(dead_code, unused_imports))]
 
 mod batch;
 #[cfg(any(test, fuzzing))]

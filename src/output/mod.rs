@@ -12,9 +12,7 @@ mod table;
 
 pub(crate) use compress::{EncodedText, Out, TextWriter};
 pub(crate) use delimited::Delimited;
-pub(crate) use encoder::{ColumnTypes, Encoded, Encoder, FileWriter};
-#[cfg(feature = "parquet")]
-pub(crate) use encoder::{DeferredWork, EncodedColumns};
+pub(crate) use encoder::{ColumnTypes, DeferredWork, Encoded, EncodedColumns, Encoder, FileWriter};
 pub(crate) use formula::Guard;
 pub(crate) use jsonl::Jsonl;
 pub(crate) use rejects::encode_rejects;

@@ -14,7 +14,9 @@ fn read(page: &str) -> String {
 fn pages() -> Vec<String> {
     let docs = fs::read_dir(repository().join("docs")).unwrap();
     let docs = docs.map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
-    docs.filter(|page| page.ends_with(".md")).chain(["README.md", "CONTRIBUTING.md"].map(String::from)).collect()
+    docs.filter(|page| page.ends_with(".md"))
+        .chain(["README.md", "CONTRIBUTING.md"].map(String::from))
+        .collect()
 }
 
 /// Each fenced block's kind, such as `console`, and its text.
