@@ -108,7 +108,8 @@ impl Evidence {
         let text_keeps_it = if is_plain_string(earlier) {
             let may_get_type =
                 self.is_typed && !has_text && !cells.kinds.is_empty() && !cells.has(Kind::String);
-            json.kinds.iter().all(|kind| matches!(kind, Kind::String | Kind::Tiles))
+            // Strings that hold no text may only stand for nulls, which would give way to tiles.
+            json.kinds.iter().all(|&kind| kind == Kind::String || kind == Kind::Tiles && *has_text)
                 && !may_get_type
         } else if could_be_from_text(earlier) {
             let fields = [fields_of(json), fields_of(cells)].concat();

@@ -177,6 +177,16 @@ fn a_file_that_fits_has_no_other_input_scored_again() {
 }
 
 #[test]
+fn a_night_without_records_settles_no_type() {
+    let folder = Folder::new();
+    let night = "bounce score in --keep tiles --to parquet -o out/ --update";
+    folder
+        .run(&format!("mkdir in; echo > in/a.csv; {night}; echo 2,4 > in/b.csv; {night}"))
+        .exits(0);
+    assert!(read(&folder, "out/b.parquet")["tiles"].data_type().is_nested());
+}
+
+#[test]
 fn ids_of_mixed_types_are_plain_strings() {
     let folder = Folder::with("in", "{\"id\":1,\"tiles\":[2]}\n{\"id\":\"a\",\"tiles\":[2]}\n");
     folder
