@@ -121,7 +121,7 @@ pub fn paths_agree(input: &[u8], flags: Flags) -> u64 {
     general.summary.scored
 }
 
-/// Every kernel keeps and checks the same fields, where each `row` of a run is this text.
+/// Every kernel keeps and checks the same fields, where each `row` of a streak is this text.
 pub fn streaks_agree(row: &[u8], jsonl: bool) {
     let rows = [b"a,\"2,4\",6,x\n", row, b"\n", row, b"\n"].concat().repeat(3);
     let flags = Flags { rejects: true, check: true, keep_all: true, jsonl, ..Flags::default() };
@@ -175,6 +175,7 @@ pub struct Flags {
     has_small_limit: bool,
     names_columns: bool,
     as_is: bool,
+    is_judge: bool,
 }
 
 impl Flags {
@@ -195,6 +196,7 @@ impl Flags {
             has_small_limit: decide(0.15),
             names_columns: decide(0.05),
             as_is: decide(0.5),
+            is_judge: false,
             keep,
             pad,
         }
@@ -217,6 +219,7 @@ impl Flags {
         };
         options.read.pad = self.pad.map(String::from);
         options.read.as_is = self.as_is;
+        options.read.format = self.is_judge.then_some(Format::Judge);
         options.read.single_line = self.single_line;
         options.read.max_record_size = self.has_small_limit.then_some(120);
         options.read.columns =

@@ -266,6 +266,25 @@ fn streaks_are_read_as_the_general_path_reads_them() {
 }
 
 #[test]
+fn a_slip_among_named_cells_kept_tiles_or_a_judges_tiles_is_read_alike() {
+    let flags =
+        Flags { rejects: true, source: true, keep_all: true, as_is: true, ..Flags::default() };
+    for (header, row, flags) in [
+        ("", "b7,42,13,97\n", Flags { names_columns: true, check: true, ..flags }),
+        ("id,t0,t1\n", "b7,42,13\n", flags),
+        ("", "3\n42 13 17\n", Flags { is_judge: true, ..flags }),
+    ] {
+        for (place, &slip) in
+            (0..row.len()).flat_map(|place| SLIPS.iter().map(move |slip| (place, slip)))
+        {
+            let mut input = [header, &row.repeat(9)].concat().into_bytes();
+            input[header.len() + 6 * row.len() + place] = slip;
+            assert!(paths_agree(&input, flags) >= 6, "{}", input.escape_ascii());
+        }
+    }
+}
+
+#[test]
 fn a_slip_at_any_place_in_a_kept_or_checked_field_is_read_alike() {
     let row = b"b7,\"42,13\",97,red";
     for (place, &slip) in

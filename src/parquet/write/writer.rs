@@ -38,7 +38,7 @@ impl<'a> ParquetWriter<'a> {
         Ok(Self { types, file, open: None, closed: VecDeque::new() })
     }
 
-    /// Adds the rows that end at these sizes, and adds the making of their pages to the `deferred` work.
+    /// Adds the rows that end at these sizes, and defers the making of their pages.
     fn add(
         &mut self,
         rows: &ArrowRows,

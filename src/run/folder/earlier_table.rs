@@ -32,7 +32,7 @@ impl EarlierTable {
         Ok(is_ours.then(|| Self { path: path.to_owned(), names, types }))
     }
 
-    /// The column names and types, as [`Columns::description`](crate::dispatch::Columns::description) gave them.
+    /// The column names and types, as they were described when the table was settled.
     pub fn description(&self) -> Vec<(String, String)> {
         let describe = |(column, name): (usize, &String)| {
             let key = Some(name.as_str()).filter(|_| column > 0);
