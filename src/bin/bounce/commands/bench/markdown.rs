@@ -1,13 +1,12 @@
 //! A benchmark's figures as Markdown, for a pull request.
 
-use super::view::{BUSY, View};
+use super::view::{BUSY, View, holds_text};
 use crate::console::units::size;
 
 pub(super) fn report(view: View) -> String {
     let header = view.header();
-    let alignment =
-        |name: &String| if name == "workload" || name.starts_with("over") { ":--" } else { "--:" };
-    let mut lines = vec![row(&header), row(&header.iter().map(alignment).collect::<Vec<_>>())];
+    let alignment = |column| if holds_text(column) { ":--" } else { "--:" };
+    let mut lines = vec![row(&header), row(&(0..header.len()).map(alignment).collect::<Vec<_>>())];
     for timing in view.timings() {
         lines.push(row(&view.row(timing).iter().map(|cell| escaped(cell)).collect::<Vec<_>>()));
     }

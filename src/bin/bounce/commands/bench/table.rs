@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use ellys_bounce::support::{counted, excerpt};
 
 use super::saved::{Measurement, RunProfile};
-use super::view::View;
+use super::view::{View, holds_text};
 use crate::console::units::size;
 
 /// The share of the estimated gain from more threads that must have been measured.
@@ -43,7 +43,7 @@ pub(super) fn footing(view: View) -> String {
     let mut text = String::new();
     if !view.now.lengths.is_empty() {
         // A ratio takes the room of two columns.
-        let has_ratio = view.header().last().is_some_and(|name| name.starts_with("over"));
+        let has_ratio = view.reference().is_some();
         let is_shown = |name: &str| !has_ratio || name != "spread" && name != "speed-up";
         let rows = view.timings().into_iter().map(|timing| view.row(timing));
         text = format!("\n{}\n", aligned(view, rows, is_shown).join("\n"));
@@ -61,9 +61,9 @@ fn aligned(
     let header = view.header();
     let rows: Vec<_> = [header.clone()].into_iter().chain(rows).collect();
     let mut lines = vec![String::new(); rows.len()];
-    for (column, name) in header.iter().enumerate().filter(|(_, name)| is_shown(name)) {
+    for (column, _) in header.iter().enumerate().filter(|(_, name)| is_shown(name)) {
         let width = rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-        let is_text = column == 0 || name.starts_with("over");
+        let is_text = holds_text(column);
         for (line, row) in lines.iter_mut().zip(&rows) {
             let cell = &row[column];
             *line += &if is_text { format!("{cell:<width$} ") } else { format!("{cell:>width$} ") };

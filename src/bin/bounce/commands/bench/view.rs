@@ -14,6 +14,11 @@ use crate::console::warn;
 const COLUMNS: [&str; 7] =
     ["workload", "threads", "sets/s", "tiles/s", "MB/s", "spread", "speed-up"];
 
+/// Whether a column holds text, as the workload's and the ratio's do. The others hold figures.
+pub(super) fn holds_text(column: usize) -> bool {
+    column == 0 || column == COLUMNS.len()
+}
+
 pub(super) const BUSY: &str =
     "was busy: runs on one thread got under 80% of a core, so the speeds are too low";
 
@@ -28,7 +33,7 @@ pub(super) struct View<'a> {
 
 impl<'a> View<'a> {
     /// What the speeds are compared with, if anything.
-    fn reference(self) -> Option<&'static str> {
+    pub fn reference(self) -> Option<&'static str> {
         self.baseline.map(|_| "the baseline").or(self
             .now
             .against
