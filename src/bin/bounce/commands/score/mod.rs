@@ -21,8 +21,8 @@ pub(crate) fn run(args: Args) -> Result<(), Exit> {
     if args.input.expected.is_some() && args.work.check.is_none() {
         warn("nothing is checked, because --expected only names the field; add --check");
     }
-    score(&args).map_err(|exit| match hint_for_tiles(&args.files) {
-        Some(hint) if matches!(exit, Exit::File(_)) => exit.followed_by(hint),
+    score(&args).map_err(|exit| match exit {
+        Exit::File(_) => exit.followed_by(hint_for_tiles(&args.files).unwrap_or_default()),
         _ => exit,
     })
 }
