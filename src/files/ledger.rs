@@ -2,7 +2,7 @@
 //!
 //! A file is marked as ours before it gets its name, so a kill leaves nothing unaccounted for. A
 //! mark vouches for its work only once its group is durable, and only while its hashes fit. So a
-//! damaged record can cause work to be done again, but never a wrong result.
+//! damaged ledger can cause work to be done again, but never a wrong result.
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File, TryLockError};
@@ -58,7 +58,7 @@ impl Ledger {
         Ok(ledger)
     }
 
-    /// Takes an `output` folder for this run, and moves any record of version 1 into marks.
+    /// Takes an `output` folder for this run, and moves any ledger of version 1 into marks.
     pub fn open(output: &Path, rejects: Option<&Path>) -> Result<Self, Error> {
         let folder = output.join(FOLDER_NAME);
         fs::create_dir_all(&folder).map_err(Error::file("create", &folder))?;
