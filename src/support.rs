@@ -2,11 +2,11 @@
 //! the API.
 
 pub use crate::data_set::DataSet;
-pub use crate::files::Checksum;
+pub use crate::files::{Checksum, is_standard};
 use crate::input::ReadSettings;
 use crate::kernel::{Blanks, Kernel, Spelling};
 use crate::run::Scoring;
-pub use crate::run::{Probe, Stage, with_restart};
+pub use crate::run::{Probe, Stage, tell_skipped, with_restart};
 use crate::text::parse::read_list;
 pub use crate::wording::{counted, excerpt, grouped, printable, shown};
 pub use crate::workload::hard::{longest, varied};

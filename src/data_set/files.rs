@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::input::Input;
 use super::listing::Listing;
-use crate::error::{Error, Remark};
+use crate::error::Error;
 use crate::files::is_standard;
 use crate::files::taken_paths::TakenPaths;
 use crate::input::ReadOptions;
@@ -16,7 +16,7 @@ use crate::input::ReadOptions;
 pub struct DataSet {
     pub(crate) files: Vec<DataFile>,
     pub(crate) roots: Vec<Root>,
-    listing: Listing,
+    pub(crate) listing: Listing,
     /// The first path that could not be listed. It waits, so that clashes are refused first.
     pub(crate) failure: Option<Error>,
 }
@@ -128,11 +128,6 @@ impl DataSet {
         self.failure.take().map_or(Ok(()), Err)?;
         let mut regular = self.files.iter().filter(|file| !file.is_stream()).map(|file| &file.path);
         regular.try_for_each(|path| File::open(path).map(drop).map_err(Error::file("open", path)))
-    }
-
-    /// Notes and warnings about what was left out of the folders.
-    pub fn skipped(&self) -> [Vec<Remark>; 2] {
-        [self.listing.notes(), self.listing.warnings()]
     }
 
     /// The bytes of all the inputs, if they are all regular files.

@@ -16,7 +16,7 @@ use crate::wording::{counted, printable};
 
 /// Lists the data files under some folders, and remembers what it has left out.
 #[derive(Debug, Default)]
-pub(super) struct Listing {
+pub(crate) struct Listing {
     /// The folders that were added, and those that links inside them lead to.
     pub folders: Vec<PathBuf>,
     /// Names that start with `_` or `.`.

@@ -18,4 +18,5 @@ pub use checksum::Checksum;
 pub(crate) use checksum::{stable_hash, unstable_hash};
 pub use destination::Destination;
 pub(crate) use raw::{Raw, StoredFile};
-pub(crate) use whole_file::{OutputFile, is_standard, is_temporary};
+pub use whole_file::is_standard;
+pub(crate) use whole_file::{OutputFile, is_temporary};

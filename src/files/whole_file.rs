@@ -132,7 +132,7 @@ impl Write for OutputFile {
 }
 
 /// Whether a path is `-`, which stands for standard input or output.
-pub(crate) fn is_standard(path: &Path) -> bool {
+pub fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
 }
 

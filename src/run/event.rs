@@ -36,8 +36,8 @@ pub enum Event<'a> {
 pub(super) type OnEvent<'e> = &'e mut (dyn FnMut(Event) + Send);
 
 /// Tells what was left out of the input folders.
-pub(super) fn tell_skipped(data: &DataSet, on_event: OnEvent) {
-    let [notes, warnings] = data.skipped();
+pub fn tell_skipped(data: &DataSet, on_event: impl FnMut(Event)) {
+    let (notes, warnings) = (data.listing.notes(), data.listing.warnings());
     notes.iter().map(Event::Note).chain(warnings.iter().map(Event::Warning)).for_each(on_event);
 }
 

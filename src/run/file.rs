@@ -94,7 +94,7 @@ impl<'a> FileRun<'a> {
         inputs: &[impl AsRef<Path>],
         output: &'a Path,
         options: &'a FileOptions,
-        mut on_event: impl FnMut(Event) + Send,
+        on_event: impl FnMut(Event) + Send,
     ) -> Result<Self, Error> {
         let scoring = ScoreOptions {
             format: options.format.map_or_else(|| Format::for_output(output), Ok)?,
@@ -112,7 +112,7 @@ impl<'a> FileRun<'a> {
             ("--summary", options.report.as_deref()),
         ])?;
         data.check_openable()?;
-        tell_skipped(&data, &mut on_event);
+        tell_skipped(&data, on_event);
         let (results, rejects) = destinations(output, options)?;
         let summary = FileSummary::default();
         Ok(Self {

@@ -17,7 +17,7 @@ mod surveys;
 mod try_each;
 mod values;
 
-pub use event::Event;
+pub use event::{Event, tell_skipped};
 pub use file::{FileOptions, FileRun, FileSummary, score_file};
 pub use folder::{
     FileState, FolderError, FolderOptions, FolderSummary, PlannedFile, Stale, score_folder,

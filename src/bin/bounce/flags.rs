@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
+pub(crate) use ellys_bounce::support::is_standard;
 use ellys_bounce::{Format, ReadOptions, ScoreOptions, Shape};
 
 use crate::console::exit::Exit;
@@ -228,11 +229,6 @@ impl OutputFlags {
             format => Ok(format),
         }
     }
-}
-
-/// Whether a path is `-`, which stands for standard input or output.
-pub(crate) fn is_standard(path: &Path) -> bool {
-    path == Path::new("-")
 }
 
 pub(crate) fn available_cores() -> NonZeroUsize {

@@ -93,7 +93,7 @@ fn run(
     let scope = InputScope::of(&inputs, &real_output);
     let targets = targets(&inputs, &scope, output, options, &mut taken)?;
     let ledger = take_folder(output, options, failure.map_or(Ok(()), Err))?;
-    tell_skipped(&inputs, on_event);
+    tell_skipped(&inputs, &mut *on_event);
     if let Some(cause) = &ledger.lock_failure {
         let message = format!(
             "cannot lock the folder ({cause}), so make sure that no other run writes to it"

@@ -4,4 +4,4 @@ pub(crate) mod exit;
 mod progress;
 pub(crate) mod units;
 
-pub(crate) use progress::{Console, Goal, error, note, warn};
+pub(crate) use progress::{Console, Goal, error, say_remark, warn};

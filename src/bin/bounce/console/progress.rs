@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use clap::builder::styling::AnsiColor;
+use ellys_bounce::Event;
 use ellys_bounce::support::grouped;
 use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 
@@ -31,8 +32,17 @@ pub(crate) fn warn(message: impl Display) {
     say_in(AnsiColor::Yellow, "warning", message);
 }
 
-pub(crate) fn note(message: impl Display) {
+fn note(message: impl Display) {
     say(format_args!("note: {message}"));
+}
+
+/// Says a note or a warning that comes before there is a bar.
+pub(crate) fn say_remark(event: Event, quiet: bool) {
+    match event {
+        Event::Note(remark) if !quiet => note(remark),
+        Event::Warning(remark) => warn(remark),
+        _ => {}
+    }
 }
 
 /// The steps of the bar for each of [`Goal::Parts`].

@@ -18,14 +18,14 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
-use ellys_bounce::support::{DataSet, excerpt};
+use ellys_bounce::support::{DataSet, excerpt, tell_skipped};
 use ellys_bounce::{Destination, Error, Format};
 use tempfile::TempDir;
 
 use crate::commands::interrupt::on_interrupt;
 use crate::console::exit::Exit;
 use crate::console::units::parse_size;
-use crate::console::{Console, Goal, note, warn};
+use crate::console::{Console, Goal, say_remark, warn};
 use crate::flags::{InputFlags, WorkFlags, available_cores, given, is_standard, parse_range};
 use against::Builds;
 use machine::Machine;
@@ -193,9 +193,7 @@ fn measure(
         [] => Subject::built_in(&lengths, args.size, baseline),
         paths => vec![Subject::of(paths, data)?],
     };
-    let [notes, warnings] = data.skipped();
-    notes.iter().filter(|_| !args.quiet).for_each(note);
-    warnings.iter().for_each(warn);
+    tell_skipped(data, |event| say_remark(event, args.quiet));
     let mut options = args.work.options(args.input);
     let mut flags = given::<WorkFlags>(matches);
     options.format = args.to.unwrap_or_default();

@@ -8,17 +8,13 @@ use super::args::Args;
 use super::report::Report;
 use super::summary_file::SummaryFile;
 use crate::console::exit::Exit;
-use crate::console::{Console, Goal, note, warn};
+use crate::console::{Console, Goal, say_remark};
 use crate::flags::Checked;
 
 pub(super) fn run(args: &Args, paths: &[&Path]) -> Result<(), Exit> {
     let mut summary_file = SummaryFile::new(args.summary.as_deref());
     let options = options(args)?;
-    let show = |event: Event| match event {
-        Event::Note(remark) if !args.output.quiet => note(remark),
-        Event::Warning(remark) => warn(remark),
-        _ => {}
-    };
+    let show = |event: Event| say_remark(event, args.output.quiet);
     let mut run = FileRun::start(paths, args.output.path(), &options, show)
         .map_err(Exit::from)
         .and_then(|run| summary_file.create().map(|()| run))
