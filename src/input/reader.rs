@@ -22,6 +22,12 @@ pub(crate) trait Reader<'a>: Send {
     fn read(self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error>;
 }
 
+impl<'a, F: FnOnce(&mut ReadContext) -> Result<(), Error> + Send> Reader<'a> for F {
+    fn read(self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
+        self(context)
+    }
+}
+
 /// An input whose format is known, and of which no record has been taken.
 pub(crate) trait OpenInput<'a>: Reader<'a> {
     /// Looks at its opening or its footer. It calls `on_wait` if a pipe keeps it waiting.
@@ -47,6 +53,22 @@ pub(crate) struct ReadContext<'v, 'a> {
     pub block: &'v mut Block,
     pub batch: &'v mut Batch,
     pub status: &'v mut InputStatus,
+}
+
+impl<'a> ReadContext<'_, 'a> {
+    /// Leaves the records that did not fit in the batch to `parse`, which is given the next one.
+    pub fn overflow(
+        &mut self,
+        parse: impl FnOnce(&mut ReadContext) -> Result<(), Error> + Send + 'a,
+    ) {
+        // What ended the reading comes after the last record.
+        let stats = std::mem::take(&mut self.status.stats);
+        let label = self.status.label.clone();
+        self.scheduler.add_overflow(Box::new(move |context: &mut ReadContext| {
+            *context.status = InputStatus { label, stats, ..InputStatus::default() };
+            parse(context)
+        }));
+    }
 }
 
 /// What the reading of one batch shows about the input, apart from its records.

@@ -9,7 +9,7 @@ use parquet::file::metadata::KeyValue;
 use parquet::schema::types::SchemaDescriptor;
 
 use super::file::catch_library_panic;
-use super::types::{Extension, map_leaves};
+use super::types::{Extension, leaves, map_leaves};
 
 /// The extension that stands for an Arrow type which we do not know.
 const UNKNOWN: &str = "bounce.unknown";
@@ -42,12 +42,7 @@ fn decode(encoded: &str) -> Option<Vec<Option<Field>>> {
 
 /// The `parquet` crate drops a time zone unless the unit is the stored one, which seconds never are.
 fn in_stored_units(hint: &Field, plain: &Field) -> Field {
-    let mut stored = Vec::new();
-    map_leaves(plain, &mut |leaf| {
-        stored.push(leaf.data_type().clone());
-        leaf.clone()
-    });
-    let mut stored = stored.into_iter();
+    let mut stored = leaves(plain).into_iter().map(|leaf| leaf.data_type().clone());
     map_leaves(hint, &mut |leaf| match (leaf.data_type(), stored.next()) {
         (DataType::Timestamp(_, zone @ Some(_)), Some(DataType::Timestamp(unit, _))) => {
             leaf.clone().with_data_type(DataType::Timestamp(unit, zone.clone()))

@@ -18,7 +18,7 @@ use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
 use super::declared::declared_fields;
 use super::file::ParquetFile;
-use super::types::{ColumnType, Extension, map_leaves, map_stored_leaves};
+use super::types::{ColumnType, Extension, bytes_like, map_leaves, map_stored_leaves};
 use crate::error::Error;
 use crate::syntax::tile::is_missing;
 
@@ -78,15 +78,12 @@ impl Footer {
         };
         let decoded: Fields =
             declared.iter().map(|root| map_leaves(root, &mut as_decoded)).collect();
-        let decoded_schema =
-            map_stored_leaves(
-                &schema.root_schema_ptr(),
-                &mut |leaf| match hidden_from_arrow(leaf) {
-                    Some(_) => twelve_bytes(leaf, ConvertedType::NONE),
-                    None if is_enum(leaf) => as_string(leaf),
-                    None => Ok(leaf.clone()),
-                },
-            )?;
+        let mut as_shown = |leaf: &TypePtr| match hidden_from_arrow(leaf) {
+            Some(_) => bytes_like(leaf, Some(12), ConvertedType::NONE),
+            None if is_enum(leaf) => bytes_like(leaf, None, ConvertedType::UTF8),
+            None => Ok(leaf.clone()),
+        };
+        let decoded_schema = map_stored_leaves(&schema.root_schema_ptr(), &mut as_shown)?;
         if decoded.len() != schema.root_schema().get_fields().len() {
             return Err(ParquetError::General("a column has no values".into()));
         }
@@ -119,6 +116,11 @@ impl Footer {
 
     pub fn rows_in(&self, group: usize) -> usize {
         (self.starts[group + 1] - self.starts[group]) as usize
+    }
+
+    /// The first row group from `index` on that has rows.
+    pub fn filled_group_from(&self, index: usize) -> Option<usize> {
+        (index..self.metadata.num_row_groups()).find(|&group| self.rows_in(group) > 0)
     }
 
     pub fn stored_type(&self, root: usize) -> &TypePtr {
@@ -170,19 +172,16 @@ impl Footer {
         };
         let exceeds_floats = |chunk: &ColumnChunkMetaData| {
             let Some(Statistics::Int64(range)) = chunk.statistics() else { return false };
-            range
-                .min_opt()
-                .into_iter()
-                .chain(range.max_opt())
-                .any(|end| end.unsigned_abs() > 1 << f64::MANTISSA_DIGITS)
+            let mut ends = range.min_opt().into_iter().chain(range.max_opt());
+            ends.any(|end| end.unsigned_abs() > 1 << f64::MANTISSA_DIGITS)
         };
         let has_text = |chunk: &ColumnChunkMetaData| {
             let bounds =
                 chunk.statistics().map(|known| [known.min_bytes_opt(), known.max_bytes_opt()]);
             bounds.into_iter().flatten().flatten().any(|bound| !is_missing(bound))
         };
-        let filled_group = (0..self.starts.len() - 1).find(|&group| self.rows_in(group) > 0);
-        let ordered = filled_group.zip(leaf).filter(|_| declared.dict_is_ordered() == Some(true));
+        let ordered = leaf.filter(|_| declared.dict_is_ordered() == Some(true));
+        let categories = |(group, leaf)| self.categories(group, leaf);
         Ok(ColumnType {
             declared: declared.clone(),
             decoded: field.clone(),
@@ -191,8 +190,10 @@ impl Footer {
                 || leaf.is_some() && chunks().all(has_only_nulls),
             exceeds_floats: field.data_type().is_integer() && chunks().any(exceeds_floats),
             has_text: *field.data_type() == DataType::Utf8View && chunks().any(has_text),
-            ordered_categories: ordered
-                .map(|(group, leaf)| self.categories(group, leaf))
+            ordered_categories: self
+                .filled_group_from(0)
+                .zip(ordered)
+                .map(categories)
                 .transpose()?,
             stands_for_inputs: false,
         })
@@ -223,14 +224,6 @@ fn is_enum(leaf: &Type) -> bool {
     leaf.get_basic_info().converted_type() == ConvertedType::ENUM
 }
 
-fn as_string(like: &Type) -> Result<TypePtr> {
-    Type::primitive_type_builder(like.name(), PhysicalType::BYTE_ARRAY)
-        .with_converted_type(ConvertedType::UTF8)
-        .with_repetition(like.get_basic_info().repetition())
-        .build()
-        .map(Arc::new)
-}
-
 /// Some writers give a chunk with no dictionary the offset 0 for it, where the file's magic is.
 fn without_zero_offsets(metadata: ParquetMetaData) -> Result<ParquetMetaData> {
     let mut builder = metadata.into_builder();
@@ -241,17 +234,6 @@ fn without_zero_offsets(metadata: ParquetMetaData) -> Result<ParquetMetaData> {
         }
     }
     Ok(builder.set_row_groups(groups).build())
-}
-
-/// A leaf of twelve bytes, with the name and repetition of `like`.
-pub(crate) fn twelve_bytes(like: &Type, meaning: ConvertedType) -> Result<TypePtr> {
-    let bytes = Type::primitive_type_builder(like.name(), PhysicalType::FIXED_LEN_BYTE_ARRAY)
-        .with_length(12);
-    bytes
-        .with_converted_type(meaning)
-        .with_repetition(like.get_basic_info().repetition())
-        .build()
-        .map(Arc::new)
 }
 
 fn row_starts(metadata: &ParquetMetaData) -> Result<Vec<u64>> {

@@ -12,8 +12,8 @@ use parking_lot::Mutex;
 use parquet::basic::{Encoding, Type};
 use parquet::column::page::{Page, PageMetadata, PageReader};
 use parquet::errors::{ParquetError, Result};
-use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::serialized_reader::SerializedPageReader;
+use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
 use super::file::ParquetFile;
 use super::footer::Footer;
@@ -25,20 +25,16 @@ use super::prefixes::longest_prefix;
 pub(crate) struct Pages(Arc<Mutex<State>>);
 
 struct State {
-    footer: Arc<Footer>,
-    group: usize,
-    leaf: usize,
+    column: ColumnDescPtr,
     unread: SerializedPageReader<ParquetFile>,
     /// Pages that have been read, and not yet handed out.
     ahead: VecDeque<Page>,
-    handed_out: usize,
-    /// After a rewind, the reader of the pages that are handed out again, and how many are left.
-    again: Option<(SerializedPageReader<ParquetFile>, usize)>,
-    peeked: Option<Page>,
     /// Pages are handed out without their repetition levels.
     drops_levels: bool,
-    /// The items of the pages that have been read.
-    items: u64,
+    /// The items of the chunk, of the pages read since any rewind, and of all those ever read.
+    items_in_all: u64,
+    items_read: u64,
+    items_seen: u64,
     /// The levels that have yet to be measured, with the size of an item of their page.
     unmeasured: VecDeque<(Levels, u64)>,
     measured: Size,
@@ -70,18 +66,16 @@ struct RowStart {
 }
 
 impl Pages {
-    pub fn new(footer: &Arc<Footer>, group: usize, leaf: usize) -> Result<Self> {
+    pub fn new(footer: &Footer, group: usize, leaf: usize) -> Result<Self> {
+        let chunk = footer.metadata.row_group(group).column(leaf);
         Ok(Self(Arc::new(Mutex::new(State {
+            column: chunk.column_descr_ptr(),
             unread: footer.pages(group, leaf)?,
-            footer: Arc::clone(footer),
-            group,
-            leaf,
             ahead: VecDeque::new(),
-            handed_out: 0,
-            again: None,
-            peeked: None,
             drops_levels: false,
-            items: 0,
+            items_in_all: chunk.num_values().unsigned_abs(),
+            items_read: 0,
+            items_seen: 0,
             unmeasured: VecDeque::new(),
             measured: Size::default(),
             starts: VecDeque::new(),
@@ -100,7 +94,7 @@ impl Pages {
             return Err(malformed());
         }
         // The last row may go on in the next page, unless no row can hold more than one item.
-        let has_lists = state.chunk().column_descr().max_rep_level() > 0;
+        let has_lists = state.column.max_rep_level() > 0;
         state.measure(end + u64::from(has_lists), from.bytes.saturating_add(enough))?;
         let to = state.start_of(end);
         let [rows, items] = [to.rows - from.rows, to.items - from.items];
@@ -129,29 +123,16 @@ impl Pages {
         Ok(offsets.chain([end]).collect())
     }
 
-    /// Starts to hand out the pages again from the first, for a new decoder.
-    pub fn rewind(&self) -> Result<()> {
+    /// Hands out the pages again for a new decoder, given a reader `from_first`.
+    pub fn rewind(&self, from_first: SerializedPageReader<ParquetFile>) {
         let state = &mut *self.0.lock();
-        state.peeked = None;
-        if state.handed_out > 0 {
-            state.again = Some((state.footer.pages(state.group, state.leaf)?, state.handed_out));
-        }
-        Ok(())
+        state.unread = from_first;
+        state.ahead.clear();
+        state.items_read = 0;
     }
-}
-
-/// The next page, passing over empty ones, at which a decoder would stop.
-fn next_filled(pages: &mut SerializedPageReader<ParquetFile>) -> Result<Option<Page>> {
-    pages
-        .find(|page| !page.as_ref().is_ok_and(|page| page.is_data_page() && page.num_values() == 0))
-        .transpose()
 }
 
 impl State {
-    fn chunk(&self) -> &ColumnChunkMetaData {
-        self.footer.metadata.row_group(self.group).column(self.leaf)
-    }
-
     /// The place of the last start that is not after this `row`.
     fn index_of_start(&self, row: u64) -> usize {
         self.starts.partition_point(|known| known.before.rows <= row).saturating_sub(1)
@@ -184,52 +165,46 @@ impl State {
         Ok(())
     }
 
-    /// Reads one more page, if there is one.
+    /// Reads one more page, if there is one. A decoder would stop at an empty page, so that is dropped.
     fn read_ahead(&mut self) -> Result<bool> {
-        let Some(mut page) = next_filled(&mut self.unread)? else { return Ok(false) };
+        let Some(mut page) = self.unread.get_next_page()? else { return Ok(false) };
         if page.is_data_page() {
-            let highest = self.chunk().column_descr().max_rep_level();
+            let count @ 1.. = u64::from(page.num_values()) else { return Ok(true) };
+            let highest = self.column.max_rep_level();
             let bytes = if highest == 0 { Some(Bytes::new()) } else { repetition_levels(&page) };
             let bytes = bytes.ok_or_else(malformed)?;
-            let item_size = self.item_size(&page);
+            self.items_read += count;
+            if self.items_read > self.items_seen {
+                self.items_seen = self.items_read;
+                let levels = Levels::new(bytes.clone(), highest, count);
+                self.unmeasured.push_back((levels, item_size(&page, &self.column)));
+            }
             if let (true, Page::DataPage { buf, .. }) = (self.drops_levels, &mut page) {
                 buf.advance(size_of::<u32>() + bytes.len());
             }
-            let count = page.num_values().into();
-            self.items += count;
-            self.unmeasured.push_back((Levels::new(bytes, highest, count), item_size));
         }
         self.ahead.push_back(page);
         Ok(true)
     }
 
-    /// About how many bytes an item of this page takes once it is decoded, with its levels.
-    fn item_size(&self, page: &Page) -> u64 {
-        let column = self.chunk().column_descr();
-        let stored = page.buffer().len() as u64;
-        let mean = stored / u64::from(page.num_values());
-        match (column.physical_type(), page.encoding()) {
-            (Type::BYTE_ARRAY, Encoding::DELTA_BYTE_ARRAY) => {
-                20 + mean + longest_prefix(page, column).unwrap_or(stored)
-            }
-            (Type::BYTE_ARRAY, _) => 20 + mean,
-            (Type::FIXED_LEN_BYTE_ARRAY, _) => 4 + u64::from(column.type_length().unsigned_abs()),
-            _ => 12,
-        }
+    /// The pages that have been read, of which there is one unless the chunk has ended.
+    fn next_pages(&mut self) -> Result<&mut VecDeque<Page>> {
+        while self.ahead.is_empty() && self.read_ahead()? {}
+        Ok(&mut self.ahead)
     }
+}
 
-    fn next_page(&mut self) -> Result<Option<Page>> {
-        if let Some(page) = self.peeked.take() {
-            return Ok(Some(page));
+/// About how many bytes an item of this page takes once it is decoded, with its levels.
+fn item_size(page: &Page, column: &ColumnDescriptor) -> u64 {
+    let stored = page.buffer().len() as u64;
+    let mean = stored / u64::from(page.num_values());
+    match (column.physical_type(), page.encoding()) {
+        (Type::BYTE_ARRAY, Encoding::DELTA_BYTE_ARRAY) => {
+            20 + mean + longest_prefix(page, column).unwrap_or(stored)
         }
-        if let Some((pages, left @ 1..)) = &mut self.again {
-            *left -= 1;
-            return next_filled(pages);
-        }
-        if self.ahead.is_empty() {
-            self.read_ahead()?;
-        }
-        Ok(self.ahead.pop_front().inspect(|_| self.handed_out += 1))
+        (Type::BYTE_ARRAY, _) => 20 + mean,
+        (Type::FIXED_LEN_BYTE_ARRAY, _) => 4 + u64::from(column.type_length().unsigned_abs()),
+        _ => 12,
     }
 }
 
@@ -247,6 +222,10 @@ fn repetition_levels(page: &Page) -> Option<Bytes> {
     Some(page.buffer().slice_ref(levels?))
 }
 
+pub(super) fn wrong_row_count() -> ParquetError {
+    ParquetError::General("a row group has the wrong number of rows".into())
+}
+
 pub(super) fn malformed() -> ParquetError {
     ParquetError::General("its lists are malformed".into())
 }
@@ -261,13 +240,11 @@ impl Iterator for Pages {
 
 impl PageReader for Pages {
     fn get_next_page(&mut self) -> Result<Option<Page>> {
-        self.0.lock().next_page()
+        Ok(self.0.lock().next_pages()?.pop_front())
     }
 
     fn peek_next_page(&mut self) -> Result<Option<PageMetadata>> {
-        let state = &mut *self.0.lock();
-        state.peeked = state.next_page()?;
-        Ok(state.peeked.as_ref().map(|page| PageMetadata {
+        Ok(self.0.lock().next_pages()?.front().map(|page| PageMetadata {
             num_rows: None,
             num_levels: page.is_data_page().then_some(page.num_values() as usize),
             is_dict: !page.is_data_page(),
@@ -281,10 +258,7 @@ impl PageReader for Pages {
     /// Only the last page is sure to end a row. A peek would unpack the next page too early.
     fn at_record_boundary(&mut self) -> Result<bool> {
         let state = &mut *self.0.lock();
-        let has_more = state.peeked.is_some()
-            || !state.ahead.is_empty()
-            || matches!(state.again, Some((_, 1..)));
-        let has_all = state.items == state.chunk().num_values().unsigned_abs();
-        Ok(!has_more && (has_all || state.unread.peek_next_page()?.is_none()))
+        let has_all = state.items_read == state.items_in_all;
+        Ok(state.ahead.is_empty() && (has_all || state.unread.peek_next_page()?.is_none()))
     }
 }

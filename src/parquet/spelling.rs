@@ -1,35 +1,44 @@
 //! Decoded values as text that can be read back. Every output format gets the same spelling.
 
-use std::cell::Cell;
 use std::io::Write;
+use std::ops::Range;
 use std::time::Duration;
 
 use arrow_array::cast::AsArray;
 use arrow_array::temporal_conversions::timestamp_s_to_datetime;
 use arrow_array::types::Int64Type;
-use arrow_array::{Array, ArrayRef, FixedSizeBinaryArray, Int64Array, StringViewArray};
+use arrow_array::{
+    Array, ArrayRef, FixedSizeBinaryArray, Int64Array, ListLikeArray, StringViewArray, StructArray,
+};
+
 use arrow_buffer::NullBuffer;
 use arrow_cast::cast;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
-use arrow_schema::{ArrowError, DataType, Field};
-use serde::de::IgnoredAny;
+use arrow_schema::{ArrowError, DataType, Field, Fields};
+use uuid::Uuid;
 
-use super::{Extension, ListParts, list_parts};
+use super::types::{Extension, is_json};
 use crate::batch::Value;
 use crate::digits::push_number;
+use crate::input::shape::is_sound_json;
 use crate::syntax::json::compact;
 
 type Result<T> = std::result::Result<T, ArrowError>;
 
-pub(crate) struct TextColumn<'a> {
-    nulls: Option<NullBuffer>,
-    kind: Values<'a>,
-    /// What it has had to write so far: bytes in hexadecimal, and a float that is not finite.
-    wrote_hex: Cell<bool>,
-    wrote_non_finite: Cell<bool>,
+/// Where values are spelt, and what there has been among them that may surprise.
+#[derive(Default)]
+pub(crate) struct SpeltValues {
+    pub bytes: Vec<u8>,
+    pub has_hex: bool,
+    pub has_non_finite: bool,
 }
 
-enum Values<'a> {
+pub(crate) struct TextColumn<'a> {
+    nulls: Option<NullBuffer>,
+    kind: ColumnKind<'a>,
+}
+
+enum ColumnKind<'a> {
     /// The usual ids, which are worth printing quickly.
     Integers(&'a [i64]),
     Strings(&'a StringViewArray),
@@ -41,131 +50,68 @@ enum Values<'a> {
     Times(ArrayFormatter<'a>, Option<Int64Array>),
     Bytes(ArrayFormatter<'a>),
     Extension(Extension, &'a FixedSizeBinaryArray),
-    Lists(ListParts, Vec<TextColumn<'a>>),
-    Structs(Vec<(&'a str, TextColumn<'a>)>),
-}
-
-/// How a value was written.
-enum Spelt {
-    Json,
-    Text,
+    Lists(&'a dyn ListLikeArray, Box<TextColumn<'a>>),
+    /// The offsets of the maps, their keys and their values.
+    Maps(&'a [i32], Vec<TextColumn<'a>>),
+    Structs(&'a Fields, Vec<TextColumn<'a>>),
 }
 
 impl<'a> TextColumn<'a> {
     pub fn new(field: &Field, array: &'a ArrayRef) -> Result<Self> {
+        use ColumnKind::*;
         let formatter = || ArrayFormatter::try_new(array, &FormatOptions::new());
-        let kind = match (array.data_type(), Extension::of(field)) {
-            (DataType::Int64, _) => Values::Integers(array.as_primitive::<Int64Type>().values()),
-            (DataType::Utf8View, Some(Extension::Json)) => Values::Json(array.as_string_view()),
-            (DataType::Utf8View, _) => Values::Strings(array.as_string_view()),
-            (DataType::FixedSizeBinary(_), Some(extension)) => {
-                Values::Extension(extension, array.as_fixed_size_binary())
+        let lists = |lists: &'a dyn ListLikeArray, item| -> Result<_> {
+            Ok(Lists(lists, Self::new(item, lists.values())?.into()))
+        };
+        let members = |structs: &'a StructArray| -> Result<_> {
+            let members = structs.fields().iter().zip(structs.columns());
+            members.map(|(field, array)| Self::new(field, array)).collect()
+        };
+        let kind = match (array.data_type(), super::types::Extension::of(field)) {
+            (DataType::Int64, _) => Integers(array.as_primitive::<Int64Type>().values()),
+            (DataType::Utf8View, _) if is_json(field) => Json(array.as_string_view()),
+            (DataType::Utf8View, _) => Strings(array.as_string_view()),
+            (DataType::FixedSizeBinary(_), Some(kind)) => {
+                Extension(kind, array.as_fixed_size_binary())
             }
-            (DataType::Struct(fields), _) => {
-                let members = fields.iter().zip(array.as_struct().columns());
-                let member = |(field, array): (&'a _, _)| {
-                    Self::new(field, array).map(|column| (Field::name(field).as_str(), column))
-                };
-                Values::Structs(
-                    members
-                        .map(|(field, array)| member((&**field, array)))
-                        .collect::<Result<_>>()?,
-                )
-            }
-            (DataType::List(item), _) => {
-                Self::lists(array, [(&**item, array.as_list::<i32>().values())])?
-            }
-            (DataType::LargeList(item), _) => {
-                Self::lists(array, [(&**item, array.as_list::<i64>().values())])?
-            }
-            (DataType::FixedSizeList(item, _), _) => {
-                Self::lists(array, [(&**item, array.as_fixed_size_list().values())])?
-            }
+            (DataType::Struct(fields), _) => Structs(fields, members(array.as_struct())?),
+            (DataType::List(item), _) => lists(array.as_list::<i32>(), item)?,
+            (DataType::LargeList(item), _) => lists(array.as_list::<i64>(), item)?,
+            (DataType::FixedSizeList(item, _), _) => lists(array.as_fixed_size_list(), item)?,
             (DataType::Map(..), _) => {
-                let entries = array.as_map().entries();
-                Self::lists(
-                    array,
-                    entries.fields().iter().map(|field| &**field).zip(entries.columns()),
-                )?
+                Maps(array.as_map().offsets(), members(array.as_map().entries())?)
             }
-            (kind, _) if kind.is_numeric() || *kind == DataType::Boolean => {
-                Values::Literals(formatter()?)
+            (kind, _) if kind.is_numeric() || *kind == DataType::Boolean => Literals(formatter()?),
+            (kind, _) if kind.is_temporal() => {
+                let stored = cast(array, &DataType::Int64).ok();
+                Times(formatter()?, stored.map(|stored| stored.as_primitive().clone()))
             }
-            (kind, _) if kind.is_temporal() => Values::Times(
-                formatter()?,
-                cast(array, &DataType::Int64).ok().map(|raw| raw.as_primitive().clone()),
-            ),
-            _ => Values::Bytes(formatter()?),
+            _ => Bytes(formatter()?),
         };
-
-        Ok(Self {
-            nulls: array.logical_nulls(),
-            kind,
-            wrote_hex: Cell::new(false),
-            wrote_non_finite: Cell::new(false),
-        })
+        Ok(Self { nulls: array.logical_nulls(), kind })
     }
 
-    /// Lists have one column of items, and maps have one of keys and one of values.
-    fn lists(
-        array: &ArrayRef,
-        items: impl IntoIterator<Item = (&'a Field, &'a ArrayRef)>,
-    ) -> Result<Values<'a>> {
-        let parts = list_parts(array).expect("the caller has seen its type");
-        let items = items.into_iter().map(|(field, items)| Self::new(field, items));
-        Ok(Values::Lists(parts, items.collect::<Result<_>>()?))
-    }
-
-    pub fn is_nested(&self) -> bool {
-        matches!(self.kind, Values::Lists(..) | Values::Structs(_))
-    }
-
-    pub fn wrote_hex(&self) -> bool {
-        self.wrote_hex.get() || self.children().any(Self::wrote_hex)
-    }
-
-    pub fn wrote_non_finite(&self) -> bool {
-        self.wrote_non_finite.get() || self.children().any(Self::wrote_non_finite)
-    }
-
-    fn children(&self) -> impl Iterator<Item = &Self> {
-        let (items, members) = match &self.kind {
-            Values::Lists(_, items) => (&items[..], &[][..]),
-            Values::Structs(members) => (&[][..], &members[..]),
-            _ => Default::default(),
-        };
-        items.iter().chain(members.iter().map(|(_, member)| member))
-    }
-
-    /// One value, which may be spelt in `buffer`. It fails for a time that no calendar has.
+    /// One value, which may be spelt in `out`. Text that is JSON stands for itself if the output
+    /// `holds_json`. It fails for a time that no calendar has.
     #[inline(always)]
-    pub fn value<'b>(&'b self, row: usize, buffer: &'b mut Vec<u8>) -> Result<Value<'b>> {
-        buffer.clear();
+    pub fn value<'b>(
+        &'b self,
+        row: usize,
+        holds_json: bool,
+        out: &'b mut SpeltValues,
+    ) -> Result<Value<'b>> {
+        out.bytes.clear();
         Ok(match &self.kind {
             _ if self.is_null(row) => Value::Json(b"null"),
-            Values::Strings(strings) | Values::Json(strings) => {
-                Value::Text(strings.value(row).as_bytes())
+            ColumnKind::Strings(strings) => Value::Text(strings.value(row).as_bytes()),
+            ColumnKind::Json(strings) if !holds_json => Value::Text(strings.value(row).as_bytes()),
+            ColumnKind::Integers(integers) => {
+                push_integer(integers[row], &mut out.bytes);
+                Value::Json(&out.bytes)
             }
-            Values::Integers(integers) => {
-                push_integer(integers[row], buffer);
-                Value::Json(buffer)
-            }
-            _ => match self.write(row, buffer)? {
-                Spelt::Json => Value::Json(buffer),
-                Spelt::Text => Value::Text(buffer),
-            },
+            _ if self.write(row, out)? => Value::Json(&out.bytes),
+            _ => Value::Text(&out.bytes),
         })
-    }
-
-    /// One value for an output of JSON, where text that is JSON stands for itself.
-    #[inline(always)]
-    pub fn json_value<'b>(&'b self, row: usize, buffer: &'b mut Vec<u8>) -> Result<Value<'b>> {
-        if !matches!(self.kind, Values::Json(_)) {
-            return self.value(row, buffer);
-        }
-        buffer.clear();
-        self.write_json(row, buffer)?;
-        Ok(Value::Json(buffer))
     }
 
     #[inline(always)]
@@ -173,83 +119,80 @@ impl<'a> TextColumn<'a> {
         self.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row))
     }
 
-    pub fn write_json(&self, row: usize, out: &mut Vec<u8>) -> Result<()> {
-        let start = out.len();
+    fn write_json(&self, row: usize, out: &mut SpeltValues) -> Result<()> {
+        let start = out.bytes.len();
         if self.is_null(row) {
-            out.extend_from_slice(b"null");
-        } else if let Spelt::Text = self.write(row, out)? {
-            let text = out.split_off(start);
-            Value::Text(&text).write_json(out);
+            out.bytes.extend_from_slice(b"null");
+        } else if !self.write(row, out)? {
+            Value::Text(&out.bytes.split_off(start)).write_json(&mut out.bytes);
         }
         Ok(())
     }
 
-    fn write(&self, row: usize, out: &mut Vec<u8>) -> Result<Spelt> {
+    /// Appends a value that is not null, and says whether it is spelt as JSON, or else as text.
+    fn write(&self, row: usize, out: &mut SpeltValues) -> Result<bool> {
+        use ColumnKind::*;
+        let bytes = &mut out.bytes;
         match &self.kind {
-            Values::Integers(integers) => push_integer(integers[row], out),
-            Values::Literals(formatter) => {
-                write!(out, "{}", formatter.value(row))?;
-                if out.ends_with(b"inf") || out.ends_with(b"NaN") {
-                    self.wrote_non_finite.set(true);
-                    return Ok(Spelt::Text);
-                }
+            Integers(integers) => push_integer(integers[row], bytes),
+            Literals(formatter) => {
+                write!(bytes, "{}", formatter.value(row))?;
+                let is_finite = !bytes.ends_with(b"inf") && !bytes.ends_with(b"NaN");
+                out.has_non_finite |= !is_finite;
+                return Ok(is_finite);
             }
-            Values::Lists(parts, items) => {
-                let places = parts.places(row..row + 1).map(|place| parts.first + place);
-                match &items[..] {
-                    [keys, values] => write_joined(*b"{}", places, out, |place, out| {
-                        Value::Text(
-                            &keys.value(place, &mut Vec::new())?.text().unwrap_or_default(),
-                        )
-                        .write_json(out);
-                        out.push(b':');
-                        values.write_json(place, out)
-                    })?,
-                    _ => write_joined(*b"[]", places, out, |place, out| {
-                        items[0].write_json(place, out)
-                    })?,
-                }
+            Lists(lists, items) => {
+                let places = lists.element_range(row);
+                write_joined(*b"[]", places, out, |place, out| items.write_json(place, out))?
             }
-            Values::Structs(members) => {
-                write_joined(*b"{}", members, out, |(name, member), out| {
-                    Value::Text(name.as_bytes()).write_json(out);
-                    out.push(b':');
-                    member.write_json(row, out)
+            Maps(offsets, parts) => {
+                let places = offsets[row] as usize..offsets[row + 1] as usize;
+                let mut key = SpeltValues::default();
+                write_joined(*b"{}", places, out, |place, out| {
+                    let name = parts[0].value(place, false, &mut key)?.text().unwrap_or_default();
+                    write_key(&name, &mut out.bytes);
+                    out.has_hex |= key.has_hex;
+                    parts[1].write_json(place, out)
                 })?
             }
-            Values::Json(strings)
-                if serde_json::from_str::<IgnoredAny>(strings.value(row)).is_ok() =>
-            {
-                out.extend(compact(strings.value(row).as_bytes()));
+            Structs(fields, members) => {
+                write_joined(*b"{}", 0..members.len(), out, |place, out| {
+                    write_key(fields[place].name().as_bytes(), &mut out.bytes);
+                    members[place].write_json(row, out)
+                })?
             }
-            Values::Strings(strings) | Values::Json(strings) => {
-                out.extend_from_slice(strings.value(row).as_bytes());
-                return Ok(Spelt::Text);
+            Json(strings) if is_sound_json(strings.value(row).as_bytes()) => {
+                bytes.extend(compact(strings.value(row).as_bytes()));
+                return Ok(true);
             }
-            Values::Times(formatter, stored) => {
+            Strings(strings) | Json(strings) => bytes.extend(strings.value(row).bytes()),
+            Times(formatter, stored) => {
                 // Arrow spells a duration that it cannot hold, where it fails for a time.
                 let text = formatter.value(row).try_to_string().and_then(|text| match &*text {
-                    "<invalid>" => {
-                        Err(ArrowError::CastError("the duration is out of range".into()))
-                    }
+                    "<invalid>" => Err(out_of_range("duration")),
                     _ => Ok(text),
                 });
                 let infinity = || Some(infinity(stored.as_ref()?.value(row))?.to_owned());
-                out.extend(text.or_else(|error| infinity().ok_or(error))?.bytes());
-                return Ok(Spelt::Text);
+                bytes.extend(text.or_else(|error| infinity().ok_or(error))?.bytes());
             }
-            Values::Bytes(formatter) => {
-                self.wrote_hex.set(true);
-                write!(out, "{}", formatter.value(row))?;
-                return Ok(Spelt::Text);
+            Bytes(formatter) => {
+                out.has_hex = true;
+                write!(bytes, "{}", formatter.value(row))?
             }
-            Values::Extension(extension, bytes) => {
-                write_extension(*extension, bytes.value(row), out)?;
-                return Ok(Spelt::Text);
-            }
+            Extension(extension, values) => write_extension(*extension, values.value(row), bytes)?,
         }
-        Ok(Spelt::Json)
+        Ok(matches!(self.kind, Integers(_) | Lists(..) | Maps(..) | Structs(..)))
     }
+}
+
+fn out_of_range(what: &str) -> ArrowError {
+    ArrowError::CastError(format!("the {what} is out of range"))
+}
+
+/// Appends the key of a JSON member, up to its value.
+pub(super) fn write_key(name: &[u8], out: &mut Vec<u8>) {
+    Value::Text(name).write_json(out);
+    out.push(b':');
 }
 
 #[inline(always)]
@@ -260,18 +203,18 @@ fn push_integer(integer: i64, out: &mut Vec<u8>) {
     push_number(integer.unsigned_abs().into(), out);
 }
 
-fn write_joined<T>(
+fn write_joined(
     [opener, closer]: [u8; 2],
-    items: impl IntoIterator<Item = T>,
-    out: &mut Vec<u8>,
-    mut write: impl FnMut(T, &mut Vec<u8>) -> Result<()>,
+    places: Range<usize>,
+    out: &mut SpeltValues,
+    mut write: impl FnMut(usize, &mut SpeltValues) -> Result<()>,
 ) -> Result<()> {
-    out.push(opener);
-    for (index, item) in items.into_iter().enumerate() {
-        out.extend((index > 0).then_some(b','));
-        write(item, out)?;
+    out.bytes.push(opener);
+    for place in places.clone() {
+        out.bytes.extend((place > places.start).then_some(b','));
+        write(place, out)?;
     }
-    out.push(closer);
+    out.bytes.push(closer);
     Ok(())
 }
 
@@ -287,27 +230,16 @@ fn write_extension(extension: Extension, bytes: &[u8], out: &mut Vec<u8>) -> Res
         Extension::Interval => {
             let [months, days, milliseconds] =
                 [0, 1, 2].map(|part| u32::from_le_bytes(bytes.as_chunks().0[part]));
-            write!(
-                out,
-                "{months} months {days} days {}.{:03} seconds",
-                milliseconds / 1000,
-                milliseconds % 1000
-            )?;
+            let (seconds, rest) = (milliseconds / 1000, milliseconds % 1000);
+            write!(out, "{months} months {days} days {seconds}.{rest:03} seconds")?;
         }
         Extension::Int96 => {
             let (seconds, nanoseconds) = int96_time(bytes);
-            let time = timestamp_s_to_datetime(seconds)
-                .ok_or_else(|| ArrowError::CastError("the time is out of range".into()))?;
+            let time = timestamp_s_to_datetime(seconds).ok_or_else(|| out_of_range("time"))?;
             write!(out, "{:?}Z", time + Duration::from_nanos(nanoseconds.into()))?;
         }
         Extension::Uuid | Extension::Json => {
-            for (index, byte) in bytes.iter().enumerate() {
-                write!(
-                    out,
-                    "{}{byte:02x}",
-                    if matches!(index, 4 | 6 | 8 | 10) { "-" } else { "" }
-                )?;
-            }
+            write!(out, "{}", Uuid::from_bytes(bytes.as_chunks().0[0]))?
         }
     }
     Ok(())

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
 use arrow_buffer::ArrowNativeType;
+use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::extension::EXTENSION_TYPE_NAME_KEY;
-use arrow_schema::{DataType, Field, FieldRef};
-use parquet::basic::Repetition;
+use arrow_schema::{ArrowError, DataType, Field, FieldRef, Fields, Metadata};
+use parquet::basic::{ConvertedType, Repetition, Type as PhysicalType};
 use parquet::data_type::ByteArray;
 use parquet::errors::Result;
 use parquet::schema::types::{Type, TypePtr};
@@ -63,17 +64,16 @@ impl Extension {
 
     /// A field of this kind, with the name and nullability of `like`.
     pub fn field(self, like: &Field) -> Field {
-        let (kind, details) = match self {
-            Self::Uuid => (DataType::FixedSizeBinary(16), None),
-            // Arrow requires JSON to have details, even if there are none to give.
-            Self::Json => {
-                (DataType::Utf8View, Some(("ARROW:extension:metadata".to_owned(), String::new())))
-            }
-            Self::Interval | Self::Int96 => (DataType::FixedSizeBinary(12), None),
+        let kind = match self {
+            Self::Uuid => DataType::FixedSizeBinary(16),
+            Self::Json => DataType::Utf8View,
+            Self::Interval | Self::Int96 => DataType::FixedSizeBinary(12),
         };
-        let name = (EXTENSION_TYPE_NAME_KEY.to_owned(), self.name().to_owned());
-        let metadata: std::collections::HashMap<_, _> = details.into_iter().chain([name]).collect();
-        Field::new(like.name(), kind, like.is_nullable()).with_metadata(metadata)
+        // Arrow requires JSON to have details, even if there are none to give.
+        let details = (self == Self::Json).then_some(("ARROW:extension:metadata", ""));
+        let metadata = details.into_iter().chain([(EXTENSION_TYPE_NAME_KEY, self.name())]);
+        Field::new(like.name(), kind, like.is_nullable())
+            .with_metadata(Metadata::from_iter(metadata))
     }
 }
 
@@ -91,6 +91,52 @@ pub(crate) fn map_leaves(field: &Field, replace: &mut dyn FnMut(&Field) -> Field
         _ => return replace(field),
     };
     field.clone().with_data_type(kind)
+}
+
+/// The innermost fields, in the order of Parquet's columns.
+pub(crate) fn leaves(field: &Field) -> Vec<Field> {
+    let mut leaves = Vec::new();
+    map_leaves(field, &mut |leaf| {
+        leaves.push(leaf.clone());
+        leaf.clone()
+    });
+    leaves
+}
+
+pub(crate) fn item_of(kind: &DataType) -> Option<&FieldRef> {
+    use DataType::*;
+    if let List(item) | LargeList(item) | FixedSizeList(item, _) = kind { Some(item) } else { None }
+}
+
+/// The members of a struct, or the key and the value of a map.
+pub(crate) fn fields_in(kind: &DataType) -> Option<&Fields> {
+    match kind {
+        DataType::Struct(members) => Some(members),
+        DataType::Map(entries, _) => fields_in(entries.data_type()),
+        _ => None,
+    }
+}
+
+pub(crate) fn is_json(field: &Field) -> bool {
+    Extension::of(field) == Some(Extension::Json)
+}
+
+/// A cast that fails, instead of giving null, where a value does not fit.
+pub(crate) fn strict_cast(array: &dyn Array, kind: &DataType) -> Result<ArrayRef, ArrowError> {
+    cast_with_options(array, kind, &CastOptions { safe: false, ..CastOptions::default() })
+}
+
+/// A leaf of bytes, which may have a fixed `length`, with the name and repetition of `like`.
+pub(crate) fn bytes_like(
+    like: &Type,
+    length: Option<i32>,
+    meaning: ConvertedType,
+) -> Result<TypePtr> {
+    let kind = length.map_or(PhysicalType::BYTE_ARRAY, |_| PhysicalType::FIXED_LEN_BYTE_ARRAY);
+    let leaf = Type::primitive_type_builder(like.name(), kind).with_length(length.unwrap_or(-1));
+    let leaf =
+        leaf.with_converted_type(meaning).with_repetition(like.get_basic_info().repetition());
+    leaf.build().map(Arc::new)
 }
 
 /// As [`map_leaves`], for a Parquet type.
@@ -140,8 +186,7 @@ pub(crate) fn stored_alike(one: &Type, other: &Type) -> bool {
 pub(crate) struct ListParts {
     pub field: FieldRef,
     pub items: ArrayRef,
-    /// How many items before these belong to rows that were sliced off.
-    pub first: usize,
+
     /// Row `n` has the items from offset `n` to the next.
     pub offsets: Vec<usize>,
 }
@@ -176,10 +221,6 @@ pub(crate) fn list_parts(array: &dyn Array) -> Option<ListParts> {
     };
     let first = offsets[0];
     offsets.iter_mut().for_each(|offset| *offset -= first);
-    Some(ListParts {
-        field: field.clone(),
-        items: items.slice(first, offsets[array.len()]),
-        first,
-        offsets,
-    })
+    let items = items.slice(first, offsets[array.len()]);
+    Some(ListParts { field: field.clone(), items, offsets })
 }

@@ -8,7 +8,7 @@ use crate::input::reader::{ReadContext, Reader};
 use crate::ordered::Start;
 use crate::syntax::lines::count_line_ends;
 use crate::text::parse::{self, Dialect};
-use crate::text::source::{Block, Blocks, Claims, Limits, ReadStats, Source, Stop};
+use crate::text::source::{Blocks, Claims, Limits, ReadStats, Source, Stop};
 
 /// Fills the first batch, and passes on the rest. The context's block holds all that has been read
 /// since the first record, up to `stop`.
@@ -18,7 +18,7 @@ pub(super) fn read_body<'a>(
     dialect: Arc<Dialect>,
     stop: Stop,
     context: &mut ReadContext<'_, 'a>,
-) {
+) -> Result<(), Error> {
     let scheduler = context.scheduler;
     let limits = Limits {
         block_size: block_size(context.block.text()).min(context.settings.block_size),
@@ -30,7 +30,7 @@ pub(super) fn read_body<'a>(
         let body = Body { label, dialect: Arc::clone(&dialect), claims: Claims::new(blocks) };
         scheduler.pass_on(Box::new(body), next_start(&context.status.stats));
     }
-    parse_block(&dialect, context);
+    parse_block(dialect, context)
 }
 
 /// The rest of a text whose layout is known.
@@ -56,8 +56,7 @@ impl<'a> Reader<'a> for Body<'a> {
         {
             scheduler.pass_on(rest, next_start(&context.status.stats));
         }
-        parse_block(&dialect, context);
-        Ok(())
+        parse_block(dialect, context)
     }
 }
 
@@ -66,38 +65,16 @@ fn next_start(stats: &ReadStats) -> Start {
     if stats.is_paused { Start::WhenOldest } else { Start::Early }
 }
 
-pub(super) fn parse_block(dialect: &Arc<Dialect>, context: &mut ReadContext) {
-    let ReadContext { settings, scheduler, block, batch, status, .. } = context;
-    if settings.parses
-        && let Some(block) = parse::fill(batch, block, dialect)
+pub(super) fn parse_block(dialect: Arc<Dialect>, context: &mut ReadContext) -> Result<(), Error> {
+    if context.settings.parses
+        && let Some(rest) = parse::fill(context.batch, context.block, &dialect)
     {
-        // What ended the block comes after its last record.
-        let stats = std::mem::take(&mut status.stats);
-        scheduler.add_overflow(Box::new(Overflow {
-            label: status.label.clone(),
-            dialect: Arc::clone(dialect),
-            block,
-            stats,
-        }));
+        context.overflow(|context| {
+            *context.block = rest;
+            parse_block(dialect, context)
+        });
     }
-}
-
-/// The part of a block that did not fit in its batch.
-struct Overflow {
-    label: Label,
-    dialect: Arc<Dialect>,
-    block: Block,
-    stats: ReadStats,
-}
-
-impl<'a> Reader<'a> for Overflow {
-    fn read(self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
-        context.status.label = self.label;
-        context.status.stats = self.stats;
-        *context.block = self.block;
-        parse_block(&self.dialect, context);
-        Ok(())
-    }
+    Ok(())
 }
 
 /// Short lines get small blocks, so that a block's records and results stay in the cache too.

@@ -168,7 +168,6 @@ impl<'a> Reader<'a> for UnsniffedText<'a> {
 
         context.block.drop_first(body.max(self.served));
         let dialect = self.dialect(layout, traits, settings, context.schema)?;
-        read_body(self.label, self.source, dialect, stop, context);
-        Ok(())
+        read_body(self.label, self.source, dialect, stop, context)
     }
 }

@@ -44,7 +44,7 @@ impl<'a> UnsniffedText<'a> {
             *context.block = Block::whole(&opening.text()[self.served..ready]);
             context.block.ending = Ending::MoreFollows;
             self.served = ready;
-            parse_block(&self.dialect(JSONL, traits, context.settings, context.schema)?, context);
+            parse_block(self.dialect(JSONL, traits, context.settings, context.schema)?, context)?;
         }
         context.status.is_awaited = self.is_note_due(opening.text());
         self.opening = Some(opening);

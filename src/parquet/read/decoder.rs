@@ -1,18 +1,20 @@
 //! Decodes the columns in use of one row group, as many rows at a time as fit in a batch.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, RecordBatch};
+use arrow_array::{RecordBatch, RecordBatchReader};
 use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, RowGroups, RowSelector};
 use parquet::arrow::{ProjectionMask, parquet_to_arrow_field_levels};
 use parquet::column::page::{PageIterator, PageReader};
-use parquet::errors::{ParquetError, Result};
+use parquet::errors::Result;
 use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
 
-use super::layout::Path;
+use super::layout::{ParquetLayout, Path};
 use super::lists::{self, ReadLists};
-use super::rows::DecodedRows;
-use crate::parquet::{Footer, Pages};
+use super::rows::{DecodedRows, Roots};
+use crate::parquet::footer::Footer;
+use crate::parquet::pages::{Pages, wrong_row_count};
 
 /// A batch aims at this many decoded bytes, and has at most this many rows.
 const USUAL_BYTES: u64 = 768 << 10;
@@ -22,51 +24,44 @@ const MOST_BYTES: u64 = 8 << 20;
 
 /// The leaves of a file that are decoded.
 pub(super) struct Leaves {
-    /// In rising order.
-    all: Vec<usize>,
-    /// The leaf and the root that hold each set as one list, if they are all of that column.
-    tiles: Option<(usize, usize)>,
-    /// The leaf that holds the items of such lists, wherever it is.
-    tile_items: Option<usize>,
+    all: BTreeSet<usize>,
+    /// The leaf that holds the items of the sets, if each set is one list.
+    tiles: Option<usize>,
+    /// The root of those lists, if they are all that it holds.
+    tiles_root: Option<usize>,
 }
 
 impl Leaves {
-    pub fn of<'p>(
-        footer: &Footer,
-        tiles: &'p [Path],
-        others: impl Iterator<Item = &'p Path>,
-    ) -> Self {
-        let leaves_of = |path: &'p Path| {
-            let is_inside = move |&leaf: &usize| {
-                let names = footer.decoded_schema.columns()[leaf].path().parts();
+    /// A column that the output copies is decoded too, or its damage would be copied with it.
+    pub fn of(footer: &Footer, layout: &ParquetLayout) -> Self {
+        let schema = &footer.decoded_schema;
+        let leaves_of = |path: &Path| -> Vec<usize> {
+            let is_inside = |&leaf: &usize| {
+                let names = schema.columns()[leaf].path().parts();
                 names.iter().zip(&path.fields).all(|(name, field)| name == field.name())
             };
-            footer.leaves.get(path.root).cloned().unwrap_or_default().filter(is_inside)
+            footer.leaves.get(path.root).cloned().unwrap_or_default().filter(is_inside).collect()
         };
-        let mut all: Vec<_> = tiles.iter().chain(others).flat_map(leaves_of).collect();
-        all.sort_unstable();
-        all.dedup();
-        let is_list = |&leaf: &usize| {
-            tiles.len() == 1 && footer.decoded_schema.column(leaf).max_rep_level() == 1
-        };
-        let tile_items = leaves_of(&tiles[0]).next().filter(is_list);
-        let tiles =
-            tile_items.filter(|_| tiles[0].fields.len() == 1).map(|leaf| (leaf, tiles[0].root));
-        Self { all, tiles, tile_items }
+        let first = &layout.tiles[0];
+        let is_list =
+            |&leaf: &usize| layout.tiles.len() == 1 && schema.column(leaf).max_rep_level() == 1;
+        Self {
+            all: layout.results().chain(&layout.kept).flat_map(leaves_of).collect(),
+            tiles: leaves_of(first).first().copied().filter(is_list),
+            tiles_root: (first.fields.len() == 1).then_some(first.root),
+        }
     }
 }
 
 pub(super) struct Decoder {
-    footer: Arc<Footer>,
-    group: usize,
+    group: MeasuredGroup,
     /// Counted from 0 in the group.
     pub next_row: usize,
-    /// The root of the tiles with its pages, if it has a quicker reader than Arrow's.
-    lists: Option<(usize, Pages, ReadLists)>,
-    /// The other leaves, in rising order.
-    others: Vec<(usize, Pages)>,
-    tile_items: Option<Pages>,
-    /// Arrow's reader, which reads `batch_rows` at a time.
+    tile_leaf: Option<usize>,
+    /// The root of the tiles, if it has a quicker reader than Arrow's.
+    lists: Option<(usize, ReadLists)>,
+    /// The other leaves, and Arrow's reader of them, which reads `batch_rows` at a time.
+    others: Vec<usize>,
     reader: Option<ParquetRecordBatchReader>,
     batch_rows: usize,
     /// The batches that have been far too small, and how many of them justify starting over.
@@ -75,116 +70,72 @@ pub(super) struct Decoder {
 }
 
 impl Decoder {
-    pub fn new(footer: &Arc<Footer>, leaves: &Leaves, group: usize) -> Result<Self> {
-        let mut lists = None;
-        let mut others = Vec::new();
-        let mut tile_items = None;
+    pub fn new(footer: &Arc<Footer>, leaves: &Leaves, index: usize) -> Result<Self> {
+        let mut pages = BTreeMap::new();
+        let mut bytes = 0u64;
         for &leaf in &leaves.all {
-            let pages = Pages::new(footer, group, leaf)?;
-            if leaves.tile_items == Some(leaf) {
-                tile_items = Some(pages.clone());
-            }
-            if let Some((_, root)) = leaves.tiles.filter(|&(tiles, _)| tiles == leaf)
-                && let Some(reader) = lists::reader(
-                    footer.decoded[root].data_type(),
-                    footer.decoded_schema.column(leaf),
-                    pages.clone(),
-                )
-            {
-                lists = Some((root, pages, reader));
-            } else {
-                others.push((leaf, pages));
-            }
+            pages.insert(leaf, Pages::new(footer, index, leaf)?);
+            let chunk = footer.metadata.row_group(index).column(leaf);
+            let size = chunk.uncompressed_size().max(chunk.num_values().saturating_mul(12));
+            bytes = bytes.saturating_add(size.unsigned_abs());
         }
-        let chunks = leaves.all.iter().map(|&leaf| footer.metadata.row_group(group).column(leaf));
-        let sizes = chunks
-            .map(|chunk| chunk.uncompressed_size().max(chunk.num_values().saturating_mul(12)));
-        let bytes = sizes.map(i64::unsigned_abs).fold(0, u64::saturating_add);
+        let lists = leaves.tiles.zip(leaves.tiles_root).and_then(|(leaf, root)| {
+            let column = footer.decoded_schema.column(leaf);
+            Some((root, lists::reader(footer.decoded[root].data_type(), column, &pages[&leaf])?))
+        });
+        let is_other = |&leaf: &usize| lists.is_none() || leaves.tiles != Some(leaf);
         Ok(Self {
-            batch_rows: rows_to_aim_at(footer.rows_in(group), bytes, leaves.all.len()),
-            footer: Arc::clone(footer),
-            group,
+            others: leaves.all.iter().copied().filter(is_other).collect(),
+            batch_rows: rows_to_aim_at(footer.rows_in(index), bytes, pages.len()),
+            group: MeasuredGroup { footer: Arc::clone(footer), index, pages },
             next_row: 0,
+            tile_leaf: leaves.tiles,
             lists,
-            others,
-            tile_items,
             reader: None,
             small_batches: 0,
             most_small_batches: 64,
         })
     }
 
-    pub fn rows_left(&self) -> usize {
-        self.footer.rows_in(self.group) - self.next_row
+    fn rows_left(&self) -> usize {
+        self.group.num_rows() - self.next_row
     }
 
     /// The next rows. `None` means that the next one is sure to have more than `most_tiles`.
     pub fn next(&mut self, most_tiles: u64) -> Result<Option<DecodedRows>> {
         self.choose_batch_rows()?;
         let count = self.batch_rows.min(self.rows_left());
-        if let (1, Some(pages)) = (count, &self.tile_items) {
+        if let (1, Some(leaf)) = (count, self.tile_leaf) {
             // A list that is near the limit is decoded, so that its message has its id.
-            let surely_too_many = most_tiles.saturating_add(4096);
-            if pages.size(self.next_row, 1, surely_too_many.saturating_mul(32))?.items
-                > surely_too_many
-            {
+            let too_many = most_tiles.saturating_add(4096);
+            let size =
+                self.group.pages[&leaf].size(self.next_row, 1, too_many.saturating_mul(32))?;
+            if size.items > too_many {
                 return Ok(None);
             }
         }
-        let mut roots = vec![None; self.footer.decoded.len()];
-        let mut others: Vec<_> = self
-            .others
-            .iter()
-            .map(|&(leaf, _)| self.footer.decoded_schema.get_column_root_idx(leaf))
-            .collect();
-        others.dedup();
-        for (root, values) in others.iter().zip(self.read_others()?) {
-            roots[*root] = Some(values);
-        }
-        if let Some((root, _, read_lists)) = &mut self.lists {
-            roots[*root] = Some(read_lists(self.next_row, count)?);
-            others.push(*root);
-        }
+        let roots = self.read(count)?;
         self.next_row += count;
-        let has_count =
-            |&root: &usize| roots[root].as_ref().is_some_and(|values| values.len() == count);
-        if !others.iter().all(has_count) || self.rows_left() == 0 && self.has_more()? {
-            return Err(ParquetError::General("a row group has the wrong number of rows".into()));
+        let has_rows = |roots: &Roots, count| roots.values().all(|values| values.len() == count);
+        if !has_rows(&roots, count) || self.rows_left() == 0 && !has_rows(&self.read(1)?, 0) {
+            return Err(wrong_row_count());
         }
         Ok(Some(DecodedRows { roots, count }))
     }
 
-    fn has_more(&mut self) -> Result<bool> {
-        let lists = self
-            .lists
-            .as_mut()
-            .map(|(_, _, read_lists)| read_lists(self.next_row, 1))
-            .transpose()?;
-        Ok(lists.is_some_and(|lists| !lists.is_empty()) || !self.read_others()?.is_empty())
-    }
-
     /// Takes fewer rows at a time if the next are too large, and more after many that were small.
     fn choose_batch_rows(&mut self) -> Result<()> {
-        let all = || {
-            self.others
-                .iter()
-                .map(|(_, pages)| pages)
-                .chain(self.lists.iter().map(|(_, pages, _)| pages))
-        };
-        let columns = all().count();
-        let mut rows = self.batch_rows;
+        let columns = self.group.pages.len();
         let most = MOST_BYTES.max(1024 * columns as u64);
-        let size = |rows: usize| {
-            all().try_fold(0u64, |sum, pages| {
-                Ok::<_, ParquetError>(
-                    sum.saturating_add(pages.size(self.next_row, rows, most)?.bytes),
-                )
-            })
+        let add = |rows, sum: u64, pages: &Pages| -> Result<u64> {
+            Ok(sum.saturating_add(pages.size(self.next_row, rows, most)?.bytes))
         };
+        let size = |rows| self.group.pages.values().try_fold(0, |sum, pages| add(rows, sum, pages));
+        let mut rows = self.batch_rows;
         let mut bytes = size(rows)?;
         let aim = rows_to_aim_at(rows, bytes, columns);
-        let small_batches = if aim >= 4 * rows { self.small_batches + 1 } else { 0 };
-        if small_batches > self.most_small_batches {
+        self.small_batches = if aim >= 4 * rows { self.small_batches + 1 } else { 0 };
+        if self.small_batches > self.most_small_batches {
             rows = aim;
             bytes = size(aim)?;
         }
@@ -192,7 +143,6 @@ impl Decoder {
             rows = rows.div_ceil(4);
             bytes = size(rows)?;
         }
-        self.small_batches = small_batches;
         if rows != self.batch_rows {
             // Doubling keeps the number of fresh starts small, however the sizes go up and down.
             self.most_small_batches *= if rows > self.batch_rows { 2 } else { 1 };
@@ -203,27 +153,41 @@ impl Decoder {
         Ok(())
     }
 
-    /// One array for each root of the other leaves, or none at the end.
-    fn read_others(&mut self) -> Result<Vec<ArrayRef>> {
-        if self.reader.is_none() && !self.others.is_empty() {
-            self.others.iter().try_for_each(|(_, pages)| pages.rewind())?;
-            let schema = &self.footer.decoded_schema;
-            let mask = ProjectionMask::leaves(schema, self.others.iter().map(|&(leaf, _)| leaf));
-            let levels = parquet_to_arrow_field_levels(schema, mask, Some(&self.footer.decoded))?;
-            let rest =
-                vec![RowSelector::skip(self.next_row), RowSelector::select(self.rows_left())];
-            let selection = (self.next_row > 0).then(|| rest.into());
-            let pages =
-                MeasuredGroup { footer: &self.footer, group: self.group, leaves: &self.others };
-            self.reader = Some(ParquetRecordBatchReader::try_new_with_row_groups(
-                &levels,
-                &pages,
-                self.batch_rows,
-                selection,
-            )?);
+    /// Up to `count` rows of the tiles, and the next batch of the other roots.
+    fn read(&mut self, count: usize) -> Result<Roots> {
+        let mut roots = Roots::new();
+        if !self.others.is_empty() {
+            let reader = self.reader.take().map_or_else(|| self.new_reader(), Ok)?;
+            let reader = self.reader.insert(reader);
+            let rows =
+                reader.next().unwrap_or_else(|| Ok(RecordBatch::new_empty(reader.schema())))?;
+            let schema = &self.group.footer.decoded_schema;
+            let places: BTreeSet<_> =
+                self.others.iter().map(|&leaf| schema.get_column_root_idx(leaf)).collect();
+            roots.extend(places.into_iter().zip(rows.columns().iter().cloned()));
         }
-        let rows = self.reader.as_mut().and_then(Iterator::next).transpose()?;
-        Ok(rows.map(RecordBatch::into_parts).map(|(_, columns, _)| columns).unwrap_or_default())
+        if let Some((root, read_lists)) = &mut self.lists {
+            roots.insert(*root, read_lists(self.next_row, count)?);
+        }
+        Ok(roots)
+    }
+
+    fn new_reader(&self) -> Result<ParquetRecordBatchReader> {
+        let MeasuredGroup { footer, index, pages } = &self.group;
+        for leaf in self.others.iter().filter(|_| self.next_row > 0) {
+            pages[leaf].rewind(footer.pages(*index, *leaf)?);
+        }
+        let mask = ProjectionMask::leaves(&footer.decoded_schema, self.others.iter().copied());
+        let levels =
+            parquet_to_arrow_field_levels(&footer.decoded_schema, mask, Some(&footer.decoded))?;
+        let rest = vec![RowSelector::skip(self.next_row), RowSelector::select(self.rows_left())];
+        let rest = (self.next_row > 0).then(|| rest.into());
+        ParquetRecordBatchReader::try_new_with_row_groups(
+            &levels,
+            &self.group,
+            self.batch_rows,
+            rest,
+        )
     }
 }
 
@@ -235,25 +199,24 @@ fn rows_to_aim_at(rows: usize, bytes: u64, columns: usize) -> usize {
         as usize
 }
 
-/// Gives Arrow's reader our measured pages.
-struct MeasuredGroup<'a> {
-    footer: &'a Footer,
-    group: usize,
-    leaves: &'a [(usize, Pages)],
+/// The measured pages of each leaf in use, as Arrow's reader wants them.
+struct MeasuredGroup {
+    footer: Arc<Footer>,
+    index: usize,
+    pages: BTreeMap<usize, Pages>,
 }
 
-impl RowGroups for MeasuredGroup<'_> {
+impl RowGroups for MeasuredGroup {
     fn num_rows(&self) -> usize {
-        self.footer.rows_in(self.group)
+        self.footer.rows_in(self.index)
     }
 
     fn column_chunks(&self, leaf: usize) -> Result<Box<dyn PageIterator>> {
-        let place = self.leaves.binary_search_by_key(&leaf, |&(leaf, _)| leaf);
-        Ok(Box::new(OneChunk(place.ok().map(|place| self.leaves[place].1.clone()))))
+        Ok(Box::new(OneChunk(self.pages.get(&leaf).cloned())))
     }
 
     fn row_groups(&self) -> Box<dyn Iterator<Item = &RowGroupMetaData> + '_> {
-        Box::new(std::iter::once(self.footer.metadata.row_group(self.group)))
+        Box::new(std::iter::once(self.footer.metadata.row_group(self.index)))
     }
 
     fn metadata(&self) -> &ParquetMetaData {

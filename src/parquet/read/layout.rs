@@ -7,8 +7,8 @@ use arrow_schema::{DataType, FieldRef, Fields};
 use crate::batch::Heading;
 use crate::syntax::names::{Wanted, matches};
 use crate::syntax::paths::shell_word;
+use crate::text::layout::csv::Header;
 use crate::text::layout::csv::named::{NamedColumns, all_columns};
-use crate::text::layout::csv::{Header, TileColumns};
 use crate::wording::{counted, excerpt};
 
 /// A column, or a field inside one.
@@ -21,6 +21,10 @@ pub(crate) struct Path {
 }
 
 impl Path {
+    fn of_root(fields: &Fields, root: usize) -> Self {
+        Self { root, fields: vec![fields[root].clone()] }
+    }
+
     pub fn field(&self) -> &FieldRef {
         &self.fields[self.fields.len() - 1]
     }
@@ -41,27 +45,24 @@ pub(crate) struct ParquetLayout {
 }
 
 impl ParquetLayout {
+    /// The columns that the results are made from.
+    pub fn results(&self) -> impl Iterator<Item = &Path> {
+        self.tiles.iter().chain(&self.id).chain(&self.expected)
+    }
+
     /// The layout, or what is unclear about the columns.
     pub fn of(fields: &Fields, wanted: &Wanted) -> Result<Self, String> {
-        let mut paths: Vec<Path> = fields
-            .iter()
-            .zip(0..)
-            .map(|(field, root)| Path { root, fields: vec![field.clone()] })
-            .collect();
-        for name in [&wanted.tiles.text, &wanted.id.text, &wanted.expected.text]
-            .into_iter()
-            .chain(&wanted.keep)
-        {
+        let mut paths: Vec<_> = (0..fields.len()).map(|root| Path::of_root(fields, root)).collect();
+        let names = [&wanted.tiles.text, &wanted.id.text, &wanted.expected.text];
+        for name in names.into_iter().chain(&wanted.keep) {
             if !paths.iter().any(|path| matches(path.dotted().as_bytes(), name)) {
                 paths.extend(find(fields, name));
             }
         }
+        let is_tiles = |path: &Path| matches(path.dotted().as_bytes(), &wanted.tiles.text);
         let holds_lists = |path: &Path| match path.field().data_type() {
             DataType::Struct(_) | DataType::Map(..) => false,
-            kind => {
-                kind.is_nested()
-                    || !kind.is_numeric() && matches(path.dotted().as_bytes(), &wanted.tiles.text)
-            }
+            kind => kind.is_nested() || !kind.is_numeric() && is_tiles(path),
         };
         let (names, holds_lists): (Vec<_>, Vec<_>) =
             paths.iter().map(|path| (path.dotted(), holds_lists(path))).unzip();
@@ -76,12 +77,7 @@ impl ParquetLayout {
             named.kept.into_iter().unzip()
         };
         Ok(Self {
-            tiles: match named.tiles {
-                TileColumns::List { column, .. } | TileColumns::Ragged { first: column, .. } => {
-                    vec![path(column)]
-                }
-                TileColumns::Wide(wide) => wide.columns.into_iter().map(path).collect(),
-            },
+            tiles: named.tiles.columns().iter().copied().map(path).collect(),
             id: named.id.map(path),
             expected: named.expected.map(path),
             kept: kept.into_iter().map(path).collect(),
@@ -99,7 +95,7 @@ fn find(fields: &Fields, name: &str) -> Option<Path> {
         let rest = find(inner, &name[dot + 1..])?;
         Some(Path { root, fields: [vec![fields[root].clone()], rest.fields].concat() })
     };
-    let whole = named(name).map(|root| Path { root, fields: vec![fields[root].clone()] });
+    let whole = named(name).map(|root| Path::of_root(fields, root));
     whole.or_else(|| name.match_indices('.').find_map(further_in))
 }
 

@@ -15,18 +15,15 @@ use parquet::errors::Result;
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
 use crate::parquet::pages::{Pages, malformed};
+use crate::parquet::types::item_of;
 
 /// Reads the lists from a given row, up to a given number of them.
 pub(super) type ReadLists = Box<dyn FnMut(usize, usize) -> Result<ArrayRef> + Send>;
 
 /// `None` unless `kind` is a list of integers that are stored as they are.
-pub(super) fn reader(kind: &DataType, column: ColumnDescPtr, pages: Pages) -> Option<ReadLists> {
-    let (DataType::List(item) | DataType::LargeList(item) | DataType::FixedSizeList(item, _)) =
-        kind
-    else {
-        return None;
-    };
-    match (item.data_type(), column.physical_type()) {
+pub(super) fn reader(kind: &DataType, column: ColumnDescPtr, pages: &Pages) -> Option<ReadLists> {
+    let pages = pages.clone();
+    match (item_of(kind)?.data_type(), column.physical_type()) {
         (DataType::Int32, Type::INT32) => {
             Some(reader_of::<stored::Int32Type, Int32Type>(column, pages))
         }

@@ -19,8 +19,10 @@ use crate::input::reader::{OpenInput, Opened, ReadContext, Reader};
 use crate::input::{Depth, Label, Preview, ReadSettings, Survey};
 use crate::ordered::Start;
 use crate::parquet::allocator::raise_allocator_threshold;
+use crate::parquet::columns::{ParquetRows, ParquetTypes, StoredColumn};
 use crate::parquet::declared::ForeignType;
-use crate::parquet::{Footer, ParquetFile, ParquetRows, ParquetTypes, RangeIndex, StoredColumn};
+use crate::parquet::file::ParquetFile;
+use crate::parquet::footer::{Footer, RangeIndex};
 use crate::text::layout::OtherCells;
 use crate::wording::{excerpt, some_of};
 
@@ -30,6 +32,7 @@ struct OpenFile {
     footer: Arc<Footer>,
     /// A pandas index that is only a range counts as one more root, after those that are stored.
     layout: ParquetLayout,
+    leaves: Leaves,
     binding: Binding,
 }
 
@@ -48,33 +51,25 @@ impl<'a> Reader<'a> for UnreadFile {
         status.label = label.clone();
         raise_allocator_threshold();
         let footer = Footer::read(ParquetFile::new(&label.name, stored))?;
-        if footer.is_blank() {
+        if footer.rows() == 0 {
             status.stats.is_last = true;
             status.stats.raw_bytes = footer.file.stored.length;
+        }
+        if footer.is_blank() {
             return Ok(());
         }
         let file = Arc::new(OpenFile::new(label, footer, settings, context.schema)?);
         if !context.schema.takes_columns {
             file.check_spellable()?;
         }
-        let footer = &file.footer;
-        let layout = &file.layout;
         status.opened = Some(Opened {
-            description: layout.to_string(),
-
+            description: file.layout.to_string(),
             other_cells: OtherCells::Settled,
-            may_have_expected: layout.expected.is_some(),
+            may_have_expected: file.layout.expected.is_some(),
             notice: None,
         });
-        // A column that the output copies is decoded too, or its damage would be copied with it.
-        let others = layout.id.iter().chain(&layout.expected).chain(&layout.kept);
-        let leaves = Arc::new(Leaves::of(footer, &layout.tiles, others));
-        match GroupReader::first_from(&file, &leaves, 0) {
-            Some(group) => context.scheduler.pass_on(group, Start::Early),
-            None => {
-                status.stats.is_last = true;
-                status.stats.raw_bytes = footer.file.stored.length;
-            }
+        if let Some(group) = GroupReader::first_from(&file, 0) {
+            context.scheduler.pass_on(group, Start::Early);
         }
         Ok(())
     }
@@ -132,23 +127,29 @@ impl OpenInput<'_> for UnreadFile {
 impl OpenFile {
     fn new(
         label: Label,
-        footer: Footer,
+        mut footer: Footer,
         settings: &ReadSettings,
         schema: &Arc<Schema>,
     ) -> Result<Self, Error> {
-        let is_a_field = |index: &&RangeIndex| {
-            (index.name.is_some() || settings.keeps_unnamed_index)
-                && footer.decoded.find(index.column_name()).is_none()
-        };
-        let index = footer.range_index.as_ref().filter(is_a_field);
-        let index =
-            index.map(|index| Arc::new(Field::new(index.column_name(), DataType::Int64, true)));
+        footer.range_index.take_if(|index| {
+            index.name.is_none() && !settings.keeps_unnamed_index
+                || footer.decoded.find(index.column_name()).is_some()
+        });
+        let field =
+            |index: &RangeIndex| Field::new(index.column_name(), DataType::Int64, true).into();
+        let index = footer.range_index.as_ref().map(field);
         let fields = footer.decoded.iter().cloned().chain(index).collect();
         let layout = ParquetLayout::of(&fields, &label.rules(&settings.rules).wanted)
             .map_err(|refusal| Error::input_in(&label.name, refusal))?;
         let binding =
             label.bind(schema, &settings.rules.wanted, &layout.headings, Cell::Missing)?;
-        Ok(Self { label, footer: Arc::new(footer), layout, binding })
+        Ok(Self {
+            label,
+            leaves: Leaves::of(&footer, &layout),
+            footer: Arc::new(footer),
+            layout,
+            binding,
+        })
     }
 
     /// The field at `path` as its writer declared it. One inside an unknown type is as unknown.
@@ -190,11 +191,8 @@ impl OpenFile {
     /// The columns of some decoded rows, for an output that takes them as they are.
     fn stored_rows(&self, rows: &DecodedRows, group: usize, first_row: usize) -> ParquetRows {
         let stored = |path: &Path| {
-            Some(StoredColumn {
-                field: path.field().clone(),
-                root: self.whole_root(path),
-                values: rows.column(path)?,
-            })
+            let values = rows.column(path).ok()?;
+            Some(StoredColumn { field: path.field().clone(), root: self.whole_root(path), values })
         };
         let mut kept = vec![None; self.binding.schema.columns.len()];
         for (path, slot) in self.layout.kept.iter().zip(&self.binding.slots) {
@@ -208,30 +206,58 @@ impl OpenFile {
 
     /// The share of the file's bytes that the rows before `row` stand for.
     fn bytes_before(&self, row: u64) -> u64 {
-        (u128::from(self.footer.file.stored.length) * u128::from(row)
-            / u128::from(self.footer.rows())) as u64
+        let length = u128::from(self.footer.file.stored.length);
+        (length * u128::from(row) / u128::from(self.footer.rows())) as u64
+    }
+
+    /// Fills the batch from some `rows` that start at `first_row` of a `group`, and passes on any that
+    /// do not fit.
+    fn parse(
+        self: Arc<Self>,
+        rows: DecodedRows,
+        group: usize,
+        first_row: usize,
+        context: &mut ReadContext,
+    ) -> Result<(), Error> {
+        let ReadSettings { rules, skip_lines, .. } = context.settings;
+        let file = &self.footer.file;
+        let rules = RowRules {
+            layout: &self.layout,
+            rules: &self.label.rules(rules),
+            binding: &self.binding,
+            are_last: context.status.stats.is_last,
+        };
+        if rows.count > 0 && self.footer.starts[group] + first_row as u64 == *skip_lines {
+            let checked = file.decode(|| Ok::<_, Error>(check_opening(&rows, &rules)))?;
+            let refusal =
+                |(row, doubt): (u64, Doubt)| doubt.refusal(&file.name, Some(skip_lines + row + 1));
+            context.status.has_single_tiles = checked.map_err(refusal)?.has_single_tiles;
+        }
+        let taken = file.decode(|| fill(context.batch, &rows, &rules))?;
+        if context.schema.takes_columns {
+            context.batch.stored = Some(Box::new(self.stored_rows(&rows, group, first_row)));
+        }
+        if let Some(taken) = taken {
+            context.overflow(move |context| {
+                self.parse(rows.skip(taken), group, first_row + taken, context)
+            });
+        }
+        Ok(())
     }
 }
 
 /// The rest of one row group.
 struct GroupReader {
     file: Arc<OpenFile>,
-    leaves: Arc<Leaves>,
     index: usize,
     decoder: Option<Decoder>,
 }
 
 impl GroupReader {
     /// The first group from `index` on that has rows.
-    fn first_from(file: &Arc<OpenFile>, leaves: &Arc<Leaves>, index: usize) -> Option<Box<Self>> {
-        let index =
-            (index..file.footer.starts.len() - 1).find(|&index| file.footer.rows_in(index) > 0)?;
-        Some(Box::new(Self {
-            file: Arc::clone(file),
-            leaves: Arc::clone(leaves),
-            index,
-            decoder: None,
-        }))
+    fn first_from(file: &Arc<OpenFile>, index: usize) -> Option<Box<Self>> {
+        let index = file.footer.filled_group_from(index)?;
+        Some(Box::new(Self { file: Arc::clone(file), index, decoder: None }))
     }
 }
 
@@ -244,7 +270,7 @@ impl<'a> Reader<'a> for GroupReader {
         let limit = settings.rules.max_record_size;
         context.status.label = file.label.clone();
         if self.decoder.is_none()
-            && let Some(next) = Self::first_from(&file, &self.leaves, group + 1)
+            && let Some(next) = Self::first_from(&file, group + 1)
         {
             context.scheduler.add_section(next);
         }
@@ -254,10 +280,8 @@ impl<'a> Reader<'a> for GroupReader {
         let most_tiles =
             if first < settings.skip_lines { usize::MAX } else { limit / size_of::<u32>() };
         let rows = footer.file.decode(|| {
-            let decoder = self
-                .decoder
-                .take()
-                .map_or_else(|| Decoder::new(footer, &self.leaves, group), Ok)?;
+            let new = || Decoder::new(footer, &file.leaves, group);
+            let decoder = self.decoder.take().map_or_else(new, Ok)?;
             self.decoder.insert(decoder).next(most_tiles as u64)
         })?;
         let Some(mut rows) = rows else {
@@ -286,71 +310,13 @@ impl<'a> Reader<'a> for GroupReader {
         if let Some(index) = &footer.range_index {
             let values = (first..end)
                 .map(|row| index.start.wrapping_add(index.step.wrapping_mul(row as i64)));
-            let is_used = index.name.is_some() || settings.keeps_unnamed_index;
-            rows.roots.push(is_used.then(|| Arc::new(Int64Array::from_iter_values(values)) as _));
+            rows.roots.insert(footer.decoded.len(), Arc::new(Int64Array::from_iter_values(values)));
         }
         let skipped = settings.skip_lines.saturating_sub(first).min(rows.count as u64) as usize;
         context.batch.lines = skipped as u64;
-        Unparsed {
-            file,
-            group,
-            first_row: first_row + skipped,
-            rows: rows.skip(skipped),
-            is_last: false,
-        }
-        .parse(context)
-    }
-}
-
-/// Rows that are decoded, and not yet in a batch.
-struct Unparsed {
-    file: Arc<OpenFile>,
-    group: usize,
-    first_row: usize,
-    rows: DecodedRows,
-    /// The rows end the file.
-    is_last: bool,
-}
-
-impl Unparsed {
-    fn parse(self, context: &mut ReadContext) -> Result<(), Error> {
-        let Self { file, group, first_row, rows, .. } = self;
-        let settings = context.settings;
         if !settings.parses {
             return Ok(());
         }
-        let rules = RowRules {
-            layout: &file.layout,
-            rules: &file.label.rules(&settings.rules),
-            binding: &file.binding,
-            are_last: context.status.stats.is_last,
-        };
-        if rows.count > 0 && file.footer.starts[group] + first_row as u64 == settings.skip_lines {
-            let checked =
-                file.footer.file.decode(|| Ok::<_, Error>(check_opening(&rows, &rules)))?;
-            let refusal = |(row, doubt): (u64, Doubt)| {
-                doubt.refusal(&file.label.name, Some(settings.skip_lines + row + 1))
-            };
-            context.status.has_single_tiles = checked.map_err(refusal)?.has_single_tiles;
-        }
-        let taken = file.footer.file.decode(|| fill(context.batch, &rows, &rules))?;
-        if context.schema.takes_columns {
-            context.batch.stored = Some(Box::new(file.stored_rows(&rows, group, first_row)));
-        }
-        if let Some(taken) = taken {
-            let is_last = std::mem::take(&mut context.status.stats.is_last);
-            let rest =
-                Self { file, group, first_row: first_row + taken, rows: rows.skip(taken), is_last };
-            context.scheduler.add_overflow(Box::new(rest));
-        }
-        Ok(())
-    }
-}
-
-impl<'a> Reader<'a> for Unparsed {
-    fn read(self: Box<Self>, context: &mut ReadContext<'_, 'a>) -> Result<(), Error> {
-        context.status.label = self.file.label.clone();
-        context.status.stats.is_last = self.is_last;
-        self.parse(context)
+        file.parse(rows.skip(skipped), group, first_row + skipped, context)
     }
 }

@@ -1,43 +1,50 @@
 //! Fills a batch from decoded rows. Values that are not plainly tiles are checked as their text is.
 
+use std::collections::{BTreeMap, HashSet};
+
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, BooleanArray};
+use arrow_buffer::NullBuffer;
 use arrow_schema::ArrowError;
 use arrow_select::nullif::nullif;
 
 use super::bulk::PlainRows;
 use super::layout::{ParquetLayout, Path};
 use super::tiles::{Items, Tiles};
-use crate::batch::{Batch, Binding, RecordBuilder, Rules, Value};
+use crate::batch::{Batch, Binding, RecordBuilder, Rules, Schema, Value};
 use crate::fault::{Doubt, Fault, Notice};
-use crate::parquet::TextColumn;
+use crate::parquet::spelling::{SpeltValues, TextColumn, write_key};
 use crate::text::layout::OPENING_ROWS;
 use crate::text::parse::{OpeningTraits, check_rows};
 use crate::wording::excerpt;
 
-/// Some rows of a file. A column that was not decoded is `None`.
+type Result<T, E = ArrowError> = std::result::Result<T, E>;
+
+/// The values of each root that is decoded, by its place in the file.
+pub(super) type Roots = BTreeMap<usize, ArrayRef>;
+
+/// Some rows of a file.
 pub(crate) struct DecodedRows {
-    pub roots: Vec<Option<ArrayRef>>,
+    pub roots: Roots,
     pub count: usize,
 }
 
 impl DecodedRows {
     pub fn skip(&self, rows: usize) -> Self {
         let count = self.count - rows;
-        Self {
-            roots: self.roots.iter().map(|root| Some(root.as_ref()?.slice(rows, count))).collect(),
-            count,
-        }
+        let roots = self.roots.iter().map(|(&root, values)| (root, values.slice(rows, count)));
+        Self { roots: roots.collect(), count }
     }
 
     /// The values at `path`, which are null where a struct on the way is.
-    pub fn column(&self, path: &Path) -> Option<ArrayRef> {
-        path.fields[1..].iter().try_fold(self.roots[path.root].clone()?, |outer, field| {
-            let inner = outer.as_struct_opt()?.column_by_name(field.name())?;
-            match outer.nulls() {
-                Some(nulls) => nullif(inner, &BooleanArray::new(!nulls.inner(), None)).ok(),
-                None => Some(inner.clone()),
-            }
+    pub fn column(&self, path: &Path) -> Result<ArrayRef> {
+        let missing = || ArrowError::SchemaError("a column is not there".into());
+        let root = self.roots.get(&path.root).ok_or_else(missing)?;
+        path.fields[1..].iter().try_fold(root.clone(), |outer, field| {
+            let inner = outer.as_struct_opt().and_then(|outer| outer.column_by_name(field.name()));
+            let inner = inner.ok_or_else(missing)?;
+            let hide = |nulls: &NullBuffer| nullif(inner, &BooleanArray::new(!nulls.inner(), None));
+            outer.nulls().map_or_else(|| Ok(inner.clone()), hide)
         })
     }
 }
@@ -57,32 +64,24 @@ pub(crate) fn fill(
     batch: &mut Batch,
     rows: &DecodedRows,
     file: &RowRules,
-) -> Result<Option<usize>, ArrowError> {
+) -> Result<Option<usize>> {
     let RowRules { layout, rules, binding, are_last } = *file;
-    let spells_kept = !binding.schema.takes_columns;
-    let column = |path: &Option<Path>| rows.column(path.as_ref()?);
-    let id = column(&layout.id);
-    let expected = column(&layout.expected);
-    let kept: Vec<_> = layout.kept.iter().map(|path| rows.column(path)).collect();
-    let tiles: Option<Vec<_>> = layout.tiles.iter().map(|path| rows.column(path)).collect();
-    let kept =
-        layout.kept.iter().zip(&kept).map(|(path, values)| FieldColumn::new(Some(path), values));
+    let column = |path| rows.column(path);
+    let id = layout.id.as_ref().map(column).transpose()?;
+    let expected = layout.expected.as_ref().map(column).transpose()?;
+    let kept: Vec<_> = layout.kept.iter().map(column).collect::<Result<_>>()?;
     let mut columns = RowColumns {
-        tiles: Tiles::new(
-            &tiles.ok_or_else(|| ArrowError::SchemaError("the tiles are not there".into()))?,
-        )?,
-        id: FieldColumn::new(layout.id.as_ref(), &id)?,
+        tiles: Tiles::new(&layout.tiles.iter().map(column).collect::<Result<Vec<_>>>()?)?,
+        id: layout.id.as_ref().zip(id.as_ref()).map(FieldColumn::new).transpose()?,
         expected: expected.as_ref().map(Items::new).transpose()?,
-        kept: kept.collect::<Result<_, _>>()?,
-        spells_kept,
+        kept: layout.kept.iter().zip(&kept).map(FieldColumn::new).collect::<Result<_>>()?,
     };
-
+    let schema = &binding.schema;
+    let keeps_no_text = !schema.is_open && (schema.takes_columns || kept.is_empty());
     let builder = &mut RecordBuilder::new(batch, rules, binding);
-    let mut taken = None;
     for row in 0..rows.count {
         if builder.is_full() {
-            taken = Some(row);
-            break;
+            return Ok(Some(row));
         }
         let size = |batch: &Batch| batch.text.len() + size_of_val(&batch.tiles.items[..]);
         let before = size(builder.batch);
@@ -98,7 +97,6 @@ pub(crate) fn fill(
         // A value from a dictionary takes its room only now.
         builder.take_room(size(builder.batch) - before);
         builder.batch.lines += 1;
-        let keeps_no_text = !binding.schema.is_open && (!spells_kept || layout.kept.is_empty());
         if row == 0
             && keeps_no_text
             && builder.batch.rows() == 1
@@ -111,124 +109,99 @@ pub(crate) fn fill(
             return Ok((end < rows.count).then_some(end));
         }
     }
-    Ok(taken)
+    Ok(None)
 }
 
 /// The id or a kept field.
-enum FieldColumn<'a> {
-    Missing,
-    /// A column `has_warned` once its spelling can earn no further notice.
-    Decoded {
-        path: &'a Path,
-        text: Box<TextColumn<'a>>,
-        has_warned: bool,
-        /// Where its value is spelt.
-        buffer: Vec<u8>,
-    },
+struct FieldColumn<'a> {
+    path: &'a Path,
+    text: TextColumn<'a>,
+    spelt: SpeltValues,
 }
 
 impl<'a> FieldColumn<'a> {
-    fn new(path: Option<&'a Path>, values: &'a Option<ArrayRef>) -> Result<Self, ArrowError> {
-        Ok(match (path, values) {
-            (None, _) | (_, None) => Self::Missing,
-            (Some(path), Some(values)) => {
-                let text = TextColumn::new(path.field(), values)?;
-                // These are the usual ids and fields, and their spelling is never a surprise.
-                let has_warned =
-                    values.data_type().is_integer() || values.as_string_view_opt().is_some();
-                Self::Decoded { path, text: Box::new(text), has_warned, buffer: Vec::new() }
-            }
+    fn new((path, values): (&'a Path, &'a ArrayRef)) -> Result<Self> {
+        Ok(Self {
+            path,
+            text: TextColumn::new(path.field(), values)?,
+            spelt: SpeltValues::default(),
         })
     }
 
     #[inline(always)]
-    fn value(&mut self, row: usize, as_json: bool) -> Result<Value<'_>, Fault> {
-        let Self::Decoded { path, text, buffer, .. } = self else { return Ok(Value::Missing) };
-        let value = if as_json { text.json_value(row, buffer) } else { text.value(row, buffer) };
-        value.map_err(|why| Fault::NoText { column: excerpt(path.dotted()), why: why.to_string() })
+    fn value(&mut self, row: usize, holds_json: bool) -> Result<Value<'_>, Fault> {
+        let value = self.text.value(row, holds_json, &mut self.spelt);
+        value.map_err(|why| Fault::NoText {
+            column: excerpt(self.path.dotted()),
+            why: why.to_string(),
+        })
     }
 
-    /// Notes the first value so far whose text may surprise.
+    /// Notes any value since the last call whose text may surprise.
     #[inline(always)]
     fn note_spelling(&mut self, batch: &mut Batch) {
-        let Self::Decoded { path, text, has_warned: has_warned @ false, .. } = self else { return };
-        if text.wrote_hex() {
-            batch.notice(Notice::Hexadecimal(excerpt(path.dotted())));
-            *has_warned = !text.is_nested();
+        let column = || excerpt(self.path.dotted());
+        if std::mem::take(&mut self.spelt.has_hex) {
+            batch.notice(Notice::Hexadecimal(column()));
         }
-        if text.wrote_non_finite() {
-            batch.notice(Notice::NotFinite {
-                column: excerpt(path.dotted()),
-                is_nested: text.is_nested(),
-            });
-            *has_warned = true;
+        if std::mem::take(&mut self.spelt.has_non_finite) {
+            let is_nested = self.path.field().data_type().is_nested();
+            batch.notice(Notice::NotFinite { column: column(), is_nested });
         }
     }
 }
 
 struct RowColumns<'a> {
     tiles: Tiles,
-    id: FieldColumn<'a>,
+    id: Option<FieldColumn<'a>>,
     expected: Option<Items>,
     kept: Vec<FieldColumn<'a>>,
-    spells_kept: bool,
 }
 
 impl RowColumns<'_> {
     #[inline(always)]
     fn read(&mut self, row: usize, builder: &mut RecordBuilder) -> Result<(), Fault> {
-        let as_json = builder.binding.schema.holds_json;
-        let id = self.id.value(row, false)?;
+        let Schema { holds_json, takes_columns, .. } = *builder.binding.schema;
+        let id = self.id.as_mut().map_or(Ok(Value::Missing), |id| id.value(row, false))?;
         if let Err(fault) = self.tiles.read(row, builder).and_then(|()| builder.check_length()) {
             return builder.set_id(id).and(Err(fault));
         }
         let expected = self.expected.as_ref().map(|expected| expected.text(row));
         // A value that is not spelt stays in its column, which need only have a slot.
         let kept = self.kept.iter_mut().enumerate().map(|(field, column)| {
-            Ok((field, if self.spells_kept { column.value(row, as_json)? } else { Value::Missing }))
+            Ok((field, if takes_columns { Value::Missing } else { column.value(row, holds_json)? }))
         });
         builder.read_fields(id, expected.as_deref().map(str::as_bytes), kept)?;
-        if self.spells_kept {
-            for column in self.kept.iter_mut().chain([&mut self.id]) {
-                column.note_spelling(builder.batch);
-            }
+        for column in self.kept.iter_mut().chain(&mut self.id).filter(|_| !takes_columns) {
+            column.note_spelling(builder.batch);
         }
         Ok(())
     }
 
     /// A bad row as a line of JSON that has the same fault, and can be scored once that is mended.
     #[cold]
-    fn as_json(&self, row: usize, file: &RowRules) -> Vec<u8> {
+    fn as_json(&mut self, row: usize, file: &RowRules) -> Vec<u8> {
         let wanted = &file.rules.wanted;
         let mut json = Vec::new();
-        let start_member = |name: &str, json: &mut Vec<u8>| {
+        let mut add = |name: &str, write_value: &mut dyn FnMut(&mut Vec<u8>)| {
             json.push(if json.is_empty() { b'{' } else { b',' });
-            Value::Text(name.as_bytes()).write_json(json);
-            json.push(b':');
+            write_key(name.as_bytes(), &mut json);
+            write_value(&mut json);
         };
-        let write_field = |name: &str, text: &TextColumn, json: &mut Vec<u8>| {
-            start_member(name, json);
-            let mut buffer = Vec::new();
-            text.value(row, &mut buffer).unwrap_or(Value::Text(b"out of range")).write_json(json);
+        let write_field = |column: &mut FieldColumn, out: &mut Vec<u8>| {
+            column.value(row, false).unwrap_or(Value::Text(b"out of range")).write_json(out)
         };
-        if let FieldColumn::Decoded { text, .. } = &self.id {
-            write_field(&wanted.id.text, text, &mut json);
+        if let Some(id) = &mut self.id {
+            add(&wanted.id.text, &mut |out| write_field(id, out));
         }
-        start_member(&wanted.tiles.text, &mut json);
-        self.tiles.write_json(row, &mut json);
+        add(&wanted.tiles.text, &mut |out| self.tiles.write_json(row, out));
         if let Some(expected) = &self.expected {
-            start_member(&wanted.expected.text, &mut json);
-            expected.write_json(row, &mut json);
+            add(&wanted.expected.text, &mut |out| expected.write_json(row, out));
         }
-        let written = file.layout.tiles.iter().chain(&file.layout.id).chain(&file.layout.expected);
-        let written: std::collections::HashSet<_> =
-            written.map(|path| (path.root, path.fields.len(), path.field().name())).collect();
-        for column in &self.kept {
-            if let FieldColumn::Decoded { path, text, .. } = column
-                && !written.contains(&(path.root, path.fields.len(), path.field().name()))
-            {
-                write_field(&path.dotted(), text, &mut json);
-            }
+        let written: HashSet<_> = file.layout.results().map(Path::dotted).collect();
+        for column in self.kept.iter_mut().filter(|column| !written.contains(&column.path.dotted()))
+        {
+            add(&column.path.dotted(), &mut |out| write_field(column, out));
         }
         json.push(b'}');
         json

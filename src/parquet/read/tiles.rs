@@ -7,14 +7,13 @@ use arrow_array::types::{Float64Type, Int32Type, Int64Type};
 use arrow_array::{Array, ArrayRef};
 use arrow_buffer::NullBuffer;
 use arrow_cast::display::array_value_to_string;
-use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{ArrowError, DataType};
 
 use crate::batch::{RecordBuilder, Rules, Value};
 use crate::fault::{Doubt, Fault};
 use crate::game::{CONTEST_TILES, MAX_TILE};
 use crate::kernel::Kernel;
-use crate::parquet::{ListParts, list_parts};
+use crate::parquet::types::{ListParts, list_parts, strict_cast};
 
 pub(super) enum Tiles {
     Lists {
@@ -164,14 +163,14 @@ impl Items {
             _ => f64::INFINITY,
         };
         let array = match array.data_type() {
-            Int8 | Int16 | UInt8 | UInt16 => cast(array, &Int32)?,
+            Int8 | Int16 | UInt8 | UInt16 => strict_cast(array, &Int32)?,
             // A value too large for the cast stays as it is, and is refused by its text.
-            UInt32 | UInt64 => cast(array, &Int64).unwrap_or_else(|_| array.clone()),
-            Float16 | Float32 => cast(array, &Float64)?,
+            UInt32 | UInt64 => strict_cast(array, &Int64).unwrap_or_else(|_| array.clone()),
+            Float16 | Float32 => strict_cast(array, &Float64)?,
             // The formatter would show bytes in hexadecimal, which can look like a tile.
-            BinaryView => cast(array, &Utf8View)?,
-            LargeBinary => cast(array, &LargeUtf8)?,
-            FixedSizeBinary(_) => return Self::new(&cast(array, &LargeBinary)?),
+            BinaryView => strict_cast(array, &Utf8View)?,
+            LargeBinary => strict_cast(array, &LargeUtf8)?,
+            FixedSizeBinary(_) => return Self::new(&strict_cast(array, &LargeBinary)?),
             _ => array.clone(),
         };
         let numbers = match array.data_type() {
@@ -284,9 +283,4 @@ impl Items {
         }
         text
     }
-}
-
-/// A cast that fails, instead of giving null, where a value does not fit.
-fn cast(array: &ArrayRef, kind: &DataType) -> Result<ArrayRef, ArrowError> {
-    cast_with_options(array, kind, &CastOptions { safe: false, ..CastOptions::default() })
 }

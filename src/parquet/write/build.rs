@@ -1,28 +1,30 @@
 //! Turns one batch of rows into Arrow columns, on the thread that scored it.
 
 use std::ops::Range;
+use std::str::FromStr;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Decimal128Type, Int32Type, Int64Type};
-use arrow_array::{Array, ArrayRef, BooleanArray, Int32Array, Int64Array, StringViewArray};
+use arrow_array::{
+    Array, ArrayRef, BooleanArray, Int32Array, Int64Array, StringViewArray, UInt64Array,
+};
 use arrow_schema::DataType;
-use arrow_select::filter::filter;
 use arrow_select::take::take;
 use arrow_select::zip::zip;
 
-use super::arrow_rows::{ArrowRows, CopiedRows, Values};
+use super::arrow_rows::{ArrowRows, ColumnRows, InputGroup};
 use super::column::OutputColumn;
 use super::convert::{converted, lists};
 use super::file_types::FileTypes;
 use super::from_text::{from_text, strings};
-use super::join::is_json;
 use super::scalars::primitives;
-use crate::batch::{Batch, Cell, Misfit, Value};
+use crate::batch::{Cell, Misfit, Value};
 use crate::game::Direction;
 use crate::input::shape::DECIMAL_DIGITS;
 use crate::output::{Content, Rows};
-use crate::parquet::{ParquetRows, StoredColumn, list_parts, stored_alike};
+use crate::parquet::columns::{ParquetRows, StoredColumn};
+use crate::parquet::types::{is_json, list_parts};
 use crate::wording::excerpt;
 
 /// Also fills `row_ends`, with about how many bytes the rows hold up to each.
@@ -38,7 +40,7 @@ pub(super) fn build(
     let mut weight = ParquetRows::of(batch).map_or(0, ParquetRows::open_file_weight);
     row_ends.resize(batch.rows(), 0);
     for values in &columns {
-        if let Values::Built(array) = values {
+        if let ColumnRows::Built(array) = values {
             add_sizes(array, row_ends);
             weight += array.get_array_memory_size();
         }
@@ -48,30 +50,14 @@ pub(super) fn build(
         end += *size;
         *size = end;
     }
-    let copies = columns.iter().any(|values| matches!(values, Values::Copied(_)));
-    let copied = ParquetRows::of(batch).filter(|_| copies).map(|stored| {
-        let mut copied = CopiedRows {
-            footer: Arc::clone(&stored.footer),
-            group: stored.group,
-            ranges: Vec::new(),
-        };
-        copied.extend(
-            good_ranges(batch)
-                .map(|good| stored.first_row + good.start..stored.first_row + good.end),
-        );
-        copied
-    });
-    Ok(ArrowRows { columns, copied, weight })
-}
-
-/// The stretches of good records, among all of the batch's.
-fn good_ranges(batch: &Batch) -> impl Iterator<Item = Range<usize>> {
-    let ends = batch.bad.iter().map(|bad| bad.rows_before).chain([batch.rows()]);
-    let mut first = 0;
-    let ranges = ends.enumerate().map(move |(bad_before, end)| {
-        std::mem::replace(&mut first, end) + bad_before..end + bad_before
-    });
-    ranges.filter(|range| !range.is_empty())
+    let copies = columns.iter().any(|values| matches!(values, ColumnRows::Copied(_)));
+    let stored = ParquetRows::of(batch).filter(|_| copies);
+    let origin =
+        stored.map(|rows| InputGroup { footer: Arc::clone(&rows.footer), index: rows.group });
+    let places = |rows: &ParquetRows| {
+        (0..batch.rows()).map(|row| rows.first_row + batch.ordinal(row)).collect()
+    };
+    Ok(ArrowRows { columns, origin, places: stored.map(places).unwrap_or_default(), weight })
 }
 
 struct ColumnBuilder<'a> {
@@ -80,28 +66,25 @@ struct ColumnBuilder<'a> {
 }
 
 impl<'a> ColumnBuilder<'a> {
-    fn build(&self) -> Result<Values, Misfit> {
+    fn build(&self) -> Result<ColumnRows, Misfit> {
         let batch = self.rows.batch;
         let stored = ParquetRows::of(batch);
         match self.column.content {
             Content::Id => {
                 // An id from the input's path fills the gaps in its column, which only the batch knows.
                 let stored = stored.filter(|_| batch.ids.fallback == Cell::Missing);
-                let ids = self
-                    .input_field(stored.and_then(|stored| stored.id.as_ref()), |row| {
-                        batch.id(row)
-                    })?;
-                Ok(if let Values::Built(ids) = ids {
-                    Values::Built(self.with_numbers(ids))
-                } else {
-                    ids
-                })
+                match self
+                    .input_field(stored.and_then(|rows| rows.id.as_ref()), |row| batch.id(row))?
+                {
+                    ColumnRows::Built(ids) => Ok(ColumnRows::Built(self.with_numbers(ids))),
+                    copied => Ok(copied),
+                }
             }
-            Content::Kept(place) => self
-                .input_field(stored.and_then(|stored| stored.kept[place].as_ref()), |row| {
-                    batch.kept(place, row)
-                }),
-            _ => self.own_column().map(Values::Built),
+            Content::Kept(place) => {
+                let stored = stored.and_then(|rows| rows.kept[place].as_ref());
+                self.input_field(stored, |row| batch.kept(place, row))
+            }
+            _ => self.own_column().map(ColumnRows::Built),
         }
     }
 
@@ -114,19 +97,14 @@ impl<'a> ColumnBuilder<'a> {
         &self,
         stored: Option<&StoredColumn>,
         value: impl Fn(usize) -> Value<'a>,
-    ) -> Result<Values, Misfit> {
+    ) -> Result<ColumnRows, Misfit> {
         let batch = self.rows.batch;
         let field = &self.column.field;
         if let Some((own, input)) = stored.zip(ParquetRows::of(batch)) {
-            let is_copied = |&root: &usize| {
-                self.column
-                    .copies
-                    .as_ref()
-                    .is_some_and(|copies| stored_alike(copies, input.footer.stored_type(root)))
-            };
+            let is_copied = |&root: &usize| self.column.is_copy_of(input.footer.stored_type(root));
             return match own.root.filter(is_copied) {
-                Some(root) => Ok(Values::Copied(root)),
-                None => self.decoded_field(own).map(Values::Built),
+                Some(root) => Ok(ColumnRows::Copied(root)),
+                None => self.decoded_field(own).map(ColumnRows::Built),
             };
         }
         let values: Vec<_> = (0..batch.rows()).map(value).collect();
@@ -142,10 +120,10 @@ impl<'a> ColumnBuilder<'a> {
             return Err(Misfit::late_type(batch.row_lines[row], field.name()));
         }
         if *field.data_type() == DataType::Utf8View {
-            return Ok(Values::Built(strings(&values, is_json(field))));
+            return Ok(ColumnRows::Built(strings(&values, is_json(field))));
         }
         let describe = |row: usize| format!("`{}`", excerpt(values[row].bytes()));
-        self.all_or_misfit(|rows| from_text(&values[rows], field), describe).map(Values::Built)
+        self.all_or_misfit(|rows| from_text(&values[rows], field), describe).map(ColumnRows::Built)
     }
 
     /// The good rows of an input's column, in the output's type.
@@ -153,9 +131,10 @@ impl<'a> ColumnBuilder<'a> {
         let batch = self.rows.batch;
         let mut values = own.values.slice(0, batch.count() as usize);
         if !batch.bad.is_empty() {
-            let mut is_good = vec![false; values.len()];
-            good_ranges(batch).for_each(|good| is_good[good].fill(true));
-            values = filter(&values, &is_good.into())
+            let good = UInt64Array::from_iter_values(
+                (0..batch.rows()).map(|row| batch.ordinal(row) as u64),
+            );
+            values = take(&values, &good, None)
                 .map_err(|error| self.unwritable(0, &error.to_string()))?;
         }
         let convert = |rows: Range<usize>| {
@@ -223,67 +202,45 @@ impl<'a> ColumnBuilder<'a> {
             take(&StringViewArray::from(words.to_vec()), &choices, None)
                 .expect("each choice is a word")
         };
-        Ok(match (content, kind) {
+        let column = match (content, kind) {
             (Content::Direction, _) => {
                 let choices =
                     plays.iter().map(|play| i32::from(play.direction == Direction::Right));
-                words(
-                    &[Direction::Left.as_str(), Direction::Right.as_str()],
-                    Int32Array::from_iter_values(choices),
-                )
+                let directions = [Direction::Left, Direction::Right].map(Direction::as_str);
+                Ok(words(&directions, Int32Array::from_iter_values(choices)))
             }
-            (Content::File, _) => words(&[file], Int32Array::from_value(0, batch.rows())),
-            (Content::Match, _) => Arc::new(
-                (0..batch.rows())
-                    .map(|row| batch.matches(row, plays[row].score))
-                    .collect::<BooleanArray>(),
-            ),
+            (Content::File, _) => Ok(words(&[file], Int32Array::from_value(0, batch.rows()))),
+            (Content::Match, _) => {
+                let matches = (0..batch.rows()).map(|row| batch.matches(row, plays[row].score));
+                Ok(Arc::new(matches.collect::<BooleanArray>()) as _)
+            }
             (Content::Tiles, _) => {
                 let tiles =
                     Int32Array::from_iter_values(batch.tiles.items.iter().map(|&tile| tile as i32));
-                lists(kind, Arc::new(tiles), &batch.tiles.offsets, None)
-                    .ok_or_else(|| self.unwritable(0, "there are too many tiles"))?
+                lists(kind, Arc::new(tiles), &batch.tiles.offsets, None).ok_or(0)
             }
-            (Content::Start, _) => {
-                Arc::new(Int64Array::from_iter_values(plays.iter().map(|play| play.start as i64)))
-            }
-            (Content::Score, DataType::Int64)
-                if plays.iter().all(|play| i64::try_from(play.score).is_ok()) =>
-            {
-                Arc::new(Int64Array::from_iter_values(plays.iter().map(|play| play.score as i64)))
-            }
-            (_, DataType::Int32) => {
-                primitives::<Int32Type>(values, |tile| whole(tile)?.try_into().ok())
-                    .map_err(|row| self.unwritable(row, "a value does not fit a 32-bit integer"))?
-            }
-            (_, DataType::Int64) => {
-                let is_score = matches!(content, Content::Score | Content::Expected);
-                let advice = if is_score { "; pass --decimal-scores" } else { "" };
-                primitives::<Int64Type>(values, |number| whole(number)?.try_into().ok()).map_err(
-                    |row| {
-                        self.unwritable(
-                            row,
-                            &format!("a value does not fit a 64-bit integer{advice}"),
-                        )
-                    },
-                )?
-            }
+            (_, DataType::Int32) => primitives::<Int32Type>(values, kind, whole),
+            (_, DataType::Int64) => primitives::<Int64Type>(values, kind, whole),
             _ => {
                 let fits =
                     |number: &i128| number.unsigned_abs() < 10u128.pow(DECIMAL_DIGITS.into());
-                let decimals =
-                    primitives::<Decimal128Type>(values, |number| whole(number).filter(fits))
-                        .map_err(|row| self.unwritable(row, "a value has more than 38 digits"))?;
-                Arc::new(
-                    decimals.as_primitive::<Decimal128Type>().clone().with_data_type(kind.clone()),
-                )
+                primitives::<Decimal128Type>(values, kind, |number| whole(number).filter(fits))
             }
-        })
+        };
+        let why = match (content, kind) {
+            (Content::Tiles, _) => "there are too many tiles",
+            (_, DataType::Decimal128(..)) => "a value has more than 38 digits",
+            (Content::Score | Content::Expected, _) => {
+                "a value does not fit a 64-bit integer; pass --decimal-scores"
+            }
+            _ => "a value does not fit a 64-bit integer",
+        };
+        column.map_err(|row| self.unwritable(row, why))
     }
 }
 
 #[inline(always)]
-fn whole(value: Value) -> Option<i128> {
+fn whole<Integer: TryFrom<u128> + FromStr>(value: Value) -> Option<Integer> {
     match value {
         Value::Number(number) => number.try_into().ok(),
         _ => value.to_text()?.parse().ok(),
@@ -295,22 +252,12 @@ fn add_sizes(array: &ArrayRef, sizes: &mut [usize]) {
     fn add(sizes: &mut [usize], size: impl Fn(usize) -> usize) {
         sizes.iter_mut().enumerate().for_each(|(row, sum)| *sum += size(row))
     }
-    let nulls = array.nulls();
-    let view_length = |views: &[u128], row: usize| {
-        1 + if nulls.is_some_and(|nulls| nulls.is_null(row)) {
-            0
-        } else {
-            views[row] as u32 as usize
-        }
-    };
     match array.data_type() {
-        DataType::Utf8View => {
-            let views = array.as_string_view().views();
-            add(sizes, |row| view_length(views, row))
-        }
-        DataType::BinaryView => {
-            let views = array.as_binary_view().views();
-            add(sizes, |row| view_length(views, row))
+        DataType::Utf8View | DataType::BinaryView => {
+            // A view starts with the length of its value.
+            let data = array.to_data();
+            let views = data.buffer::<u128>(0);
+            add(sizes, |row| 1 + if data.is_null(row) { 0 } else { views[row] as u32 as usize })
         }
         DataType::Struct(_) => {
             array.as_struct().columns().iter().for_each(|member| add_sizes(member, sizes))

@@ -4,8 +4,6 @@
 //! fills its dictionary in the order of the values that it is given. So it is first given one page
 //! that lists the categories, which is then left out of the file.
 
-use std::sync::Arc;
-
 use parquet::basic::PageType;
 use parquet::column::page::{CompressedPage, PageWriteSpec, PageWriter};
 use parquet::column::writer::ColumnWriterImpl;
@@ -14,35 +12,29 @@ use parquet::errors::Result;
 use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::statistics::Statistics;
 use parquet::file::writer::SerializedPageWriter;
-use parquet::schema::types::ColumnDescPtr;
 
-use super::arrow_rows::CopiedRows;
 use super::chunk::properties;
-use super::copy::copy_rows;
+use super::copy::CopiedLeaf;
 
 const FEWEST_ROWS_IN_A_PAGE: usize = 20_000;
 
 pub(super) fn write_categories(
-    rows: &CopiedRows,
-    leaf: usize,
-    to: &ColumnDescPtr,
+    rows: &CopiedLeaf,
     pages: SerializedPageWriter<Vec<u8>>,
 ) -> Result<ColumnChunkMetaData> {
-    let categories = rows.footer.categories(rows.group, leaf)?;
+    let CopiedLeaf { origin, leaf, to, .. } = *rows;
+    let categories = origin.footer.categories(origin.index, leaf)?;
     let page_rows = categories.len().max(FEWEST_ROWS_IN_A_PAGE);
     let listed: Vec<_> = categories.iter().cycle().take(page_rows).cloned().collect();
     let properties = properties(&[])
         .set_data_page_row_count_limit(page_rows)
         .set_data_page_size_limit(usize::MAX)
         .set_dictionary_page_size_limit(usize::MAX);
-    let pages = WithoutFirstPage { pages, is_due: !listed.is_empty() };
-    let mut writer = ColumnWriterImpl::<ByteArrayType>::new(
-        to.clone(),
-        Arc::new(properties.build()),
-        Box::new(pages),
-    );
+    let pages = Box::new(WithoutFirstPage { pages, is_due: !listed.is_empty() });
+    let mut writer =
+        ColumnWriterImpl::<ByteArrayType>::new(to.clone(), properties.build().into(), pages);
     writer.write_batch(&listed, Some(&vec![to.max_def_level(); listed.len()]), None)?;
-    let chunk = copy_rows(rows, leaf, writer)?;
+    let chunk = rows.write_rows(writer)?;
     let Some(Statistics::ByteArray(bounds)) = chunk.statistics().cloned() else { return Ok(chunk) };
     // The bounds may be those of categories that no row has.
     let loose = bounds.with_min_is_exact(false).with_max_is_exact(false);

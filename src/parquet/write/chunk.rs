@@ -16,7 +16,7 @@ use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
 use super::column::{OutputColumn, root_of};
-use crate::parquet::list_parts;
+use crate::parquet::types::list_parts;
 use crate::random::Random;
 
 /// Longer bounds are truncated, or they would swell the footer.
@@ -41,12 +41,8 @@ pub(super) fn properties(leaves: &[ColumnDescPtr]) -> WriterPropertiesBuilder {
 }
 
 /// A writer for each leaf of a `column`, whose chunks start with these `values`.
-pub(super) fn writers(
-    column: &OutputColumn,
-    leaves: &[ColumnDescPtr],
-    values: &ArrayRef,
-) -> Result<Vec<ArrowColumnWriter>> {
-    let mut properties = properties(leaves);
+pub(super) fn writers(column: &OutputColumn, values: &ArrayRef) -> Result<Vec<ArrowColumnWriter>> {
+    let mut properties = properties(&column.leaves);
     let items = list_parts(values).map_or_else(|| values.clone(), |lists| lists.items);
     if let Some(sample) = sample_of_numbers(&items.to_data()).filter(|sample| !has_repeats(sample))
     {

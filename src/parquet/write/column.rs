@@ -7,13 +7,14 @@ use arrow_schema::{DataType, Field, FieldRef, Schema};
 use parquet::arrow::ArrowSchemaConverter;
 use parquet::basic::ConvertedType;
 use parquet::errors::ParquetError;
-use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
+use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor, Type, TypePtr};
 
 use super::evidence::Evidence;
 use crate::error::Error;
 use crate::output::Content;
-use crate::parquet::{
-    ColumnType, Extension, ParquetTypes, map_leaves, map_stored_leaves, twelve_bytes,
+use crate::parquet::columns::ParquetTypes;
+use crate::parquet::types::{
+    ColumnType, Extension, bytes_like, leaves, map_leaves, map_stored_leaves, stored_alike,
 };
 
 pub(super) struct OutputColumn {
@@ -25,6 +26,8 @@ pub(super) struct OutputColumn {
     /// As Arrow's readers are told of it.
     pub declared: Field,
     pub stored: TypePtr,
+    /// The leaves of the stored type, once that is settled.
+    pub leaves: Vec<ColumnDescPtr>,
     /// An input's column of exactly this type is copied.
     pub copies: Option<TypePtr>,
     /// What its type was settled from, if it holds an input's field.
@@ -34,35 +37,35 @@ pub(super) struct OutputColumn {
 impl OutputColumn {
     /// A column that is stored as Arrow's writer would store `field`.
     pub fn built(content: Content, field: Field) -> Result<Self, Error> {
-        let mut is_interval = Vec::new();
-        let declared = map_leaves(&field, &mut |leaf| {
-            is_interval.push(Extension::of(leaf) == Some(Extension::Interval));
-            match leaf.data_type() {
-                DataType::Utf8View => leaf.clone().with_data_type(DataType::Utf8),
-                DataType::BinaryView => leaf.clone().with_data_type(DataType::Binary),
-                _ => leaf.clone(),
-            }
+        let declared = map_leaves(&field, &mut |leaf| match leaf.data_type() {
+            DataType::Utf8View => leaf.clone().with_data_type(DataType::Utf8),
+            DataType::BinaryView => leaf.clone().with_data_type(DataType::Binary),
+            _ => leaf.clone(),
         });
-        let schema = ArrowSchemaConverter::new()
-            .convert(&Schema::new(vec![declared.clone()]))
-            .map_err(refusal)?;
-        let mut is_interval = is_interval.into_iter();
-        let stored =
-            map_stored_leaves(&schema.root_schema().get_fields()[0], &mut |leaf| match is_interval
-                .next()
-            {
-                Some(true) => twelve_bytes(leaf, ConvertedType::INTERVAL),
-                _ => Ok(leaf.clone()),
-            });
+        let schema = ArrowSchemaConverter::new().convert(&Schema::new(vec![declared.clone()]));
+        let mut extensions = leaves(&field).into_iter().map(|leaf| Extension::of(&leaf));
+        let mut as_stored = |leaf: &TypePtr| match extensions.next().flatten() {
+            Some(Extension::Interval) => bytes_like(leaf, Some(12), ConvertedType::INTERVAL),
+            _ => Ok(leaf.clone()),
+        };
+        let stored = schema.and_then(|schema| {
+            map_stored_leaves(&schema.root_schema().get_fields()[0], &mut as_stored)
+        });
         Ok(Self {
             content,
             key: None,
             field: Arc::new(field),
             declared,
             stored: stored.map_err(refusal)?,
+            leaves: Vec::new(),
             copies: None,
             evidence: None,
         })
+    }
+
+    /// Whether an input's column of this `stored` type is copied.
+    pub fn is_copy_of(&self, stored: &Type) -> bool {
+        self.copies.as_ref().is_some_and(|copies| stored_alike(copies, stored))
     }
 
     /// The column of an input that it takes its values from, if that input has one.
@@ -81,8 +84,9 @@ pub(super) fn root_of(columns: Vec<TypePtr>) -> Result<TypePtr, ParquetError> {
     Type::group_type_builder("schema").with_fields(columns).build().map(Arc::new)
 }
 
-pub(super) fn schema_of(columns: Vec<TypePtr>) -> Result<SchemaDescriptor, Error> {
-    root_of(columns).map(SchemaDescriptor::new).map_err(refusal)
+pub(super) fn stored_leaves(column: &TypePtr) -> Vec<ColumnDescPtr> {
+    let schema = root_of(vec![column.clone()]).map(SchemaDescriptor::new);
+    schema.map(|schema| schema.columns().to_vec()).unwrap_or_default()
 }
 
 pub(super) fn refusal(error: ParquetError) -> Error {

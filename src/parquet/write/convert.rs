@@ -8,12 +8,12 @@ use arrow_array::{
     new_null_array,
 };
 use arrow_buffer::{NullBuffer, OffsetBuffer};
-use arrow_cast::{CastOptions, cast_with_options};
-use arrow_schema::{DataType, Field, FieldRef};
+use arrow_schema::{DataType, Field, FieldRef, Fields};
 
-use super::join::{item_of, joined};
+use super::join::joined;
 use crate::batch::Value;
-use crate::parquet::{Extension, TextColumn, int96_time, list_parts};
+use crate::parquet::spelling::{SpeltValues, TextColumn, int96_time};
+use crate::parquet::types::{Extension, fields_in, is_json, item_of, list_parts, strict_cast};
 
 /// `None` if any value would change.
 pub(super) fn converted(array: &ArrayRef, from: &Field, to: &Field) -> Option<ArrayRef> {
@@ -30,14 +30,10 @@ pub(super) fn converted(array: &ArrayRef, from: &Field, to: &Field) -> Option<Ar
         }
         (_, DataType::Utf8View) => {
             let column = TextColumn::new(from, array).ok()?;
-            let mut buffer = Vec::new();
+            let mut spelt = SpeltValues::default();
             let text = |row| {
-                let value = column.value(row, &mut buffer).ok()?;
-                Some(if Extension::of(to).is_some() {
-                    json_text(value)
-                } else {
-                    value.to_text().map(String::from)
-                })
+                let value = column.value(row, false, &mut spelt).ok()?;
+                Some(if is_json(to) { json_text(value) } else { value.to_text().map(String::from) })
             };
             Some(Arc::new((0..rows).map(text).collect::<Option<StringViewArray>>()?))
         }
@@ -60,30 +56,35 @@ pub(super) fn converted(array: &ArrayRef, from: &Field, to: &Field) -> Option<Ar
                 return None;
             }
             let members = theirs.iter().map(member).collect::<Option<_>>()?;
-            Some(Arc::new(
-                StructArray::try_new(theirs.clone(), members, array.nulls().cloned()).ok()?,
-            ))
+            structs(theirs, members, array.nulls().cloned())
+        }
+        // Tools disagree on what to call a map's keys and values.
+        (DataType::Map(..), DataType::Map(..)) => {
+            let (parts, theirs) = (list_parts(array)?, fields_in(kind)?);
+            let entries = parts.items.as_struct();
+            let part = |place: usize| {
+                converted(entries.column(place), &entries.fields()[place], &theirs[place])
+            };
+            let entries = structs(theirs, vec![part(0)?, part(1)?], None)?;
+            lists(kind, entries, &parts.offsets, array.nulls().cloned())
         }
         _ => match list_parts(array) {
             Some(parts) => {
-                let items = match (parts.items.as_struct_opt(), kind) {
-                    // Tools disagree on what to call a map's keys and values.
-                    (Some(entries), DataType::Map(to, _)) => {
-                        let DataType::Struct(to) = to.data_type() else { return None };
-                        let parts = entries.columns().iter().zip(entries.fields()).zip(to);
-                        let parts = parts
-                            .map(|((part, from), to)| converted(part, from, to))
-                            .collect::<Option<_>>()?;
-                        Arc::new(StructArray::try_new(to.clone(), parts, None).ok()?)
-                    }
-                    _ => converted(&parts.items, &parts.field, item_of(kind)?)?,
-                };
+                let items = converted(&parts.items, &parts.field, item_of(kind)?)?;
                 lists(kind, items, &parts.offsets, array.nulls().cloned())
             }
             // An input that was not seen before the run may have any type.
             None => joined(&[from, to], false).and_then(|_| exact_cast(array, kind)),
         },
     }
+}
+
+pub(super) fn structs(
+    fields: &Fields,
+    members: Vec<ArrayRef>,
+    nulls: Option<NullBuffer>,
+) -> Option<ArrayRef> {
+    Some(Arc::new(StructArray::try_new(fields.clone(), members, nulls).ok()?))
 }
 
 /// A value as JSON, unless it is null.
@@ -98,9 +99,8 @@ pub(super) fn exact_cast(array: &ArrayRef, kind: &DataType) -> Option<ArrayRef> 
     if array.data_type() == kind {
         return Some(array.clone());
     }
-    let strict = CastOptions { safe: false, ..CastOptions::default() };
-    let cast = cast_with_options(array, kind, &strict).ok()?;
-    (&cast_with_options(&cast, array.data_type(), &strict).ok()? == array).then_some(cast)
+    let cast = strict_cast(array, kind).ok()?;
+    (&strict_cast(&cast, array.data_type()).ok()? == array).then_some(cast)
 }
 
 /// Lists or maps of this `kind`, where row `n` has the `items` from offset `n` to the next.
@@ -110,21 +110,13 @@ pub(super) fn lists(
     offsets: &[usize],
     nulls: Option<NullBuffer>,
 ) -> Option<ArrayRef> {
-    let offsets = OffsetBuffer::new(
-        offsets.iter().map(|&offset| offset.try_into().ok()).collect::<Option<Vec<i32>>>()?.into(),
-    );
-    if let DataType::Map(entries, is_sorted) = kind {
-        return Some(Arc::new(
-            MapArray::try_new(
-                entries.clone(),
-                offsets,
-                items.as_struct().clone(),
-                nulls,
-                *is_sorted,
-            )
-            .ok()?,
-        ));
+    let offsets: Option<Vec<i32>> = offsets.iter().map(|&offset| offset.try_into().ok()).collect();
+    let offsets = OffsetBuffer::new(offsets?.into());
+    if let DataType::Map(field, is_sorted) = kind {
+        let maps =
+            MapArray::try_new(field.clone(), offsets, items.as_struct().clone(), nulls, *is_sorted);
+        return Some(Arc::new(maps.ok()?));
     }
     let lists = ListArray::try_new(item_of(kind)?.clone(), offsets, items, nulls).ok()?;
-    cast_with_options(&lists, kind, &CastOptions { safe: false, ..CastOptions::default() }).ok()
+    strict_cast(&lists, kind).ok()
 }

@@ -1,6 +1,7 @@
 //! Copies one leaf of an input's row group below Arrow, so that no value is interpreted. The reader
 //! has decoded the leaf already, so it is sound.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_schema::DataType;
@@ -9,59 +10,107 @@ use parquet::basic::Type;
 use parquet::column::reader::ColumnReaderImpl;
 use parquet::column::writer::{ColumnCloseResult, ColumnWriterImpl};
 use parquet::data_type::{self as stored, DataType as StoredType};
-use parquet::errors::{ParquetError, Result};
+use parquet::errors::Result;
 use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
 use parquet::schema::types::ColumnDescPtr;
 
-use super::arrow_rows::CopiedRows;
+use super::arrow_rows::InputGroup;
 use super::categories::write_categories;
 use super::chunk::{is_ordered, properties, without_unordered_bounds};
 use super::column::{OutputColumn, write_error};
 use super::file::GroupOut;
 use crate::error::Error;
-use crate::parquet::Pages;
+use crate::parquet::pages::{Pages, wrong_row_count};
 
 /// The most rows that are read at once, and about the most bytes of those.
 const MOST_ROWS: usize = 4096;
 const MOST_BYTES: u64 = 1 << 20;
 
-/// Copies the `rows` of the input's `leaf` as the next leaf of `out`, which is of the type `to`.
-pub(super) fn copy_leaf(
-    rows: &CopiedRows,
-    leaf: usize,
-    column: &OutputColumn,
-    to: &ColumnDescPtr,
-    out: &mut GroupOut,
-) -> Result<(), Error> {
-    let file = &rows.footer.file;
-    let chunk = rows.footer.metadata.row_group(rows.group).column(leaf);
-    let count = rows.ranges.iter().map(ExactSizeIterator::len).sum();
-    if count == rows.footer.rows_in(rows.group) && !has_lost_bounds(chunk) {
-        let appended = out
-            .append_column(&file.in_large_reads(), file.decode(|| described_as(chunk, to, count))?);
-        file.stored.check_unchanged(&file.name)?;
-        return appended.map_err(write_error);
-    }
-    let rewrite = match to.physical_type() {
-        Type::BYTE_ARRAY if matches!(column.declared.data_type(), DataType::Dictionary(..)) => {
-            write_categories
+/// Some stretches of the rows of an input's `leaf`, and the output's leaf that they go `to`.
+pub(super) struct CopiedLeaf<'a> {
+    pub origin: &'a InputGroup,
+    pub ranges: &'a [Range<usize>],
+    pub leaf: usize,
+    pub to: &'a ColumnDescPtr,
+}
+
+impl CopiedLeaf<'_> {
+    /// Makes them the next leaf of `out`, which belongs to this `column`.
+    pub fn copy(&self, column: &OutputColumn, out: &mut GroupOut) -> Result<(), Error> {
+        let InputGroup { footer, index } = self.origin;
+        let file = &footer.file;
+        let chunk = footer.metadata.row_group(*index).column(self.leaf);
+        let count = self.ranges.iter().map(ExactSizeIterator::len).sum();
+        if count == footer.rows_in(*index) && !has_lost_bounds(chunk) {
+            let chunk = file.decode(|| described_as(chunk, self.to, count))?;
+            let appended = out.append_column(&file.in_large_reads(), chunk);
+            file.stored.check_unchanged(&file.name)?;
+            return appended.map_err(write_error);
         }
-        Type::BYTE_ARRAY => rewrite::<stored::ByteArrayType>,
-        Type::FIXED_LEN_BYTE_ARRAY => rewrite::<stored::FixedLenByteArrayType>,
-        Type::BOOLEAN => rewrite::<stored::BoolType>,
-        Type::INT32 => rewrite::<stored::Int32Type>,
-        Type::INT64 => rewrite::<stored::Int64Type>,
-        Type::INT96 => rewrite::<stored::Int96Type>,
-        Type::FLOAT => rewrite::<stored::FloatType>,
-        Type::DOUBLE => rewrite::<stored::DoubleType>,
-    };
-    let (bytes, chunk) = file.decode(|| {
+        let has_categories = matches!(column.declared.data_type(), DataType::Dictionary(..));
+        let rewrite: fn(&Self, SerializedPageWriter<Vec<u8>>) -> _ = match self.to.physical_type() {
+            Type::BYTE_ARRAY if has_categories => write_categories,
+            Type::BYTE_ARRAY => Self::rewrite::<stored::ByteArrayType>,
+            Type::FIXED_LEN_BYTE_ARRAY => Self::rewrite::<stored::FixedLenByteArrayType>,
+            Type::BOOLEAN => Self::rewrite::<stored::BoolType>,
+            Type::INT32 => Self::rewrite::<stored::Int32Type>,
+            Type::INT64 => Self::rewrite::<stored::Int64Type>,
+            Type::INT96 => Self::rewrite::<stored::Int96Type>,
+            Type::FLOAT => Self::rewrite::<stored::FloatType>,
+            Type::DOUBLE => Self::rewrite::<stored::DoubleType>,
+        };
         let mut bytes = TrackedWrite::new(Vec::new());
-        let chunk = rewrite(rows, leaf, to, SerializedPageWriter::new(&mut bytes))?;
-        Ok::<_, ParquetError>((Bytes::from(bytes.into_inner()?), described_as(&chunk, to, count)?))
-    })?;
-    out.append_column(&bytes, chunk).map_err(write_error)
+        let pages = SerializedPageWriter::new(&mut bytes);
+        let chunk = file.decode(|| described_as(&rewrite(self, pages)?, self.to, count))?;
+        let bytes = Bytes::from(bytes.into_inner().map_err(write_error)?);
+        out.append_column(&bytes, chunk).map_err(write_error)
+    }
+
+    fn rewrite<T: StoredType>(
+        &self,
+        pages: SerializedPageWriter<Vec<u8>>,
+    ) -> Result<ColumnChunkMetaData> {
+        let properties = Arc::new(properties(std::slice::from_ref(self.to)).build());
+        self.write_rows(ColumnWriterImpl::<T>::new(self.to.clone(), properties, Box::new(pages)))
+    }
+
+    /// Gives the rows to the `writer`, and closes it.
+    pub fn write_rows<T: StoredType>(
+        &self,
+        mut writer: ColumnWriterImpl<T>,
+    ) -> Result<ColumnChunkMetaData> {
+        let pages = Pages::new(&self.origin.footer, self.origin.index, self.leaf)?;
+        let mut reader = ColumnReaderImpl::<T>::new(self.to.clone(), Box::new(pages.clone()));
+        let mut next = 0;
+        for range in self.ranges {
+            // Rows that are left out are read too, so that they are measured like the others.
+            while next < range.end {
+                let is_kept = next >= range.start;
+                let mut count = MOST_ROWS.min(if is_kept { range.end } else { range.start } - next);
+                while pages.size(next, count, MOST_BYTES)?.bytes > MOST_BYTES && count > 1 {
+                    count /= 2;
+                }
+                let (mut values, mut definitions, mut repetitions) = (vec![], vec![], vec![]);
+                let (read @ 1.., ..) = reader.read_records(
+                    count,
+                    Some(&mut definitions),
+                    Some(&mut repetitions),
+                    &mut values,
+                )?
+                else {
+                    return Err(wrong_row_count());
+                };
+                if is_kept {
+                    let [definitions, repetitions] = [&definitions[..], &repetitions]
+                        .map(|levels| Some(levels).filter(|levels| !levels.is_empty()));
+                    writer.write_batch(&values, definitions, repetitions)?;
+                }
+                next += read;
+            }
+        }
+        Ok(writer.close()?.metadata)
+    }
 }
 
 /// Whether a writer that keeps statistics has left out the bounds of long strings. DataFusion would
@@ -104,56 +153,4 @@ fn described_as(
         column_index: None,
         offset_index: None,
     })
-}
-
-fn rewrite<T: StoredType>(
-    rows: &CopiedRows,
-    leaf: usize,
-    to: &ColumnDescPtr,
-    pages: SerializedPageWriter<Vec<u8>>,
-) -> Result<ColumnChunkMetaData> {
-    let properties = Arc::new(properties(std::slice::from_ref(to)).build());
-    copy_rows(rows, leaf, ColumnWriterImpl::<T>::new(to.clone(), properties, Box::new(pages)))
-}
-
-/// Gives the `rows` of the input's `leaf` to the `writer`, and closes it.
-pub(super) fn copy_rows<T: StoredType>(
-    rows: &CopiedRows,
-    leaf: usize,
-    mut writer: ColumnWriterImpl<T>,
-) -> Result<ColumnChunkMetaData> {
-    let column = writer.get_descriptor().clone();
-    let pages = Pages::new(&rows.footer, rows.group, leaf)?;
-    let mut reader = ColumnReaderImpl::<T>::new(column.clone(), Box::new(pages.clone()));
-    let mut next = 0;
-    for range in &rows.ranges {
-        // Rows that are left out are read too, so that they are measured like the others.
-        while next < range.end {
-            let is_kept = next >= range.start;
-            let mut count = MOST_ROWS.min(if is_kept { range.end } else { range.start } - next);
-            while pages.size(next, count, MOST_BYTES)?.bytes > MOST_BYTES && count > 1 {
-                count /= 2;
-            }
-            let (mut values, mut definitions, mut repetitions) =
-                (Vec::new(), Vec::new(), Vec::new());
-            let (read, ..) = reader.read_records(
-                count,
-                Some(&mut definitions),
-                Some(&mut repetitions),
-                &mut values,
-            )?;
-            if read == 0 {
-                return Err(ParquetError::General(
-                    "a row group has the wrong number of rows".into(),
-                ));
-            }
-            if is_kept {
-                let [definitions, repetitions] = [&definitions[..], &repetitions]
-                    .map(|levels| Some(levels).filter(|levels| !levels.is_empty()));
-                writer.write_batch(&values, definitions, repetitions)?;
-            }
-            next += read;
-        }
-    }
-    Ok(writer.close()?.metadata)
 }

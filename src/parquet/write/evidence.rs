@@ -5,13 +5,11 @@ use std::sync::Arc;
 use arrow_schema::{DataType, Field};
 
 use super::from_text::from_text;
-use super::join::{
-    NumberFacts, is_json, is_plain_string, joined, json_field, list_of, nullable, type_name,
-};
+use super::join::{NumberFacts, is_plain_string, joined, json_field, list_of, nullable, type_name};
 use crate::batch::Value;
 use crate::input::TextValues;
 use crate::input::shape::{DECIMAL_DIGITS, Kind, ValueShape};
-use crate::parquet::map_leaves;
+use crate::parquet::types::{is_json, leaves, map_leaves};
 
 /// The types that the Parquet inputs give a field.
 #[derive(Clone)]
@@ -222,15 +220,11 @@ fn fields_of(shape: &ValueShape) -> Vec<Field> {
 
 fn could_be_from_text(field: &Field) -> bool {
     use DataType::*;
-    let mut could = !matches!(field.data_type(), Map(..));
-    map_leaves(field, &mut |leaf| {
-        could &= matches!(
-            leaf.data_type(),
-            Boolean | Int64 | Float64 | Utf8View | Decimal128(DECIMAL_DIGITS, 0)
-        );
-        leaf.clone()
-    });
-    could
+    let is_of_text = |kind: &_| {
+        matches!(kind, Boolean | Int64 | Float64 | Utf8View | Decimal128(DECIMAL_DIGITS, 0))
+    };
+    !matches!(field.data_type(), Map(..))
+        && leaves(field).iter().map(Field::data_type).all(is_of_text)
 }
 
 /// Where there are only nulls, strings are the type that every reader takes.

@@ -8,16 +8,19 @@ use parquet::basic::Repetition;
 use parquet::errors::ParquetError;
 use parquet::schema::types::{ColumnDescPtr, TypePtr};
 
-use super::column::{OutputColumn, refusal, schema_of};
+use super::column::{OutputColumn, refusal, stored_leaves};
 use super::evidence::{Evidence, StoredType};
 use super::from_text::from_text;
-use super::join::{NumberFacts, buildable, is_json, is_plain_string, joined, nullable};
+use super::join::{NumberFacts, buildable, is_plain_string, joined, nullable};
 use crate::batch::Value;
 use crate::error::Error;
 use crate::input::{StoredTypes, Survey, TextValues};
 use crate::output::{Content, OutputSettings};
+use crate::parquet::columns::ParquetTypes;
 use crate::parquet::declared::ForeignType;
-use crate::parquet::{ColumnType, Extension, ParquetTypes, map_leaves, respecified, stored_alike};
+use crate::parquet::types::{
+    ColumnType, Extension, is_json, map_leaves, respecified, stored_alike,
+};
 use crate::wording::{excerpt, printable};
 
 /// The types that the Parquet inputs of a `survey` give their fields, for text to be tried against.
@@ -247,11 +250,8 @@ impl InputField<'_> {
             .collect();
         let mut orders =
             parts.iter().filter(|part| !part.decoded.data_type().is_null()).map(|part| {
-                let is_copied = column
-                    .copies
-                    .as_ref()
-                    .zip(part.stored.as_ref())
-                    .is_some_and(|(ours, theirs)| stored_alike(ours, theirs));
+                let is_copied =
+                    part.stored.as_ref().is_some_and(|stored| column.is_copy_of(stored));
                 part.ordered_categories.as_ref().filter(|_| is_copied)
             });
         let first = orders.next().flatten();
@@ -260,11 +260,11 @@ impl InputField<'_> {
 }
 
 /// What Arrow's writer depends on in each leaf of a column.
-fn storage(stored: &TypePtr) -> Option<Vec<impl PartialEq>> {
+fn storage(stored: &TypePtr) -> Vec<impl PartialEq> {
     let of_leaf = |leaf: &ColumnDescPtr| {
-        let length = leaf.type_length().max(0)
-            * i32::from(leaf.physical_type() == parquet::basic::Type::FIXED_LEN_BYTE_ARRAY);
+        let is_fixed = leaf.physical_type() == parquet::basic::Type::FIXED_LEN_BYTE_ARRAY;
+        let length = is_fixed.then(|| leaf.type_length());
         (leaf.physical_type(), length, leaf.max_def_level(), leaf.max_rep_level())
     };
-    Some(schema_of(vec![stored.clone()]).ok()?.columns().iter().map(of_leaf).collect())
+    stored_leaves(stored).iter().map(of_leaf).collect()
 }

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use parquet::errors::Result;
 use parquet::file::metadata::KeyValue;
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
-use parquet::schema::types::SchemaDescriptor;
 
 use super::chunk::properties;
+use super::column::root_of;
+use super::file_types::FileTypes;
 use crate::output::Out;
 
 const WRITER: &str = concat!(env!("CARGO_PKG_NAME"), " version ", env!("CARGO_PKG_VERSION"));
@@ -27,13 +28,13 @@ pub(super) struct Buffered<'a> {
 }
 
 impl<'a> FileOut<'a> {
-    pub fn new(out: Out<'a>, schema: &SchemaDescriptor, key_values: Vec<KeyValue>) -> Result<Self> {
+    pub fn new(out: Out<'a>, types: &FileTypes, key_values: Vec<KeyValue>) -> Result<Self> {
+        let root = root_of(types.columns.iter().map(|column| column.stored.clone()).collect())?;
         let key_values = Some(key_values).filter(|pairs| !pairs.is_empty());
         let properties =
             properties(&[]).set_created_by(WRITER.into()).set_key_value_metadata(key_values);
         let out = Buffered { out, bytes: Vec::new(), most_held: BUFFER_SIZE };
-        SerializedFileWriter::new(out, schema.root_schema_ptr(), Arc::new(properties.build()))
-            .map(Self)
+        SerializedFileWriter::new(out, root, Arc::new(properties.build())).map(Self)
     }
 
     pub fn next_row_group(&mut self) -> Result<GroupOut<'_, 'a>> {

@@ -2,23 +2,20 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use arrow_schema::{DataType, Field};
-use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor};
 
-use super::column::{OutputColumn, schema_of};
+use super::column::{OutputColumn, stored_leaves};
 use super::field_type::InputField;
-use super::join::{item_of, leaf_count};
 use crate::batch::{CELL_SIZE, Schema};
 use crate::error::Error;
 use crate::input::Survey;
 use crate::input::shape::{DECIMAL_DIGITS, Kind, MOST_LEAVES};
 use crate::output::{Content, OutputSettings, Table};
+use crate::parquet::types::item_of;
 
 pub(crate) struct FileTypes {
     pub(super) columns: Vec<OutputColumn>,
-    pub(super) stored: Arc<SchemaDescriptor>,
 }
 
 impl FileTypes {
@@ -59,35 +56,21 @@ impl FileTypes {
             };
             OutputColumn::built(content, Field::new(name, own_type, true))
         };
-        let columns =
-            table.names.iter().zip(&table.contents).map(column).collect::<Result<Vec<_>, _>>()?;
-        let stored = schema_of(columns.iter().map(|column| column.stored.clone()).collect())?;
-
-        let kept = || columns.iter().filter(|column| column.key.is_some());
-        schema.row_size = CELL_SIZE * stored.num_columns();
+        let columns = table.names.iter().zip(&table.contents).map(column);
+        let mut columns: Vec<_> = columns.collect::<Result<_, _>>()?;
+        schema.row_size = 0;
         schema.takes_columns = true;
-        for (place, column) in kept().enumerate() {
-            let takes_parsed_tiles = survey.has_text
-                && schema.holds_tiles(place)
-                && item_of(column.field.data_type()).is_some();
-            let kept = &mut schema.columns[place];
-            kept.takes_parsed_tiles = takes_parsed_tiles;
-            kept.object_size = CELL_SIZE * (leaf_count(&column.field) - 1);
+        for column in &mut columns {
+            column.leaves = stored_leaves(&column.stored);
+            schema.row_size += CELL_SIZE * column.leaves.len();
+            if let Content::Kept(place) = column.content {
+                let is_list = item_of(column.field.data_type()).is_some();
+                schema.columns[place].takes_parsed_tiles =
+                    survey.has_text && schema.holds_tiles(place) && is_list;
+                schema.columns[place].object_size = CELL_SIZE * (column.leaves.len() - 1);
+            }
         }
-        Ok(Self { columns, stored: Arc::new(stored) })
-    }
-
-    /// Each column, with its leaves.
-    pub(super) fn with_leaves(&self) -> impl Iterator<Item = (&OutputColumn, &[ColumnDescPtr])> {
-        let leaves = self.stored.columns();
-        let mut first = 0;
-        self.columns.iter().enumerate().map(move |(root, column)| {
-            let own = (first..leaves.len())
-                .take_while(|&leaf| self.stored.get_column_root_idx(leaf) == root);
-            let own = &leaves[first..][..own.count()];
-            first += own.len();
-            (column, own)
-        })
+        Ok(Self { columns })
     }
 }
 

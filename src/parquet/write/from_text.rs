@@ -5,15 +5,15 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use arrow_array::builder::StringViewBuilder;
-use arrow_array::{ArrayRef, Int32Array, StructArray, new_null_array};
+use arrow_array::{ArrayRef, Int32Array, new_null_array};
 use arrow_buffer::NullBuffer;
 use arrow_schema::{DataType, Field, Fields};
 
-use super::convert::{exact_cast, json_text, lists};
-use super::join::{is_json, item_of};
+use super::convert::{exact_cast, json_text, lists, structs};
 use super::scalars::scalars;
 use crate::batch::Value;
 use crate::input::shape::is_sound_json;
+use crate::parquet::types::{fields_in, is_json, item_of};
 use crate::syntax::json::{items, members_of};
 use crate::syntax::list::list_items;
 use crate::syntax::tile::is_missing;
@@ -38,23 +38,15 @@ pub(super) fn from_text(values: &[Value], field: &Field) -> Option<ArrayRef> {
         .collect();
     let nulls = || Some(values.iter().map(|value| !value.is_null()).collect::<NullBuffer>());
     match kind {
-        DataType::Struct(members) => Some(Arc::new(
-            StructArray::try_new(members.clone(), struct_members(&values, members)?, nulls())
-                .ok()?,
-        )),
-        DataType::Map(entries, _) => {
-            let DataType::Struct(parts) = entries.data_type() else { return None };
+        DataType::Struct(members) => structs(members, struct_members(&values, members)?, nulls()),
+        DataType::Map(..) => {
+            let parts = fields_in(kind)?;
             let (members, offsets) =
                 flattened(&values, |value| Some(members_of(json(value, b'{')?)))?;
             let keys: Vec<_> = members.iter().map(|(key, _)| Value::Text(key)).collect();
             let values: Vec<_> = members.iter().map(|(_, value)| Value::Json(value)).collect();
             let columns = vec![from_text(&keys, &parts[0])?, from_text(&values, &parts[1])?];
-            lists(
-                kind,
-                Arc::new(StructArray::try_new(parts.clone(), columns, None).ok()?),
-                &offsets,
-                nulls(),
-            )
+            lists(kind, structs(parts, columns, None)?, &offsets, nulls())
         }
         _ if kind.is_nested() => {
             let (items, offsets) = list_parts(&values, item_of(kind)?)?;
@@ -126,10 +118,8 @@ fn list_parts(values: &[Value], item: &Field) -> Option<(ArrayRef, Vec<usize>)> 
         _ => None,
     });
     if let Some((tiles, offsets)) = tiles {
-        return Some((
-            exact_cast(&(Arc::new(Int32Array::from(tiles)) as _), item.data_type())?,
-            offsets,
-        ));
+        let tiles: ArrayRef = Arc::new(Int32Array::from(tiles));
+        return Some((exact_cast(&tiles, item.data_type())?, offsets));
     }
     let (items, offsets) = flattened(values, |value| -> Option<Box<dyn Iterator<Item = Value>>> {
         Some(match value {

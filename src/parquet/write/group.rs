@@ -1,12 +1,13 @@
 //! Gathers the rows of one row group, and writes it once its pages are made.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::ArrayRef;
 
-use super::arrow_rows::{ArrowRows, CopiedRows, Values};
+use super::arrow_rows::{ArrowRows, ColumnRows, InputGroup};
 use super::column::write_error;
-use super::copy::copy_leaf;
+use super::copy::CopiedLeaf;
 use super::file::FileOut;
 use super::file_types::FileTypes;
 use super::pages::{GroupPages, Slice};
@@ -25,7 +26,9 @@ const COPIED_GROUP_SIZE: usize = 128 << 20;
 pub(super) struct Group {
     /// For each column, the input's column that it copies, if it does.
     roots: Vec<Option<usize>>,
-    copied: Option<CopiedRows>,
+    /// The row group that those are copied from, and the stretches of its rows.
+    pub origin: Option<InputGroup>,
+    ranges: Vec<Range<usize>>,
     pages: Arc<GroupPages>,
     slice_size: usize,
     full_size: usize,
@@ -39,26 +42,22 @@ pub(super) struct Group {
 impl Group {
     /// An empty group for rows like these.
     pub fn new(like: &ArrowRows, types: &Arc<FileTypes>) -> Self {
-        let roots: Vec<_> = like.columns.iter().map(Values::copied_root).collect();
-        let built = types.with_leaves().zip(&roots).filter(|(_, root)| root.is_none());
-        let leaves: usize = built.map(|((_, leaves), _)| leaves.len()).sum();
+        let root = |rows: &_| if let &ColumnRows::Copied(root) = rows { Some(root) } else { None };
+        let roots: Vec<_> = like.columns.iter().map(root).collect();
+        let built = types.columns.iter().zip(&roots).filter(|(_, root)| root.is_none());
+        let leaves: usize = built.map(|(column, _)| column.leaves.len()).sum();
         let size = (GROUP_SIZE_FOR_EACH_LEAF * leaves).clamp(SMALLEST_GROUP, LARGEST_GROUP);
         Self {
             waiting: vec![Vec::new(); roots.len()],
             roots,
-            copied: like.copied.as_ref().map(CopiedRows::without_rows),
+            origin: like.origin.clone(),
+            ranges: Vec::new(),
             pages: Arc::new(GroupPages::new(types)),
             slice_size: size.min(SLICE_SIZE_FOR_EACH_LEAF * leaves),
-            full_size: if like.copied.is_some() { COPIED_GROUP_SIZE } else { size },
+            full_size: if like.origin.is_some() { COPIED_GROUP_SIZE } else { size },
             waiting_size: 0,
             size: 0,
         }
-    }
-
-    /// Whether it copies from the same row group as `rows` do, or like them from none.
-    pub fn has_origin_of(&self, rows: &ArrowRows) -> bool {
-        let origin = |copied: &CopiedRows| (Arc::as_ptr(&copied.footer), copied.group);
-        self.copied.as_ref().map(origin) == rows.copied.as_ref().map(origin)
     }
 
     /// Adds the `rows` from `first` up to the end of a slice or of the group, and returns the next one.
@@ -73,10 +72,15 @@ impl Group {
         let room = (self.slice_size - self.waiting_size).min(self.full_size - self.size);
         let end = row_ends.len().min(row_ends.partition_point(|&end| end < size_before + room) + 1);
         for (waiting, values) in self.waiting.iter_mut().zip(&rows.columns) {
-            waiting.extend(values.built().map(|array| array.slice(first, end - first)));
+            if let ColumnRows::Built(array) = values {
+                waiting.push(array.slice(first, end - first));
+            }
         }
-        if let Some((copied, more)) = self.copied.as_mut().zip(rows.copied.as_ref()) {
-            copied.extend(more.ranges_of(first..end));
+        for &place in rows.places.get(first..end).unwrap_or_default() {
+            match self.ranges.last_mut() {
+                Some(last) if last.end == place => last.end += 1,
+                _ => self.ranges.push(place..place + 1),
+            }
         }
         self.waiting_size += row_ends[end - 1] - size_before;
         self.size += row_ends[end - 1] - size_before;
@@ -105,16 +109,15 @@ impl Group {
     pub fn write(self, types: &FileTypes, file: &mut FileOut) -> Result<(), Error> {
         let mut chunks = self.pages.finish().map_err(write_error)?.into_iter();
         let mut out = file.next_row_group().map_err(write_error)?;
-        for ((column, leaves), &root) in types.with_leaves().zip(&self.roots) {
-            let Some((rows, root)) = self.copied.as_ref().zip(root) else {
-                let mut chunks = chunks.by_ref().take(leaves.len());
-                chunks
-                    .try_for_each(|chunk| chunk.append_to_row_group(&mut out))
-                    .map_err(write_error)?;
+        for (column, &root) in types.columns.iter().zip(&self.roots) {
+            if let Some((origin, root)) = self.origin.as_ref().zip(root) {
+                for (leaf, to) in origin.footer.leaves[root].clone().zip(&column.leaves) {
+                    CopiedLeaf { origin, ranges: &self.ranges, leaf, to }.copy(column, &mut out)?;
+                }
                 continue;
-            };
-            for (from, to) in rows.footer.leaves[root].clone().zip(leaves) {
-                copy_leaf(rows, from, column, to, &mut out)?;
+            }
+            for chunk in chunks.by_ref().take(column.leaves.len()) {
+                chunk.append_to_row_group(&mut out).map_err(write_error)?;
             }
         }
         out.close().map(drop).map_err(write_error)

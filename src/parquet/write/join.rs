@@ -1,11 +1,12 @@
 //! The one type that holds the values of several. This is all the widening that there is.
 
 use std::collections::HashMap;
+use std::mem::discriminant;
 use std::sync::Arc;
 
-use arrow_schema::{DataType, Field, FieldRef, Fields, TimeUnit};
+use arrow_schema::{DataType, Field, TimeUnit};
 
-use crate::parquet::{Extension, map_leaves};
+use crate::parquet::types::{Extension, fields_in, is_json, item_of, map_leaves};
 
 /// The type in which a decoded column can be built. We write Spark's old times as microseconds.
 pub(super) fn buildable(decoded: &Field) -> Field {
@@ -18,26 +19,8 @@ pub(super) fn buildable(decoded: &Field) -> Field {
     })
 }
 
-pub(super) fn item_of(kind: &DataType) -> Option<&FieldRef> {
-    match kind {
-        DataType::List(item) | DataType::LargeList(item) | DataType::FixedSizeList(item, _) => {
-            Some(item)
-        }
-        _ => None,
-    }
-}
-
 pub(super) fn list_of(item: Field) -> DataType {
     DataType::List(Arc::new(item.with_name("element").with_nullable(true)))
-}
-
-pub(super) fn leaf_count(field: &Field) -> usize {
-    let mut count = 0;
-    map_leaves(field, &mut |leaf| {
-        count += 1;
-        leaf.clone()
-    });
-    count
 }
 
 /// A field's type in words that are the same whenever its readers would see the same.
@@ -89,10 +72,6 @@ pub(super) fn json_field() -> Field {
     Extension::Json.field(&nullable(DataType::Null))
 }
 
-pub(super) fn is_json(field: &Field) -> bool {
-    Extension::of(field) == Some(Extension::Json)
-}
-
 pub(super) fn is_plain_string(field: &Field) -> bool {
     *field.data_type() == DataType::Utf8View && !is_json(field)
 }
@@ -108,9 +87,9 @@ pub(super) fn joined(fields: &[&Field], allows_json: bool) -> Option<Field> {
     });
     // The fields that text gives are not yet in their final form, so they are always taken apart.
     let field = if are_alike && !(allows_json && first.data_type().is_nested()) {
-        let field = nullable(first.data_type().clone());
         Some(
-            Extension::of(first).map_or_else(|| field.clone(), |extension| extension.field(&field)),
+            Extension::of(first)
+                .map_or(nullable(first.data_type().clone()), |kind| kind.field(first)),
         )
     } else if typed.iter().all(|field| Extension::of(field).is_none()) {
         nested(&typed, allows_json).or_else(|| scalar(&typed)).map(nullable)
@@ -126,17 +105,17 @@ fn each<'f, T>(fields: &[&'f Field], part: impl Fn(&'f DataType) -> Option<T>) -
     fields.iter().map(|field| part(field.data_type())).collect()
 }
 
-fn members_of(kind: &DataType) -> Option<&Fields> {
-    if let DataType::Struct(members) = kind { Some(members) } else { None }
-}
-
 fn nested(fields: &[&Field], allows_json: bool) -> Option<DataType> {
-    match fields[0].data_type() {
+    let first = fields[0].data_type();
+    let with_fields = || {
+        each(fields, |kind| fields_in(kind).filter(|_| discriminant(kind) == discriminant(first)))
+    };
+    match first {
         // Members are matched by name, and one that some struct lacks is null there.
         DataType::Struct(_) => {
             let mut members = Vec::<Vec<&Field>>::new();
             let mut places = HashMap::new();
-            for member in each(fields, members_of)?.into_iter().flatten() {
+            for member in with_fields()?.into_iter().flatten() {
                 let place = *places.entry(member.name()).or_insert(members.len());
                 members.resize(members.len().max(place + 1), Vec::new());
                 members[place].push(member);
@@ -150,23 +129,17 @@ fn nested(fields: &[&Field], allows_json: bool) -> Option<DataType> {
             members.iter().map(join).collect::<Option<_>>().map(DataType::Struct)
         }
         DataType::Map(entries, _) => {
-            let maps = each(fields, |kind| {
-                if let DataType::Map(entries, _) = kind {
-                    members_of(entries.data_type())
-                } else {
-                    None
-                }
-            })?;
+            let maps = with_fields()?;
             let join = |part: usize| {
                 joined(&maps.iter().map(|parts| &*parts[part]).collect::<Vec<_>>(), allows_json)
             };
             let parts = DataType::Struct(vec![join(0)?, join(1)?].into());
             Some(DataType::Map(Arc::new((**entries).clone().with_data_type(parts)), false))
         }
-        _ => Some(list_of(joined(
-            &each(fields, |kind| item_of(kind).map(|item| &**item))?,
-            allows_json,
-        )?)),
+        _ => {
+            let items = each(fields, |kind| item_of(kind).map(|item| &**item))?;
+            joined(&items, allows_json).map(list_of)
+        }
     }
 }
 

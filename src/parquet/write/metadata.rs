@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use arrow_schema::{DataType, Schema};
+use arrow_schema::{DataType, Field, Schema};
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, encode_arrow_schema};
 use parquet::file::metadata::KeyValue;
 use serde_json::{Value, json};
@@ -12,7 +12,9 @@ use super::join::buildable;
 use crate::error::Error;
 use crate::input::Survey;
 use crate::output::{Content, OutputSettings};
-use crate::parquet::{PANDAS_KEY, ParquetTypes, map_leaves};
+use crate::parquet::columns::ParquetTypes;
+use crate::parquet::footer::PANDAS_KEY;
+use crate::parquet::types::leaves;
 use crate::wording::{excerpt, printable};
 
 const SPARK_KEY: &str = "org.apache.spark.sql.parquet.row.metadata";
@@ -21,9 +23,16 @@ const LEFT_OUT_KEY: &str = "bounce.left_out";
 /// Spark's other keys say how the values were written, whichever columns are kept.
 const SPARK_PREFIX: &str = "org.apache.spark.";
 const OLD_CALENDAR_PREFIX: &str = "org.apache.spark.legacy";
-/// A reader that trusted one of these would not see the scores.
-const OTHER_SCHEMAS: [&str; 4] =
-    ["parquet.avro.schema", "avro.schema", "iceberg.schema", "parquet.proto.descriptor"];
+/// These keys are rewritten, or hold a schema in which a reader would not see the scores.
+const NEVER_COPIED: [&str; 7] = [
+    PANDAS_KEY,
+    SPARK_KEY,
+    LEFT_OUT_KEY,
+    "parquet.avro.schema",
+    "avro.schema",
+    "iceberg.schema",
+    "parquet.proto.descriptor",
+];
 
 pub(super) struct Metadata {
     pub pairs: Vec<KeyValue>,
@@ -36,17 +45,14 @@ pub(super) fn metadata(
     options: &OutputSettings,
     survey: &Survey,
 ) -> Result<Metadata, Error> {
-    let mut pairs = Vec::new();
+    let mut pairs = Vec::<KeyValue>::new();
     let mut dropped = BTreeSet::new();
     let all = || ParquetTypes::all_in(survey).map(|(_, types)| types);
     let is_whole = all().all(|part| is_whole(part, columns));
     for (file, part) in ParquetTypes::all_in(survey) {
         for pair @ (key, value) in &part.metadata {
-            let is_rewritten = [PANDAS_KEY, SPARK_KEY, LEFT_OUT_KEY].contains(&key.as_str())
-                || OTHER_SCHEMAS.contains(&key.as_str());
-            if is_rewritten
-                || dropped.contains(key)
-                || pairs.iter().any(|known: &KeyValue| known.key == *key)
+            let is_rewritten = NEVER_COPIED.contains(&key.as_str());
+            if is_rewritten || dropped.contains(key) || pairs.iter().any(|known| known.key == *key)
             {
                 continue;
             }
@@ -107,17 +113,9 @@ fn is_whole(part: &ParquetTypes, columns: &[OutputColumn]) -> bool {
 
 /// A file has one calendar, and Spark moves the early dates of a file that has this `key`.
 fn refuse_times(columns: &[OutputColumn], file: &str, key: &str) -> Result<(), Error> {
-    let has_dates = |column: &&OutputColumn| {
-        let mut has_dates = false;
-        map_leaves(&column.field, &mut |leaf| {
-            has_dates |= matches!(
-                leaf.data_type(),
-                DataType::Date32 | DataType::Date64 | DataType::Timestamp(..)
-            );
-            leaf.clone()
-        });
-        has_dates
-    };
+    use DataType::{Date32, Date64, Timestamp};
+    let is_date = |leaf: &Field| matches!(leaf.data_type(), Date32 | Date64 | Timestamp(..));
+    let has_dates = |column: &&OutputColumn| leaves(&column.field).iter().any(is_date);
     let Some(column) = columns.iter().find(has_dates) else { return Ok(()) };
     let message = format!(
         "the column `{}` is in Spark's old calendar here, but not all inputs have the key `{}`; leave it out with --keep, or score into a folder",

@@ -91,13 +91,13 @@ impl DeferredWork for GroupPages {
 impl Progress {
     /// An open writer takes about 25 kB, so the last slice closes each column before it opens the next.
     fn add(&mut self, slice: Slice, types: &FileTypes) -> Result<()> {
-        let columns = types.with_leaves().zip(slice.columns).zip(&mut self.writers);
-        for (((column, leaves), parts), open) in columns {
+        let columns = types.columns.iter().zip(slice.columns).zip(&mut self.writers);
+        for ((column, parts), open) in columns {
             if !parts.is_empty() {
                 let values =
                     concat(&parts.iter().map(|part| &**part).collect::<Vec<&dyn Array>>())?;
                 if open.is_empty() {
-                    *open = writers(column, leaves, &values)?;
+                    *open = writers(column, &values)?;
                 }
                 for (writer, leaf) in open.iter_mut().zip(compute_leaves(&column.field, &values)?) {
                     writer.write(&leaf)?;

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use arrow_schema::Field;
 use parquet::schema::types::TypePtr;
 
-use super::column::schema_of;
+use super::column::stored_leaves;
 use super::join::{buildable, type_name};
 use crate::input::StoredColumns;
-use crate::parquet::{ColumnType, PANDAS_KEY, ParquetTypes};
+use crate::parquet::columns::ParquetTypes;
+use crate::parquet::footer::PANDAS_KEY;
+use crate::parquet::types::ColumnType;
 
 impl StoredColumns for ParquetTypes {
     /// pandas notes each part's length, which does not count.
@@ -49,8 +51,7 @@ impl StoredColumns for ParquetTypes {
 }
 
 pub(super) fn description(field: &Field, declared: &Field, stored: Option<&TypePtr>) -> String {
-    let leaves = stored.and_then(|stored| schema_of(vec![stored.clone()]).ok());
-    let leaves = leaves.iter().flat_map(|leaves| leaves.columns());
+    let leaves = stored.into_iter().flat_map(stored_leaves);
     let order = if declared.dict_is_ordered() == Some(true) { ", ordered" } else { "" };
     leaves.fold(type_name(field) + order, |words, leaf| {
         format!("{words}; {} {}", leaf.physical_type(), leaf.max_def_level())

@@ -9,23 +9,22 @@ use arrow_array::{
 };
 use arrow_buffer::NullBufferBuilder;
 use arrow_cast::display::array_value_to_string;
-use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{DataType, Field, TimeUnit};
+use uuid::Uuid;
 
 use crate::batch::Value;
 use crate::input::shape::exact_double;
-use crate::parquet::Extension;
+use crate::parquet::types::{Extension, strict_cast};
 use crate::syntax::number::Decimal;
 
 /// `None` if any value does not fit, or would change.
 pub(super) fn scalars(values: &[Value], field: &Field) -> Option<ArrayRef> {
     let kind = field.data_type();
+    let all = values.iter().copied();
     let usual = match kind {
-        DataType::Int64 => {
-            primitives::<Int64Type>(values.iter().copied(), |value| integer(value.bytes())).ok()
-        }
+        DataType::Int64 => primitives::<Int64Type>(all, kind, |value| integer(value.bytes())).ok(),
         DataType::Float64 => {
-            primitives::<Float64Type>(values.iter().copied(), |value| double(value.bytes())).ok()
+            primitives::<Float64Type>(all, kind, |value| double(value.bytes())).ok()
         }
         _ => None,
     };
@@ -50,7 +49,9 @@ pub(super) fn scalars(values: &[Value], field: &Field) -> Option<ArrayRef> {
         DataType::BinaryView => Arc::new(texts.into_iter().collect::<BinaryViewArray>()),
         &DataType::FixedSizeBinary(size) => {
             let bytes = match Extension::of(field) {
-                Some(Extension::Uuid) => each(&texts, uuid)?,
+                Some(Extension::Uuid) => {
+                    each(&texts, |text| Some(Uuid::try_parse_ascii(text).ok()?.into()))?
+                }
                 Some(_) => return None,
                 None => each(&texts, |text| Some(text.to_vec()))?,
             };
@@ -73,6 +74,7 @@ pub(super) fn scalars(values: &[Value], field: &Field) -> Option<ArrayRef> {
 #[inline(always)]
 pub(super) fn primitives<'v, T: ArrowPrimitiveType>(
     values: impl ExactSizeIterator<Item = Value<'v>>,
+    kind: &DataType,
     read: impl Fn(Value) -> Option<T::Native>,
 ) -> Result<ArrayRef, usize> {
     let mut numbers = vec![T::Native::default(); values.len()];
@@ -88,7 +90,9 @@ pub(super) fn primitives<'v, T: ArrowPrimitiveType>(
         }
     }
     nulls.append_n_non_nulls(numbers.len() - noted);
-    Ok(Arc::new(PrimitiveArray::<T>::new(numbers.into(), nulls.finish())))
+    Ok(Arc::new(
+        PrimitiveArray::<T>::new(numbers.into(), nulls.finish()).with_data_type(kind.clone()),
+    ))
 }
 
 /// The usual integer, of a few bare digits.
@@ -119,12 +123,6 @@ fn each<'t, T>(
     read: impl Fn(&'t [u8]) -> Option<T>,
 ) -> Option<Vec<Option<T>>> {
     texts.iter().map(|text| text.map_or(Some(None), |text| read(text).map(Some))).collect()
-}
-
-fn uuid(text: &[u8]) -> Option<Vec<u8>> {
-    let digits = str::from_utf8(text).ok()?.replace('-', "");
-    let number = u128::from_str_radix(&digits, 16).ok().filter(|_| digits.len() == 32)?;
-    Some(number.to_be_bytes().to_vec())
 }
 
 /// Each number must come back as it was written. So must a leading zero.
@@ -172,9 +170,6 @@ fn is_exact_time(text: &str, kind: &DataType) -> bool {
 }
 
 fn parsed(texts: Vec<Option<&str>>, kind: &DataType) -> Option<ArrayRef> {
-    let strict = CastOptions { safe: false, ..CastOptions::default() };
     let texts = StringArray::from(texts);
-    cast_with_options(&texts, kind, &strict)
-        .ok()
-        .filter(|column| column.null_count() == texts.null_count())
+    strict_cast(&texts, kind).ok().filter(|column| column.null_count() == texts.null_count())
 }

@@ -34,7 +34,7 @@ impl<'a> ParquetWriter<'a> {
         key_values: Vec<KeyValue>,
     ) -> Result<Self, Error> {
         raise_allocator_threshold();
-        let file = FileOut::new(out, &types.stored, key_values).map_err(write_error)?;
+        let file = FileOut::new(out, &types, key_values).map_err(write_error)?;
         Ok(Self { types, file, open: None, closed: VecDeque::new() })
     }
 
@@ -45,7 +45,7 @@ impl<'a> ParquetWriter<'a> {
         row_ends: &[usize],
         deferred: &mut Vec<Arc<dyn DeferredWork>>,
     ) -> Result<(), Error> {
-        if self.open.as_ref().is_some_and(|group| !group.has_origin_of(rows)) {
+        if self.open.as_ref().is_some_and(|group| group.origin != rows.origin) {
             self.close_group(deferred)?;
         }
         let mut first = 0;

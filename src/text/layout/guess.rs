@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::count_lines::CountLines;
-use super::csv::{self, CsvLayout, TileColumns};
+use super::csv::{self, CsvLayout};
 use super::foreign;
 use super::json::{self, JsonLayout};
 use super::opening::{At, Guess, Hints, Opening};
@@ -138,7 +138,7 @@ impl Layout {
     /// Whether a record could have an expected score.
     pub fn may_have_expected(&self) -> bool {
         match self {
-            Self::Csv(layout) => layout.has_expected(),
+            Self::Csv(layout) => layout.expected.is_some(),
             Self::Json(_) | Self::Judge => true,
         }
     }
@@ -146,8 +146,8 @@ impl Layout {
     /// Whether a row of one tile says nothing about the length of its set.
     pub fn may_hold_bare_tiles(&self) -> bool {
         match self {
-            Self::Csv(CsvLayout { tiles: TileColumns::Wide(wide), .. }) => wide.columns.len() == 1,
-            Self::Csv(_) | Self::Json(_) => true,
+            Self::Csv(layout) => layout.tiles.columns().len() == 1,
+            Self::Json(_) => true,
             Self::Judge => false,
         }
     }

@@ -27,11 +27,7 @@ impl OtherCells {
     }
 
     pub fn of(layout: &CsvLayout) -> Self {
-        let tile_columns = match &layout.tiles {
-            TileColumns::Wide(wide) => wide.columns.len(),
-            _ => 1,
-        };
-        let others = layout.width.saturating_sub(tile_columns);
+        let others = layout.width.saturating_sub(layout.tiles.columns().len());
         if layout.header.is_some() {
             return match others {
                 0 => Self::Settled,

@@ -56,6 +56,18 @@ pub(crate) struct WideColumns {
     pub is_in_order: bool,
 }
 
+impl TileColumns {
+    /// The columns in the order of the tiles. A ragged list counts as one.
+    pub fn columns(&self) -> &[usize] {
+        match self {
+            Self::List { column, .. } | Self::Ragged { first: column, .. } => {
+                std::slice::from_ref(column)
+            }
+            Self::Wide(wide) => &wide.columns,
+        }
+    }
+}
+
 impl WideColumns {
     pub(super) fn new(columns: Vec<usize>) -> Self {
         let mut by_column: Vec<_> = columns.iter().copied().zip(0..).collect();
@@ -65,25 +77,15 @@ impl WideColumns {
 }
 
 impl CsvLayout {
-    pub fn has_expected(&self) -> bool {
-        self.expected.is_some()
-    }
-
     pub fn takes_width_from_rows(&self) -> bool {
         self.names.is_none() && matches!(self.tiles, TileColumns::List { .. })
     }
 
-    /// The columns of the tiles, if they stand side by side. A ragged list counts as one.
+    /// The columns of the tiles, if they stand side by side.
     pub fn tile_columns(&self) -> Option<Range<usize>> {
-        match self.tiles {
-            TileColumns::List { column, .. } | TileColumns::Ragged { first: column, .. } => {
-                Some(column..column + 1)
-            }
-            TileColumns::Wide(WideColumns { ref by_column, .. }) => {
-                let columns = by_column.first()?.0..by_column.last()?.0 + 1;
-                (columns.len() == by_column.len()).then_some(columns)
-            }
-        }
+        let columns = self.tiles.columns();
+        let range = *columns.iter().min()?..columns.iter().max()? + 1;
+        (range.len() == columns.len()).then_some(range)
     }
 }
 
