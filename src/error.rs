@@ -66,6 +66,11 @@ impl Error {
         move |cause| Self::File { action, path: path.to_owned(), cause }
     }
 
+    /// What turns the system's error in reading an input into ours.
+    pub(crate) fn read(name: &str) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Read { file: name.to_owned(), cause }
+    }
+
     /// Bad input that belongs to no one file.
     pub(crate) fn input(message: impl fmt::Display) -> Self {
         Self::Input(Remark::new("", None, message))

@@ -195,7 +195,7 @@ impl<'a> Origin<'a> {
             Self::Raw(raw) => Ok(raw),
             Self::Previewed(opened) => return opened,
         };
-        let raw = raw.map_err(|cause| Error::Read { file: label.name.to_string(), cause })?;
+        let raw = raw.map_err(Error::read(&label.name))?;
         dispatch::open(label, raw, settings)
     }
 }

@@ -4,7 +4,8 @@ use crate::error::Remark;
 use crate::wording::counted;
 
 /// A notice becomes a note or a warning, once for each input.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub(crate) enum Notice {
     #[error("skipped {} at the top, such as `{example}`", counted(*count, "title line"))]
     Titles { count: u64, example: String },
@@ -19,28 +20,14 @@ pub(crate) enum Notice {
     #[error("the column `{0}` holds bytes, which are written in hexadecimal")]
     Hexadecimal(String),
     #[error(
-        "the column `{column}` holds an infinity or NaN, which JSON cannot, so it is written as a string"
+        "the column `{0}` holds an infinity or NaN, which JSON cannot, so it is written as a string"
     )]
-    NotFinite { column: String, is_nested: bool },
+    NotFinite(String),
 }
 
 impl Notice {
     pub fn topic(&self) -> &'static str {
-        match self {
-            Self::Titles { .. } => "titles",
-            Self::Exponent(_) => "exponent",
-            Self::CellOverLines => "cell over lines",
-            Self::Awaited => "awaited",
-            Self::NoRecords => "no records",
-            Self::Hexadecimal(_) => "hexadecimal",
-            Self::NotFinite { is_nested: true, .. } => "nested infinity",
-            Self::NotFinite { is_nested: false, .. } => "infinity",
-        }
-    }
-
-    /// Whether it matters only if the results are written as JSON.
-    pub fn concerns_only_json(&self) -> bool {
-        matches!(self, Self::NotFinite { is_nested: false, .. })
+        self.into()
     }
 
     /// Whether it earns only a note, and not a warning.

@@ -9,7 +9,7 @@ use super::survey::Depth;
 use crate::batch::{Batch, Schema};
 use crate::error::{Error, Remark};
 use crate::fault::Notice;
-use crate::ordered::Scheduler;
+use crate::ordered::{Follower, Scheduler};
 use crate::text::layout::OtherCells;
 use crate::text::source::{Block, ReadStats};
 
@@ -64,10 +64,13 @@ impl<'a> ReadContext<'_, 'a> {
         // What ended the reading comes after the last record.
         let stats = std::mem::take(&mut self.status.stats);
         let label = self.status.label.clone();
-        self.scheduler.add_overflow(Box::new(move |context: &mut ReadContext| {
-            *context.status = InputStatus { label, stats, ..InputStatus::default() };
-            parse(context)
-        }));
+        self.scheduler.add(
+            Follower::Overflow,
+            Box::new(move |context: &mut ReadContext| {
+                *context.status = InputStatus { label, stats, ..InputStatus::default() };
+                parse(context)
+            }),
+        );
     }
 }
 

@@ -46,17 +46,21 @@ pub(crate) enum Start {
     WhenOldest,
 }
 
-/// What a running task can ask for. It may add one task of each kind, and their outputs follow its
-/// own in the order of these methods.
+/// A task that a running one adds. It may add one of each kind, and their outputs follow its own in
+/// this order.
+#[derive(Clone, Copy)]
+pub(crate) enum Follower {
+    /// What did not fit in this task's output. That task may in turn add only an overflow.
+    Overflow,
+    /// The rest of this section of the input.
+    Rest(Start),
+    /// The next section of the input, such as a row group. A section may add it once.
+    Section,
+}
+
+/// What a running task can ask for.
 pub(crate) trait Scheduler<Task> {
-    /// Adds what did not fit in this task's output. That task may in turn add only an overflow.
-    fn add_overflow(&self, task: Task);
-
-    /// Adds the rest of this section of the input.
-    fn pass_on(&self, rest: Task, start: Start);
-
-    /// Adds the next section of the input, such as a row group. A section may do so once.
-    fn add_section(&self, task: Task);
+    fn add(&self, follower: Follower, task: Task);
 
     /// Waits until the task may hold this many bytes. It returns `false` if the map has stopped.
     fn reserve(&self, bytes: usize) -> bool;

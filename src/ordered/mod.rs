@@ -27,5 +27,5 @@ mod job;
 mod queue;
 mod threads;
 
-pub(crate) use job::{Job, Order, Scheduler, Start, Worked};
+pub(crate) use job::{Follower, Job, Order, Scheduler, Start, Worked};
 pub(crate) use threads::Threads;

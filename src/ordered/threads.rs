@@ -7,7 +7,7 @@ use std::thread::{self, JoinHandle};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-use super::job::{Job, Order, Scheduler, Start};
+use super::job::{Follower, Job, Order, Scheduler, Start};
 use super::queue::{BUDGET, Key, Queue, Step};
 use crate::error::Error;
 
@@ -147,12 +147,6 @@ impl<J: Job> Shared<'_, J> {
             self.step_is_free.notify_one();
         }
     }
-
-    fn add_task(&self, key: Key, task: J::Task, start: Start) {
-        let mut queue = self.queue.lock();
-        queue.add_task(key, task, start);
-        self.wake_another(&queue);
-    }
 }
 
 struct TaskScheduler<'s, 'a, J: Job> {
@@ -162,18 +156,16 @@ struct TaskScheduler<'s, 'a, J: Job> {
 }
 
 impl<J: Job> Scheduler<J::Task> for TaskScheduler<'_, '_, J> {
-    fn add_overflow(&self, task: J::Task) {
-        let key = Key { overflow: self.key.overflow + 1, ..self.key };
-        self.shared.add_task(key, task, Start::Early);
-    }
-
-    fn pass_on(&self, rest: J::Task, start: Start) {
-        self.shared.add_task(Key { pass: self.key.pass + 1, ..self.key }, rest, start);
-    }
-
-    fn add_section(&self, task: J::Task) {
-        let key = Key { section: self.key.section + 1, pass: 0, ..self.key };
-        self.shared.add_task(key, task, Start::Early);
+    fn add(&self, follower: Follower, task: J::Task) {
+        let key = self.key;
+        let (key, start) = match follower {
+            Follower::Overflow => (Key { overflow: key.overflow + 1, ..key }, Start::Early),
+            Follower::Rest(start) => (Key { pass: key.pass + 1, ..key }, start),
+            Follower::Section => (Key { section: key.section + 1, pass: 0, ..key }, Start::Early),
+        };
+        let mut queue = self.shared.queue.lock();
+        queue.add_task(key, task, start);
+        self.shared.wake_another(&queue);
     }
 
     fn reserve(&self, bytes: usize) -> bool {
@@ -241,10 +233,10 @@ mod tests {
             let number = task.start;
             let end = task.end.min(task.start / 10 * 10 + 10);
             if end < task.end {
-                scheduler.add_section(end..task.end);
+                scheduler.add(Follower::Section, end..task.end);
             }
             if number + 1 < end {
-                scheduler.pass_on(number + 1..end, Start::Early);
+                scheduler.add(Follower::Rest(Start::Early), number + 1..end);
             }
             scheduler.reserve(number % 5 * BUDGET / 3);
             (0..number % 7).for_each(|_| thread::yield_now());

@@ -7,15 +7,14 @@ use std::sync::Arc;
 use super::plan::{Plan, Product};
 use super::probe::Stage;
 use super::scored::{ScoredBatch, Total};
-use super::sink::{Begin, Sink};
+use super::sink::{Begin, Sink, Wants};
 use super::summary::Summary;
 use crate::batch::{NumberedBatch, Position};
 use crate::data_set::Input;
-use crate::format::Format;
 use crate::game::Solver;
 use crate::input::Survey;
 use crate::input::reader::{InputStatus, ReadContext, Task};
-use crate::ordered::{Job, Order, Scheduler, Start, Threads, Worked};
+use crate::ordered::{Follower, Job, Order, Scheduler, Threads, Worked};
 use crate::output::{Rows, encode_rejects};
 use crate::text::source::Block;
 
@@ -34,11 +33,10 @@ pub(super) fn run<'i>(
     });
     let job = ScoreJob { begin, inputs: PhantomData };
     threads.map(&job, tasks, before, order, |Delivery { sink, scored }| {
-        let stops =
-            sink.take().is_some_and(|sink| sink.wants_more() && sink.take(scored).is_break());
+        let wants = sink.take().filter(|sink| sink.is_open()).map(|sink| sink.take(scored));
         scored.results.clear();
         scored.rejects.clear();
-        stops
+        wants == Some(Wants::EndOfRun)
     });
 }
 
@@ -49,12 +47,12 @@ struct ScoreJob<'b, 's, 'i> {
 
 enum ScoreTask<'s, 'i> {
     Begin(usize, Box<Input<'i>>),
-    Read(Arc<dyn Sink + 's>, Task<'i>),
+    Read(Arc<Sink<'s>>, Task<'i>),
 }
 
 #[derive(Default)]
 struct Delivery<'s> {
-    sink: Option<Arc<dyn Sink + 's>>,
+    sink: Option<Arc<Sink<'s>>>,
     scored: ScoredBatch,
 }
 
@@ -83,11 +81,11 @@ impl<'s, 'i> Job for ScoreJob<'_, 's, 'i> {
             ScoreTask::Begin(number, mut input) => ((self.begin)(number, &mut input), input),
             ScoreTask::Read(sink, reader) => (Some(sink), reader),
         };
-        *sink = found.filter(|sink| sink.wants_more());
+        *sink = found.filter(|sink| sink.is_open());
         let Some(sink) = sink else {
             return Worked { share: Total::default(), needs_total: false };
         };
-        let plan = sink.plan();
+        let plan = &sink.plan;
 
         swap(&mut scored.batch.tiles.items, &mut scratch.tiles);
         read(plan, reader, &mut scratch.block, scored, &ReaderScheduler { scheduler, sink });
@@ -117,7 +115,7 @@ impl<'s, 'i> Job for ScoreJob<'_, 's, 'i> {
 
     fn finish(&self, Delivery { sink, scored }: &mut Delivery, before: Total) {
         if let Some(sink) = sink {
-            make_product(sink.plan(), scored, before.position);
+            make_product(&sink.plan, scored, before.position);
         }
     }
 
@@ -145,9 +143,6 @@ fn read<'i>(
         reader.read(&mut ReadContext { settings, schema, scheduler, block, batch, status })
     {
         status.stats.failure = Some(error);
-    }
-    if plan.encoding().is_none_or(|encoding| encoding.format != Format::Jsonl) {
-        batch.notices.retain(|(_, notice)| !notice.concerns_only_json());
     }
 }
 
@@ -181,20 +176,12 @@ fn make_product(plan: &Plan, scored: &mut ScoredBatch, before: Position) {
 /// Gives each task that a reader adds the sink of that reader.
 struct ReaderScheduler<'r, 's, 'i> {
     scheduler: &'r dyn Scheduler<ScoreTask<'s, 'i>>,
-    sink: &'r Arc<dyn Sink + 's>,
+    sink: &'r Arc<Sink<'s>>,
 }
 
 impl<'i> Scheduler<Task<'i>> for ReaderScheduler<'_, '_, 'i> {
-    fn add_overflow(&self, task: Task<'i>) {
-        self.scheduler.add_overflow(ScoreTask::Read(Arc::clone(self.sink), task));
-    }
-
-    fn pass_on(&self, rest: Task<'i>, start: Start) {
-        self.scheduler.pass_on(ScoreTask::Read(Arc::clone(self.sink), rest), start);
-    }
-
-    fn add_section(&self, task: Task<'i>) {
-        self.scheduler.add_section(ScoreTask::Read(Arc::clone(self.sink), task));
+    fn add(&self, follower: Follower, task: Task<'i>) {
+        self.scheduler.add(follower, ScoreTask::Read(Arc::clone(self.sink), task));
     }
 
     fn reserve(&self, bytes: usize) -> bool {

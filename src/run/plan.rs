@@ -6,10 +6,11 @@ use super::probe::Stage;
 use crate::batch::Schema;
 use crate::dispatch::Columns;
 use crate::error::Error;
-use crate::format::{Compression, Format};
+use crate::format::Compression;
 use crate::input::{Depth, ReadSettings, Survey};
 use crate::output::{Encoder, OutputSettings, Table};
 
+#[derive(Clone)]
 pub(super) struct Plan {
     pub settings: ReadSettings,
     pub schema: Arc<Schema>,
@@ -20,17 +21,18 @@ pub(super) struct Plan {
 }
 
 /// What the workers make of each batch.
+#[derive(Clone)]
 pub(super) enum Product {
     /// Nothing, because the batch itself goes to the caller.
     Sets,
     Survey(Depth),
-    Rows(Encoding),
+    Rows(Arc<Encoding>),
 }
 
 pub(super) struct Encoding {
     pub table: Arc<Table>,
     pub encoder: Box<dyn Encoder>,
-    pub format: Format,
+
     pub compression: Compression,
 }
 
@@ -54,12 +56,11 @@ impl Plan {
         survey: &Survey,
     ) -> Result<(), Error> {
         self.schema = Arc::clone(&columns.schema);
-        self.product = Product::Rows(Encoding {
+        self.product = Product::Rows(Arc::new(Encoding {
             table: Arc::clone(&columns.table),
             encoder: columns.encoder(file, survey)?,
-            format: file.format,
             compression: file.compression,
-        });
+        }));
         Ok(())
     }
 

@@ -2,9 +2,6 @@
 
 use std::io::{Read, Write};
 use std::ops::ControlFlow;
-use std::sync::Arc;
-
-use parking_lot::Mutex;
 
 use super::emitter::{Emitter, OnBatch, Output};
 use super::event::{Event, OnEvent};
@@ -12,8 +9,7 @@ use super::job;
 use super::options::ScoreOptions;
 use super::plan::Plan;
 use super::probe::{Probe, Stage};
-use super::scored::ScoredBatch;
-use super::sink::Sink;
+use super::sink::{Sink, Wants};
 use super::summary::Summary;
 use super::surveys::{Findings, require_columns};
 use crate::data_set::Input;
@@ -174,13 +170,8 @@ impl<'a> Scoring<'a> {
         mut on_event: impl FnMut(Event) + Send,
     ) -> Result<(), Error> {
         let mut inputs: Vec<_> = inputs.into_iter().collect();
-        let settings = &self.plan.settings;
-        require_columns(
-            self.summary().lacking(&settings.rules.wanted.keep),
-            &mut inputs,
-            settings,
-            &mut on_event,
-        )?;
+        let lacking = self.summary().lacking(&self.plan.settings.rules.wanted.keep);
+        require_columns(lacking, &mut inputs, &self.plan.settings, &mut on_event)?;
         self.emitter.must_check_each =
             self.options.check && inputs.len() == 1 && self.summary().checked == 0;
         self.run(inputs, on_event)?;
@@ -257,15 +248,18 @@ impl<'a> Scoring<'a> {
         self.emitter.start_input();
         let before = self.emitter.total;
         let mut outcome = Ok(ControlFlow::Continue(()));
-        let emit = Mutex::new(|scored: &mut ScoredBatch| {
-            outcome = self.emitter.emit(&self.plan, scored, &mut on_event);
-            outcome.as_ref().copied().unwrap_or(ControlFlow::Break(()))
+        let sink = Sink::new(self.plan.clone(), |plan, scored| {
+            outcome = self.emitter.emit(plan, scored, &mut on_event);
+            if let Ok(ControlFlow::Continue(())) = outcome {
+                Wants::MoreBatches
+            } else {
+                Wants::EndOfRun
+            }
         });
-        let sink: Arc<dyn Sink> = Arc::new(SharedOutput { plan: &self.plan, emit });
-        job::run(&self.threads, inputs.into_iter(), Order::Whole, before, &move |_, _| {
-            Some(Arc::clone(&sink))
+        job::run(&self.threads, inputs.into_iter(), Order::Whole, before, &|_, _| {
+            Some(sink.clone())
         });
-
+        drop(sink);
         if let Err(error) = &outcome {
             let has_results = self.summary().scored > 0 && matches!(error, Error::Read { .. });
             if has_results || error.is_about_data() {
@@ -289,22 +283,6 @@ impl<'a> Scoring<'a> {
     #[cfg(any(test, fuzzing))]
     pub(crate) fn settings(&mut self) -> &mut crate::input::ReadSettings {
         &mut self.plan.settings
-    }
-}
-
-/// The one sink of all the inputs.
-struct SharedOutput<'r, Emit> {
-    plan: &'r Plan,
-    emit: Mutex<Emit>,
-}
-
-impl<Emit: FnMut(&mut ScoredBatch) -> ControlFlow<()> + Send> Sink for SharedOutput<'_, Emit> {
-    fn plan(&self) -> &Plan {
-        self.plan
-    }
-
-    fn take(&self, scored: &mut ScoredBatch) -> ControlFlow<()> {
-        self.emit.lock()(scored)
     }
 }
 

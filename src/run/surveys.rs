@@ -1,17 +1,13 @@
 //! Finds what the inputs hold, from their openings or from all their records.
 
-use std::ops::ControlFlow;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
 use parking_lot::Mutex;
 
 use super::event::{Event, OnEvent};
 use super::job::run;
 use super::plan::{Plan, Product};
 use super::probe::Stage;
-use super::scored::{ScoredBatch, Total};
-use super::sink::Sink;
+use super::scored::Total;
+use super::sink::{Sink, Wants};
 use crate::batch::Schema;
 use crate::data_set::Input;
 use crate::dispatch::stored_types;
@@ -104,14 +100,21 @@ impl Findings {
         plan.settings.rules.skip_bad = true;
         plan.product = Product::Survey(depth);
         plan.stop_after(Stage::Parse);
-        let findings = Mutex::new(self);
+        let findings = &Mutex::new(self);
         run(threads, inputs.into_iter(), Order::Whole, Total::default(), &|_, input| {
-            let preview = Mutex::new(input.preview(settings, depth, &mut || {})?);
-            Some(Arc::new(InputSurvey {
-                plan: &plan,
-                preview,
-                is_over: AtomicBool::new(false),
-                findings: &findings,
+            let mut preview = input.preview(settings, depth, &mut || {})?;
+            // A footer tells all that the rows could.
+            let is_parquet = preview.format == Some(Format::Parquet);
+            Some(Sink::new(plan.clone(), move |_, scored| {
+                preview.survey.join(std::mem::take(&mut scored.survey));
+                if is_parquet
+                    || scored.ends_input()
+                    || preview.survey.json_fields > MOST_JSON_FIELDS
+                {
+                    findings.lock().add(std::mem::take(&mut preview));
+                    return Wants::NextInput;
+                }
+                Wants::MoreBatches
             }))
         });
     }
@@ -124,13 +127,11 @@ impl Findings {
         depth: Depth,
     ) -> ReadSettings {
         let mut footers = self.clone();
-        for input in
-            inputs.iter_mut().filter(|input| depth == Depth::Types && input.is_parquet(settings))
-        {
-            input
-                .preview(settings, Depth::Format, &mut || {})
-                .into_iter()
-                .for_each(|preview| footers.add(preview));
+        let inputs = inputs.iter_mut().filter(|_| depth == Depth::Types);
+        for input in inputs.filter(|input| input.is_parquet(settings)) {
+            if let Some(preview) = input.preview(settings, Depth::Format, &mut || {}) {
+                footers.add(preview);
+            }
             input.close();
         }
         ReadSettings { stored_types: stored_types(footers.survey()), ..settings.clone() }
@@ -175,33 +176,4 @@ pub(super) fn require_columns(
         false => format!("no input has it: the columns are {columns}"),
     };
     Err(Error::input(format!("--keep names `{}`, but {reason}", excerpt(name))))
-}
-
-struct InputSurvey<'a, 'f> {
-    plan: &'a Plan,
-    preview: Mutex<Preview>,
-    is_over: AtomicBool,
-    findings: &'a Mutex<&'f mut Findings>,
-}
-
-impl Sink for InputSurvey<'_, '_> {
-    fn plan(&self) -> &Plan {
-        self.plan
-    }
-
-    fn wants_more(&self) -> bool {
-        !self.is_over.load(Relaxed)
-    }
-
-    fn take(&self, scored: &mut ScoredBatch) -> ControlFlow<()> {
-        let mut preview = self.preview.lock();
-        preview.survey.join(std::mem::take(&mut scored.survey));
-        // A footer tells all that the rows could.
-        let is_parquet = preview.format == Some(Format::Parquet);
-        if is_parquet || scored.ends_input() || preview.survey.json_fields > MOST_JSON_FIELDS {
-            self.is_over.store(true, Relaxed);
-            self.findings.lock().add(std::mem::take(&mut preview));
-        }
-        ControlFlow::Continue(())
-    }
 }

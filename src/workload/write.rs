@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::format::{Compression, Format};
 use crate::game::{Play, Solver};
 use crate::input::{DEFAULT_MAX_RECORD_SIZE, Survey};
-use crate::ordered::{Job, Scheduler, Start, Threads, Worked};
+use crate::ordered::{Follower, Job, Scheduler, Start, Threads, Worked};
 use crate::output::{Content, Encoded, Encoder, OutputSettings, Rows, Table};
 use crate::text::layout::MOST_COLUMNS;
 use crate::wording::grouped;
@@ -234,7 +234,7 @@ impl Job for WriteJob<'_> {
         });
         let end = task.end.min(task.start.saturating_add(count as u64));
         if end < task.end {
-            scheduler.pass_on(end..task.end, Start::Early);
+            scheduler.add(Follower::Rest(Start::Early), end..task.end);
         }
         scheduler.reserve(2 * count * self.set_size);
         let Scratch { solver, sets, plays } = scratch;

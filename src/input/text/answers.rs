@@ -17,6 +17,6 @@ pub(super) fn read(label: &Label, wanted: &Wanted) -> Result<Option<ByteRecord>,
     let mut text = Vec::new();
     std::fs::File::open(&path)
         .and_then(|file| DecodeReaderBytes::new(file).read_to_end(&mut text))
-        .map_err(|cause| Error::Read { file: path.to_string_lossy().into_owned(), cause })?;
+        .map_err(Error::read(&path.to_string_lossy()))?;
     Ok(Some(text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).collect()))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::error::Error;
 use crate::input::Label;
 use crate::input::reader::{ReadContext, Reader};
-use crate::ordered::Start;
+use crate::ordered::{Follower, Start};
 use crate::syntax::lines::count_line_ends;
 use crate::text::parse::{self, Dialect};
 use crate::text::source::{Blocks, Claims, Limits, ReadStats, Source, Stop};
@@ -28,7 +28,7 @@ pub(super) fn read_body<'a>(
     context.status.stats = blocks.first(context.block, stop, &|bytes| scheduler.reserve(bytes));
     if !context.status.stats.is_last {
         let body = Body { label, dialect: Arc::clone(&dialect), claims: Claims::new(blocks) };
-        scheduler.pass_on(Box::new(body), next_start(&context.status.stats));
+        scheduler.add(Follower::Rest(next_start(&context.status.stats)), Box::new(body));
     }
     parse_block(dialect, context)
 }
@@ -48,13 +48,13 @@ impl<'a> Reader<'a> for Body<'a> {
         context.status.label = self.label.clone();
         let mut rest = Some(self);
         if let Some(rest) = rest.take_if(|_| claim.is_in_mid_file()) {
-            scheduler.pass_on(rest, Start::Early);
+            scheduler.add(Follower::Rest(Start::Early), rest);
         }
         context.status.stats = claim.read(context.block, &|bytes| scheduler.reserve(bytes));
         if let Some(rest) =
             rest.filter(|_| !context.status.stats.is_last && !context.status.stats.is_past_end)
         {
-            scheduler.pass_on(rest, next_start(&context.status.stats));
+            scheduler.add(Follower::Rest(next_start(&context.status.stats)), rest);
         }
         parse_block(dialect, context)
     }

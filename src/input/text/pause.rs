@@ -7,7 +7,7 @@ use super::body::parse_block;
 use crate::error::Error;
 use crate::input::ReadSettings;
 use crate::input::reader::ReadContext;
-use crate::ordered::Start;
+use crate::ordered::{Follower, Start};
 use crate::syntax::framing::Framing;
 use crate::syntax::lines::lines;
 use crate::syntax::total::possible_total;
@@ -49,7 +49,7 @@ impl<'a> UnsniffedText<'a> {
         context.status.is_awaited = self.is_note_due(opening.text());
         self.opening = Some(opening);
         self.is_paused = true;
-        context.scheduler.pass_on(self, Start::WhenOldest);
+        context.scheduler.add(Follower::Rest(Start::WhenOldest), self);
         Ok(())
     }
 

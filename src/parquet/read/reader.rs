@@ -17,7 +17,7 @@ use crate::files::StoredFile;
 use crate::format::Format;
 use crate::input::reader::{OpenInput, Opened, ReadContext, Reader};
 use crate::input::{Depth, Label, Preview, ReadSettings, Survey};
-use crate::ordered::Start;
+use crate::ordered::{Follower, Start};
 use crate::parquet::allocator::raise_allocator_threshold;
 use crate::parquet::columns::{ParquetRows, ParquetTypes, StoredColumn};
 use crate::parquet::declared::ForeignType;
@@ -69,7 +69,7 @@ impl<'a> Reader<'a> for UnreadFile {
             notice: None,
         });
         if let Some(group) = GroupReader::first_from(&file, 0) {
-            context.scheduler.pass_on(group, Start::Early);
+            context.scheduler.add(Follower::Rest(Start::Early), group);
         }
         Ok(())
     }
@@ -272,7 +272,7 @@ impl<'a> Reader<'a> for GroupReader {
         if self.decoder.is_none()
             && let Some(next) = Self::first_from(&file, group + 1)
         {
-            context.scheduler.add_section(next);
+            context.scheduler.add(Follower::Section, next);
         }
         let started = Instant::now();
         let first_row = self.decoder.as_ref().map_or(0, |decoder| decoder.next_row);
@@ -303,7 +303,7 @@ impl<'a> Reader<'a> for GroupReader {
         stats.raw_bytes = file.bytes_before(end) - file.bytes_before(first);
         stats.is_last = end == footer.rows();
         if end < footer.starts[group + 1] {
-            context.scheduler.pass_on(self, Start::Early);
+            context.scheduler.add(Follower::Rest(Start::Early), self);
         } else {
             footer.file.stored.check_unchanged(&file.label.name)?;
         }

@@ -139,14 +139,14 @@ impl<'a> FieldColumn<'a> {
 
     /// Notes any value since the last call whose text may surprise.
     #[inline(always)]
-    fn note_spelling(&mut self, batch: &mut Batch) {
+    fn note_spelling(&mut self, holds_json: bool, batch: &mut Batch) {
         let column = || excerpt(self.path.dotted());
         if std::mem::take(&mut self.spelt.has_hex) {
             batch.notice(Notice::Hexadecimal(column()));
         }
-        if std::mem::take(&mut self.spelt.has_non_finite) {
-            let is_nested = self.path.field().data_type().is_nested();
-            batch.notice(Notice::NotFinite { column: column(), is_nested });
+        let is_in_json = || holds_json || self.path.field().data_type().is_nested();
+        if std::mem::take(&mut self.spelt.has_non_finite) && is_in_json() {
+            batch.notice(Notice::NotFinite(column()));
         }
     }
 }
@@ -173,7 +173,7 @@ impl RowColumns<'_> {
         });
         builder.read_fields(id, expected.as_deref().map(str::as_bytes), kept)?;
         for column in self.kept.iter_mut().chain(&mut self.id).filter(|_| !takes_columns) {
-            column.note_spelling(builder.batch);
+            column.note_spelling(holds_json, builder.batch);
         }
         Ok(())
     }

@@ -1,17 +1,17 @@
 //! How each input would be read, for a dry run.
 
-use std::ops::ControlFlow;
-use std::sync::{Arc, OnceLock};
+use parking_lot::Mutex;
 
 use super::targets::Target;
 use crate::batch::Schema;
 use crate::input::ReadSettings;
+use crate::input::reader::InputStatus;
 use crate::ordered::{Order, Threads};
 use crate::run::job::run;
 use crate::run::plan::Plan;
 use crate::run::probe::Stage;
-use crate::run::scored::{ScoredBatch, Total};
-use crate::run::sink::Sink;
+use crate::run::scored::Total;
+use crate::run::sink::{Sink, Wants};
 
 /// A few words for each target, from its opening.
 pub(super) fn layouts(
@@ -21,37 +21,18 @@ pub(super) fn layouts(
 ) -> Vec<String> {
     let mut plan = Plan::new(settings.clone(), Schema::open());
     plan.stop_after(Stage::Read);
-    let found = vec![OnceLock::new(); targets.len()];
-    run(
-        threads,
-        targets.iter().map(Target::input),
-        Order::PerInput,
-        Total::default(),
-        &|number, _| Some(Arc::new(FirstBatch { plan: &plan, layout: &found[number] })),
-    );
-    found.into_iter().map(|layout| layout.into_inner().unwrap_or_default()).collect()
-}
-
-struct FirstBatch<'a> {
-    plan: &'a Plan,
-    layout: &'a OnceLock<String>,
-}
-
-impl Sink for FirstBatch<'_> {
-    fn plan(&self) -> &Plan {
-        self.plan
-    }
-
-    fn wants_more(&self) -> bool {
-        self.layout.get().is_none()
-    }
-
-    fn take(&self, ScoredBatch { status, .. }: &mut ScoredBatch) -> ControlFlow<()> {
-        self.layout.get_or_init(|| match (&status.opened, &status.stats.failure) {
+    let layouts = Mutex::new(vec![String::new(); targets.len()]);
+    let describe = |number: usize, status: &InputStatus| {
+        layouts.lock()[number] = match (&status.opened, &status.stats.failure) {
             (_, Some(error)) => format!("refused: {error}"),
             (Some(opened), None) => opened.description.clone(),
             (None, None) => "empty".into(),
-        });
-        ControlFlow::Continue(())
-    }
+        };
+        Wants::NextInput
+    };
+    let inputs = targets.iter().map(Target::input);
+    run(threads, inputs, Order::PerInput, Total::default(), &|number, _| {
+        Some(Sink::new(plan.clone(), move |_, scored| describe(number, &scored.status)))
+    });
+    layouts.into_inner()
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::dry_run::layouts;
 use super::existing::StaleFile;
-use super::file_sink::{FileReport, FileScorer};
+use super::file_scorer::{FileReport, FileScorer};
 use super::fingerprint::{counts, with_counts};
 use super::options::Stale;
 use super::outcome::{FileState, FolderSummary, PlannedFile};
@@ -110,16 +110,13 @@ impl<'a> FolderRun<'a> {
         let had_finished = self.finished_path().is_some();
         let guessed = self.extended_table(&settler, Reading::Openings).filter(|table| {
             self.score_unfinished(Some(table), on_event);
-            !self
-                .reports
-                .values()
-                .any(|report| report.outcome.as_ref().is_err_and(Error::needs_survey))
+            !self.reports.values().any(FileReport::needs_survey)
         });
         let is_extended = had_finished && guessed.is_some();
         let table = match guessed {
             Some(table) => table,
             None => {
-                self.reports.retain(|_, report| report.outcome.is_ok());
+                self.reports.retain(|_, report| report.mark.is_some());
                 let table = self.surveyed_table(&settler)?;
                 self.score_unfinished(Some(&table), on_event);
                 table
@@ -230,7 +227,7 @@ impl<'a> FolderRun<'a> {
         let numbers: Vec<_> = self.unfinished().collect();
         let targets: Vec<_> = numbers.iter().map(|&number| &self.targets[number]).collect();
         for (place, report) in self.scorer.score(&targets, table, on_event) {
-            self.finished[numbers[place]] = report.outcome.as_ref().ok().cloned();
+            self.finished[numbers[place]] = report.mark.clone();
             self.reports.insert(numbers[place], report);
         }
     }
@@ -268,7 +265,7 @@ impl<'a> FolderRun<'a> {
                     part.events.iter().for_each(|event| on_event(event.get()));
                     summary.skipped += part.skipped;
                     summary.scored.merge(&part.summary);
-                    report.failures.extend(part.outcome.err());
+                    report.failures.extend(part.failure);
                     self.waiting.extend(part.waiting);
                     mark = Some(with_counts(&part.summary));
                 }

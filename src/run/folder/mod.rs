@@ -4,7 +4,7 @@
 mod dry_run;
 mod earlier_table;
 mod existing;
-mod file_sink;
+mod file_scorer;
 mod fingerprint;
 mod folder_run;
 mod options;
@@ -14,6 +14,7 @@ mod scope;
 mod score;
 mod shared_table;
 mod stale;
+mod target_files;
 mod targets;
 
 pub use options::{FolderOptions, Stale};

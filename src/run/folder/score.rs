@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::existing::{Circumstances, ExistingOutputs};
-use super::file_sink::FileScorer;
+use super::file_scorer::FileScorer;
 use super::fingerprint::RunFingerprint;
 use super::folder_run::{FolderReport, FolderRun};
 use super::options::{FolderOptions, Stale};

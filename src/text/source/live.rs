@@ -96,12 +96,7 @@ impl LiveText {
         match self.chunks.recv_timeout(deadline.map_or(Duration::MAX, |deadline| deadline - now)) {
             Ok(chunk) => _ = self.spent.send(std::mem::replace(&mut self.chunk, chunk?).buffer),
             Err(RecvTimeoutError::Timeout) => {}
-            Err(lost) => {
-                return Err(Error::Read {
-                    file: self.name.to_string(),
-                    cause: std::io::Error::other(lost),
-                });
-            }
+            Err(lost) => return Err(Error::read(&self.name)(std::io::Error::other(lost))),
         }
         Ok(())
     }

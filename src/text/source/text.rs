@@ -137,7 +137,7 @@ impl<'a> Source<'a> {
                 (Text::Plain(stored, furthest), _) => (stored.read(&mut buffer[filled..]))
                     .inspect(|_| *furthest = stored.at.max(*furthest))
                     .map(Some)
-                    .map_err(|cause| Error::Read { file: self.name.to_string(), cause }),
+                    .map_err(Error::read(&self.name)),
                 (_, Some(stop)) => return (filled, stop),
                 (Text::Stream(stream), None) => stream.read(&mut buffer[filled..]).map(Some),
                 (Text::Live(live), None) => live.read(&mut buffer[filled..]),
