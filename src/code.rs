@@ -1,6 +1,7 @@
 //! The stable names of what can make a record bad.
 
-use std::fmt;
+use serde::Serialize;
+use strum::{Display, IntoStaticStr};
 
 /// The kind of a bad record. Messages may be reworded in a later release, but codes are not.
 ///
@@ -12,7 +13,11 @@ use std::fmt;
 /// assert_eq!(remark.code, Some(Code::Fraction));
 /// assert_eq!(Code::Fraction.as_str(), "fraction");
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, IntoStaticStr, Serialize,
+)]
+#[strum(serialize_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Code {
     /// A tile is not one number.
@@ -64,41 +69,6 @@ pub enum Code {
 impl Code {
     /// The code as the rejects and the summary spell it, such as `out_of_range`.
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::NotANumber => "not_a_number",
-            Self::Fraction => "fraction",
-            Self::OutOfRange => "out_of_range",
-            Self::TruncatedList => "truncated_list",
-            Self::Gap => "gap",
-            Self::NoTiles => "no_tiles",
-            Self::MixedSeparators => "mixed_separators",
-            Self::TooManyTiles => "too_many_tiles",
-            Self::NoId => "no_id",
-            Self::BadExpected => "bad_expected",
-            Self::InvalidText => "invalid_text",
-            Self::BrokenQuotes => "broken_quotes",
-            Self::WrongCells => "wrong_cells",
-            Self::OtherHeader => "other_header",
-            Self::TooLong => "too_long",
-            Self::InvalidJson => "invalid_json",
-            Self::NotARecord => "not_a_record",
-            Self::NoTilesKey => "no_tiles_key",
-            Self::NestedTiles => "nested_tiles",
-            Self::RepeatedKey => "repeated_key",
-            Self::Total => "total",
-            Self::WrongCount => "wrong_count",
-        }
-    }
-}
-
-impl fmt::Display for Code {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
-
-impl serde::Serialize for Code {
-    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.serialize_str(self.as_str())
+        self.into()
     }
 }

@@ -2,11 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use strum::{Display, EnumString, VariantNames};
+
 use crate::error::Error;
-use crate::named::named;
+use crate::named::UnknownName;
 
 /// How records are written down.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+#[strum(parse_err_ty = UnknownName, parse_err_fn = UnknownName::among::<Self>)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Format {
@@ -17,6 +21,7 @@ pub enum Format {
     Tsv,
     /// JSON, one record per line.
     #[cfg_attr(feature = "cli", value(alias = "json", alias = "ndjson"))]
+    #[strum(to_string = "jsonl", serialize = "json", serialize = "ndjson")]
     Jsonl,
     /// Apache Parquet, which needs the crate's `parquet` feature.
     Parquet,
@@ -28,22 +33,22 @@ pub(crate) const HAS_PARQUET: bool = cfg!(feature = "parquet");
 pub(crate) const NO_PARQUET: &str = "this build has no Parquet support; in a clone of the project, install one that has with \
     `cargo install --locked --features parquet --path .`";
 
-named!(Format { Csv = "csv", Tsv = "tsv", Jsonl = "jsonl" | "json" | "ndjson", Parquet = "parquet", Judge = "judge" });
-
 /// How a file is compressed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+#[strum(parse_err_ty = UnknownName, parse_err_fn = UnknownName::among::<Self>)]
 #[non_exhaustive]
 pub enum Compression {
     /// Plain text.
     #[default]
     None,
     /// gzip, in several members.
+    #[strum(to_string = "gzip", serialize = "gz")]
     Gzip,
     /// Zstandard, in several frames with checksums.
+    #[strum(to_string = "zstd", serialize = "zst")]
     Zstd,
 }
-
-named!(Compression { None = "none", Gzip = "gzip" | "gz", Zstd = "zstd" | "zst" });
 
 impl Compression {
     /// What the ending of a file's name stands for.

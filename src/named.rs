@@ -1,4 +1,6 @@
-//! Enums whose values have names that users type.
+//! The error of an enum whose values have names that users type.
+
+use strum::VariantNames;
 
 use crate::wording::excerpt;
 
@@ -17,30 +19,13 @@ use crate::wording::excerpt;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("`{}` is not one of {}", excerpt(name), known.join(", "))]
 pub struct UnknownName {
-    pub(crate) name: String,
-    pub(crate) known: &'static [&'static str],
+    name: String,
+    known: &'static [&'static str],
 }
 
-/// Implements `Display` and `FromStr` from one table. Names after the first are only parsed.
-macro_rules! named {
-    ($kind:ident { $($value:ident = $name:literal $(| $alias:literal)*),+ $(,)? }) => {
-        impl std::fmt::Display for $kind {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad(match self { $(Self::$value => $name),+ })
-            }
-        }
-
-        impl std::str::FromStr for $kind {
-            type Err = $crate::named::UnknownName;
-
-            fn from_str(name: &str) -> Result<Self, Self::Err> {
-                match name.to_lowercase().as_str() {
-                    $($name $(| $alias)* => Ok(Self::$value),)+
-                    _ => Err(Self::Err { name: name.into(), known: &[$($name),+] }),
-                }
-            }
-        }
-    };
+impl UnknownName {
+    /// The error for a `name` that no value of `Enum` has.
+    pub(crate) fn among<Enum: VariantNames>(name: &str) -> Self {
+        Self { name: name.into(), known: Enum::VARIANTS }
+    }
 }
-
-pub(crate) use named;

@@ -1,6 +1,6 @@
 //! 64-bit FNV-1a. Saved benchmarks and the ledger of finished work hold it, so it must not change.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::{fmt, io};
 
 /// A hash of the bytes that are added or written to it.
@@ -22,28 +22,16 @@ impl Checksum {
     }
 }
 
-impl Hasher for Checksum {
-    fn write(&mut self, bytes: &[u8]) {
-        self.add(bytes);
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
-}
-
 /// The hash of some bytes, which is the same in every release and on every system.
 pub(crate) fn stable_hash(bytes: &[u8]) -> u64 {
     let mut checksum = Checksum::default();
     checksum.add(bytes);
-    checksum.finish()
+    checksum.0
 }
 
 /// The hash of a value, which another build may not give again.
 pub(crate) fn unstable_hash(value: impl Hash) -> u64 {
-    let mut checksum = Checksum::default();
-    value.hash(&mut checksum);
-    checksum.finish()
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }
 
 impl fmt::Display for Checksum {

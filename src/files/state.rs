@@ -1,7 +1,7 @@
 //! Hashes that tell whether a file has changed, and where it lies. Marks hold them.
 
 use std::fs::Metadata;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use super::checksum::{stable_hash, unstable_hash};
@@ -40,21 +40,8 @@ pub(crate) fn path_hash(path: &Path) -> u64 {
 /// The way from the folder `from` to `path`, by their names alone. It stays the same when a folder
 /// that holds both is moved.
 pub(crate) fn seen_from(from: &Path, path: &Path) -> PathBuf {
-    let [from, path] = [from, path].map(plain_absolute);
-    let shared = from.iter().zip(&path).take_while(|(one, other)| one == other).count();
-    let up = from.iter().skip(shared).map(|_| Component::ParentDir.as_os_str());
-    up.chain(path.iter().skip(shared)).collect()
-}
-
-fn plain_absolute(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    let absolute = std::path::absolute(Path::new(".").join(path));
-    for part in absolute.as_deref().unwrap_or(path).components() {
-        if part == Component::ParentDir {
-            plain.pop();
-        } else {
-            plain.push(part);
-        }
-    }
-    plain
+    let plain = |path| {
+        path_clean::clean(std::path::absolute(Path::new(".").join(path)).unwrap_or_default())
+    };
+    pathdiff::diff_paths(plain(path), plain(from)).unwrap_or_else(|| plain(path))
 }

@@ -1,9 +1,10 @@
 //! What a board and a play are.
 
 use serde::Serialize;
+use strum::{Display, EnumString, VariantNames};
 
 use crate::kernel::LARGEST_TILE;
-use crate::named::named;
+use crate::named::UnknownName;
 
 /// The largest number that a tile may hold, 1,000,000,000. The smallest is 1.
 pub const MAX_TILE: u32 = LARGEST_TILE;
@@ -12,7 +13,9 @@ pub const MAX_TILE: u32 = LARGEST_TILE;
 pub const CONTEST_TILES: usize = 2000;
 
 /// The way the hero faces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+#[strum(parse_err_ty = UnknownName, parse_err_fn = UnknownName::among::<Self>)]
 #[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Direction {
@@ -39,8 +42,6 @@ impl Direction {
         }
     }
 }
-
-named!(Direction { Left = "left", Right = "right" });
 
 /// A starting tile and a direction, with the score that they earn.
 ///

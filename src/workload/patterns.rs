@@ -1,10 +1,14 @@
 //! How each pattern chooses its tiles. Whole numbers only, so that every platform agrees.
 
-use crate::named::named;
+use strum::{Display, EnumString, VariantNames};
+
+use crate::named::UnknownName;
 use crate::random::Random;
 
 /// How a random set's tiles are chosen.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+#[strum(parse_err_ty = UnknownName, parse_err_fn = UnknownName::among::<Self>)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Pattern {
@@ -28,8 +32,6 @@ pub enum Pattern {
     /// The other patterns, lengths and sizes of tile vary from set to set, with all the edge cases.
     Mixed,
 }
-
-named!(Pattern { Uniform = "uniform", LogUniform = "log-uniform", Alternating = "alternating", HeavyEnd = "heavy-end", Worst = "worst", Increasing = "increasing", Decreasing = "decreasing", Equal = "equal", Mixed = "mixed" });
 
 impl Pattern {
     pub(super) fn leaves_parity_to_chance(self) -> bool {

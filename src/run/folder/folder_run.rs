@@ -235,7 +235,7 @@ impl<'a> FolderRun<'a> {
     /// Refuses parts of which only some have a header, whichever run scored them. What this run has
     /// made of those without one may be wrong, so it is removed.
     pub fn check_headers(&mut self) -> Result<(), Error> {
-        let kind = |mark: &Mark| OtherCells::from_number(mark.other_cells);
+        let kind = |mark: &Mark| OtherCells::from_repr(mark.other_cells).unwrap_or_default();
         let mut headers = Headers::default();
         let mut outcome = Ok(());
         for (target, mark) in self.targets.iter().zip(&self.finished) {

@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use strum::{Display, EnumString, VariantNames};
+
 use crate::format::Format;
-use crate::named::named;
+use crate::named::UnknownName;
 use crate::output::{Guard, OutputSettings};
 use crate::run::max_bad::MaxBad;
 use crate::run::options::ScoreOptions;
@@ -37,7 +39,9 @@ pub struct FolderOptions {
 }
 
 /// What to do with the data files in the output folder that the run would not write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+#[strum(parse_err_ty = UnknownName, parse_err_fn = UnknownName::among::<Self>)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Stale {
@@ -47,8 +51,6 @@ pub enum Stale {
     /// Leave them where they are.
     Keep,
 }
-
-named!(Stale { Delete = "delete", Keep = "keep" });
 
 impl FolderOptions {
     /// The options of each file, without those that do not change its results.

@@ -1,6 +1,5 @@
 //! How a run into a folder went.
 
-use std::fmt;
 use std::path::PathBuf;
 
 use crate::error::Error;
@@ -46,7 +45,8 @@ pub struct PlannedFile {
 }
 
 /// How a file stands before a run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum FileState {
     /// An input that has no results yet.
@@ -54,20 +54,10 @@ pub enum FileState {
     /// An input whose results would now be different, or cannot be vouched for.
     Changed,
     /// An input that an update would not score.
+    #[strum(to_string = "up to date")]
     UpToDate,
     /// A file that is among the results but is none of them, or that is in the way of rejects.
     Stale,
-}
-
-impl fmt::Display for FileState {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::New => "new",
-            Self::Changed => "changed",
-            Self::UpToDate => "up to date",
-            Self::Stale => "stale",
-        })
-    }
 }
 
 /// Why a run into a folder failed. A bad input ends only itself, so there may be several reasons.

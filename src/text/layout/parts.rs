@@ -5,7 +5,8 @@ use crate::fault::Doubt;
 use crate::wording::printable;
 
 /// What a part's layout says about the cells that are not tiles. Marks hold these numbers.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, strum::FromRepr)]
+#[repr(u64)]
 pub(crate) enum OtherCells {
     /// The input has no other cells, or no tile could be taken for one.
     #[default]
@@ -21,11 +22,6 @@ pub(crate) enum OtherCells {
 }
 
 impl OtherCells {
-    pub fn from_number(number: u64) -> Self {
-        let kinds = [Self::NamesId, Self::NamesFields, Self::TilesAfterId, Self::AllTiles];
-        kinds.into_iter().find(|&kind| kind as u64 == number).unwrap_or_default()
-    }
-
     pub fn of(layout: &CsvLayout) -> Self {
         let others = layout.width.saturating_sub(layout.tiles.columns().len());
         if layout.header.is_some() {

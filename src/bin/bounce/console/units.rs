@@ -3,24 +3,14 @@
 use ellys_bounce::MaxBad;
 
 /// Reads `2GB`, `64MiB`, `1.5g` or `4096`. Units are powers of 1000 unless they have an `i`.
-pub(crate) fn parse_size(text: &str) -> Result<u64, String> {
-    let lower = text.trim().to_lowercase();
-    let number = lower.trim_end_matches(char::is_alphabetic);
-    let unit = lower[number.len()..].strip_suffix('b').unwrap_or(&lower[number.len()..]);
-    let (prefix, base) = unit.strip_suffix('i').map_or((unit, 1000f64), |prefix| (prefix, 1024.0));
-    let power = ["", "k", "m", "g", "t"].iter().position(|&known| known == prefix);
-    match (plain_digits(number).parse::<f64>(), power) {
-        (Ok(number), Some(power)) => Some((number * base.powi(power as i32)).round()),
-        _ => None,
-    }
-    .filter(|bytes| (1.0..u64::MAX as f64).contains(bytes))
-    .map(|bytes| bytes as u64)
-    .ok_or_else(|| "expected a size of at least one byte, such as 4096, 256MB or 64MiB".into())
+pub(crate) fn parse_size(text: &str) -> Result<u64, &'static str> {
+    let bytes = parse_size::parse_size(text.trim()).ok().filter(|&bytes| bytes > 0);
+    bytes.ok_or("expected a size of at least one byte, such as 4096, 256MB or 64MiB")
 }
 
 /// Reads `1000`, `1_000`, `1e3`, `1k` or `1.5M`, exactly.
 pub(crate) fn parse_count(text: &str) -> Result<u64, &'static str> {
-    let text = plain_digits(text).to_lowercase();
+    let text = text.trim().replace('_', "").to_lowercase();
     let prefixed = [('k', 3), ('m', 6), ('g', 9), ('t', 12)]
         .into_iter()
         .find_map(|(prefix, zeros)| Some((text.strip_suffix(prefix)?, Some(zeros))));
@@ -48,11 +38,6 @@ pub(crate) fn parse_max_bad(text: &str) -> Result<MaxBad, &'static str> {
         None => parse_count(text).ok().map(MaxBad::Records),
     };
     limit.ok_or("expected a number of records, such as 10, or a share up to 100%, such as 0.5%")
-}
-
-/// A number without the underscores that may group its digits.
-fn plain_digits(text: &str) -> String {
-    text.trim().replace('_', "")
 }
 
 /// Three figures and a prefix: `950`, `12.3k`, `4.56M`.

@@ -20,15 +20,18 @@ impl fmt::Display for Ratio {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Verdict {
     /// With no gate, the ratio is surely above 1, surely below it, or neither.
     Faster,
     Slower,
+    #[strum(to_string = "within noise")]
     WithinNoise,
     /// With a gate, the same for its ratio.
     Passes,
+    #[strum(to_string = "FAILS")]
     Fails,
     Undecided,
 }
@@ -44,18 +47,5 @@ impl Verdict {
             None if high < 1.0 => Self::Slower,
             None => Self::WithinNoise,
         }
-    }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Faster => "faster",
-            Self::Slower => "slower",
-            Self::WithinNoise => "within noise",
-            Self::Passes => "passes",
-            Self::Fails => "FAILS",
-            Self::Undecided => "undecided",
-        })
     }
 }
