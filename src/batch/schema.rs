@@ -1,6 +1,6 @@
 //! The output's columns for input fields. They are settled before any result is written.
 
-use std::collections::HashMap;
+use indexmap::IndexMap;
 
 use super::heading::Heading;
 
@@ -9,7 +9,8 @@ pub(crate) const CELL_SIZE: usize = 32;
 
 #[derive(Default)]
 pub(crate) struct Schema {
-    pub columns: Vec<KeptColumn>,
+    /// Each under the [key](Heading::key) of its field.
+    pub columns: IndexMap<String, KeptColumn>,
     /// There are no columns, and each record keeps fields of its own, as in JSONL.
     pub is_open: bool,
     /// The fields are written as JSON values, and not as cells.
@@ -20,7 +21,6 @@ pub(crate) struct Schema {
     pub takes_columns: bool,
     /// The normalised name of the tiles.
     tiles: String,
-    places: HashMap<String, usize>,
 }
 
 pub(crate) struct KeptColumn {
@@ -39,16 +39,15 @@ impl Schema {
 
     /// A column for each heading. `tiles` is the normalised name of the tiles.
     pub fn new(headings: impl Iterator<Item = Heading>, tiles: &str) -> Self {
-        let mut schema = Self { tiles: tiles.to_owned(), ..Self::default() };
-        for heading in headings {
-            schema.places.insert(heading.key(tiles).to_owned(), schema.columns.len());
-            schema.columns.push(KeptColumn { heading, takes_parsed_tiles: false, object_size: 0 });
-        }
-        schema
+        let column = |heading: Heading| {
+            let key = heading.key(tiles).to_owned();
+            (key, KeptColumn { heading, takes_parsed_tiles: false, object_size: 0 })
+        };
+        Self { columns: headings.map(column).collect(), tiles: tiles.to_owned(), ..Self::default() }
     }
 
     pub fn column_of(&self, heading: &Heading) -> Option<usize> {
-        self.places.get(heading.key(&self.tiles)).copied()
+        self.columns.get_index_of(heading.key(&self.tiles))
     }
 
     /// The key of the field in a column. See [`Heading::key`].
@@ -62,7 +61,8 @@ impl Schema {
 
     /// A constant stands in for a record's own field, however that is spelt.
     pub fn column_of_constant(&self, heading: &Heading) -> Option<usize> {
-        self.column_of(heading)
-            .or_else(|| self.columns.iter().position(|column| column.heading.name == heading.name))
+        self.column_of(heading).or_else(|| {
+            self.columns.values().position(|column| column.heading.name == heading.name)
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! Which kinds of value some text has held. These are only facts, so their order does not matter,
 //! and what type they make is decided elsewhere.
 
-use std::collections::HashMap;
+use indexmap::IndexMap;
 
 use crate::syntax::json::{items, json_string, members_of, scalar_end};
 use crate::syntax::number::Decimal;
@@ -39,8 +39,7 @@ pub(crate) struct ValueShape {
     pub kinds: Vec<Kind>,
     /// The items of its lists, and the members of its objects in the order first seen.
     pub items: Option<Box<ValueShape>>,
-    pub members: Vec<(String, ValueShape)>,
-    places: HashMap<String, usize>,
+    pub members: IndexMap<String, ValueShape>,
     /// The objects have too many leaves, so those are no longer noted.
     pub is_map: bool,
 }
@@ -71,9 +70,8 @@ impl ValueShape {
         if is("true") || is("false") {
             self.add(Kind::Boolean);
         } else if scalar_end(cell, 0) == Some(cell.len()) && !is_code(cell) {
-            self.add(
-                Some(number_kind(cell)).filter(|&kind| kind != Kind::Other).unwrap_or(Kind::String),
-            );
+            let kind = number_kind(cell);
+            self.add(if kind == Kind::Other { Kind::String } else { kind });
         } else if matches!(cell, [b'[' | b'{', .., b']' | b'}']) && is_sound_json(cell) {
             self.see_json(cell);
         } else {
@@ -105,7 +103,7 @@ impl ValueShape {
             let Some(place) = str::from_utf8(&key).ok().and_then(|key| self.place_of(key)) else {
                 return Kind::Other;
             };
-            self.members[place].1.see_within(value, depth_left);
+            self.members[place].see_within(value, depth_left);
             places.push(place);
         }
         places.sort_unstable();
@@ -114,11 +112,9 @@ impl ValueShape {
 
     /// `None` once there are too many members for any more to matter.
     fn place_of(&mut self, key: &str) -> Option<usize> {
-        if !self.places.contains_key(key) && self.members.len() <= MOST_LEAVES {
-            self.places.insert(key.to_owned(), self.members.len());
-            self.members.push((key.to_owned(), Self::default()));
-        }
-        self.places.get(key).copied()
+        let has_room = self.members.len() <= MOST_LEAVES;
+        let known = self.members.get_index_of(key);
+        known.or_else(|| has_room.then(|| self.members.insert_full(key.into(), Self::default()).0))
     }
 
     /// Adds all that `other` has seen.
@@ -129,7 +125,7 @@ impl ValueShape {
         }
         for (key, member) in other.members {
             if let Some(place) = self.place_of(&key) {
-                self.members[place].1.join(member);
+                self.members[place].join(member);
             }
         }
         self.is_map |= other.is_map;
@@ -137,7 +133,7 @@ impl ValueShape {
 
     /// The leaves of its objects, at any depth.
     pub fn leaves(&self) -> usize {
-        let of_members: usize = self.members.iter().map(|(_, member)| member.leaves().max(1)).sum();
+        let of_members: usize = self.members.values().map(|member| member.leaves().max(1)).sum();
         of_members + self.items.as_ref().map_or(0, |items| items.leaves())
     }
 

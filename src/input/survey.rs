@@ -1,7 +1,8 @@
 //! The fields that some records have, with their types. The output's columns are settled from it.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use indexmap::IndexMap;
 
 use super::settings::ReadSettings;
 use super::stored::StoredColumns;
@@ -35,9 +36,8 @@ type TypedInput = (String, Arc<dyn StoredColumns>);
 
 #[derive(Clone, Default)]
 pub(crate) struct Survey {
-    /// In the order first seen.
-    pub fields: Vec<SurveyedField>,
-    places: HashMap<String, usize>,
+    /// In the order first seen, each under its [key](Heading::key).
+    pub fields: IndexMap<String, SurveyedField>,
     /// How many of them were first seen as JSON's keys.
     pub json_fields: usize,
     pub ids: TextValues,
@@ -51,8 +51,7 @@ pub(crate) struct Survey {
 #[derive(Clone)]
 pub(crate) struct SurveyedField {
     pub heading: Heading,
-    /// See [`Heading::key`].
-    pub key: String,
+
     pub seen: TextValues,
     /// No record has had one of its own.
     is_constant: bool,
@@ -85,13 +84,8 @@ impl Survey {
         for (heading, cell) in &constants.kept {
             if binding.own_headings().iter().all(|own| own.name != heading.name) {
                 let key = heading.key(&settings.rules.wanted.tiles.text);
-                self.field(heading, key, false).seen.join(shown(
-                    &[value(*cell)],
-                    Some(key),
-                    true,
-                    file,
-                    settings,
-                ));
+                let seen = shown(&[value(*cell)], Some(key), true, file, settings);
+                self.field(heading, key, false).seen.join(seen);
             }
         }
         self.ids.join(shown(&[value(constants.id)], None, true, file, settings));
@@ -118,13 +112,8 @@ impl Survey {
             let field = survey.field(heading, key, matches!(member.cell, Cell::Json(..)));
             field.is_constant &= member.is_constant;
             if depth == Depth::Types && (key != tiles || member.is_constant) {
-                field.seen.join(shown(
-                    &values[member.heading],
-                    Some(key),
-                    member.is_constant,
-                    file,
-                    settings,
-                ));
+                let values = &values[member.heading];
+                field.seen.join(shown(values, Some(key), member.is_constant, file, settings));
             }
         }
         if depth == Depth::Types {
@@ -136,7 +125,7 @@ impl Survey {
 
     /// Adds what came later.
     pub fn join(&mut self, later: Self) {
-        for SurveyedField { heading, key, seen, is_constant, is_from_json } in later.fields {
+        for (key, SurveyedField { heading, seen, is_constant, is_from_json }) in later.fields {
             let field = self.field(&heading, &key, is_from_json);
             field.is_constant &= is_constant;
             field.seen.join(seen);
@@ -153,33 +142,21 @@ impl Survey {
 
     /// Adds a whole input, whose constants follow its own fields wherever those turned up.
     pub fn add_input(&mut self, mut input: Self) {
-        input.fields.sort_by_key(|field| field.is_constant);
+        input.fields.sort_by_key(|_, field| field.is_constant);
         self.join(input);
     }
 
     /// Puts its fields in the order that they have in `other`.
     pub fn order_like(&mut self, other: &Self) {
-        self.fields.sort_by_key(|field| other.places.get(&field.key));
-        self.places = self.fields.iter().map(|field| field.key.clone()).zip(0..).collect();
-    }
-
-    pub fn seen(&self, key: &str) -> Option<&TextValues> {
-        Some(&self.fields[*self.places.get(key)?].seen)
+        self.fields.sort_by_key(|key, _| other.fields.get_index_of(key));
     }
 
     fn field(&mut self, heading: &Heading, key: &str, is_from_json: bool) -> &mut SurveyedField {
-        let place = *self.places.entry(key.to_owned()).or_insert(self.fields.len());
-        if place == self.fields.len() {
+        self.fields.entry(key.to_owned()).or_insert_with(|| {
             self.json_fields += usize::from(is_from_json);
-            self.fields.push(SurveyedField {
-                heading: heading.clone(),
-                key: key.to_owned(),
-                seen: TextValues::default(),
-                is_constant: true,
-                is_from_json,
-            });
-        }
-        &mut self.fields[place]
+            let (heading, seen) = (heading.clone(), TextValues::default());
+            SurveyedField { heading, seen, is_constant: true, is_from_json }
+        })
     }
 }
 

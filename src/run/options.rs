@@ -157,7 +157,7 @@ impl ScoreOptions {
             );
             return Err(Error::input(message));
         }
-        let headings = || survey.fields.iter().map(|field| &field.heading);
+        let headings = || survey.fields.values().map(|field| &field.heading);
         for (column, heading) in headings().enumerate() {
             table.push(heading.output_name(&table.taken), Content::Kept(column));
         }

@@ -165,7 +165,7 @@ pub(super) fn require_columns(
         let preview = preview(input, settings, Depth::Format, on_event);
         input.close();
         let Some(preview) = preview else { return Ok(()) };
-        names.retain(|name| preview.survey.seen(name).is_none());
+        names.retain(|name| !preview.survey.fields.contains_key(*name));
         if preview.survey.inputs > 0 {
             columns.get_or_insert(preview.columns);
         }

@@ -25,7 +25,7 @@ use crate::wording::{excerpt, printable};
 
 /// The types that the Parquet inputs of a `survey` give their fields, for text to be tried against.
 pub(crate) fn stored_types(survey: &Survey) -> Option<Arc<dyn StoredTypes>> {
-    let keys = survey.fields.iter().map(|field| Some(field.key.as_str())).chain([None]);
+    let keys = survey.fields.keys().map(|key| Some(key.as_str())).chain([None]);
     let with_type = |key: Option<&str>| {
         Some((key.map(String::from), stored_type(&deciding_parts(survey, key), "").ok()??.joined))
     };

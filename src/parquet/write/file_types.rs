@@ -33,7 +33,8 @@ impl FileTypes {
                 Content::Id => return input_field(None).settle(survey.ids.clone()),
                 Content::Kept(column) => {
                     let key = schema.key(column);
-                    let mut text = survey.seen(key).cloned().unwrap_or_default();
+                    let mut text =
+                        survey.fields.get(key).map(|field| field.seen.clone()).unwrap_or_default();
                     if schema.holds_tiles(column) && survey.has_text && !text.has_names {
                         text.json.add(Kind::Tiles);
                     }
@@ -76,11 +77,9 @@ impl FileTypes {
 
 /// The keys of the fields whose objects are taken for maps, so that the others have few enough leaves.
 fn maps(survey: &Survey) -> HashSet<&str> {
-    let mut sizes: Vec<_> = survey
-        .fields
-        .iter()
-        .map(|field| (Reverse(field.seen.json.leaves()), field.key.as_str()))
-        .collect();
+    let sizes =
+        survey.fields.iter().map(|(key, field)| (Reverse(field.seen.json.leaves()), &**key));
+    let mut sizes: Vec<_> = sizes.collect();
     sizes.sort_unstable();
     let mut leaves: usize = sizes.iter().map(|(Reverse(size), _)| size).sum();
     let is_too_much = |&(Reverse(size), _): &(Reverse<usize>, _)| {

@@ -1,10 +1,10 @@
 //! The one type that holds the values of several. This is all the widening that there is.
 
-use std::collections::HashMap;
 use std::mem::discriminant;
 use std::sync::Arc;
 
 use arrow_schema::{DataType, Field, TimeUnit};
+use indexmap::IndexMap;
 
 use crate::parquet::types::{Extension, fields_in, is_json, item_of, map_leaves};
 
@@ -113,12 +113,9 @@ fn nested(fields: &[&Field], allows_json: bool) -> Option<DataType> {
     match first {
         // Members are matched by name, and one that some struct lacks is null there.
         DataType::Struct(_) => {
-            let mut members = Vec::<Vec<&Field>>::new();
-            let mut places = HashMap::new();
+            let mut members = IndexMap::<_, Vec<&Field>>::new();
             for member in with_fields()?.into_iter().flatten() {
-                let place = *places.entry(member.name()).or_insert(members.len());
-                members.resize(members.len().max(place + 1), Vec::new());
-                members[place].push(member);
+                members.entry(member.name()).or_default().push(member);
             }
             let join = |alike: &Vec<&Field>| {
                 let member = joined(alike, allows_json)?.with_name(alike[0].name());
@@ -126,7 +123,7 @@ fn nested(fields: &[&Field], allows_json: bool) -> Option<DataType> {
             };
             // Parquet cannot store a struct without members.
             members.first()?;
-            members.iter().map(join).collect::<Option<_>>().map(DataType::Struct)
+            members.values().map(join).collect::<Option<_>>().map(DataType::Struct)
         }
         DataType::Map(entries, _) => {
             let maps = with_fields()?;

@@ -78,7 +78,10 @@ fn parquet_columns(path: &Path) -> Result<NamesAndTypes, Error> {
     let Survey { mut parts, fields, .. } = preview.unwrap_or_default().survey;
     let types = parts.pop().map(|(_, types)| types);
     let id = types.as_ref().map(|_| "id".to_owned());
-    Ok((id.into_iter().chain(fields.into_iter().map(|field| field.heading.spelt)).collect(), types))
+    Ok((
+        id.into_iter().chain(fields.into_values().map(|field| field.heading.spelt)).collect(),
+        types,
+    ))
 }
 
 /// The names in the first row, without the guards that we gave them.

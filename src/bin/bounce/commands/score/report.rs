@@ -1,10 +1,11 @@
 //! What `score` tells the user: messages as it goes, and a summary at the end.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
 use ellys_bounce::support::{counted, excerpt, grouped, printable};
 use ellys_bounce::{Event, Remark, Summary};
+use indexmap::IndexMap;
 
 use crate::console::Console;
 use crate::console::exit::shown;
@@ -31,25 +32,17 @@ pub(super) struct Report {
 
 /// The first remark of each kind, with the number of others.
 #[derive(Default)]
-struct Repeats {
-    places: HashMap<String, usize>,
-    kinds: Vec<(Remark, u64)>,
-}
+struct Repeats(IndexMap<String, (Remark, u64)>);
 
 impl Repeats {
     fn add(&mut self, kind: &str, remark: &Remark) {
         let kind = if kind.is_empty() { &remark.message } else { kind };
-        match self.places.get(kind) {
-            Some(&place) => self.kinds[place].1 += 1,
-            None => {
-                self.places.insert(kind.to_owned(), self.kinds.len());
-                self.kinds.push((remark.clone(), 0));
-            }
-        }
+        let known = self.0.entry(kind.to_owned()).and_modify(|(_, others)| *others += 1);
+        known.or_insert_with(|| (remark.clone(), 0));
     }
 
     fn lines(&self) -> impl Iterator<Item = String> {
-        self.kinds.iter().map(|(first, others)| match others {
+        self.0.values().map(|(first, others)| match others {
             0 => first.to_string(),
             _ => format!("{first} (and the same in {})", counted(*others, "other file")),
         })
@@ -105,15 +98,11 @@ impl Report {
             Event::Warning(remark) if self.gathers => self.warnings.add(remark.topic(), remark),
             Event::Note(remark) if self.is_new(remark) => self.console.note(remark),
             Event::Warning(remark) => self.warn_once(remark),
-            Event::Mismatch(remark) => {
-                self.mismatches += 1;
-                if self.mismatches <= MOST_SHOWN {
-                    self.warn_once(remark);
-                }
-            }
-            Event::Skipped(remark) => {
-                self.skipped += 1;
-                if self.skipped <= MOST_SHOWN {
+            Event::Mismatch(remark) | Event::Skipped(remark) => {
+                let is_bad = matches!(event, Event::Skipped(_));
+                let count = if is_bad { &mut self.skipped } else { &mut self.mismatches };
+                *count += 1;
+                if *count <= MOST_SHOWN {
                     self.warn_once(remark);
                 }
             }
@@ -141,18 +130,14 @@ impl Report {
         let console = &self.console;
         console.clear_bar();
         if self.skipped > 0 {
-            let more = self.skipped.saturating_sub(MOST_SHOWN);
-            let unseen = if more > 0 {
-                format!(", {} of them not shown", grouped(more))
-            } else {
-                String::new()
+            let unseen = match self.skipped.saturating_sub(MOST_SHOWN) {
+                0 => String::new(),
+                more => format!(", {} of them not shown", grouped(more)),
             };
-            let place = rejects
-                .map_or("--rejects FILE saves them".into(), |path| format!("see {}", shown(path)));
-            console.warning(format_args!(
-                "skipped {}{unseen}; {place}",
-                counted(self.skipped, "bad record")
-            ));
+            let place = rejects.map(|path| format!("see {}", shown(path)));
+            let place = place.unwrap_or("--rejects FILE saves them".into());
+            let records = counted(self.skipped, "bad record");
+            console.warning(format_args!("skipped {records}{unseen}; {place}"));
         }
         if summary.guarded > 0 {
             console.warning(format_args!(
@@ -160,55 +145,43 @@ impl Report {
                 counted(summary.guarded, "text field")
             ));
         }
+        let Repeats(layouts) = &self.layouts;
         for (Remark { file, message: layout, .. }, others) in
-            self.layouts.kinds.iter().take(MOST_SHOWN as usize)
+            layouts.values().take(MOST_SHOWN as usize)
         {
-            let others = if *others > 0 {
-                format!(" and {}", counted(*others, "other file"))
-            } else {
-                String::new()
+            let others = match *others {
+                0 => String::new(),
+                others => format!(" and {}", counted(others, "other file")),
             };
             console.note(format_args!("read {}{others} as {layout}", printable(file)));
         }
-        if let Some(more @ 1..) = (self.layouts.kinds.len() as u64).checked_sub(MOST_SHOWN) {
+        if let Some(more @ 1..) = (layouts.len() as u64).checked_sub(MOST_SHOWN) {
             console.note(format_args!("and other files in {}", counted(more, "more layout")));
         }
-        if !self.layouts.kinds.is_empty() || is_complete {
+        if !layouts.is_empty() || is_complete {
             as_text(summary, seconds).iter().for_each(|line| console.note(line));
         }
     }
 }
 
 fn as_text(summary: &Summary, seconds: f64) -> Vec<String> {
-    let mut counts = format!(
-        "{} read: {} scored, {} rejected",
-        counted(summary.read(), "record"),
-        grouped(summary.scored),
-        grouped(summary.rejected)
-    );
+    let Summary { scored, rejected, checked, mismatched, .. } = summary;
+    let [scored, rejected, checked, mismatched] =
+        [scored, rejected, checked, mismatched].map(grouped);
+    let records = counted(summary.read(), "record");
+    let mut counts = format!("{records} read: {scored} scored, {rejected} rejected");
     if summary.checked > 0 {
-        counts += &format!(
-            "; {} checked, {} mismatched",
-            grouped(summary.checked),
-            grouped(summary.mismatched)
-        );
+        counts += &format!("; {checked} checked, {mismatched} mismatched");
     }
     if summary.empty_rows > 0 {
         counts += &format!("; {} skipped", counted(summary.empty_rows, "empty row"));
     }
     let scores = || {
-        let min = summary.min_score?;
-        let max = summary.max_score?;
-        let mean = summary.mean_score()?;
-        let mean = format!("{mean:.1}");
+        let [min, max] = [summary.min_score?, summary.max_score?].map(grouped);
+        let id = excerpt(summary.max_id()?);
+        let mean = format!("{:.1}", summary.mean_score()?);
         let (whole, tenths) = mean.split_once('.')?;
-        Some(format!(
-            "scores from {} to {} (id {}), mean {}.{tenths}",
-            grouped(min),
-            grouped(max),
-            excerpt(summary.max_id()?),
-            grouped(whole)
-        ))
+        Some(format!("scores from {min} to {max} (id {id}), mean {}.{tenths}", grouped(whole)))
     };
     let speed = format!(
         "{} and {} in {seconds:.2} s: {} sets/s, {}/s",
