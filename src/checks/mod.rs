@@ -11,10 +11,10 @@ mod refusals;
 use std::num::NonZeroUsize;
 
 use crate::kernel::{Blanks, Edges, Kernel, LINE_SLACK, NumberIndex, Numbers, Spelling};
-use crate::syntax::quotes::last_row_end;
+use crate::syntax::quotes::{Quoting, Style, last_row_end};
 use crate::{Compression, Event, Format, Input, MAX_TILE, ScoreOptions, Scoring, Summary};
 
-/// The cutter finds the last line end that the csv crate would end a row at.
+/// The cutter finds the first and the last line end that the csv crate would end a row at.
 pub fn cutter_agrees_with_csv(text: &[u8], delimiter: u8) {
     let ends_row = |&end: &usize| {
         // The blank line keeps csv from stripping a byte-order mark; the last row shows its state.
@@ -24,13 +24,11 @@ pub fn cutter_agrees_with_csv(text: &[u8], delimiter: u8) {
             builder.has_headers(false).flexible(true).delimiter(delimiter).from_reader(&*probe);
         reader.into_byte_records().last().unwrap().unwrap() == [&b"next"[..]][..]
     };
-    let line_ends = (0..text.len()).rev().filter(|&at| matches!(text[at], b'\n' | b'\r'));
-    assert_eq!(
-        last_row_end(text, delimiter),
-        line_ends.clone().find(ends_row),
-        "{}",
-        text.escape_ascii()
-    );
+    let line_ends = (0..text.len()).filter(|&at| matches!(text[at], b'\n' | b'\r'));
+    let ends: Vec<_> = line_ends.filter(ends_row).collect();
+    let (first, _) = Style { delimiter, quoting: Quoting::Standard }.row_end(text);
+    assert_eq!(first, *ends.first().unwrap_or(&text.len()), "{}", text.escape_ascii());
+    assert_eq!(last_row_end(text, delimiter), ends.last().copied(), "{}", text.escape_ascii());
 }
 
 /// Every kernel reads the same series of tiles as the portable one, and lays it out the same way.

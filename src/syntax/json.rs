@@ -11,33 +11,65 @@ pub(crate) fn skip_space(text: &[u8], at: usize) -> usize {
     skip_while(text, at, is_space)
 }
 
-pub(crate) fn is_space(byte: u8) -> bool {
+fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\n' | b'\r')
-}
-
-/// Whether `byte` ends a value that has no quotes or brackets.
-pub(super) fn ends_bare_value(byte: u8) -> bool {
-    is_space(byte) || matches!(byte, b',' | b']' | b'}')
 }
 
 /// The end of the value at `start`; `None` if the text ends first.
 pub(crate) fn value_end(text: &[u8], start: usize) -> Option<usize> {
-    match text.get(start)? {
-        b'"' => string_end(text, start),
-        b'[' | b'{' => nested_end(text, start),
-        _ => Some(skip_while(text, start + 1, |byte| !ends_bare_value(byte)))
-            .filter(|&end| end < text.len()),
+    ValueSearch { searched: start, ..ValueSearch::default() }.resume(text)
+}
+
+/// The search for the end of the first value in a run of them, in a text that may grow.
+#[derive(Default)]
+pub(super) struct ValueSearch {
+    searched: usize,
+    /// What is open there: a string, a value such as `17`, and this many brackets.
+    in_string: bool,
+    in_bare_value: bool,
+    depth: usize,
+}
+
+impl ValueSearch {
+    pub fn resume(&mut self, text: &[u8]) -> Option<usize> {
+        loop {
+            if self.in_bare_value {
+                let is_inside = |byte| !is_space(byte) && !matches!(byte, b',' | b']' | b'}');
+                self.searched = skip_while(text, self.searched, is_inside);
+                return (self.searched < text.len()).then_some(self.searched);
+            }
+            if self.in_string {
+                let rest = &text[self.searched..];
+                self.searched += memchr2(b'"', b'\\', rest).unwrap_or(rest.len());
+                match text[self.searched..] {
+                    [b'"', ..] => self.in_string = false,
+                    [b'\\', _, ..] => self.searched += 1,
+                    _ => return None,
+                }
+            } else {
+                self.searched = match self.depth {
+                    0 => skip_separators(text, self.searched),
+                    _ => skip_numbers(text, self.searched),
+                };
+                match (text.get(self.searched)?, self.depth) {
+                    (b'"', _) => self.in_string = true,
+                    (b'[' | b'{', _) => self.depth += 1,
+                    (b']' | b'}', 1..) => self.depth -= 1,
+                    // It closes the array of the values, so no other follows.
+                    (b']', 0) => return None,
+                    (_, depth) => self.in_bare_value = depth == 0,
+                }
+            }
+            self.searched += 1;
+            if self.depth == 0 && !self.in_string && !self.in_bare_value {
+                return Some(self.searched);
+            }
+        }
     }
 }
 
-/// The end of each whole value in a run of them, up to the `]` of an array that holds them.
-pub(crate) fn value_ends(text: &[u8]) -> impl Iterator<Item = usize> {
-    let mut end = 0;
-    std::iter::from_fn(move || {
-        let start = skip_while(text, end, |byte| is_space(byte) || byte == b',');
-        end = value_end(text, start).filter(|_| text[start] != b']')?;
-        Some(end)
-    })
+fn skip_separators(text: &[u8], at: usize) -> usize {
+    skip_while(text, at, |byte| is_space(byte) || byte == b',')
 }
 
 /// Each key of the object at `start`, and where its value starts.
@@ -52,7 +84,7 @@ pub(crate) fn members(text: &[u8], start: usize) -> impl Iterator<Item = (Cow<'_
             None => after(b'{', start)?,
             Some(value) => after(b',', value_end(text, value)?)?,
         };
-        let key_end = string_end(text, key).filter(|_| text[key] == b'"')?;
+        let key_end = value_end(text, key).filter(|_| text[key] == b'"')?;
         let value = *last_value.insert(after(b':', key_end)?);
         // A key with half a surrogate pair stands for no text, as one with invalid bytes does.
         let no_text = || [b"\xFF", &text[key + 1..key_end - 1]].concat().into();
@@ -70,41 +102,14 @@ pub(crate) fn members_of(object: &[u8]) -> impl Iterator<Item = (Cow<'_, [u8]>, 
 pub(crate) fn items(array: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut end = 1;
     std::iter::from_fn(move || {
-        let start = skip_while(array, end, |byte| is_space(byte) || byte == b',');
-        end = value_end(array, start).filter(|_| array[start] != b']')?;
+        let start = skip_separators(array, end);
+        end = value_end(array, start)?;
         Some(&array[start..end])
     })
 }
 
-pub(crate) fn string_end(text: &[u8], start: usize) -> Option<usize> {
-    let mut at = start + 1;
-    loop {
-        at += memchr2(b'"', b'\\', text.get(at..)?)?;
-        if text[at] == b'"' {
-            return Some(at + 1);
-        }
-        at += 2;
-    }
-}
-
-fn nested_end(text: &[u8], start: usize) -> Option<usize> {
-    let mut at = start;
-    let mut depth = 0usize;
-    loop {
-        at = skip_numbers(text, at);
-        match text.get(at)? {
-            b'"' => at = string_end(text, at)? - 1,
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' if depth == 1 => return Some(at + 1),
-            b']' | b'}' => depth -= 1,
-            _ => {}
-        }
-        at += 1;
-    }
-}
-
 /// Skips digits, commas and spaces, which are most of a record, in steps that vectorise.
-pub(super) fn skip_numbers(text: &[u8], at: usize) -> usize {
+fn skip_numbers(text: &[u8], at: usize) -> usize {
     let is_skipped = |byte: u8| byte < b'[' && byte != b'"';
     let chunks = text[at..].as_chunks::<16>().0.iter();
     let skipped =
@@ -140,7 +145,7 @@ pub(crate) fn compact(json: &[u8]) -> Vec<u8> {
     let mut compact = Vec::new();
     let mut at = 0;
     while let Some(&byte) = json.get(at) {
-        let end = if byte == b'"' { string_end(json, at).unwrap_or(json.len()) } else { at + 1 };
+        let end = if byte == b'"' { value_end(json, at).unwrap_or(json.len()) } else { at + 1 };
         if !is_space(byte) {
             compact.extend_from_slice(&json[at..end]);
         }

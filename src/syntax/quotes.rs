@@ -36,14 +36,16 @@ pub(crate) struct Style {
 impl Style {
     /// Where the row that starts `text` ends, and whether the text ran out inside a quote.
     pub fn row_end(self, text: &[u8]) -> (usize, bool) {
-        match self.quoting {
-            Quoting::Standard => row_end(text, self.delimiter),
-            _ => (line_end(text, 0), false),
+        if self.quoting != Quoting::Standard {
+            return (line_end(text, 0), false);
         }
+        let mut search = RowSearch::default();
+        let end = search.resume(text, self.delimiter).unwrap_or(text.len());
+        (end, search.in_quotes && search.searched == text.len())
     }
 }
 
-pub(super) fn starts_field(text: &[u8], at: usize, delimiter: u8) -> bool {
+fn starts_field(text: &[u8], at: usize, delimiter: u8) -> bool {
     at == 0 || text[at - 1] == delimiter || is_line_end(text[at - 1])
 }
 
@@ -96,23 +98,34 @@ pub(crate) fn segments(text: &[u8], from: usize, delimiter: u8) -> impl Iterator
     })
 }
 
-/// Where the row that starts `text` ends, and whether the text ran out inside a quote.
-pub(crate) fn row_end(text: &[u8], delimiter: u8) -> (usize, bool) {
-    let mut at = 0;
-    while let Some(found) = memchr3(b'\n', b'\r', b'"', &text[at..]) {
-        at += found;
-        if text[at] != b'"' {
-            return (at, false);
+/// The search for the end of the row that starts a text, which may grow.
+#[derive(Default)]
+pub(super) struct RowSearch {
+    searched: usize,
+    in_quotes: bool,
+}
+
+impl RowSearch {
+    /// Where the row's line end is, if the text has that.
+    pub fn resume(&mut self, text: &[u8], delimiter: u8) -> Option<usize> {
+        loop {
+            let rest = &text[self.searched..];
+            let found =
+                if self.in_quotes { memchr(b'"', rest) } else { memchr3(b'\n', b'\r', b'"', rest) };
+            self.searched += found.unwrap_or(rest.len());
+            if *text.get(self.searched)? != b'"' {
+                return Some(self.searched);
+            }
+            if self.in_quotes {
+                // Only the next byte tells a closing quote from a doubled one.
+                self.in_quotes = *text.get(self.searched + 1)? == b'"';
+                self.searched += usize::from(self.in_quotes);
+            } else {
+                self.in_quotes = starts_field(text, self.searched, delimiter);
+            }
+            self.searched += 1;
         }
-        let next = if starts_field(text, at, delimiter) {
-            past_closing_quote(text, at)
-        } else {
-            Some(at + 1)
-        };
-        let Some(next) = next else { return (text.len(), true) };
-        at = next;
     }
-    (text.len(), false)
 }
 
 /// The last line end outside quotes, in text that starts at a row's start.

@@ -55,22 +55,11 @@ impl OpeningReader<'_, '_> {
     /// and how much more has come makes no difference.
     fn guess_from_first_rows(&self) -> Option<Outcome> {
         let text = &self.text()[..self.text().len().min(self.settings.opening_size)];
-        let mut end = 0;
-        let mut lines = 0;
-        for extra in (0..).map(|doublings| 1 << doublings) {
-            while lines < OPENING_ROWS + extra {
-                end += Framing::Lines.first_boundary(&text[end..])?;
-                lines += 1;
-            }
-            if let outcome @ Some(_) = layout::guess_if_rows_suffice(
-                &self.opening(&text[..end], false),
-                self.hints,
-                &self.rules.wanted,
-            ) {
-                return outcome;
-            }
-        }
-        None
+        let ends = Framing::Lines.boundaries(text).skip(OPENING_ROWS).zip(1usize..);
+        ends.filter(|(_, extra)| extra.is_power_of_two()).find_map(|(end, _)| {
+            let opening = self.opening(&text[..end], false);
+            layout::guess_if_rows_suffice(&opening, self.hints, &self.rules.wanted)
+        })
     }
 
     fn guess_from_all(&mut self) -> Result<Outcome, NoLayout> {

@@ -9,7 +9,7 @@ use crate::batch::Schema;
 use crate::error::Error;
 use crate::input::reader::OpenInput;
 use crate::input::{Depth, Preview, ReadSettings, Survey};
-use crate::syntax::framing::{EndSearch, Framing};
+use crate::syntax::framing::Framing;
 use crate::syntax::lines::{lines, without_end_mark};
 use crate::text::layout::{Guess, Layout};
 use crate::text::parse::{Dialect, OpeningTraits, Records, try_records};
@@ -124,13 +124,13 @@ impl UnsniffedText<'_> {
     ) -> usize {
         let mut end = start;
         let mut rows = 0;
-        let mut search = EndSearch::new(framing);
+        let mut search = framing.end_search();
         while rows < depth.rows() && end - start < settings.opening_size {
             let rest = &block.text()[end..];
-            if let Some(length) = search.resume(rest) {
+            if let Some(length) = search(rest) {
                 end += length;
                 rows += 1;
-                search = EndSearch::new(framing);
+                search = framing.end_search();
                 continue;
             }
             // A long record is read outside the run's budget here, so only if its fields are wanted.

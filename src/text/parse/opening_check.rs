@@ -10,15 +10,12 @@ use crate::text::layout::{self, Layout, OPENING_ROWS};
 
 /// The rows of an opening. If there are fewer, the last counts only if it `is_whole`.
 fn first_rows<'t>(body: &'t [u8], layout: &Layout, is_whole: bool) -> &'t [u8] {
-    let mut end = 0;
-    for _ in 0..OPENING_ROWS {
-        match layout.framing().first_boundary(&body[end..]) {
-            Some(length) => end += length,
-            None if is_whole => return body,
-            None => break,
-        }
+    let ends: Vec<_> = layout.framing().boundaries(body).take(OPENING_ROWS).collect();
+    if is_whole && ends.len() < OPENING_ROWS {
+        body
+    } else {
+        &body[..ends.last().map_or(0, |&end| end)]
     }
-    &body[..end]
 }
 
 /// What an opening that raises no doubt decides about the rest of its input.
@@ -62,7 +59,7 @@ pub(crate) fn check_opening(
 
 /// Whether the first record shows at once that the rows are not one number each.
 fn starts_with_plain_set(rows: &[u8], layout: &Layout, rules: &Rules) -> bool {
-    let end = layout.framing().first_boundary(rows).unwrap_or(rows.len());
+    let end = layout.framing().boundaries(rows).next().unwrap_or(rows.len());
     let mut batch = Batch::default();
     read_all(&rows[..end], layout, rules, &mut batch);
     batch.rows() > 0 && !layout::may_be_one_number(&batch.tiles.items)

@@ -7,7 +7,7 @@ use super::block::{Block, Ending};
 use super::text::{Source, Stop};
 use crate::error::Error;
 use crate::syntax::counted::set_ends;
-use crate::syntax::framing::{EndSearch, Framing};
+use crate::syntax::framing::Framing;
 use crate::syntax::lines::without_end_mark;
 use crate::syntax::total::possible_total;
 
@@ -144,7 +144,7 @@ impl<'a> Blocks<'a> {
             (_, Framing::CountedSets) => set_ends(block.text()).inspect(|_| self.sets += 1).last(),
             _ => last_boundary(block.text()),
         };
-        let mut search = EndSearch::new(framing);
+        let mut search = framing.end_search();
         let mut first_end = None;
         while boundary.is_none() && block.text().len() < overlong {
             match *stop {
@@ -160,7 +160,7 @@ impl<'a> Blocks<'a> {
             *stop = block.read_more(&mut self.source, more);
             // The block grew for one record, so it takes in no others.
             let text = block.text();
-            first_end = first_end.or_else(|| search.resume(text));
+            first_end = first_end.or_else(|| search(text));
             boundary =
                 first_end.and_then(|end| before_total(text, end).or_else(|| last_boundary(text)));
         }

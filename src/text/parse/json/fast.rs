@@ -6,7 +6,7 @@ use serde::de::IgnoredAny;
 
 use super::keys::{Keys, TILES};
 use crate::batch::RecordBuilder;
-use crate::kernel::{Blanks, Kernel};
+use crate::kernel::{Blanks, Kernel, Template};
 use crate::syntax::json::scalar_end;
 use crate::syntax::lines::line_end;
 use crate::syntax::list::{after_opener, list_separator};
@@ -15,7 +15,9 @@ use crate::text::parse::form::Hole;
 use crate::text::parse::list::{ListContext, ListReader, Within};
 
 pub(super) struct FastPath {
-    prefixes: [KeyPrefix; 16],
+    /// What stood before each value of the last record, such as `, "tiles":`, and which key that was.
+    /// Most files repeat their keys exactly, and then one comparison reads all of that.
+    prefixes: [Option<(Template, Option<usize>)>; 16],
     /// Line ends are blanks only where records may span lines.
     blanks: Blanks,
     array: ListReader,
@@ -31,7 +33,7 @@ impl FastPath {
         let context =
             ListContext { within: Within::JsonArray, separator: b',', blanks, enders: [b']'; 2] };
         Self {
-            prefixes: [KeyPrefix::NONE; _],
+            prefixes: [None; _],
             blanks,
             array: ListReader::new(context),
             string: ListReader::new(context),
@@ -58,11 +60,8 @@ impl FastPath {
             self.read_members(kernel, keys, &mut cursor, builder)?;
             keys.follow_paths(text, start).ok()?;
             if builder.tiles().is_empty() {
-                self.read_nested_tiles(
-                    kernel,
-                    Cursor { at: keys.values[TILES].as_ref()?.start, ..cursor },
-                    builder,
-                )?;
+                let mut tiles = Cursor { at: keys.values[TILES].as_ref()?.start, ..cursor };
+                self.read_tiles(kernel, &mut tiles, builder)?;
             }
         } else {
             self.read_array(kernel, &mut cursor, builder)?;
@@ -90,13 +89,11 @@ impl FastPath {
     ) -> Option<()> {
         let mut member = 0;
         loop {
-            let key = match self.prefixes.get(member).filter(|prefix| prefix.is_at(cursor)) {
-                Some(prefix) => {
-                    cursor.at += prefix.length;
-                    prefix.key
-                }
-                None => self.read_prefix(keys, member, cursor)?,
-            };
+            let known = self.prefixes.get(member).and_then(Option::as_ref);
+            let known =
+                known.and_then(|(prefix, key)| Some((prefix.end(cursor.text, cursor.at)?, *key)));
+            let key;
+            (cursor.at, key) = known.or_else(|| self.read_prefix(keys, member, *cursor))?;
             cursor.skip_spaces();
             let start = cursor.at;
             if key == Some(TILES) {
@@ -112,16 +109,6 @@ impl FastPath {
             }
             member += 1;
         }
-    }
-
-    #[inline(never)]
-    fn read_nested_tiles(
-        &mut self,
-        kernel: Kernel,
-        mut cursor: Cursor,
-        builder: &mut RecordBuilder,
-    ) -> Option<()> {
-        self.read_tiles(kernel, &mut cursor, builder)
     }
 
     #[inline(always)]
@@ -178,54 +165,29 @@ impl FastPath {
         };
         self.was_string = true;
         cursor.at = end + 1;
-        if text[last..end] != *closer {
-            return None;
-        }
-        Some(())
+        (text[last..end] == *closer).then_some(())
     }
 
-    /// Steps up to a member's value, and remembers the way for the next record.
+    /// Finds where a member's value starts, and its key. It remembers both for the next record.
     fn read_prefix(
         &mut self,
         keys: &Keys,
         member: usize,
-        cursor: &mut Cursor,
-    ) -> Option<Option<usize>> {
+        mut cursor: Cursor,
+    ) -> Option<(usize, Option<usize>)> {
         let start = cursor.at;
-        let bytes = cursor.next_bytes();
         cursor.expect(if member == 0 { b'{' } else { b',' })?;
         cursor.expect(b'"')?;
         let key = keys.find(cursor.rest_of_plain_string()?);
         cursor.expect(b':')?;
-        let length = cursor.at - start;
-        if let (Some(bytes), Some(prefix), ..=16) = (bytes, self.prefixes.get_mut(member), length) {
-            let mask = u128::MAX >> (128 - 8 * length);
-            *prefix = KeyPrefix { bytes: bytes & mask, mask, length, key };
+        if let Some(known) = self.prefixes.get_mut(member) {
+            *known = Template::of(&[&cursor.text[start..cursor.at]]).map(|prefix| (prefix, key));
         }
-        Some(key)
+        Some((cursor.at, key))
     }
 }
 
-/// What stood before a member's value in the last record, such as `, "tiles":`. Most files repeat
-/// their keys exactly, and then one comparison reads all of that.
 #[derive(Clone, Copy)]
-struct KeyPrefix {
-    bytes: u128,
-    mask: u128,
-    length: usize,
-    key: Option<usize>,
-}
-
-impl KeyPrefix {
-    /// Matches nothing.
-    pub const NONE: Self = Self { bytes: 1, mask: 0, length: 0, key: None };
-
-    #[inline(always)]
-    fn is_at(&self, cursor: &Cursor) -> bool {
-        cursor.next_bytes().is_some_and(|bytes| bytes & self.mask == self.bytes)
-    }
-}
-
 struct Cursor<'a> {
     text: &'a [u8],
     at: usize,
@@ -235,11 +197,6 @@ struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    #[inline(always)]
-    fn next_bytes(&self) -> Option<u128> {
-        self.text[self.at..].first_chunk().map(|&bytes| u128::from_le_bytes(bytes))
-    }
-
     #[inline(always)]
     fn skip_spaces(&mut self) {
         self.at = self.blanks.skip(self.text, self.at);
@@ -257,7 +214,7 @@ impl<'a> Cursor<'a> {
     /// Steps over any spaces, and then over a `byte` that must be there.
     #[inline(always)]
     fn expect(&mut self, byte: u8) -> Option<()> {
-        if self.eat(byte) { Some(()) } else { None }
+        self.eat(byte).then_some(())
     }
 
     /// Steps over a string with no escapes, from after its opening quote.

@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde_bytes::ByteBuf;
 use serde_json::value::RawValue;
 
 use super::keys::{Keys, TILES, contents};
 use crate::batch::RecordBuilder;
 use crate::fault::Fault;
-use crate::syntax::list::SetReader;
+use crate::syntax::json::items;
 use crate::wording::excerpt;
 
 /// Reads `record`, which has no white space at its ends.
@@ -23,6 +24,7 @@ pub(super) fn read_record(
     let mut json = serde_json::Deserializer::from_slice(record);
     match record[0] {
         b'{' => json.deserialize_map(MemberVisitor { keys, record, remarks: &mut remarks }),
+        b'[' => <&RawValue>::deserialize(&mut json).map(drop),
         _ => IgnoredAny::deserialize(&mut json).map(drop),
     }
     .and_then(|()| json.end())
@@ -40,9 +42,14 @@ pub(super) fn read_record(
     };
     if tiles[0] == b'[' {
         builder.note_list();
-        let mut json = serde_json::Deserializer::from_slice(tiles);
-        let read = json.deserialize_seq(TileVisitor(builder.set_reader()));
-        read.map_err(|error| syntax_fault(tiles, &error))??;
+        let mut set = builder.set_reader();
+        for item in items(tiles) {
+            match scalar(item) {
+                Ok(text) => set.item(&text),
+                Err(fault) => set.fail(fault),
+            }
+        }
+        set.finish()?;
     } else {
         builder.read_list(&scalar(tiles)?)?;
     }
@@ -101,7 +108,8 @@ impl<'de> Visitor<'de> for MemberVisitor<'_, '_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        while let Some(Key(name)) = map.next_key()? {
+        // A key that does not go to the output need not be valid text.
+        while let Some(name) = map.next_key::<ByteBuf>()? {
             let Some(key) = self.keys.find(&name) else {
                 if self.keys.values[TILES].is_none() && self.remarks.others.len() < 8 {
                     self.remarks.others.push(excerpt(&name));
@@ -116,51 +124,5 @@ impl<'de> Visitor<'de> for MemberVisitor<'_, '_> {
             }
         }
         Ok(())
-    }
-}
-
-/// A key as bytes: it does not go to the output, so it need not be valid text.
-struct Key<'de>(Cow<'de, [u8]>);
-
-impl<'de> Deserialize<'de> for Key<'de> {
-    fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
-        json.deserialize_bytes(Key(Cow::default()))
-    }
-}
-
-impl<'de> Visitor<'de> for Key<'de> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a key")
-    }
-
-    fn visit_borrowed_bytes<E: de::Error>(self, name: &'de [u8]) -> Result<Self, E> {
-        Ok(Self(name.into()))
-    }
-
-    fn visit_bytes<E: de::Error>(self, name: &[u8]) -> Result<Self, E> {
-        Ok(Self(name.to_vec().into()))
-    }
-}
-
-/// Reads an array's items as tiles.
-struct TileVisitor<'a>(SetReader<'a>);
-
-impl<'de> Visitor<'de> for TileVisitor<'_> {
-    type Value = Result<(), Fault>;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an array")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self::Value, A::Error> {
-        while let Some(item) = items.next_element::<&RawValue>()? {
-            match scalar(item.get().as_bytes()) {
-                Ok(text) => self.0.item(&text),
-                Err(fault) => self.0.fail(fault),
-            }
-        }
-        Ok(self.0.finish())
     }
 }

@@ -8,7 +8,7 @@ use super::keys::Keys;
 use crate::batch::RecordBuilder;
 use crate::fault::Fault;
 use crate::kernel::{Blanks, Kernel};
-use crate::syntax::json::{scalar_end, skip_space, string_end};
+use crate::syntax::json::{scalar_end, skip_space, value_end};
 use crate::syntax::lines::line_end;
 use crate::syntax::names::Wanted;
 use crate::text::layout::JsonLayout;
@@ -82,7 +82,7 @@ impl Outlining for JsonParser<'_> {
         let mut at = record.start;
         while at < record.end {
             let is_string = text[at] == b'"';
-            let end = if is_string { string_end(text, at) } else { scalar_end(text, at) };
+            let end = if is_string { value_end(text, at) } else { scalar_end(text, at) };
             let next = end.unwrap_or(at + 1);
             if (at..next).contains(&list.start) {
                 holes.push((list.clone(), tiles));
