@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::cell::{Cell, Expected};
+use super::cell::Cell;
 use super::columns::Column;
 use super::heading::Heading;
 use super::records::Batch;
@@ -22,7 +22,7 @@ pub(crate) enum Slot {
 #[derive(Default)]
 pub(crate) struct Constants {
     pub id: Cell,
-    pub expected: Expected,
+    pub expected: Cell,
     pub kept: Vec<(Heading, Cell)>,
     /// The bytes of those cells. Each batch's text starts with them.
     pub text: Vec<u8>,

@@ -36,16 +36,6 @@ impl Cell {
     }
 }
 
-/// An expected score.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Expected {
-    #[default]
-    Missing,
-    Number(u128),
-    /// The span of a number that no score can be, because it is negative or past 128 bits.
-    Impossible(usize, usize),
-}
-
 /// One of a record's fields, where each record has its own.
 #[derive(Clone, Copy)]
 pub(crate) struct Member {

@@ -1,17 +1,17 @@
-//! An expected score, in any spelling that a tile may have.
+//! An expected score, in any spelling that a tile may have. Its cell has one spelling for each value.
 
 use std::ops::Range;
 
-use super::cell::Expected;
+use super::cell::Cell;
 use crate::fault::Fault;
 use crate::syntax::number::Decimal;
 use crate::syntax::tile::is_missing;
 use crate::syntax::words::last_digits;
 use crate::wording::excerpt;
 
-/// A negative one is a wrong answer, not a bad record. Its digits are then added to `stored`.
+/// A negative one is a wrong answer, not a bad record. Any digits that are kept go to `stored`.
 #[inline(always)]
-pub(crate) fn read_expected(text: &[u8], stored: &mut Vec<u8>) -> Result<Expected, Fault> {
+pub(crate) fn read_expected(text: &[u8], stored: &mut Vec<u8>) -> Result<Cell, Fault> {
     match plain_expected(text, 0..text.len()) {
         Some(expected) => Ok(expected),
         None => any_expected(text, stored),
@@ -20,20 +20,20 @@ pub(crate) fn read_expected(text: &[u8], stored: &mut Vec<u8>) -> Result<Expecte
 
 /// The usual case, where this `span` of `text` has bare digits that fit in 64 bits.
 #[inline(always)]
-pub(crate) fn plain_expected(text: &[u8], span: Range<usize>) -> Option<Expected> {
+pub(crate) fn plain_expected(text: &[u8], span: Range<usize>) -> Option<Cell> {
     let append = |number: u64, &byte| Some(number * 10 + u64::from(char::from(byte).to_digit(10)?));
     let number = match (span.len(), text[..span.end].last_chunk()) {
-        (0, _) => return Some(Expected::Missing),
+        (0, _) => return Some(Cell::Missing),
         (length @ ..=16, Some(&bytes)) => last_digits(bytes, length),
         (..20, _) => text[span].iter().try_fold(0, append),
         _ => None,
     };
-    number.map(|number| Expected::Number(number.into()))
+    number.map(Cell::Number)
 }
 
-fn any_expected(text: &[u8], stored: &mut Vec<u8>) -> Result<Expected, Fault> {
+fn any_expected(text: &[u8], stored: &mut Vec<u8>) -> Result<Cell, Fault> {
     if is_missing(text) {
-        return Ok(Expected::Missing);
+        return Ok(Cell::Missing);
     }
     let number = Decimal::parse(text)
         .filter(|number| number.whole_magnitude().is_some())
@@ -43,6 +43,5 @@ fn any_expected(text: &[u8], stored: &mut Vec<u8>) -> Result<Expected, Fault> {
         stored.push(b'-');
     }
     number.write_whole(stored);
-    let score = String::from_utf8_lossy(&stored[start..]).parse();
-    Ok(score.map_or(Expected::Impossible(start, stored.len()), Expected::Number))
+    Ok(Cell::Json(start, stored.len()))
 }

@@ -16,7 +16,7 @@ mod value;
 
 pub(crate) use binding::{Binding, Constants, Slot};
 pub(crate) use builder::{RecordBuilder, is_plain_id};
-pub(crate) use cell::{Cell, Expected, Member};
+pub(crate) use cell::{Cell, Member};
 pub(crate) use expected::{plain_expected, read_expected};
 pub(crate) use heading::{Heading, RENAMED};
 pub(crate) use misfit::Misfit;

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::cell::{Cell, Expected, Member};
+use super::cell::{Cell, Member};
 use super::columns::{Column, Lists};
 use super::heading::Heading;
 use super::misfit::Misfit;
@@ -20,7 +20,7 @@ pub(crate) struct Batch {
     /// The line on which each row starts.
     pub row_lines: Vec<u64>,
     pub ids: Column<Cell>,
-    pub expected: Column<Expected>,
+    pub expected: Column<Cell>,
     /// One for each column of the schema.
     pub kept: Vec<Column<Cell>>,
     /// Under an open schema, each row's own fields, and the names that they refer to.
@@ -192,19 +192,16 @@ impl Batch {
 
     #[inline(always)]
     pub fn expected(&self, row: usize) -> Value<'_> {
-        match self.expected.get(row) {
-            Expected::Missing => Value::Missing,
-            Expected::Number(number) => Value::Number(number),
-            Expected::Impossible(start, end) => Value::Json(&self.text[start..end]),
-        }
+        self.value(self.expected.get(row), row)
     }
 
     /// Whether `score` is the row's expected one, if it expects one.
     #[inline(always)]
     pub fn matches(&self, row: usize, score: u128) -> Option<bool> {
-        match self.expected.get(row) {
-            Expected::Missing => None,
-            expected => Some(expected == Expected::Number(score)),
+        match self.expected(row) {
+            Value::Missing => None,
+            Value::Number(expected) => Some(expected == score),
+            digits => Some(digits.bytes() == itoa::Buffer::new().format(score).as_bytes()),
         }
     }
 

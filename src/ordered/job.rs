@@ -20,10 +20,10 @@ pub(crate) trait Job: Sync {
     ) -> Worked<Self::Total>;
 
     /// Adds one output's share to the total. It is called in order.
-    fn add(total: &mut Self::Total, share: Self::Total);
+    fn add(_total: &mut Self::Total, _share: Self::Total) {}
 
     /// Completes an output that has asked for the total of those `before` it.
-    fn finish(&self, output: &mut Self::Output, before: Self::Total);
+    fn finish(&self, _output: &mut Self::Output, _before: Self::Total) {}
 
     /// Does what emitting an output has left to do, while the next is being emitted.
     fn follow_up(&self, _output: &mut Self::Output) {}

@@ -263,10 +263,6 @@ mod tests {
             unreachable!()
         }
 
-        fn add((): &mut (), (): ()) {}
-
-        fn finish(&self, _: &mut usize, (): ()) {}
-
         fn weight(output: &usize) -> usize {
             *output
         }

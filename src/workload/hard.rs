@@ -5,7 +5,7 @@ use super::shape::Shape;
 use crate::random::Random;
 
 /// The patterns that take turns.
-const PATTERNS: [Pattern; 8] = [
+pub(super) const PATTERNS: [Pattern; 8] = [
     Pattern::Uniform,
     Pattern::LogUniform,
     Pattern::Alternating,

@@ -1,19 +1,9 @@
+use super::hard::PATTERNS;
 use super::*;
 use std::ops::RangeInclusive;
 
 use crate::game::tests::{best_by_rules, every_board};
 use crate::game::{MAX_TILE, solve};
-
-const PATTERNS: [Pattern; 8] = [
-    Pattern::Uniform,
-    Pattern::LogUniform,
-    Pattern::Alternating,
-    Pattern::HeavyEnd,
-    Pattern::Worst,
-    Pattern::Increasing,
-    Pattern::Decreasing,
-    Pattern::Equal,
-];
 
 fn shape(pattern: Pattern, length: RangeInclusive<u32>, values: RangeInclusive<u32>) -> Shape {
     Shape { length, values, odd_ratio: None, pattern }

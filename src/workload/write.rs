@@ -121,27 +121,26 @@ impl Workload {
             Columns::settle(table, Schema::default(), &file, &survey)?.encoder(&file, &survey)?;
         let mut output = encoder.writer(Box::new(output), compression)?;
         let mut written = Written { sets: 0, bytes: encoder.header().bytes.len() as u64 };
-        // There is always room for a first set, however long the header is.
-        let before_first = written.bytes.min(most_sets.saturating_sub(1));
-
         let job = WriteJob { workload: self, options, set_size, encoder };
         let tasks = [(0..most_sets, Start::Early)].into_iter();
-        let flow =
-            Threads::new(options.threads)?.map_in_order(&job, tasks, before_first, |batch| {
-                written.sets += batch.rows.row_ends.len() as u64;
-                written.bytes += batch.size();
-                on_progress(written);
-                match (
-                    batch.failure.take().map_or_else(|| output.write(&mut batch.rows), Err),
-                    options.amount,
-                ) {
-                    (Err(error), _) => ControlFlow::Break(Err(error)),
-                    (Ok(()), Amount::Bytes(size)) if written.bytes >= size => {
-                        ControlFlow::Break(Ok(()))
-                    }
-                    _ => ControlFlow::Continue(()),
-                }
-            });
+        let size = if let Amount::Bytes(size) = options.amount { size } else { u64::MAX };
+        let flow = Threads::new(options.threads)?.map_in_order(&job, tasks, (), |batch| {
+            let EncodedSets { rows, failure } = batch;
+            // The set that reaches the size is the last, however long the header is.
+            let short = rows.row_ends.partition_point(|&end| written.bytes + (end as u64) < size);
+            let is_last = short < rows.row_ends.len();
+            if is_last {
+                rows.truncate(short + 1);
+                rows.text.seal(compression);
+            }
+            written.sets += rows.row_ends.len() as u64;
+            written.bytes += rows.row_ends.last().map_or(0, |&end| end as u64);
+            on_progress(written);
+            match failure.take().map_or_else(|| output.write(rows), Err) {
+                Ok(()) if !is_last => ControlFlow::Continue(()),
+                outcome => ControlFlow::Break(outcome),
+            }
+        });
         flow.break_value().transpose()?;
         output.finish()?;
         Ok(written)
@@ -205,19 +204,12 @@ struct EncodedSets {
     failure: Option<Error>,
 }
 
-impl EncodedSets {
-    fn size(&self) -> u64 {
-        self.rows.row_ends.last().map_or(0, |&end| end as u64)
-    }
-}
-
 impl Job for WriteJob<'_> {
     /// The sets still to make, as offsets from the first id.
     type Task = Range<u64>;
     type Scratch = Scratch;
     type Output = EncodedSets;
-    /// Bytes.
-    type Total = u64;
+    type Total = ();
 
     fn work(
         &self,
@@ -225,7 +217,7 @@ impl Job for WriteJob<'_> {
         scratch: &mut Scratch,
         batch: &mut EncodedSets,
         scheduler: &dyn Scheduler<Range<u64>>,
-    ) -> Worked<u64> {
+    ) -> Worked<()> {
         let has_many_columns = self.options.wide && self.options.format == Format::Parquet;
         let count = BATCH_SIZE.div_ceil(self.set_size).max(if has_many_columns {
             FEWEST_WIDE_SETS
@@ -253,24 +245,8 @@ impl Job for WriteJob<'_> {
         let encoded =
             self.encoder.encode(Rows { batch: sets, plays, file: "", before }, &mut batch.rows);
         batch.failure = encoded.err().map(|misfit| misfit.error("", None));
-        let needs_total = matches!(self.options.amount, Amount::Bytes(_));
-        if !needs_total {
-            batch.rows.text.seal(self.options.compression);
-        }
-        Worked { share: batch.size(), needs_total }
-    }
-
-    fn add(total: &mut u64, share: u64) {
-        *total += share;
-    }
-
-    fn finish(&self, batch: &mut EncodedSets, before: u64) {
-        if let Amount::Bytes(size) = self.options.amount {
-            let short_of_size =
-                batch.rows.row_ends.partition_point(|&end| before + (end as u64) < size);
-            batch.rows.truncate(short_of_size + 1);
-        }
         batch.rows.text.seal(self.options.compression);
+        Worked { share: (), needs_total: false }
     }
 
     fn follow_up(&self, batch: &mut EncodedSets) {

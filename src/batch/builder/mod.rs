@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::ops::ControlFlow;
 
 use super::binding::{Binding, Slot};
-use super::cell::{Cell, Expected, Member};
+use super::cell::{Cell, Member};
 use super::misfit::Misfit;
 use super::records::{BadRecord, Batch};
 use super::rules::Rules;
@@ -44,7 +44,7 @@ pub(crate) struct RecordBuilder<'a> {
 struct Draft {
     first_tile: usize,
     id: Cell,
-    expected: Expected,
+    expected: Cell,
     /// The number and the cell of each kept field.
     kept: Vec<(usize, Cell)>,
     /// The bytes that the record's JSON objects will add to the results.
@@ -85,7 +85,7 @@ impl<'a> RecordBuilder<'a> {
         if !matches!(draft.id, Cell::Missing) {
             batch.ids.push(row, draft.id);
         }
-        if !matches!(draft.expected, Expected::Missing) {
+        if !matches!(draft.expected, Cell::Missing) {
             batch.expected.set(row, draft.expected);
         }
         for &(field, cell) in &draft.kept {
@@ -187,7 +187,7 @@ impl<'a> RecordBuilder<'a> {
         self.batch.first_list.take_if(|first| *first == row);
         let draft = &mut self.draft;
         draft.id = Cell::Missing;
-        draft.expected = Expected::Missing;
+        draft.expected = Cell::Missing;
         draft.kept.clear();
         draft.objects_size = 0;
         draft.late_field = None;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use arrow_array::{Array, ArrayRef};
 
 use super::tiles::{Items, Tiles};
-use crate::batch::{Cell, Expected, RecordBuilder, Rules};
+use crate::batch::{Cell, RecordBuilder, Rules};
 use crate::parquet::types::ListParts;
 
 /// Lists of tiles, with whole numbers for any ids and expected scores.
@@ -39,12 +39,12 @@ impl<'a> PlainRows<'a> {
     pub fn add(&self, rows: Range<usize>, builder: &mut RecordBuilder) {
         let batch = &mut *builder.batch;
         let first = batch.rows();
-        if let Some(ids) = &self.ids {
-            batch.ids.set_all(first, ids[rows.clone()].iter().map(|&id| Cell::Number(id)));
-        }
-        if let Some(expected) = &self.expected {
-            let scores = expected[rows.clone()].iter();
-            batch.expected.set_all(first, scores.map(|&score| Expected::Number(score.into())));
+        for (numbers, column) in
+            [(&self.ids, &mut batch.ids), (&self.expected, &mut batch.expected)]
+        {
+            if let Some(numbers) = numbers {
+                column.set_all(first, numbers[rows.clone()].iter().copied().map(Cell::Number));
+            }
         }
         self.items.copy_tiles(self.lists.places(rows.clone()), &mut batch.tiles.items);
         builder.accept_many(rows.map(|row| self.lists.places(row..row + 1).len()), [0, 1]);

@@ -3,9 +3,7 @@
 use std::ops::Range;
 
 use super::form::{Anchor, Outline, RecordForm};
-use crate::batch::{
-    Batch, Cell, Expected, Member, RecordBuilder, Slot, is_plain_id, plain_expected,
-};
+use crate::batch::{Batch, Cell, Member, RecordBuilder, Slot, is_plain_id, plain_expected};
 use crate::syntax::number::trimmed;
 
 /// What a field's bytes are taken for.
@@ -76,7 +74,7 @@ pub(super) struct Captures {
     copied: Option<[Anchor; 2]>,
     trims: bool,
     /// For each record of a group, its expected score, and how far its bytes have been moved.
-    scores: Vec<Expected>,
+    scores: Vec<Cell>,
     shifts: Vec<usize>,
 }
 
@@ -156,7 +154,7 @@ impl Captures {
         if let Some(expected) = self.expected {
             let fallback = builder.batch.expected.fallback;
             let score = |starts| match plain_expected(text, expected.span(starts)) {
-                Some(Expected::Missing) => Some(fallback),
+                Some(Cell::Missing) => Some(fallback),
                 score => score,
             };
             self.scores.clear();
