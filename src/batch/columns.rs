@@ -67,17 +67,9 @@ impl<T: Copy + Default + PartialEq> Column<T> {
     #[inline(always)]
     pub fn set(&mut self, row: usize, value: T) {
         if value != self.fallback {
-            self.push(row, value);
-        }
-    }
-
-    /// Sets a row to a value that is known to differ from the fallback.
-    #[inline(always)]
-    pub fn push(&mut self, row: usize, value: T) {
-        if self.values.len() != row {
             self.values.resize(row, self.fallback);
+            self.values.push(value);
         }
-        self.values.push(value);
     }
 
     /// Sets the rows from `first` on.

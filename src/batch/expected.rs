@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::cell::Cell;
 use crate::fault::Fault;
-use crate::syntax::number::Decimal;
+use crate::syntax::number::{Decimal, bare_number};
 use crate::syntax::tile::is_missing;
 use crate::syntax::words::last_digits;
 use crate::wording::excerpt;
@@ -12,23 +12,17 @@ use crate::wording::excerpt;
 /// A negative one is a wrong answer, not a bad record. Any digits that are kept go to `stored`.
 #[inline(always)]
 pub(crate) fn read_expected(text: &[u8], stored: &mut Vec<u8>) -> Result<Cell, Fault> {
-    match plain_expected(text, 0..text.len()) {
-        Some(expected) => Ok(expected),
-        None => any_expected(text, stored),
-    }
+    plain_expected(text, 0..text.len()).map_or_else(|| any_expected(text, stored), Ok)
 }
 
 /// The usual case, where this `span` of `text` has bare digits that fit in 64 bits.
 #[inline(always)]
 pub(crate) fn plain_expected(text: &[u8], span: Range<usize>) -> Option<Cell> {
-    let append = |number: u64, &byte| Some(number * 10 + u64::from(char::from(byte).to_digit(10)?));
-    let number = match (span.len(), text[..span.end].last_chunk()) {
-        (0, _) => return Some(Cell::Missing),
-        (length @ ..=16, Some(&bytes)) => last_digits(bytes, length),
-        (..20, _) => text[span].iter().try_fold(0, append),
-        _ => None,
-    };
-    number.map(Cell::Number)
+    match (span.len(), text[..span.end].last_chunk()) {
+        (0, _) => Some(Cell::Missing),
+        (length @ ..=16, Some(&bytes)) => last_digits(bytes, length).map(Cell::Number),
+        _ => bare_number(&text[span]).map(Cell::Number),
+    }
 }
 
 fn any_expected(text: &[u8], stored: &mut Vec<u8>) -> Result<Cell, Fault> {

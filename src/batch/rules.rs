@@ -20,8 +20,9 @@ pub(crate) struct Rules {
     pub has_named_columns: bool,
     /// The user has said that a backslash escapes, so one before a delimiter is unclear.
     pub has_backslash_escapes: bool,
-    /// `None` sends every record down the general path.
-    pub kernel: Option<Kernel>,
+    pub kernel: Kernel,
+    /// Without this, every record takes the general path.
+    pub tries_fast_path: bool,
 }
 
 impl Rules {

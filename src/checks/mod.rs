@@ -109,11 +109,11 @@ pub fn indexes_agree(text: &[u8], start: usize, length: usize, separator: u8, mo
 /// The fast path, under each kernel, gives just what the general path gives. Returns how many
 /// records were scored.
 pub fn paths_agree(input: &[u8], flags: Flags) -> u64 {
-    let general = Observed::new(input, flags, 1, |scoring| scoring.settings().rules.kernel = None);
+    let general =
+        Observed::new(input, flags, 1, |scoring| scoring.settings().rules.tries_fast_path = false);
     for kernel in Kernel::available() {
-        let fast = Observed::new(input, flags, 1, |scoring| {
-            scoring.settings().rules.kernel = Some(kernel)
-        });
+        let fast =
+            Observed::new(input, flags, 1, |scoring| scoring.settings().rules.kernel = kernel);
         assert_eq!(fast, general, "{kernel:?}, {flags:?}: {}", input.escape_ascii());
     }
     general.summary.scored

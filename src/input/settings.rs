@@ -69,7 +69,8 @@ impl ReadSettings {
             },
             rules: Rules {
                 wanted: wanted(options)?,
-                kernel: Some(Kernel::chosen()),
+                kernel: Kernel::chosen(),
+                tries_fast_path: true,
                 tiles: TileRules {
                     padding: Padding::new(options.pad.as_deref()),
                     doubts_rounding: !options.as_is,

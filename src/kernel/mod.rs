@@ -23,7 +23,7 @@ mod vector;
 
 pub(crate) use index::NumberIndex;
 pub(crate) use limits::{LARGEST_TILE, LINE_SLACK};
-pub(crate) use portable::Edges;
+pub(crate) use portable::{EACH_BYTE, Edges, above_nine, digit_values, fold_digits};
 pub(crate) use spelling::{Blanks, ExponentSpelling, Numbers, Spelling};
 pub(crate) use template::Template;
 

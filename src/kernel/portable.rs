@@ -6,7 +6,7 @@ use super::spelling::{ExponentSpelling, Numbers, Spelling};
 
 /// With any leading zeros. The vector kernels look no further back from a number's end.
 const MOST_DIGITS: usize = 11;
-const EACH_BYTE: u64 = u64::MAX / 0xFF;
+pub(crate) const EACH_BYTE: u64 = u64::MAX / 0xFF;
 
 /// See [`super::Kernel::read_tiles`].
 pub(super) fn read_tiles(
@@ -68,19 +68,19 @@ fn read_exponent_form(form: &ExponentSpelling, text: &[u8], start: usize) -> Opt
 }
 
 #[inline(always)]
-fn digit_values(word: [u8; 8]) -> u64 {
+pub(crate) fn digit_values(word: [u8; 8]) -> u64 {
     u64::from_le_bytes(word) ^ (EACH_BYTE * u64::from(b'0'))
 }
 
 /// Sets the top bit of each byte above 9. A carry only spoils bytes after the first such.
 #[inline(always)]
-fn above_nine(values: u64) -> u64 {
+pub(crate) fn above_nine(values: u64) -> u64 {
     (values.wrapping_add(EACH_BYTE * 0x76) | values) & (EACH_BYTE * 0x80)
 }
 
 /// Eight digits, the most significant in the lowest byte, as one number.
 #[inline]
-fn fold_digits(digits: u64) -> u64 {
+pub(crate) fn fold_digits(digits: u64) -> u64 {
     let twos = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
     let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
     fours.wrapping_mul(10_000 << 32 | 1) >> 32

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::lines::skip_while;
+use super::number::bare_number;
 use crate::kernel::Kernel;
 
 /// The first word from `at` on. The end of the text may cut it short.
@@ -14,13 +15,7 @@ pub(crate) fn next_word(text: &[u8], at: usize) -> Option<Range<usize>> {
 
 #[inline]
 pub(crate) fn parse_count(word: &[u8]) -> Option<u64> {
-    let append = |count: u64, &byte| {
-        count.checked_mul(10)?.checked_add(char::from(byte).to_digit(10)?.into())
-    };
-    Some(word.strip_prefix(b"+").unwrap_or(word))
-        .filter(|digits| !digits.is_empty())?
-        .iter()
-        .try_fold(0, append)
+    bare_number(word).or_else(|| str::from_utf8(word).ok()?.parse().ok())
 }
 
 /// The search for the ends of sets, in a text that may grow.

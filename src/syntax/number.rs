@@ -87,16 +87,11 @@ impl<'a> Decimal<'a> {
     #[inline]
     pub fn whole_magnitude(&self) -> Option<u64> {
         // In the usual case the point moves within the fraction, and the value cannot overflow.
-        let moved = usize::try_from(self.exponent.unwrap_or(0))
-            .ok()
-            .and_then(|by| self.fraction.split_at_checked(by));
-        match moved {
+        let places = usize::try_from(self.exponent.unwrap_or(0)).ok();
+        match places.and_then(|places| self.fraction.split_at_checked(places)) {
             Some((moved, rest)) if self.whole.len() + moved.len() < 20 => {
-                let value = self
-                    .whole
-                    .iter()
-                    .chain(moved)
-                    .fold(0, |value, digit| value * 10 + u64::from(digit - b'0'));
+                let digits = self.whole.iter().chain(moved);
+                let value = digits.fold(0, |value, digit| value * 10 + u64::from(digit - b'0'));
                 rest.iter().all(|&digit| digit == b'0').then_some(value)
             }
             _ => self.any_whole_magnitude(),
@@ -156,6 +151,13 @@ impl<'a> Decimal<'a> {
     pub fn may_be_thousands(&self) -> bool {
         self.exponent.is_none() && self.whole.len() <= 3 && self.fraction.len() == 3
     }
+}
+
+/// The usual number, which has only digits, and too few of them to pass 64 bits.
+#[inline(always)]
+pub(crate) fn bare_number(text: &[u8]) -> Option<u64> {
+    let append = |number: u64, &byte| Some(number * 10 + u64::from(char::from(byte).to_digit(10)?));
+    (1..20).contains(&text.len()).then(|| text.iter().try_fold(0, append))?
 }
 
 pub(crate) fn is_number(text: &[u8]) -> bool {

@@ -1,6 +1,6 @@
 //! One tile, in every spelling, and the padding that may stand in its place.
 
-use super::number::{Decimal, unquoted};
+use super::number::{Decimal, bare_number, unquoted};
 use crate::fault::TileProblem;
 use crate::game::MAX_TILE;
 
@@ -58,12 +58,11 @@ pub(crate) fn is_missing(text: &[u8]) -> bool {
     ["", "na", "nan", "null", "\\n"].iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes()))
 }
 
-/// As [`parse_tile`], but in one pass, and only for the usual tile of up to nine bare digits.
+/// As [`parse_tile`], but in one pass, and only for the usual tile of bare digits.
 #[inline(always)]
 pub(crate) fn plain_tile(text: &[u8]) -> Option<u32> {
-    let digits = Some(text.trim_ascii_start()).filter(|digits| digits.len() <= 9)?;
-    let append = |value: u32, &byte| Some(value * 10 + char::from(byte).to_digit(10)?);
-    digits.iter().try_fold(0, append).filter(|&tile| tile > 0)
+    let tile = bare_number(text.trim_ascii_start())?;
+    (1..=MAX_TILE.into()).contains(&tile).then_some(tile as u32)
 }
 
 pub(crate) fn parse_tile(text: &[u8]) -> Option<u32> {

@@ -1,6 +1,6 @@
 //! Looks at eight bytes at once, for stretches too short to repay a call to memchr.
 
-const EACH_BYTE: u64 = u64::MAX / 0xFF;
+use crate::kernel::{EACH_BYTE, above_nine, digit_values, fold_digits};
 
 /// The first position from `at` that holds one of the `wanted` bytes, or else the text's end.
 #[inline(always)]
@@ -19,10 +19,7 @@ pub(crate) fn plain_text_end(text: &[u8], at: usize, ender: u8) -> usize {
 /// Where the digits from `at` on end.
 #[inline(always)]
 pub(crate) fn digits_end(text: &[u8], at: usize) -> usize {
-    find(text, at, |word| {
-        let values = word ^ (EACH_BYTE * u64::from(b'0'));
-        values.wrapping_add(EACH_BYTE * (0x80 - 10)) | values
-    })
+    find(text, at, |word| above_nine(digit_values(word.to_le_bytes())))
 }
 
 /// `marks` sets the top bit of the first wanted byte of a word, and of no byte before it.
@@ -52,10 +49,7 @@ fn equal_to(word: u64, byte: u8) -> u64 {
 #[inline(always)]
 pub(crate) fn is_ascii_from(text: &[u8], low: u8, banned: u8) -> bool {
     let holds = |word: u64| {
-        let others = word ^ (EACH_BYTE * u64::from(banned));
-        let strays = word
-            | word.wrapping_sub(EACH_BYTE * u64::from(low))
-            | (others.wrapping_sub(EACH_BYTE) & !others);
+        let strays = word | below(word, low) | equal_to(word, banned);
         strays & (EACH_BYTE * 0x80) == 0
     };
     // The last word overlaps the one before it.
@@ -77,15 +71,8 @@ pub(crate) fn last_digits(bytes: [u8; 16], length: usize) -> Option<u64> {
     let values = u128::from_le_bytes(bytes) ^ u128::from_le_bytes([b'0'; 16]);
     let values = values & u128::MAX << (8 * (16 - length));
     let [high, low] = [values as u64, (values >> 64) as u64];
-    let strays =
-        |word: u64| (word.wrapping_add(EACH_BYTE * (0x80 - 10)) | word) & (EACH_BYTE * 0x80);
-    // Each product joins neighbours: digits into pairs, pairs into fours, and those into one.
-    let number = |word: u64| {
-        let pairs = word.wrapping_mul(10 << 8 | 1) >> 8 & 0x00FF_00FF_00FF_00FF;
-        let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_FFFF_0000_FFFF;
-        fours.wrapping_mul(10_000 << 32 | 1) >> 32
-    };
-    (strays(high) | strays(low) == 0).then(|| number(high) * 100_000_000 + number(low))
+    let are_digits = above_nine(high) | above_nine(low) == 0;
+    are_digits.then(|| fold_digits(high) * 100_000_000 + fold_digits(low))
 }
 
 /// Appends `bytes` and then the byte `next`. A few bytes are copied as two words that overlap.
@@ -97,9 +84,8 @@ pub(crate) fn push_bytes_and(bytes: &[u8], next: u8, out: &mut Vec<u8>) {
         |at: usize| u64::from(u32::from_le_bytes(bytes[at..at + 4].as_chunks().0[0])) << (8 * at);
     match length {
         4..8 => {
-            out.extend_from_slice(
-                &(four(0) | four(length - 4) | u64::from(next) << (8 * length)).to_le_bytes(),
-            );
+            let word = four(0) | four(length - 4) | u64::from(next) << (8 * length);
+            out.extend_from_slice(&word.to_le_bytes());
             out.truncate(end);
         }
         8..16 => {

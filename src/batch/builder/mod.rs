@@ -83,7 +83,7 @@ impl<'a> RecordBuilder<'a> {
         batch.row_lines.push(batch.lines);
         batch.tiles.close();
         if !matches!(draft.id, Cell::Missing) {
-            batch.ids.push(row, draft.id);
+            batch.ids.set(row, draft.id);
         }
         if !matches!(draft.expected, Cell::Missing) {
             batch.expected.set(row, draft.expected);

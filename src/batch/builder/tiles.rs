@@ -11,12 +11,8 @@ impl RecordBuilder<'_> {
     #[inline(always)]
     pub fn set_reader(&mut self) -> SetReader<'_> {
         let Batch { tiles, transcript, .. } = &mut *self.batch;
-        SetReader::new(
-            &self.rules.tiles,
-            &mut tiles.items,
-            &mut self.draft.notice,
-            transcript.as_mut(),
-        )
+        let notice = &mut self.draft.notice;
+        SetReader::new(&self.rules.tiles, &mut tiles.items, notice, transcript.as_mut())
     }
 
     pub fn read_list(&mut self, list: &[u8]) -> Result<(), Fault> {

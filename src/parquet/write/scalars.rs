@@ -15,7 +15,7 @@ use uuid::Uuid;
 use crate::batch::Value;
 use crate::input::shape::exact_double;
 use crate::parquet::types::{Extension, strict_cast};
-use crate::syntax::number::Decimal;
+use crate::syntax::number::{Decimal, bare_number};
 
 /// `None` if any value does not fit, or would change.
 pub(super) fn scalars(values: &[Value], field: &Field) -> Option<ArrayRef> {
@@ -33,10 +33,9 @@ pub(super) fn scalars(values: &[Value], field: &Field) -> Option<ArrayRef> {
     }
     // In JSON, `"5"` is no number, and `5` is nothing else.
     let is_spelt = !kind.is_numeric() && *kind != DataType::Boolean;
-    if values
-        .iter()
-        .any(|value| matches!(value, Value::Json([first, ..]) if (*first == b'"') != is_spelt))
-    {
+    let differs =
+        |value: &Value| matches!(value, Value::Json([first, ..]) if (*first == b'"') != is_spelt);
+    if values.iter().any(differs) {
         return None;
     }
     let texts: Vec<_> = values.iter().map(|value| value.text()).collect();
@@ -55,18 +54,15 @@ pub(super) fn scalars(values: &[Value], field: &Field) -> Option<ArrayRef> {
                 Some(_) => return None,
                 None => each(&texts, |text| Some(text.to_vec()))?,
             };
-            Arc::new(
-                FixedSizeBinaryArray::try_from_sparse_iter_with_size(bytes.into_iter(), size)
-                    .ok()?,
-            )
+            let bytes =
+                FixedSizeBinaryArray::try_from_sparse_iter_with_size(bytes.into_iter(), size);
+            Arc::new(bytes.ok()?)
         }
         _ if kind.is_numeric() => numbers(&texts, kind)?,
-        _ => parsed(
-            each(&texts, |text| {
-                str::from_utf8(text).ok().filter(|text| is_exact_time(text, kind))
-            })?,
-            kind,
-        )?,
+        _ => {
+            let time = |text| str::from_utf8(text).ok().filter(|text| is_exact_time(text, kind));
+            parsed(each(&texts, time)?, kind)?
+        }
     })
 }
 
@@ -98,13 +94,11 @@ pub(super) fn primitives<'v, T: ArrowPrimitiveType>(
 /// The usual integer, of a few bare digits.
 #[inline(always)]
 fn integer(text: &[u8]) -> Option<i64> {
-    let append = |number: i64, &byte| Some(number * 10 + i64::from(char::from(byte).to_digit(10)?));
     match text {
-        [b'-', digits @ ..] if digits.len() < 19 && !has_leading_zero(digits) => {
-            digits.iter().try_fold(0, append).filter(|&number| number > 0).map(|number| -number)
+        [b'-', digits @ ..] if !digits.starts_with(b"0") => {
+            0i64.checked_sub_unsigned(bare_number(digits)?)
         }
-        [_, ..] if text.len() < 19 && !has_leading_zero(text) => text.iter().try_fold(0, append),
-        _ => None,
+        _ => bare_number(text).filter(|_| !has_leading_zero(text))?.try_into().ok(),
     }
 }
 

@@ -84,8 +84,11 @@ fn read_fast(
     builder: &mut RecordBuilder,
 ) -> Option<usize> {
     builder.discard();
-    let wanted = parse_count(count).filter(|&count| count > 0)?.try_into().ok()?;
-    let end = list.read(builder.rules.kernel?, text, start, wanted, builder)?;
+    let wanted = parse_count(count)
+        .filter(|&count| count > 0 && builder.rules.tries_fast_path)?
+        .try_into()
+        .ok()?;
+    let end = list.read(text, start, wanted, builder)?;
     let end = text[..end].trim_ascii_end().len();
     let is_whole = text.get(end).is_none_or(u8::is_ascii_whitespace);
     (is_whole && builder.tiles().len() == wanted).then_some(end)

@@ -74,7 +74,7 @@ pub(crate) fn check_rows(
     if rules.as_is {
         return Ok(OpeningTraits::default());
     }
-    let mut trial_rules = Rules { skip_bad: true, kernel: None, ..rules.clone() };
+    let mut trial_rules = Rules { skip_bad: true, tries_fast_path: false, ..rules.clone() };
     trial_rules.tiles.doubts_points = false;
     let mut batch = Batch { transcript: Some(Transcript::default()), ..Batch::default() };
     read(&mut batch, &trial_rules);

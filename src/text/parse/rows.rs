@@ -6,7 +6,6 @@ use super::records::Records;
 use super::streaks::{Outlining, StreakReader};
 use crate::batch::RecordBuilder;
 use crate::fault::Fault;
-use crate::kernel::Kernel;
 use crate::syntax::lines::{
     count_line_ends, ends_line, is_line_end, next_line, without_byte_order_mark,
 };
@@ -17,7 +16,6 @@ pub(super) trait RowParser {
     /// nothing that [`Self::read`] would not read in the same way.
     fn read_fast(
         &mut self,
-        kernel: Kernel,
         text: &[u8],
         start: usize,
         builder: &mut RecordBuilder,
@@ -55,7 +53,7 @@ pub(super) fn parse_rows(
 ) -> Option<usize> {
     let text = records.text;
     let limit = builder.rules.max_record_size;
-    let kernel = builder.rules.kernel.filter(|_| records.ending != Ending::Overlong);
+    let tries_fast = builder.rules.tries_fast_path && records.ending != Ending::Overlong;
     let mut at = 0;
     let mut streaks = StreakReader::default();
     while at < text.len() {
@@ -64,8 +62,8 @@ pub(super) fn parse_rows(
             builder.batch.lines += 1;
         } else if builder.is_full() {
             return Some(at);
-        } else if let Some(kernel) = kernel
-            && let Some(end) = parser.read_fast(kernel, text, at, builder)
+        } else if tries_fast
+            && let Some(end) = parser.read_fast(text, at, builder)
             && ends_line(text, end)
             && end - at <= limit
         {
@@ -75,7 +73,7 @@ pub(super) fn parse_rows(
             }
             at = match parser.fast_path() {
                 Some(path) if end < text.len() && streaks.is_due(builder) => {
-                    streaks.read(kernel, path, text, at..end, next_line(text, end), builder)
+                    streaks.read(path, text, at..end, next_line(text, end), builder)
                 }
                 _ => end,
             };

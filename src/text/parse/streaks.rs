@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::captures::Captures;
 use super::form::{Outline, RecordForm};
 use crate::batch::RecordBuilder;
-use crate::kernel::{Kernel, NumberIndex};
+use crate::kernel::NumberIndex;
 use crate::syntax::lines::count_line_ends;
 
 /// No longer record is part of a streak, so none has more tiles than the contest allows.
@@ -60,13 +60,13 @@ impl StreakReader {
     #[inline(never)]
     pub fn read(
         &mut self,
-        kernel: Kernel,
         path: &impl Outlining,
         text: &[u8],
         record: Range<usize>,
         next: usize,
         builder: &mut RecordBuilder,
     ) -> usize {
+        let kernel = builder.rules.kernel;
         let before = builder.batch.count();
         let gap = next - record.end;
         let mut at = next;

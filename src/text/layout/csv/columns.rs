@@ -53,7 +53,6 @@ pub(crate) struct WideColumns {
     pub columns: Vec<usize>,
     /// Each column with its tile's position, from left to right.
     pub by_column: Vec<(usize, usize)>,
-    pub is_in_order: bool,
 }
 
 impl TileColumns {
@@ -72,7 +71,7 @@ impl WideColumns {
     pub(super) fn new(columns: Vec<usize>) -> Self {
         let mut by_column: Vec<_> = columns.iter().copied().zip(0..).collect();
         by_column.sort_unstable();
-        Self { is_in_order: columns.is_sorted(), columns, by_column }
+        Self { columns, by_column }
     }
 }
 

@@ -7,7 +7,7 @@ use memchr::{memchr, memrchr_iter};
 use super::cursor::{Cursor, copy_cell, is_quoted};
 use super::fields::store_fields;
 use crate::batch::RecordBuilder;
-use crate::kernel::{Blanks, Kernel};
+use crate::kernel::Blanks;
 use crate::syntax::cells::{is_blank, is_like_rows, may_be_rejoined};
 use crate::syntax::lines::{BYTE_ORDER_MARK, line_end};
 use crate::syntax::list::{after_opener, list_separator};
@@ -41,12 +41,9 @@ impl<'a> FastPath<'a> {
     /// `None` if other columns stand among the tiles.
     pub fn new(layout: &'a CsvLayout) -> Option<Self> {
         let tiles = layout.tile_columns()?;
-        let (separator, order) = match &layout.tiles {
-            TileColumns::List { separator, .. } => (*separator, None),
-            TileColumns::Wide(wide) if !wide.is_in_order => {
-                (layout.style.delimiter, Some(&wide.columns[..]))
-            }
-            _ => (layout.style.delimiter, None),
+        let separator = match layout.tiles {
+            TileColumns::List { separator, .. } => separator,
+            _ => layout.style.delimiter,
         };
         let context = ListContext {
             within: Within::Cells,
@@ -58,7 +55,7 @@ impl<'a> FastPath<'a> {
             keeps_tiles: layout.kept.iter().any(|column| tiles.contains(column)),
             layout,
             tile_columns: tiles,
-            order,
+            order: Some(layout.tiles.columns()).filter(|columns| !columns.is_sorted()),
             separator,
             list: ListReader::new(context),
             quoted_blanks: Blanks::Spaces,
@@ -71,7 +68,6 @@ impl<'a> FastPath<'a> {
     #[inline(always)]
     pub fn read(
         &mut self,
-        kernel: Kernel,
         text: &[u8],
         start: usize,
         builder: &mut RecordBuilder,
@@ -90,19 +86,17 @@ impl<'a> FastPath<'a> {
         let tiles_start = cursor.at;
         let mut within = Within::Cells;
         match layout.tiles {
-            TileColumns::List { .. } => within = self.read_list(kernel, &mut cursor, builder)?,
+            TileColumns::List { .. } => within = self.read_list(&mut cursor, builder)?,
             TileColumns::Ragged { may_be_padded, .. } if tiles.end < layout.width => {
                 let end = self.ragged_end(&cursor, may_be_padded)?;
-                cursor.at = self
-                    .list
-                    .read(kernel, &text[..end], cursor.at, usize::MAX, builder)
-                    .filter(|&at| at == end)?;
+                let read = self.list.read(&text[..end], cursor.at, usize::MAX, builder);
+                cursor.at = read.filter(|&at| at == end)?;
             }
             TileColumns::Ragged { .. } => {
-                cursor.at = self.list.read(kernel, text, cursor.at, usize::MAX, builder)?
+                cursor.at = self.list.read(text, cursor.at, usize::MAX, builder)?
             }
             TileColumns::Wide(_) => {
-                cursor.at = self.list.read(kernel, text, cursor.at, tiles.len(), builder)?
+                cursor.at = self.list.read(text, cursor.at, tiles.len(), builder)?
             }
         }
         if let Some(columns) = self.order {
@@ -164,12 +158,7 @@ impl<'a> FastPath<'a> {
 
     /// Reads the cell that holds a list, and says what kind it was.
     #[inline(always)]
-    fn read_list(
-        &mut self,
-        kernel: Kernel,
-        cursor: &mut Cursor,
-        builder: &mut RecordBuilder,
-    ) -> Option<Within> {
+    fn read_list(&mut self, cursor: &mut Cursor, builder: &mut RecordBuilder) -> Option<Within> {
         let text = cursor.text;
         let delimiter = cursor.delimiter;
         let is_quoted = cursor.eat(b'"').is_some();
@@ -194,7 +183,7 @@ impl<'a> FastPath<'a> {
             blanks,
             enders: [ender, *closer.first().unwrap_or(&ender)],
         });
-        cursor.at = self.list.read(kernel, text, items, most, builder)?;
+        cursor.at = self.list.read(text, items, most, builder)?;
         closer.iter().try_for_each(|&byte| cursor.eat(byte))?;
         if is_quoted {
             cursor.eat(b'"')?;
@@ -232,10 +221,7 @@ impl<'a> FastPath<'a> {
         }
         cursor.has_escapes |= again.has_escapes;
         let is_ragged = matches!(self.layout.tiles, TileColumns::Ragged { .. });
-        if again.at != cursor.at && !is_ragged {
-            return None;
-        }
-        Some(())
+        (again.at == cursor.at || is_ragged).then_some(())
     }
 
     /// The holes that give the tiles of any other row, and their cells if those are kept.

@@ -4,7 +4,6 @@ use super::fast::FastPath;
 use super::general::GeneralPath;
 use crate::batch::RecordBuilder;
 use crate::fault::Fault;
-use crate::kernel::Kernel;
 use crate::syntax::line_quotes::escaped_delimiter;
 use crate::text::layout::CsvLayout;
 use crate::text::parse::rows::{Row, RowParser};
@@ -28,12 +27,11 @@ impl RowParser for CsvParser<'_> {
     #[inline(always)]
     fn read_fast(
         &mut self,
-        kernel: Kernel,
         text: &[u8],
         start: usize,
         builder: &mut RecordBuilder,
     ) -> Option<usize> {
-        let end = self.fast.as_mut()?.read(kernel, text, start, builder)?;
+        let end = self.fast.as_mut()?.read(text, start, builder)?;
         let is_unclear = builder.rules.has_backslash_escapes
             && escaped_delimiter(&text[start..end], self.layout.style).is_some();
         (!is_unclear).then_some(end)

@@ -6,7 +6,7 @@ use serde::de::IgnoredAny;
 
 use super::keys::{Keys, TILES};
 use crate::batch::RecordBuilder;
-use crate::kernel::{Blanks, Kernel, Template};
+use crate::kernel::{Blanks, Template};
 use crate::syntax::json::scalar_end;
 use crate::syntax::lines::line_end;
 use crate::syntax::list::{after_opener, list_separator};
@@ -45,7 +45,6 @@ impl FastPath {
     #[inline(always)]
     pub fn read(
         &mut self,
-        kernel: Kernel,
         keys: &mut Keys,
         text: &[u8],
         start: usize,
@@ -57,14 +56,14 @@ impl FastPath {
         cursor.skip_spaces();
         let start = cursor.at;
         if text.get(start) == Some(&b'{') {
-            self.read_members(kernel, keys, &mut cursor, builder)?;
+            self.read_members(keys, &mut cursor, builder)?;
             keys.follow_paths(text, start).ok()?;
             if builder.tiles().is_empty() {
                 let mut tiles = Cursor { at: keys.values[TILES].as_ref()?.start, ..cursor };
-                self.read_tiles(kernel, &mut tiles, builder)?;
+                self.read_tiles(&mut tiles, builder)?;
             }
         } else {
-            self.read_array(kernel, &mut cursor, builder)?;
+            self.read_array(&mut cursor, builder)?;
         }
         if self.blanks != Blanks::All {
             cursor.skip_spaces();
@@ -82,7 +81,6 @@ impl FastPath {
     #[inline(always)]
     fn read_members(
         &mut self,
-        kernel: Kernel,
         keys: &mut Keys,
         cursor: &mut Cursor,
         builder: &mut RecordBuilder,
@@ -97,7 +95,7 @@ impl FastPath {
             cursor.skip_spaces();
             let start = cursor.at;
             if key == Some(TILES) {
-                self.read_tiles(kernel, cursor, builder)?
+                self.read_tiles(cursor, builder)?
             } else {
                 cursor.value()?
             }
@@ -112,40 +110,25 @@ impl FastPath {
     }
 
     #[inline(always)]
-    fn read_tiles(
-        &mut self,
-        kernel: Kernel,
-        cursor: &mut Cursor,
-        builder: &mut RecordBuilder,
-    ) -> Option<()> {
+    fn read_tiles(&mut self, cursor: &mut Cursor, builder: &mut RecordBuilder) -> Option<()> {
         if cursor.text.get(cursor.at) == Some(&b'"') {
-            self.read_string(kernel, cursor, builder)
+            self.read_string(cursor, builder)
         } else {
-            self.read_array(kernel, cursor, builder)
+            self.read_array(cursor, builder)
         }
     }
 
     #[inline(always)]
-    fn read_array(
-        &mut self,
-        kernel: Kernel,
-        cursor: &mut Cursor,
-        builder: &mut RecordBuilder,
-    ) -> Option<()> {
+    fn read_array(&mut self, cursor: &mut Cursor, builder: &mut RecordBuilder) -> Option<()> {
         cursor.expect(b'[')?;
         builder.note_list();
-        cursor.at = self.array.read(kernel, cursor.text, cursor.at, usize::MAX, builder)?;
+        cursor.at = self.array.read(cursor.text, cursor.at, usize::MAX, builder)?;
         cursor.expect(b']')
     }
 
     /// Reads a list that is written inside a string.
     #[inline(never)]
-    fn read_string(
-        &mut self,
-        kernel: Kernel,
-        cursor: &mut Cursor,
-        builder: &mut RecordBuilder,
-    ) -> Option<()> {
+    fn read_string(&mut self, cursor: &mut Cursor, builder: &mut RecordBuilder) -> Option<()> {
         let text = cursor.text;
         let start = cursor.at + 1;
         let end = start + memchr::memchr(b'"', &text[start..])?;
@@ -159,7 +142,7 @@ impl FastPath {
             enders: [b'"', *closer.first().unwrap_or(&b'"')],
         };
         self.string.move_to(context);
-        let Some(last) = self.string.read(kernel, text, items, usize::MAX, builder) else {
+        let Some(last) = self.string.read(text, items, usize::MAX, builder) else {
             self.separator = list_separator(&text[start..end]);
             return None;
         };

@@ -116,13 +116,8 @@ impl<'a> Keys<'a> {
             let quote = usize::from(text[span.start] == b'"');
             span.start + quote..span.end - quote
         });
-        Outline {
-            holes,
-            id: self.values[ID].clone(),
-            expected,
-            kept: self.kept_spans.clone(),
-            trims: false,
-        }
+        let id = self.values[ID].clone();
+        Outline { holes, id, expected, kept: self.kept_spans.clone(), trims: false }
     }
 
     /// Finds every member but the id and the expected score. A bare array is the tiles.
@@ -138,13 +133,13 @@ impl<'a> Keys<'a> {
         let results_have =
             [Some(ID), self.expected].map(|key| Some(self.values[key?].as_ref()?.start));
         let members = members(text, record.start).chain(bare);
-        self.fields.start_record();
+        self.fields.record += 1;
         for (key, start) in members.filter(|(_, start)| !results_have.contains(&Some(*start))) {
-            let known = self.values[TILES]
-                .as_ref()
-                .filter(|tiles| tiles.start == start)
-                .map(|tiles| tiles.end);
-            let end = known.or_else(|| value_end(text, start)).unwrap_or(record.end);
+            let tiles = self.values[TILES].as_ref().filter(|tiles| tiles.start == start);
+            let end = tiles
+                .map(|tiles| tiles.end)
+                .or_else(|| value_end(text, start))
+                .unwrap_or(record.end);
             self.kept_spans.push((self.fields.of(&key, builder)?, start..end));
         }
         Ok(())
@@ -157,13 +152,11 @@ impl<'a> Keys<'a> {
     }
 
     pub fn no_tiles(&self, record: &[u8], others: &[String]) -> Fault {
-        let found = if others.is_empty() {
-            String::new()
-        } else {
-            format!(" (it has {})", some_of(others))
+        let found = match others {
+            [] => String::new(),
+            _ => format!(" (it has {})", some_of(others)),
         };
-        let advice =
-            self.advice(record).unwrap_or_else(|| "name the key of the tiles with --tiles".into());
+        let advice = self.advice(record).unwrap_or("name the key of the tiles with --tiles".into());
         Fault::NoTilesKey { wanted: excerpt(self.names[TILES]), found, advice }
     }
 }

@@ -1,6 +1,6 @@
 //! Numbers the keys of JSON records, for a run that keeps them all.
 
-use std::collections::HashMap;
+use indexmap::IndexMap;
 
 use crate::batch::RecordBuilder;
 use crate::fault::Fault;
@@ -8,41 +8,31 @@ use crate::wording::excerpt;
 
 #[derive(Default)]
 pub(super) struct FieldNumbers {
-    numbers: HashMap<Vec<u8>, usize>,
-    /// The first and the latest that were given out. There are none while `numbers` is empty.
+    /// Each key, with the last record that had it. Their fields count up from `first`.
+    keys: IndexMap<Vec<u8>, u64>,
     first: usize,
-    latest: usize,
+    /// The place after that of the latest key.
+    next: usize,
     /// Counts the records, to detect a key that one has twice.
-    record: u64,
-    /// For each field, the last record that had it.
-    last_records: Vec<u64>,
+    pub record: u64,
 }
 
 impl FieldNumbers {
-    pub fn start_record(&mut self) {
-        self.record += 1;
-    }
-
     pub fn of(&mut self, key: &[u8], builder: &mut RecordBuilder) -> Result<usize, Fault> {
-        let headings = &builder.batch.headings;
         // Most records repeat the keys of the one before, in order.
-        let likely = if self.latest + 1 < headings.len() { self.latest + 1 } else { self.first };
-        self.latest = if !self.numbers.is_empty() && headings[likely].spelt.as_bytes() == key {
+        let likely = if self.next < self.keys.len() { self.next } else { 0 };
+        let place = if self.keys.get_index(likely).is_some_and(|(known, _)| known == key) {
             likely
-        } else if let Some(&field) = self.numbers.get(key) {
-            field
+        } else if let Some(place) = self.keys.get_index_of(key) {
+            place
         } else {
-            let field = builder.add_field(key)?;
-            if self.numbers.is_empty() {
-                self.first = field;
-            }
-            self.numbers.insert(key.to_vec(), field);
-            self.last_records.resize(field + 1, 0);
-            field
+            self.first = builder.add_field(key)? - self.keys.len();
+            self.keys.insert_full(key.to_vec(), 0).0
         };
-        if std::mem::replace(&mut self.last_records[self.latest], self.record) == self.record {
+        self.next = place + 1;
+        if std::mem::replace(&mut self.keys[place], self.record) == self.record {
             return Err(Fault::RepeatedKey(excerpt(key)));
         }
-        Ok(self.latest)
+        Ok(self.first + place)
     }
 }

@@ -7,7 +7,7 @@ use super::general::read_record;
 use super::keys::Keys;
 use crate::batch::RecordBuilder;
 use crate::fault::Fault;
-use crate::kernel::{Blanks, Kernel};
+use crate::kernel::Blanks;
 use crate::syntax::json::{scalar_end, skip_space, value_end};
 use crate::syntax::lines::line_end;
 use crate::syntax::names::Wanted;
@@ -40,12 +40,11 @@ impl RowParser for JsonParser<'_> {
     #[inline(always)]
     fn read_fast(
         &mut self,
-        kernel: Kernel,
         text: &[u8],
         start: usize,
         builder: &mut RecordBuilder,
     ) -> Option<usize> {
-        self.fast.read(kernel, &mut self.keys, text, start, builder)
+        self.fast.read(&mut self.keys, text, start, builder)
     }
 
     #[inline(always)]

@@ -63,10 +63,11 @@ pub(in crate::text::parse) fn parse_stream(
         builder.batch.lines += count_line_ends(record);
         let record = at + span.start..at + span.end;
         at = record.end;
-        if let Some(kernel) = builder.rules.kernel.filter(|_| was_fast && streaks.is_due(builder))
+        if was_fast
+            && streaks.is_due(builder)
             && let Ok(Some(gap)) = next_start(&text[at..], layout, false, limit)
         {
-            at = streaks.read(kernel, parser, text, record, at + gap, builder);
+            at = streaks.read(parser, text, record, at + gap, builder);
         }
     }
     None
@@ -81,9 +82,10 @@ fn read_either_way(
     builder: &mut RecordBuilder,
 ) -> Result<Range<usize>, Broken> {
     let limit = builder.rules.max_record_size;
-    let fast =
-        builder.rules.kernel.and_then(|kernel| parser.read_fast(kernel, text, at + start, builder));
-    if let Some(end) = fast.filter(|&end| end - at <= limit) {
+    if builder.rules.tries_fast_path
+        && let Some(end) = parser.read_fast(text, at + start, builder)
+        && end - at <= limit
+    {
         return Ok(start..end - at);
     }
     let text = &text[at..];

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::context::{ListContext, Next, Within};
 use super::tile_spelling::TileSpelling;
 use crate::batch::RecordBuilder;
-use crate::kernel::{Blanks, Kernel, Spelling};
+use crate::kernel::{Blanks, Spelling};
 use crate::syntax::number::Decimal;
 use crate::text::parse::form::Hole;
 
@@ -51,15 +51,14 @@ impl ListReader {
     #[inline(always)]
     pub fn read(
         &mut self,
-        kernel: Kernel,
         text: &[u8],
         start: usize,
         most: usize,
         builder: &mut RecordBuilder,
     ) -> Option<usize> {
-        let end = match self.read_series(kernel, text, start, most, builder) {
+        let end = match self.read_series(text, start, most, builder) {
             Ok(Progress { next: Next::End(end), .. }) => end,
-            first => self.read_on(kernel, text, first, most, builder)?,
+            first => self.read_on(text, first, most, builder)?,
         };
         self.last = (start..end, most);
         builder.drop_padding_tiles().then_some(end)
@@ -83,7 +82,6 @@ impl ListReader {
     #[inline(never)]
     fn read_on(
         &mut self,
-        kernel: Kernel,
         text: &[u8],
         mut series: Result<Progress, SeriesStop>,
         most: usize,
@@ -99,12 +97,8 @@ impl ListReader {
                     uses_kernel &= matches!(stop, SeriesStop::Item(_));
                     let end = self.context.item_end(text, start);
                     if self.is_padding(&text[start..end], builder) {
-                        return self.skip_padding(
-                            text,
-                            start..end,
-                            most - builder.tiles().len(),
-                            builder,
-                        );
+                        let left = most - builder.tiles().len();
+                        return self.skip_padding(text, start..end, left, builder);
                     }
                     self.read_other_item(&text[start..end], builder)?;
                     Progress { end, next: self.context.next(text, end)? }
@@ -122,7 +116,7 @@ impl ListReader {
                 self.expect_joint(&text[end..self.context.blanks.skip(text, start)]);
             }
             series = if uses_kernel {
-                self.read_series(kernel, text, start, most - count, builder)
+                self.read_series(text, start, most - count, builder)
             } else {
                 Err(SeriesStop::Item(start))
             };
@@ -133,7 +127,6 @@ impl ListReader {
     #[inline(always)]
     fn read_series(
         &self,
-        kernel: Kernel,
         text: &[u8],
         start: usize,
         most: usize,
@@ -145,17 +138,17 @@ impl ListReader {
         let digits =
             digits.filter(|&at| tile.numbers.may_start(text, at)).ok_or(SeriesStop::Item(start))?;
         let first = tiles.len();
-        let Some(last_end) = kernel.read_tiles(text, digits, &self.spelling, most, tiles) else {
+        let Some(last_end) =
+            builder.rules.kernel.read_tiles(text, digits, &self.spelling, most, tiles)
+        else {
             tiles.truncate(first);
             return Err(SeriesStop::Unsure(start));
         };
         if tiles.len() == first {
             return Err(SeriesStop::Item(start));
         }
-        let progress = tile
-            .suffix
-            .end(text, last_end)
-            .and_then(|end| Some(Progress { end, next: context.next(text, end)? }));
+        let end = tile.suffix.end(text, last_end);
+        let progress = end.and_then(|end| Some(Progress { end, next: context.next(text, end)? }));
         if progress.is_none() {
             tiles.pop();
         }
@@ -203,11 +196,8 @@ impl ListReader {
         if self.padding.as_deref() == Some(item) {
             return true;
         }
-        let matches = builder.rules.tiles.padding.matches(item)
-            && self
-                .context
-                .contents(item)
-                .is_some_and(|contents| builder.rules.tiles.padding.matches(contents));
+        let is_padding = |text| builder.rules.tiles.padding.matches(text);
+        let matches = is_padding(item) && self.context.contents(item).is_some_and(is_padding);
         if matches {
             item.clone_into(self.padding.get_or_insert_default());
         }
@@ -264,10 +254,6 @@ fn repeated_length(text: &[u8], at: usize, period: usize) -> usize {
     let earlier = &text[at - period..];
     let words = later.as_chunks::<16>().0.iter().zip(earlier.as_chunks().0);
     let whole = 16 * words.take_while(|(later, earlier)| later == earlier).count();
-    whole
-        + later[whole..]
-            .iter()
-            .zip(&earlier[whole..])
-            .take_while(|(later, earlier)| later == earlier)
-            .count()
+    let bytes = later[whole..].iter().zip(&earlier[whole..]);
+    whole + bytes.take_while(|(later, earlier)| later == earlier).count()
 }
