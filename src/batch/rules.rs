@@ -26,7 +26,10 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
-    pub fn without_doubts(mut self) -> Self {
+    /// The rules for a look at some records, which goes on past any fault or doubt.
+    pub fn for_trial(mut self) -> Self {
+        self.skip_bad = true;
+        self.batch_size = usize::MAX;
         self.as_is = true;
         self.tiles.doubts_rounding = false;
         self.tiles.doubts_points = false;

@@ -1,6 +1,5 @@
 //! The caller's options once they are validated, shared out among the steps that use them.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,7 +11,7 @@ use super::stored::StoredTypes;
 use crate::batch::Rules;
 use crate::error::Error;
 use crate::format::{Format, is_judge_file};
-use crate::kernel::{self, Kernel};
+use crate::kernel::{Kernel, NAMES, VARIABLE};
 use crate::syntax::names::{Name, Wanted, normalise};
 use crate::syntax::quotes::Quoting;
 use crate::syntax::tile::{Padding, TileRules};
@@ -37,6 +36,7 @@ pub(crate) struct ReadSettings {
     pub block_size: usize,
     /// How often the results from a pipe are delivered.
     pub pause_interval: Duration,
+    /// The hints of the flags, which [`Self::hints`] completes for each input.
     pub hints: Hints,
     pub rules: Rules,
     /// Only a benchmark's pass leaves the blocks unparsed.
@@ -59,6 +59,7 @@ impl ReadSettings {
             block_size,
             pause_interval: Duration::from_millis(50),
             hints: Hints {
+                wanted: Wanted::default(),
                 format,
                 delimiter,
                 columns,
@@ -93,17 +94,13 @@ impl ReadSettings {
     }
 
     /// The hints for an input. Its name makes it a judge's file unless some flag says how to read it.
-    pub(crate) fn hints(&self, label: &Label) -> Cow<'_, Hints> {
+    pub(crate) fn hints(&self, label: &Label) -> Hints {
         let Hints { format, delimiter, records, columns, .. } = &self.hints;
-        let is_told = format.is_some()
-            || delimiter.is_some()
-            || records.is_some()
-            || columns.is_some()
-            || self.skip_lines > 0;
-        if is_told || !label.path.as_deref().is_some_and(is_judge_file) {
-            return Cow::Borrowed(&self.hints);
-        }
-        Cow::Owned(Hints { format: Some(Format::Judge), ..self.hints.clone() })
+        let is_told =
+            delimiter.is_some() || records.is_some() || columns.is_some() || self.skip_lines > 0;
+        let is_judge = !is_told && label.path.as_deref().is_some_and(is_judge_file);
+        let wanted = label.rules(&self.rules).wanted.clone();
+        Hints { format: format.or(is_judge.then_some(Format::Judge)), wanted, ..self.hints.clone() }
     }
 }
 
@@ -115,17 +112,12 @@ impl ReadSettings {
 /// # Ok::<(), ellys_bounce::Error>(())
 /// ```
 pub fn kernel_name() -> Result<&'static str, Error> {
-    match std::env::var_os(kernel::VARIABLE).filter(|name| !name.is_empty()) {
-        Some(name) if !kernel::NAMES.iter().any(|&known| name == known) => {
-            Err(Error::Usage(format!(
-                "{} is `{}`, which is not one of {}",
-                kernel::VARIABLE,
-                printable(&name.to_string_lossy()),
-                kernel::NAMES.join(", ")
-            )))
-        }
-        _ => Ok(Kernel::chosen().name()),
+    let name = std::env::var_os(VARIABLE).unwrap_or_default();
+    if name.is_empty() || NAMES.iter().any(|&known| name == known) {
+        return Ok(Kernel::chosen().name());
     }
+    let (name, known) = (printable(&name.to_string_lossy()), NAMES.join(", "));
+    Err(Error::Usage(format!("{VARIABLE} is `{name}`, which is not one of {known}")))
 }
 
 /// With small blocks, a small file has all the seams of a large one. No result depends on them.
@@ -180,11 +172,7 @@ fn format_and_delimiter(options: &ReadOptions) -> Result<(Option<Format>, Option
 }
 
 fn encoding(label: &str) -> Result<&'static Encoding, Error> {
-    match Encoding::for_label_no_replacement(label.as_bytes()) {
-        Some(encoding) => Ok(encoding),
-        None => Err(Error::Usage(format!(
-            "`{}` is not an encoding; try utf-8, windows-1252, latin1, utf-16le or shift_jis",
-            printable(label)
-        ))),
-    }
+    let advice = "try utf-8, windows-1252, latin1, utf-16le or shift_jis";
+    let unknown = || Error::Usage(format!("`{}` is not an encoding; {advice}", printable(label)));
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)
 }

@@ -18,9 +18,9 @@ use crate::input::{Label, ReadSettings};
 use crate::syntax::lines::count_line_ends;
 use crate::text::layout::{Guess, Layout, Opening};
 use crate::text::parse::{Dialect, OpeningTraits, check_opening};
-use crate::text::source::{Block, Reserve, Source, Stop};
+use crate::text::source::{Block, Source, Stop};
 use body::read_body;
-use opening::{NoLayout, OpeningReader};
+use opening::NoLayout;
 
 /// How long a pipe may pause in its opening before the user is told why nothing comes.
 const QUIET_WAIT: Duration = Duration::from_millis(500);
@@ -29,8 +29,10 @@ const QUIET_WAIT: Duration = Duration::from_millis(500);
 pub(crate) struct UnsniffedText<'a> {
     label: Label,
     source: Source<'a>,
-    /// What has been read so far, after a preview or a pause.
-    opening: Option<Block>,
+    /// What has been read so far, and why reading stopped there.
+    opening: Block,
+    stop: Stop,
+    /// The opening has paused before its layout was known.
     is_paused: bool,
     /// Lines dropped from before the opening.
     skipped: u64,
@@ -43,63 +45,38 @@ pub(crate) struct UnsniffedText<'a> {
 impl<'a> UnsniffedText<'a> {
     pub fn new(label: Label, source: Source<'a>) -> Self {
         let note_at = Some(Instant::now() + QUIET_WAIT);
-        Self { label, source, opening: None, is_paused: false, skipped: 0, served: 0, note_at }
+        let (opening, stop) = (Block::default(), Stop::Full);
+        Self { label, source, opening, stop, is_paused: false, skipped: 0, served: 0, note_at }
     }
 
-    /// Reads on into `block`, and returns the layout with the reason why reading stopped.
-    fn guess(
-        &mut self,
-        block: &mut Block,
-        settings: &ReadSettings,
-        reserve: Reserve,
-    ) -> Result<(Guess<Layout>, Stop), NoLayout> {
-        match self.opening.take() {
-            Some(opening) => *block = opening,
-            None => block.clear(),
-        }
-        if std::mem::take(&mut self.is_paused) {
-            self.source.wait(self.note_at.filter(|_| self.served == 0 && !block.text().is_empty()));
-        }
-        let rules = &self.label.rules(&settings.rules);
-        let hints = &settings.hints(&self.label);
-        let Self { source, skipped, .. } = self;
-        let mut opening = OpeningReader {
-            source,
-            skipped,
-            block,
-            settings,
-            hints,
-            rules,
-            reserve,
-            stop: Stop::Full,
-        };
-        opening.guess().map(|guess| (guess, opening.stop))
+    fn text(&self) -> &[u8] {
+        self.opening.text()
     }
 
-    /// Refuses the opening `text` if its records raise a doubt.
+    /// The lines of the input before an offset into the opening.
+    fn lines_above(&self, offset: usize) -> u64 {
+        self.skipped + count_line_ends(&self.text()[..offset])
+    }
+
+    /// Refuses the first `length` bytes of the opening if their records raise a doubt.
     fn check_rows(
         &self,
-        text: &[u8],
-        is_whole: bool,
+        length: usize,
         guess: &Guess<Layout>,
         settings: &ReadSettings,
     ) -> Result<OpeningTraits, Error> {
-        let length = text.len().min(guess.body + settings.opening_size);
-        let is_whole = is_whole && length < guess.body + settings.opening_size;
-        let opening = Opening {
-            text: &text[..length],
-            is_whole,
-            skipped: self.skipped,
-            ..Opening::default()
-        };
-        check_opening(
-            &opening,
-            guess.titles.clone(),
-            guess.body,
-            &guess.layout,
-            &self.label.rules(&settings.rules),
-        )
-        .map_err(|(line, doubt)| doubt.refusal(&self.label.name, Some(self.skipped + line + 1)))
+        let opening = self.view(length, guess.body + settings.opening_size);
+        let checked = check_opening(&opening, guess, &self.label.rules(&settings.rules));
+        checked
+            .map_err(|(line, doubt)| doubt.refusal(&self.label.name, Some(self.skipped + line + 1)))
+    }
+
+    /// The first `length` bytes of the opening, but no more than `most`.
+    fn view(&self, length: usize, most: usize) -> Opening<'_> {
+        let text = &self.text()[..length.min(most)];
+        let is_whole = self.stop == Stop::End && length == self.text().len() && length < most;
+        let is_transcoded = self.source.wrapping().encoding.is_some();
+        Opening { text, is_whole, skipped: self.skipped, is_transcoded }
     }
 
     fn dialect(
@@ -108,7 +85,7 @@ impl<'a> UnsniffedText<'a> {
         traits: OpeningTraits,
         settings: &ReadSettings,
         schema: &Arc<Schema>,
-    ) -> Result<Arc<Dialect>, Error> {
+    ) -> Result<Dialect, Error> {
         let mut rules = self.label.rules(&settings.rules).into_owned();
         rules.tiles.doubts_points &= !traits.allows_points;
         let answers = match layout {
@@ -118,13 +95,13 @@ impl<'a> UnsniffedText<'a> {
         // A short row ends in empty cells, where a JSON record just lacks a key.
         let absent = if matches!(layout, Layout::Csv(_)) { Cell::Blank } else { Cell::Missing };
         let own = layout.headings(&rules.wanted, answers.is_some());
-        Ok(Arc::new(Dialect {
+        Ok(Dialect {
             binding: self.label.bind(schema, &rules.wanted, &own, absent)?,
             layout,
             rules,
             is_transcoded: self.source.wrapping().encoding.is_some(),
             answers,
-        }))
+        })
     }
 
     fn opened(&self, layout: &Layout, notice: Option<(Option<u64>, Notice)>) -> Opened {
@@ -149,25 +126,28 @@ impl<'a> Reader<'a> for UnsniffedText<'a> {
         let scheduler = context.scheduler;
         let reserve = &|bytes| scheduler.reserve(bytes);
         context.status.label = self.label.clone();
-        let (guess, stop) = match self.guess(context.block, settings, reserve) {
+        if self.text().is_empty() {
+            // The thread's buffer has been cleared once, which counts among many small files.
+            std::mem::swap(&mut self.opening, context.block);
+            self.opening.clear();
+        }
+        let guess = match self.guess(settings, reserve) {
             Ok(guess) => guess,
             Err(NoLayout::Failed(error)) => return Err(error),
             Err(NoLayout::Paused) => return self.pause(context),
         };
-        let traits = self.check_rows(context.block.text(), stop == Stop::End, &guess, settings)?;
+        let traits = self.check_rows(self.text().len(), &guess, settings)?;
         context.status.has_single_tiles = traits.has_single_tiles;
         let Guess { layout, body, notice, .. } = guess;
         if self.served == 0 {
-            let text = context.block.text();
-            let lines_above = |offset| self.skipped + count_line_ends(&text[..offset]);
-            context.batch.lines = lines_above(body);
-            let notice = notice.map(|at| (Some(lines_above(at.offset) + 1), at.what));
-            let is_blank = stop == Stop::End && text.trim_ascii().is_empty();
+            context.batch.lines = self.lines_above(body);
+            let notice = notice.map(|at| (Some(self.lines_above(at.offset) + 1), at.what));
+            let is_blank = self.stop == Stop::End && self.text().trim_ascii().is_empty();
             context.status.opened = (!is_blank).then(|| self.opened(&layout, notice));
         }
-
-        context.block.drop_first(body.max(self.served));
         let dialect = self.dialect(layout, traits, settings, context.schema)?;
-        read_body(self.label, self.source, dialect, stop, context)
+        *context.block = self.opening;
+        context.block.drop_first(body.max(self.served));
+        read_body(self.label, self.source, dialect.into(), self.stop, context)
     }
 }

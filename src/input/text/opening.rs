@@ -1,82 +1,74 @@
 //! Reads the start of a text, far enough to tell its layout.
 
-use crate::batch::Rules;
+use super::UnsniffedText;
 use crate::error::{Error, Remark};
 use crate::fault::Fault;
 use crate::input::ReadSettings;
 use crate::syntax::framing::Framing;
-use crate::syntax::lines::{count_line_ends, is_line_end, line_end, next_line, without_end_mark};
-use crate::text::layout::{self, At, Guess, Hints, Layout, OPENING_ROWS, Opening};
+use crate::syntax::lines::{is_line_end, line_end, next_line, without_end_mark};
+use crate::text::layout::{self, At, Guess, Guessed, Hints, Layout, OPENING_ROWS};
 use crate::text::parse::missing_key;
-use crate::text::source::{Block, Reserve, Source, Stop};
-
-type Outcome = Result<Guess<Layout>, At<String>>;
+use crate::text::source::{Reserve, Stop};
 
 /// Why there is no layout yet.
 pub(super) enum NoLayout {
-    /// A pipe has paused. What has come so far is in the block.
+    /// A pipe has paused. What has come so far is kept.
     Paused,
     Failed(Error),
 }
 
-pub(super) struct OpeningReader<'o, 'a> {
-    pub source: &'o mut Source<'a>,
-    /// Holds the opening.
-    pub block: &'o mut Block,
-    /// Lines dropped from before it.
-    pub skipped: &'o mut u64,
-    pub settings: &'o ReadSettings,
-    /// The hints for this input, whose name may add to the flags.
-    pub hints: &'o Hints,
-    pub rules: &'o Rules,
-    pub reserve: Reserve<'o>,
-    pub stop: Stop,
-}
-
-impl OpeningReader<'_, '_> {
-    pub fn guess(&mut self) -> Result<Guess<Layout>, NoLayout> {
-        self.skip_lines()?;
-        self.read_up_to(self.settings.opening_size);
-        let outcome = match self.guess_from_first_rows() {
+impl UnsniffedText<'_> {
+    /// Reads on until the layout is known, or a pipe pauses.
+    pub(super) fn guess(
+        &mut self,
+        settings: &ReadSettings,
+        reserve: Reserve,
+    ) -> Result<Guess<Layout>, NoLayout> {
+        if std::mem::take(&mut self.is_paused) {
+            self.source.wait(self.note_at.filter(|_| self.served == 0 && !self.text().is_empty()));
+        }
+        self.stop = Stop::Full;
+        self.skip_lines(settings, reserve)?;
+        self.read_up_to(settings.opening_size);
+        let hints = settings.hints(&self.label);
+        let outcome = match self.guess_from_first_rows(&hints, settings.opening_size) {
             Some(outcome) => outcome,
-            None if self.stop == Stop::Paused && self.text().len() < self.settings.opening_size => {
+            None if self.stop == Stop::Paused && self.text().len() < settings.opening_size => {
+                self.is_paused = true;
                 return Err(NoLayout::Paused);
             }
-            None => self.guess_from_all()?,
+            None => self.guess_from_all(settings, reserve)?,
         };
         outcome.or_else(|At { offset, what }| {
-            self.report_failure()?;
-            let cause = layout::likelier_cause(self.text(), self.hints, *self.skipped);
+            self.source.take_failure().map_err(NoLayout::Failed)?;
+            let cause = layout::likelier_cause(self.text(), &hints, self.skipped);
             Err(self.refuse(offset, cause.unwrap_or(what)))
         })
     }
 
     /// CSV is guessed from as few lines as hold enough rows. A pipe then need not send a megabyte,
     /// and how much more has come makes no difference.
-    fn guess_from_first_rows(&self) -> Option<Outcome> {
-        let text = &self.text()[..self.text().len().min(self.settings.opening_size)];
+    fn guess_from_first_rows(&self, hints: &Hints, most: usize) -> Option<Guessed<Layout>> {
+        let text = self.view(self.text().len(), most).text;
         let ends = Framing::Lines.boundaries(text).skip(OPENING_ROWS).zip(1usize..);
-        ends.filter(|(_, extra)| extra.is_power_of_two()).find_map(|(end, _)| {
-            let opening = self.opening(&text[..end], false);
-            layout::guess_if_rows_suffice(&opening, self.hints, &self.rules.wanted)
-        })
+        let mut ends = ends.filter(|(_, extra)| extra.is_power_of_two());
+        ends.find_map(|(end, _)| layout::guess_if_rows_suffice(&self.view(end, end), hints))
     }
 
-    fn guess_from_all(&mut self) -> Result<Outcome, NoLayout> {
-        let ReadSettings { opening_size, rules, .. } = self.settings;
-        let outcome = self.guess_from(*opening_size);
-        if self.text().len() < *opening_size {
-            return Ok(outcome);
-        }
-        if outcome.is_err() && self.hints.records.is_some() {
+    fn guess_from_all(
+        &mut self,
+        settings: &ReadSettings,
+        reserve: Reserve,
+    ) -> Result<Guessed<Layout>, NoLayout> {
+        let size = settings.opening_size;
+        let outcome = self.guess_from(size, settings);
+        let Some(text) = self.text().get(..size) else { return Ok(outcome) };
+        if outcome.is_err() && settings.hints.records.is_some() {
             // Anything up to the size of a record may stand before the array.
-            return Ok(self.read_and_guess(rules.max_record_size.max(*opening_size)));
+            return Ok(self.guess_from(settings.rules.max_record_size.max(size), settings));
         }
         // A line can be longer than the opening, and no columns are counted in part of one.
-        let last_line = self.text()[..*opening_size]
-            .iter()
-            .rposition(|&byte| is_line_end(byte))
-            .map_or(0, |at| at + 1);
+        let last_line = text.iter().rposition(|&byte| is_line_end(byte)).map_or(0, |at| at + 1);
         let depends_on_last_line = match &outcome {
             Ok(Guess { layout: Layout::Json(_) | Layout::Judge, .. }) => false,
             Ok(Guess { layout: Layout::Csv(layout), body, .. }) => {
@@ -87,73 +79,54 @@ impl OpeningReader<'_, '_> {
         if !depends_on_last_line {
             return Ok(outcome);
         }
-        let next = self.finish_line(last_line)?;
-        Ok(self.read_and_guess(next + opening_size))
+        let next = self.finish_line(last_line, settings, reserve)?;
+        Ok(self.guess_from(next + size, settings))
     }
 
-    /// Guesses from `length` bytes, however long a pipe takes to send them.
-    fn read_and_guess(&mut self, length: usize) -> Outcome {
-        self.read_up_to(length);
-        while self.stop == Stop::Paused && self.text().len() < length {
-            self.wait_if_paused();
-            self.read_up_to(length);
+    /// Guesses from `length` bytes, however long a pipe takes to send them, and however many more have come.
+    fn guess_from(&mut self, length: usize, settings: &ReadSettings) -> Guessed<Layout> {
+        while self.text().len() < length && matches!(self.stop, Stop::Full | Stop::Paused) {
+            self.wait_and_read(length);
         }
-        self.guess_from(length)
+        let mut opening = self.view(self.text().len(), length);
+        if opening.is_whole {
+            opening.text = without_end_mark(opening.text);
+        }
+        let guess = layout::guess(&opening, &settings.hints(&self.label))?;
+        let rules = self.label.rules(&settings.rules);
+        let missing = missing_key(&opening.text[guess.body..], &guess.layout, &rules);
+        missing.map_or(Ok(guess), |what| Err(At { offset: 0, what }))
     }
 
-    fn wait_if_paused(&mut self) {
+    /// As [`Self::read_up_to`], after waiting for a pipe that has paused.
+    pub(super) fn wait_and_read(&mut self, length: usize) {
         if self.stop == Stop::Paused {
             self.source.wait(None);
             self.stop = Stop::Full;
         }
-    }
-
-    fn report_failure(&mut self) -> Result<(), NoLayout> {
-        self.source.take_failure().map_err(NoLayout::Failed)
-    }
-
-    /// The lines of the input before an offset into the opening.
-    fn lines_above(&self, offset: usize) -> u64 {
-        *self.skipped + count_line_ends(&self.text()[..offset])
-    }
-
-    fn opening<'t>(&self, text: &'t [u8], is_whole: bool) -> Opening<'t> {
-        let is_transcoded = self.source.wrapping().encoding.is_some();
-        Opening { text, is_whole, skipped: *self.skipped, is_transcoded }
-    }
-
-    fn text(&self) -> &[u8] {
-        self.block.text()
-    }
-
-    /// Looks at no more than `length` bytes, so that it makes no difference how many have come.
-    fn guess_from(&self, length: usize) -> Outcome {
-        let hints = self.hints;
-        let rules = self.rules;
-        let text = &self.text()[..self.text().len().min(length)];
-        let is_whole = self.stop == Stop::End && text.len() < length;
-        let text = if is_whole { without_end_mark(text) } else { text };
-        let opening = self.opening(text, is_whole);
-        let guess = layout::guess(&opening, hints, &self.rules.wanted)?;
-        match missing_key(&text[guess.body..], &guess.layout, rules) {
-            Some(what) => Err(At { offset: 0, what }),
-            None => Ok(guess),
-        }
+        self.read_up_to(length);
     }
 
     /// Stops early at a pause or a failure. The records before a failure are still read.
     fn read_up_to(&mut self, length: usize) {
-        while self.text().len() < length && self.stop == Stop::Full {
+        while let have = self.text().len()
+            && have < length
+            && self.stop == Stop::Full
+        {
             // Growing in steps spares a small input the zeroing of a whole opening.
-            let have = self.text().len();
-            self.stop =
-                self.block.read_more(self.source, (length - have).min(3 * have + (64 << 10)));
+            let more = (length - have).min(3 * have + (64 << 10));
+            self.stop = self.opening.read_more(&mut self.source, more);
         }
     }
 
     /// Reads on to the end of the line that starts at `start`, and returns where the next starts.
-    fn finish_line(&mut self, start: usize) -> Result<usize, NoLayout> {
-        let limit = self.settings.rules.max_record_size;
+    fn finish_line(
+        &mut self,
+        start: usize,
+        settings: &ReadSettings,
+        reserve: Reserve,
+    ) -> Result<usize, NoLayout> {
+        let limit = settings.rules.max_record_size;
         let mut end = start;
         loop {
             end = line_end(self.text(), end);
@@ -165,22 +138,21 @@ impl OpeningReader<'_, '_> {
             if is_sure || matches!(self.stop, Stop::End | Stop::Failed) {
                 return Ok(next_line(self.text(), end));
             }
-            let length = self.text().len();
-            (self.reserve)(length + self.settings.opening_size);
-            self.wait_if_paused();
-            self.read_up_to(length + self.settings.opening_size);
+            let length = self.text().len() + settings.opening_size;
+            reserve(length);
+            self.wait_and_read(length);
         }
     }
 
-    fn skip_lines(&mut self) -> Result<(), NoLayout> {
+    fn skip_lines(&mut self, settings: &ReadSettings, reserve: Reserve) -> Result<(), NoLayout> {
         let mut dropped = 0;
-        while *self.skipped < self.settings.skip_lines {
-            let next @ 1.. = self.finish_line(0)? else { break };
-            self.block.drop_first(next);
-            *self.skipped += 1;
+        while self.skipped < settings.skip_lines {
+            let next @ 1.. = self.finish_line(0, settings, reserve)? else { break };
+            self.opening.drop_first(next);
+            self.skipped += 1;
             dropped += next;
-            if dropped > self.settings.opening_size {
-                self.block.compact();
+            if dropped > settings.opening_size {
+                self.opening.compact();
                 dropped = 0;
             }
         }

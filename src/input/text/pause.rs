@@ -25,13 +25,12 @@ impl<'a> UnsniffedText<'a> {
         mut self: Box<Self>,
         context: &mut ReadContext<'_, 'a>,
     ) -> Result<(), Error> {
-        let opening = std::mem::take(context.block);
-        let ready = self.ready_length(opening.text(), context.settings);
+        let ready = self.ready_length(context.settings);
         context.status.stats.is_paused = true;
         let guess = Guess { layout: JSONL, body: 0, titles: 0..0, notice: None };
-        let checked = self.check_rows(&opening.text()[..ready], false, &guess, context.settings);
+        let checked = self.check_rows(ready, &guess, context.settings);
         // Until the opening is complete, a later line may change what its numbers mean.
-        let traits = match lines(&opening.text()[..ready]).nth(OPENING_ROWS - 1) {
+        let traits = match lines(&self.text()[..ready]).nth(OPENING_ROWS - 1) {
             Some(_) => Some(checked?),
             None => checked.ok().filter(|traits| !traits.allows_points),
         };
@@ -41,20 +40,22 @@ impl<'a> UnsniffedText<'a> {
                 context.status.opened = Some(self.opened(&JSONL, None));
                 context.batch.lines = self.skipped;
             }
-            *context.block = Block::whole(&opening.text()[self.served..ready]);
+            *context.block = Block::whole(&self.text()[self.served..ready]);
             context.block.ending = Ending::MoreFollows;
             self.served = ready;
-            parse_block(self.dialect(JSONL, traits, context.settings, context.schema)?, context)?;
+            parse_block(
+                self.dialect(JSONL, traits, context.settings, context.schema)?.into(),
+                context,
+            )?;
         }
-        context.status.is_awaited = self.is_note_due(opening.text());
-        self.opening = Some(opening);
-        self.is_paused = true;
+        context.status.is_awaited = self.is_note_due();
         context.scheduler.add(Follower::Rest(Start::WhenOldest), self);
         Ok(())
     }
 
-    /// How much of the `text` so far will be read in the same way whatever follows it.
-    pub(super) fn ready_length(&self, text: &[u8], settings: &ReadSettings) -> usize {
+    /// How much of the text so far will be read in the same way whatever follows it.
+    pub(super) fn ready_length(&self, settings: &ReadSettings) -> usize {
+        let text = self.text();
         let whole_lines = &text[..Framing::Lines.last_boundary(text).unwrap_or(0)];
         let certain = &text[..certain_lines(whole_lines, &settings.hints(&self.label))];
         let ready = &text[..possible_total(certain, Framing::Lines).unwrap_or(certain.len())];
@@ -63,10 +64,10 @@ impl<'a> UnsniffedText<'a> {
         if must_wait { 0 } else { ready.len() }
     }
 
-    /// Whether it is now time to say why nothing has come of this `text`.
-    pub(super) fn is_note_due(&mut self, text: &[u8]) -> bool {
+    /// Whether it is now time to say why nothing has come of the text so far.
+    pub(super) fn is_note_due(&mut self) -> bool {
         self.served == 0
-            && !text.is_empty()
+            && !self.text().is_empty()
             && self.note_at.take_if(|at| *at <= Instant::now()).is_some()
     }
 }

@@ -66,13 +66,18 @@ impl ParquetLayout {
         };
         let (names, holds_lists): (Vec<_>, Vec<_>) =
             paths.iter().map(|path| (path.dotted(), holds_lists(path))).unzip();
-        let header = Header { is_supplied: false, ..Header::supplied(names.clone()) };
-        let named = NamedColumns::of(&header, &holds_lists[..], wanted)
+        let header = Header { is_supplied: false, ..Header::supplied(&names) };
+        let named = NamedColumns::of(&header, &holds_lists, wanted)
             .map_err(|refusal| advice(fields, wanted).unwrap_or(refusal))?;
         let path = |column: usize| paths[column].clone();
         let (kept, headings) = if wanted.keep_all {
             // A field inside a struct is carried with that struct.
-            all_columns(fields.len(), [named.id, named.expected], None, &names, &wanted.tiles.text)
+            all_columns(
+                fields.len(),
+                [named.id, named.expected],
+                (None, &wanted.tiles.text),
+                &names,
+            )
         } else {
             named.kept.into_iter().unzip()
         };

@@ -4,10 +4,10 @@ use std::fmt;
 
 use super::count_lines::CountLines;
 use super::csv::{self, CsvLayout};
-use super::foreign;
 use super::json::{self, JsonLayout};
 use super::opening::{At, Guess, Hints, Opening};
 use super::parts::OtherCells;
+use super::{Guessed, foreign};
 use crate::batch::Heading;
 use crate::format::Format;
 use crate::syntax::framing::Framing;
@@ -23,12 +23,7 @@ pub(crate) enum Layout {
     Judge,
 }
 
-/// The layout, or why the opening has none or has two.
-pub(crate) fn guess(
-    opening: &Opening,
-    hints: &Hints,
-    wanted: &Wanted,
-) -> Result<Guess<Layout>, At<String>> {
+pub(crate) fn guess(opening: &Opening, hints: &Hints) -> Guessed<Layout> {
     if foreign::looks_binary(opening.text)
         && let Some(what) = foreign::describe(opening.text)
     {
@@ -50,7 +45,7 @@ pub(crate) fn guess(
         }
         _ if is_json(opening.text, hints) => json::guess(opening),
         _ => {
-            let Guess { layout, body, titles, notice } = csv::guess(opening, hints, wanted)?;
+            let Guess { layout, body, titles, notice } = csv::guess(opening, hints)?;
             return Ok(Guess { layout: Layout::Csv(layout), body, titles, notice });
         }
     };
@@ -66,13 +61,9 @@ fn is_json(text: &[u8], hints: &Hints) -> bool {
 
 /// The outcome of a guess from these whole lines, if they are CSV and hold all the rows that a
 /// guess looks at.
-pub(crate) fn guess_if_rows_suffice(
-    opening: &Opening,
-    hints: &Hints,
-    wanted: &Wanted,
-) -> Option<Result<Guess<Layout>, At<String>>> {
+pub(crate) fn guess_if_rows_suffice(opening: &Opening, hints: &Hints) -> Option<Guessed<Layout>> {
     let text = opening.text;
-    let outcome = (!is_json(text, hints)).then(|| guess(opening, hints, wanted))?;
+    let outcome = (!is_json(text, hints)).then(|| guess(opening, hints))?;
     let (start, style) = match &outcome {
         Ok(Guess { layout: Layout::Csv(layout), body, .. }) => (*body, layout.style),
         Ok(_) => return None,
@@ -158,9 +149,9 @@ impl Layout {
 
     pub fn framing(&self) -> Framing {
         match self {
-            Self::Csv(CsvLayout {
-                style: Style { delimiter, quoting: Quoting::Standard }, ..
-            }) => Framing::CsvRows { delimiter: *delimiter },
+            Self::Csv(csv) if csv.style.quoting == Quoting::Standard => {
+                Framing::CsvRows { delimiter: csv.style.delimiter }
+            }
             Self::Csv(_) | Self::Json(JsonLayout::Lines) => Framing::Lines,
             Self::Json(_) => Framing::JsonValues,
             Self::Judge => Framing::CountedSets,
@@ -187,7 +178,7 @@ mod tests {
     /// The layout and its first record, or the reason for a refusal.
     fn guessed(text: &str) -> String {
         let opening = Opening { text: text.as_bytes(), is_whole: true, ..Opening::default() };
-        match guess(&opening, &Hints::default(), &Wanted::default()) {
+        match guess(&opening, &Hints::default()) {
             Ok(Guess { layout, body, .. }) => {
                 format!("{layout}: {}", text[body..].lines().next().unwrap())
             }

@@ -20,6 +20,6 @@ pub(crate) use doubts::{
 pub(crate) use foreign::is_archive;
 pub(crate) use guess::{Layout, certain_lines, guess, guess_if_rows_suffice, likelier_cause};
 pub(crate) use json::JsonLayout;
-pub(crate) use opening::{At, Guess, Hints, OPENING_ROWS, Opening};
+pub(crate) use opening::{At, Guess, Guessed, Hints, OPENING_ROWS, Opening};
 pub(crate) use parts::{Headers, OtherCells};
 pub(crate) use single_tiles::SingleTiles;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::fault::Notice;
 use crate::format::Format;
+use crate::syntax::names::Wanted;
 use crate::syntax::quotes::Quoting;
 
 /// A guess looks at no more than this many rows below the header.
@@ -30,6 +31,7 @@ impl Opening<'_> {
 /// What the user has said, so that it need not be guessed.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Hints {
+    pub wanted: Wanted,
     pub format: Option<Format>,
     pub delimiter: Option<u8>,
     pub quoting: Quoting,
@@ -48,6 +50,9 @@ pub(crate) struct At<T> {
     pub offset: usize,
     pub what: T,
 }
+
+/// A layout, or why the opening has none or has two.
+pub(crate) type Guessed<Layout> = Result<Guess<Layout>, At<String>>;
 
 #[derive(Debug)]
 pub(crate) struct Guess<Layout> {

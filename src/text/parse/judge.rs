@@ -5,7 +5,7 @@ use std::ops::Range;
 use csv::ByteRecord;
 
 use super::list::{ListContext, ListReader, Within};
-use super::records::Records;
+use super::rows::Records;
 use crate::batch::{RecordBuilder, Value};
 use crate::fault::{Doubt, Fault};
 use crate::kernel::Blanks;

@@ -9,12 +9,10 @@ mod json;
 mod judge;
 mod list;
 mod opening_check;
-mod records;
 mod rows;
 mod streaks;
 mod trial;
 
 pub(crate) use fill::{Dialect, fill};
 pub(crate) use opening_check::{OpeningTraits, check_opening, check_rows};
-pub(crate) use records::Records;
-pub(crate) use trial::{missing_key, read_list, try_records};
+pub(crate) use trial::{missing_key, read_list};

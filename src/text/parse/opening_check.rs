@@ -6,7 +6,7 @@ use crate::fault::Doubt;
 use crate::syntax::lines::count_line_ends;
 use crate::syntax::names::Wanted;
 use crate::syntax::transcript::Transcript;
-use crate::text::layout::{self, Layout, OPENING_ROWS};
+use crate::text::layout::{self, Guess, Layout, OPENING_ROWS};
 
 /// The rows of an opening. If there are fewer, the last counts only if it `is_whole`.
 fn first_rows<'t>(body: &'t [u8], layout: &Layout, is_whole: bool) -> &'t [u8] {
@@ -27,15 +27,13 @@ pub(crate) struct OpeningTraits {
     pub has_single_tiles: bool,
 }
 
-/// Checks the records that start at `body` in an opening, and the `titles` above them. A doubt
-/// comes with its line in the opening, after `skipped` lines.
+/// Checks the records of an opening, and the titles above them. A doubt comes with its line there.
 pub(crate) fn check_opening(
     opening: &layout::Opening,
-    titles: std::ops::Range<usize>,
-    body: usize,
-    layout: &Layout,
+    guess: &Guess<Layout>,
     rules: &Rules,
 ) -> Result<OpeningTraits, (u64, Doubt)> {
+    let Guess { ref layout, ref titles, body, .. } = *guess;
     if rules.as_is {
         return Ok(OpeningTraits::default());
     }

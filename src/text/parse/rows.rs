@@ -2,7 +2,6 @@
 
 use std::ops::ControlFlow;
 
-use super::records::Records;
 use super::streaks::{Outlining, StreakReader};
 use crate::batch::RecordBuilder;
 use crate::fault::Fault;
@@ -10,6 +9,16 @@ use crate::syntax::lines::{
     count_line_ends, ends_line, is_line_end, next_line, without_byte_order_mark,
 };
 use crate::text::source::Ending;
+
+/// Some whole records of a block.
+#[derive(Clone, Copy)]
+pub(super) struct Records<'t> {
+    pub text: &'t [u8],
+    /// No record comes before this text.
+    pub is_first: bool,
+    pub ending: Ending,
+    pub sets_before: usize,
+}
 
 pub(super) trait RowParser {
     /// The fast path. It reads the record at `start` and returns its end, or gives up. It accepts

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::fill::{Dialect, parse};
-use super::records::Records;
+use super::fill::parse;
+use super::rows::Records;
 use crate::batch::{Batch, Binding, Cell, Constants, Heading, RecordBuilder, Rules, Schema};
 use crate::fault::Fault;
 use crate::syntax::names::Wanted;
@@ -18,7 +18,7 @@ fn open_binding(own: &[Heading]) -> Binding {
 /// One list on its own, in any spelling that a file may use.
 pub(crate) fn read_list(list: &[u8], rules: &Rules) -> Result<Vec<u32>, Fault> {
     let mut batch = Batch::default();
-    let rules = rules.clone().without_doubts();
+    let rules = rules.clone().for_trial();
     let binding = open_binding(&[]);
     let mut builder = RecordBuilder::new(&mut batch, &rules, &binding);
     builder.read_list(list)?;
@@ -37,7 +37,7 @@ pub(super) fn read_all(text: &[u8], layout: &Layout, rules: &Rules, batch: &mut 
 
 /// Reads `body` for the `wanted` names, past any bad record or doubt.
 pub(super) fn trial(body: &[u8], layout: &Layout, rules: &Rules, wanted: Wanted) -> Batch {
-    let rules = Rules { wanted, skip_bad: true, ..rules.clone() }.without_doubts();
+    let rules = Rules { wanted, ..rules.clone() }.for_trial();
     let mut batch = Batch::default();
     read_all(body, layout, &rules, &mut batch);
     batch
@@ -51,21 +51,9 @@ pub(crate) fn missing_key(body: &[u8], layout: &Layout, rules: &Rules) -> Option
     }
     let batch =
         trial(body, layout, rules, Wanted { keep, keep_all: false, ..rules.wanted.clone() });
-    let is_lacking = |index: usize| {
-        batch.rows() > 0 && batch.members.items.iter().all(|member| member.heading != index)
+    let has = |field| {
+        batch.rows() == 0 || batch.members.items.iter().any(|member| member.heading == field)
     };
-    let (_, (name, flag)) =
-        rules.wanted.chosen().enumerate().find(|(index, _)| is_lacking(*index))?;
+    let (_, (name, flag)) = rules.wanted.chosen().enumerate().find(|&(field, _)| !has(field))?;
     Some(format!("{flag} names `{name}`, but the first records have no such key"))
-}
-
-/// Reads some `records` with their fields, past any that are bad.
-pub(crate) fn try_records(records: Records, dialect: &Dialect) -> Batch {
-    let rules = Rules { skip_bad: true, ..dialect.rules.clone() }.without_doubts();
-    let mut batch = Batch::default();
-    let mut builder = RecordBuilder::new(&mut batch, &rules, &dialect.binding);
-    builder.is_transcoded = dialect.is_transcoded;
-    builder.room = usize::MAX;
-    parse(records, &dialect.layout, dialect.answers.as_ref(), &mut builder);
-    batch
 }

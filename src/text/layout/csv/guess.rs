@@ -13,6 +13,7 @@ use crate::syntax::framing::Framing;
 use crate::syntax::lines::{count_line_ends, is_line_end, next_line};
 use crate::syntax::names::Wanted;
 use crate::syntax::quotes::{Quoting, Style};
+use crate::text::layout::Guessed;
 use crate::text::layout::count_lines::CountLines;
 use crate::text::layout::opening::{At, Guess, Hints, OPENING_ROWS, Opening};
 use crate::wording::{excerpt, grouped};
@@ -24,33 +25,22 @@ struct Sections<'a> {
     records: OpeningRows<'a>,
 }
 
-pub(in crate::text::layout) fn guess(
-    opening: &Opening,
-    hints: &Hints,
-    wanted: &Wanted,
-) -> Result<Guess<CsvLayout>, At<String>> {
-    if let Some(escaped) = guess_with_backslashes(opening, hints, wanted) {
+pub(in crate::text::layout) fn guess(opening: &Opening, hints: &Hints) -> Guessed<CsvLayout> {
+    if let Some(escaped) = guess_with_backslashes(opening, hints) {
         return Ok(escaped);
     }
+    let wanted = &hints.wanted;
     let text = whole_cells(opening);
     let declared = delimiter::declared(text);
     let settled = hints.delimiter.or(declared.map(|(delimiter, _)| delimiter));
     let start = declared.map_or(0, |(_, next_line)| next_line);
-    let top = OpeningRows {
-        text,
-        start,
-        style: Style { delimiter: settled.unwrap_or(b','), quoting: hints.quoting },
-    };
-
-    let Sections { titles_end, header, records } = divide(top, settled, hints, wanted)?;
+    let style = Style { delimiter: settled.unwrap_or(b','), quoting: hints.quoting };
+    let top = OpeningRows { text, start, style };
+    let Sections { titles_end, header, records } = divide(top, settled, hints)?;
     let above = OpeningRows { text: &text[..records.start], ..records.from(start) };
     check_top(above, header.as_ref().map_or(1, |header| header.names.len()), hints.as_is)?;
-    let spelt = header
-        .as_ref()
-        .filter(|_| wanted.keep_all)
-        .map(|header| header.spelt.clone())
-        .unwrap_or_default();
-    let outcome = match header {
+
+    let outcome = match &header {
         Some(header) if header.is_too_wide => Err(format!(
             "the header has more than the limit of {} columns; write each set as one list",
             grouped(MOST_COLUMNS)
@@ -60,7 +50,7 @@ pub(in crate::text::layout) fn guess(
             Err("the opening holds only comments or empty lines; drop them with --skip-lines"
                 .into())
         }
-        None => without_header(opening, records, hints, wanted),
+        None => without_header(opening, records, hints),
     };
     let mut layout = outcome.map_err(|what| At { offset: titles_end, what })?;
     let header_line = &text[titles_end..records.start];
@@ -68,27 +58,20 @@ pub(in crate::text::layout) fn guess(
     let header_line = header_line.strip_suffix(b"\r").unwrap_or(header_line);
     layout.header = (!header_line.is_empty()).then(|| String::from_utf8_lossy(header_line).into());
 
+    let spelt = header.map(|header| header.spelt).unwrap_or_default();
     keep_columns(&mut layout, &spelt, is_valid_text(header_line, opening), wanted)
         .map_err(|doubt| At { offset: titles_end, what: doubt.to_string() })?;
 
     let titles = OpeningRows { text: &text[..titles_end], ..records.from(start) };
-    Ok(Guess {
-        layout,
-        body: records.start,
-        titles: start..titles_end,
-        notice: report_titles(titles),
-    })
+    let notice = report_titles(titles);
+    Ok(Guess { layout, body: records.start, titles: start..titles_end, notice })
 }
 
 /// The guess under which a backslash escapes a quote, if the opening makes sense in no other way.
-fn guess_with_backslashes(
-    opening: &Opening,
-    hints: &Hints,
-    wanted: &Wanted,
-) -> Option<Guess<CsvLayout>> {
+fn guess_with_backslashes(opening: &Opening, hints: &Hints) -> Option<Guess<CsvLayout>> {
     memchr::memmem::find(whole_cells(opening), b"\\\"").filter(|_| !hints.knows_escape)?;
     let hints = Hints { quoting: Quoting::Backslash, knows_escape: true, ..hints.clone() };
-    let escaped = guess(opening, &hints, wanted).ok()?;
+    let escaped = guess(opening, &hints).ok()?;
     needs_backslashes(whole_lines(opening), escaped.layout.style.delimiter).then_some(escaped)
 }
 
@@ -101,13 +84,9 @@ fn keep_columns(
     wanted: &Wanted,
 ) -> Result<(), Doubt> {
     if wanted.keep_all {
-        let (columns, headings) = named::all_columns(
-            layout.width,
-            [layout.id, layout.expected],
-            layout.tile_columns(),
-            spelt,
-            &wanted.tiles.text,
-        );
+        let in_results = [layout.id, layout.expected];
+        let tiles = (layout.tile_columns(), &*wanted.tiles.text);
+        let (columns, headings) = named::all_columns(layout.width, in_results, tiles, spelt);
         let is_no_text = |heading: &&Heading| heading.spelt.contains(char::REPLACEMENT_CHARACTER);
         if let Some(heading) = headings.iter().find(is_no_text).filter(|_| !are_valid) {
             return Err(Doubt::NameIsNoText(excerpt(&heading.spelt)));
@@ -131,7 +110,6 @@ fn without_header(
     opening: &Opening,
     records: OpeningRows,
     hints: &Hints,
-    wanted: &Wanted,
 ) -> Result<CsvLayout, String> {
     let mut rows: Vec<_> = records.iter().collect();
     let counts = CountLines::of(opening, records.start).filter(|_| !hints.as_is);
@@ -140,16 +118,15 @@ fn without_header(
     {
         return Err(doubt.to_string());
     }
-    let layout = headerless::layout(&rows, records.style, wanted)?;
+    let layout = headerless::layout(&rows, records.style, &hints.wanted)?;
     // A row that the opening cuts short shows no pattern.
     rows.pop_if(|row| !opening.is_whole && !is_line_end(records.text[row.next - 1]));
     let above = &records.text[..rows.first().map_or(0, |first| first.start)];
     // Nobody types a tab inside a list, and a delimiter that was named is not in doubt.
     let may_be_spaces = records.style.delimiter != b'\t' && hints.delimiter.is_none();
-    let doubt =
-        stray_cells::space_before_list(&rows, records.text).filter(|_| may_be_spaces).or_else(
-            || stray_cells::doubt(&rows, &layout, opening.skipped + count_line_ends(above) + 1),
-        );
+    let line = opening.skipped + count_line_ends(above) + 1;
+    let doubt = stray_cells::space_before_list(&rows, records.text).filter(|_| may_be_spaces);
+    let doubt = doubt.or_else(|| stray_cells::doubt(&rows, &layout, line));
     match doubt.filter(|_| !hints.as_is) {
         Some(doubt) => Err(doubt.to_string()),
         None => Ok(layout),
@@ -191,7 +168,6 @@ fn divide<'a>(
     top: OpeningRows<'a>,
     settled: Option<u8>,
     hints: &Hints,
-    wanted: &Wanted,
 ) -> Result<Sections<'a>, At<String>> {
     let below = |row: OpeningRow, rows: OpeningRows<'a>| Sections {
         titles_end: row.start,
@@ -199,7 +175,7 @@ fn divide<'a>(
         records: rows.from(row.next),
     };
     if hints.columns.is_none()
-        && let Some(FoundHeader { delimiter, row }) = find_header(top, settled, wanted)?
+        && let Some(FoundHeader { delimiter, row }) = find_header(top, settled, &hints.wanted)?
     {
         return Ok(below(row, top.under(delimiter)));
     }
@@ -210,9 +186,9 @@ fn divide<'a>(
         let candidates = [&DELIMITERS[..], b" "].concat();
         records.style.delimiter = delimiter::strongest(records, &candidates)?.unwrap_or(b',');
     }
-    let header = hints.columns.clone().map(Header::supplied);
+    let header = hints.columns.as_ref().map(Header::supplied);
     if header.is_none()
-        && let Some(first) = records.iter().next().filter(|row| is_other_header(row, wanted))
+        && let Some(first) = records.iter().next().filter(|row| is_other_header(row, &hints.wanted))
     {
         return Ok(below(first, records));
     }

@@ -69,24 +69,12 @@ pub(crate) struct Header {
 impl Header {
     pub fn new(cells: &ByteRecord) -> Self {
         let is_spaced = cells.iter().any(|cell| cell.trim_ascii() != cell);
-        let names = cells
-            .iter()
-            .take(MOST_COLUMNS)
-            .map(|cell| String::from_utf8_lossy(cell).into_owned())
-            .collect();
-        Self {
-            is_spaced,
-            is_supplied: false,
-            is_too_wide: cells.len() > MOST_COLUMNS,
-            ..Self::supplied(names)
-        }
+        let header = Self::supplied(cells.iter().take(MOST_COLUMNS).map(String::from_utf8_lossy));
+        Self { is_spaced, is_supplied: false, is_too_wide: cells.len() > MOST_COLUMNS, ..header }
     }
 
-    pub fn supplied(mut spelt: Vec<String>) -> Self {
-        spelt
-            .iter_mut()
-            .filter(|name| name.trim() != *name)
-            .for_each(|name| *name = name.trim().to_owned());
+    pub fn supplied(names: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        let spelt: Vec<_> = names.into_iter().map(|name| name.as_ref().trim().to_owned()).collect();
         let mut names: Vec<_> = spelt.iter().map(normalise).collect();
         names.iter_mut().filter(|name| is_placeholder(name)).for_each(String::clear);
         while names.pop_if(|name| name.is_empty()).is_some() {}

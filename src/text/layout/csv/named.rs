@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::columns::{CsvLayout, TileColumns, WideColumns};
 use super::header::Header;
 use super::rows::OpeningRows;
-use super::tile_columns::Contents;
+use super::tile_columns::ColumnContents;
 use crate::batch::Heading;
 use crate::syntax::names::Wanted;
 use crate::wording::some_of;
@@ -23,7 +23,7 @@ impl NamedColumns {
     /// The columns, or what is unclear about them.
     pub fn of(
         header: &Header,
-        contents: &(impl Contents + ?Sized),
+        contents: &dyn ColumnContents,
         wanted: &Wanted,
     ) -> Result<Self, String> {
         let unnamed_first = header.names.first().is_some_and(String::is_empty).then_some(0);
@@ -46,11 +46,11 @@ impl NamedColumns {
 
 /// The layout of the `rows` below a header, or what is unclear about it.
 pub(super) fn layout(
-    header: Header,
+    header: &Header,
     rows: OpeningRows,
     wanted: &Wanted,
 ) -> Result<CsvLayout, String> {
-    let NamedColumns { tiles, id, expected, kept } = NamedColumns::of(&header, &rows, wanted)?;
+    let NamedColumns { tiles, id, expected, kept } = NamedColumns::of(header, &rows, wanted)?;
     let (kept, headings) = kept.into_iter().unzip();
     Ok(CsvLayout {
         style: rows.style,
@@ -62,7 +62,7 @@ pub(super) fn layout(
         width: header.names.len(),
         required: required_width(&header.names, &tiles),
         is_spaced: header.is_spaced,
-        names: Some(header.names),
+        names: Some(header.names.clone()),
         tiles,
     })
 }
@@ -80,9 +80,8 @@ fn required_width(names: &[String], tiles: &TileColumns) -> usize {
 pub(crate) fn all_columns(
     width: usize,
     in_results: [Option<usize>; 2],
-    tiles: Option<Range<usize>>,
+    (tiles, tiles_name): (Option<Range<usize>>, &str),
     spelt: &[String],
-    tiles_name: &str,
 ) -> (Vec<usize>, Vec<Heading>) {
     let mut used = HashSet::new();
     let columns: Vec<_> =

@@ -69,11 +69,8 @@ impl<'a> OpeningRows<'a> {
                 let mut cells = ByteRecord::new();
                 // A faulty row is still evidence, and is refused when its turn comes.
                 let contents = comment.filter(|_| delimiter == b' ').unwrap_or(&rest[..end]);
-                split(
-                    first_columns(without_byte_order_mark(contents), delimiter),
-                    style,
-                    &mut cells,
-                );
+                let contents = first_columns(without_byte_order_mark(contents), delimiter);
+                split(contents, style, &mut cells);
                 let is_comment = comment.is_some() || count == 0 && is_quoted_comment(rest);
                 if is_comment || !cells.iter().all(is_blank) {
                     count += usize::from(!is_comment);

@@ -87,11 +87,9 @@ fn look_like_ids(rows: &[OpeningRow]) -> bool {
 fn start_with_years(rows: &[OpeningRow]) -> bool {
     let are_years = |row: &OpeningRow| {
         let numbers = || row.cells.iter().filter(|cell| is_number(cell)).map(whole_number);
-        let first = numbers()
-            .next()
-            .flatten()
-            .filter(|first| (FIRST_YEAR..=MAX_TILE.into()).contains(first));
-        first.is_some_and(|first| numbers().zip(first..).all(|(number, due)| number == Some(due)))
+        let Some(Some(first)) = numbers().next() else { return false };
+        (FIRST_YEAR..=MAX_TILE.into()).contains(&first)
+            && numbers().zip(first..).all(|(number, due)| number == Some(due))
             && numbers().nth(1).is_some()
     };
     rows.first().is_some_and(are_years)

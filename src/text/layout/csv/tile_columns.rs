@@ -2,7 +2,7 @@
 
 use super::columns::{TileColumns, WideColumns};
 use super::header::{Header, has_other_use};
-use super::rows::OpeningRows;
+use super::rows::{OpeningRow, OpeningRows};
 use super::stems::Stem;
 use crate::syntax::list::{list_separator, looks_like_list};
 use crate::syntax::names::Wanted;
@@ -10,7 +10,7 @@ use crate::syntax::paths::shell_word;
 use crate::wording::{excerpt, some_of};
 
 /// What a table's columns hold, as far as that decides which are the tiles.
-pub(crate) trait Contents {
+pub(crate) trait ColumnContents {
     /// The separator of the first list in `column`, among rows that fill at most `width` cells.
     fn list_in(&self, column: usize, width: usize) -> Option<u8>;
 
@@ -21,11 +21,10 @@ pub(crate) trait Contents {
     fn may_be_padded(&self) -> bool;
 }
 
-impl Contents for OpeningRows<'_> {
+impl ColumnContents for OpeningRows<'_> {
     fn list_in(&self, column: usize, width: usize) -> Option<u8> {
-        let row = self
-            .iter()
-            .find(|row| looks_like_list(row.cell(column)) && row.filled_width() <= width)?;
+        let has_list = |row: &OpeningRow| looks_like_list(row.cell(column));
+        let row = self.iter().find(|row| has_list(row) && row.filled_width() <= width)?;
         Some(list_separator(row.cell(column)))
     }
 
@@ -42,7 +41,7 @@ impl Contents for OpeningRows<'_> {
 }
 
 /// Columns with types, each of which holds lists or does not.
-impl Contents for [bool] {
+impl ColumnContents for Vec<bool> {
     fn list_in(&self, column: usize, _: usize) -> Option<u8> {
         self[column].then_some(b',')
     }
@@ -59,7 +58,7 @@ impl Contents for [bool] {
 impl Header {
     pub(super) fn tile_columns(
         &self,
-        contents: &(impl Contents + ?Sized),
+        contents: &dyn ColumnContents,
         wanted: &Wanted,
     ) -> Result<TileColumns, String> {
         let mut stems = self.stems(wanted);
@@ -84,20 +83,17 @@ impl Header {
                 flag_for(stem.name)
             ));
         }
-        Ok(if may_run_on {
-            TileColumns::Ragged {
-                first: column,
-                may_be_padded: !is_last && contents.may_be_padded(),
-            }
-        } else {
-            TileColumns::List { column, separator: b',' }
-        })
+        if !may_run_on {
+            return Ok(TileColumns::List { column, separator: b',' });
+        }
+        let may_be_padded = !is_last && contents.may_be_padded();
+        Ok(TileColumns::Ragged { first: column, may_be_padded })
     }
 
     fn wide(
         &self,
         stems: &[Stem],
-        contents: &(impl Contents + ?Sized),
+        contents: &dyn ColumnContents,
         wanted: &Wanted,
     ) -> Result<TileColumns, String> {
         let stem = match stems {
@@ -110,15 +106,7 @@ impl Header {
                     some_of(&self.names)
                 ));
             }
-            [one, other, ..] => {
-                return Err(format!(
-                    "the tiles could be {} or {}; choose with {} or {}",
-                    self.describe(one),
-                    self.describe(other),
-                    flag_for(one.name),
-                    flag_for(other.name)
-                ));
-            }
+            [one, other, ..] => return Err(self.either(one, &self.describe(other), other.name)),
         };
         if let Some(number) = stem.flaw {
             return Err(format!(
@@ -130,13 +118,8 @@ impl Header {
         if !wanted.tiles.chosen
             && let Some(column) = self.other_list_column(stem, contents, wanted)
         {
-            return Err(format!(
-                "the tiles could be {} or the lists in column {}; choose with {} or {}",
-                self.describe(stem),
-                column + 1,
-                flag_for(stem.name),
-                flag_for(&self.names[column])
-            ));
+            let lists = format!("the lists in column {}", column + 1);
+            return Err(self.either(stem, &lists, &self.names[column]));
         }
         Ok(TileColumns::Wide(WideColumns::new(stem.columns.clone())))
     }
@@ -145,7 +128,7 @@ impl Header {
     fn other_list_column(
         &self,
         stem: &Stem,
-        contents: &(impl Contents + ?Sized),
+        contents: &dyn ColumnContents,
         wanted: &Wanted,
     ) -> Option<usize> {
         let mut is_other: Vec<_> =
@@ -153,6 +136,12 @@ impl Header {
         stem.columns.iter().for_each(|&column| is_other[column] = stem.columns.len() == 1);
         let others: Vec<_> = (0..is_other.len()).filter(|&column| is_other[column]).collect();
         if others.is_empty() { None } else { contents.first_with_list(&others) }
+    }
+
+    /// Asks for a choice between a `stem` and some `other` columns, which have this `name`.
+    fn either(&self, stem: &Stem, other: &str, name: &str) -> String {
+        let flags = [stem.name, name].map(flag_for).join(" or ");
+        format!("the tiles could be {} or {other}; choose with {flags}", self.describe(stem))
     }
 
     fn describe(&self, stem: &Stem) -> String {
