@@ -170,8 +170,7 @@ impl Input<'_> {
         listing.add_folder(path.as_ref(), |path, _| {
             inputs.push(Self::file(&path).with_fields_of(&path))
         })?;
-        inputs[0].skipped.notes = listing.notes();
-        inputs[0].skipped.warnings = listing.warnings();
+        inputs[0].skipped = listing.skipped();
         Ok(inputs)
     }
 }

@@ -126,12 +126,8 @@ impl<'a> Input<'a> {
     }
 
     fn new(name: &str, origin: Origin<'a>, start: Start) -> Self {
-        Self {
-            label: Label { name: name.into(), ..Label::default() },
-            origin,
-            start,
-            skipped: SkippedNames::default(),
-        }
+        let label = Label { name: name.into(), ..Label::default() };
+        Self { label, origin, start, skipped: SkippedNames::default() }
     }
 
     pub(crate) fn start(&self) -> Start {

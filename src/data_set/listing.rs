@@ -12,6 +12,7 @@ use super::other_files::may_hold_sets;
 use crate::error::{Error, Remark};
 use crate::format::{inner_ending, is_data_file, is_judge_file, without_endings};
 use crate::input::ReadOptions;
+use crate::input::reader::SkippedNames;
 use crate::wording::{counted, printable};
 
 /// Lists the data files under some folders, and remembers what it has left out.
@@ -172,18 +173,16 @@ impl Listing {
         found.files.is_empty().then(|| (folder.to_owned(), message))
     }
 
-    /// What was skipped because its name or its contents show that it holds no sets.
-    pub fn notes(&self) -> Vec<Remark> {
+    /// A note for what plainly holds no sets, and a warning for what is no stored file.
+    pub fn skipped(&self) -> SkippedNames {
         let others = skipped(&self.others, "file", "with no sets", "other files");
         let hidden = skipped(&self.hidden, "name", "starting with _ or .", "hidden names");
-        others.into_iter().chain(hidden).collect()
-    }
-
-    /// What was skipped because it is no stored file, such as a named pipe.
-    pub fn warnings(&self) -> Vec<Remark> {
-        skipped(&self.special, "special file", "that only naming would read", "special files")
-            .into_iter()
-            .collect()
+        let special =
+            skipped(&self.special, "special file", "that only naming would read", "special files");
+        SkippedNames {
+            notes: others.into_iter().chain(hidden).collect(),
+            warnings: special.into_iter().collect(),
+        }
     }
 }
 

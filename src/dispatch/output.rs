@@ -35,12 +35,11 @@ impl Columns {
         }
         let types = match options.format {
             #[cfg(feature = "parquet")]
-            Format::Parquet => Some(Arc::new(crate::parquet::FileTypes::settle(
-                &table,
-                &mut schema,
-                options,
-                survey,
-            )?) as _),
+            Format::Parquet => {
+                let types =
+                    crate::parquet::FileTypes::settle(&table, &mut schema, options, survey)?;
+                Some(Arc::new(types) as _)
+            }
             _ => None,
         };
         Ok(Self { table: Arc::new(table), schema: Arc::new(schema), types })
@@ -55,12 +54,7 @@ impl Columns {
     pub fn description(&self) -> Vec<(String, String)> {
         let kind =
             |column| self.types.as_ref().map(|types| types.description(column)).unwrap_or_default();
-        self.table
-            .names
-            .iter()
-            .enumerate()
-            .map(|(column, name)| (name.clone(), kind(column)))
-            .collect()
+        self.table.names.iter().cloned().zip((0..).map(kind)).collect()
     }
 
     /// The encoder of a file for the inputs of this `survey`.

@@ -5,13 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::whole_file::follow_links;
 
-/// What tells one file from another.
+/// What tells one file from another. A file that does not exist yet has only its path.
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub(super) struct Identity(Key);
-
-/// A file that does not exist yet has only its path.
-#[derive(Debug, PartialEq, Eq, Hash)]
-enum Key {
+pub(super) enum Identity {
     #[cfg(unix)]
     Node {
         device: u64,
@@ -25,7 +21,7 @@ impl Identity {
     pub fn of(path: &Path) -> Option<Self> {
         match path.metadata() {
             Ok(metadata) => Self::of_existing(path, &metadata),
-            Err(_) => follow_links(path).ok().map(Key::Path).map(Self),
+            Err(_) => follow_links(path).ok().map(Self::Path),
         }
     }
 
@@ -34,13 +30,13 @@ impl Identity {
     pub fn of_existing(_: &Path, metadata: &Metadata) -> Option<Self> {
         use std::os::unix::fs::{FileTypeExt, MetadataExt};
         let is_shared = metadata.file_type().is_char_device();
-        (!is_shared).then(|| Self(Key::Node { device: metadata.dev(), inode: metadata.ino() }))
+        (!is_shared).then(|| Self::Node { device: metadata.dev(), inode: metadata.ino() })
     }
 
     /// The identity of a file that is known to exist.
     #[cfg(not(unix))]
     pub fn of_existing(path: &Path, _: &Metadata) -> Option<Self> {
-        path.canonicalize().ok().map(Key::Path).map(Self)
+        path.canonicalize().ok().map(Self::Path)
     }
 
     /// The file that the shell has redirected a standard stream to, such as `/dev/stdout`.

@@ -7,6 +7,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -123,12 +124,8 @@ impl Ledger {
 
     /// The mark that an output in this `state` has. If it has been changed, that is its latest.
     pub fn mark(&self, output: OutputKey, state: u64) -> Option<Mark> {
-        self.marks
-            .lock()
-            .get(&output)?
-            .iter()
-            .max_by_key(|mark| (mark.state == state, mark.group))
-            .cloned()
+        let marks = self.marks.lock();
+        marks.get(&output)?.iter().max_by_key(|mark| (mark.state == state, mark.group)).cloned()
     }
 
     pub fn is_durable(&self, mark: &Mark) -> bool {
@@ -205,10 +202,7 @@ impl Ledger {
             let syncing = syncing.map_err(Error::Threads)?;
             let outcome = work();
             drop(is_working);
-            syncing
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                .map(|()| outcome)
+            syncing.join().unwrap_or_else(|panic| resume_unwind(panic)).map(|()| outcome)
         })?;
         self.end_group()?;
         let in_use: HashSet<_> =
@@ -238,10 +232,8 @@ impl Ledger {
 /// Opens or makes the file at `path`, and holds it against other runs on the `output` folder. If
 /// the file system cannot do that, it returns the reason too.
 fn locked(path: &Path, output: &Path) -> Result<(File, Option<io::Error>), Error> {
-    let open = || -> io::Result<File> {
-        File::options().read(true).write(true).create(true).truncate(false).open(path)
-    };
-    let file = open().map_err(Error::file("write", path))?;
+    let file = File::options().read(true).write(true).create(true).truncate(false).open(path);
+    let file = file.map_err(Error::file("write", path))?;
     match file.try_lock() {
         Ok(()) => Ok((file, None)),
         Err(TryLockError::WouldBlock) => Err(Error::Usage(format!(

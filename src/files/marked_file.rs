@@ -37,10 +37,8 @@ impl MarkedFile {
         let (file, waiting_name) = if must_wait {
             OutputFile::create_waiting(path).map(|(file, name)| (file, Some(name)))
         } else {
-            let created = OutputFile::create(path);
-            let created =
-                created.or_else(|_| create_folder_of(path).and_then(|()| OutputFile::create(path)));
-            created.map(|file| (file, None))
+            let with_folder = |_| create_folder_of(path).and_then(|()| OutputFile::create(path));
+            OutputFile::create(path).or_else(with_folder).map(|file| (file, None))
         }
         .map_err(Error::file("write", path))?;
         Ok(Self { path: path.to_owned(), file, hash: Arc::default(), waiting_name })

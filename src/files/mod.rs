@@ -19,4 +19,4 @@ pub(crate) use checksum::{stable_hash, unstable_hash};
 pub use destination::Destination;
 pub(crate) use raw::{Raw, StoredFile};
 pub use whole_file::is_standard;
-pub(crate) use whole_file::{OutputFile, is_temporary};
+pub(crate) use whole_file::is_temporary;

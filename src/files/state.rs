@@ -28,13 +28,8 @@ pub(crate) fn input_state(file: &Metadata) -> u64 {
 /// Hash of the path's own bytes, which need not be text.
 pub(crate) fn path_hash(path: &Path) -> u64 {
     let bytes = path.as_os_str().as_encoded_bytes();
-    if cfg!(windows) {
-        stable_hash(
-            &bytes.iter().map(|&byte| if byte == b'\\' { b'/' } else { byte }).collect::<Vec<_>>(),
-        )
-    } else {
-        stable_hash(bytes)
-    }
+    let portable = |&byte: &u8| if cfg!(windows) && byte == b'\\' { b'/' } else { byte };
+    stable_hash(&bytes.iter().map(portable).collect::<Vec<_>>())
 }
 
 /// The way from the folder `from` to `path`, by their names alone. It stays the same when a folder

@@ -17,23 +17,16 @@ pub(crate) struct OutputPath {
 }
 
 /// What a file is written for.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, thiserror::Error)]
 pub(crate) enum Owner<'a> {
+    #[error("the run's own record")]
     Run,
+    #[error("the summary")]
     Summary,
+    #[error("the results of {}", shown(.0))]
     Results(&'a Path),
+    #[error("the rejects of {}", shown(.0))]
     Rejects(&'a Path),
-}
-
-impl Owner<'_> {
-    fn describe(self) -> String {
-        match self {
-            Self::Run => "the run's own record".into(),
-            Self::Summary => "the summary".into(),
-            Self::Results(input) => format!("the results of {}", shown(input)),
-            Self::Rejects(input) => format!("the rejects of {}", shown(input)),
-        }
-    }
 }
 
 /// The places that are taken so far.
@@ -59,11 +52,9 @@ impl<'a> TakenPaths<'a> {
             };
             Some((identity?, path))
         };
+        let with_real = |folder: &'a PathBuf| Some((folder.canonicalize().ok()?, &**folder));
         Self {
-            input_folders: folders
-                .iter()
-                .filter_map(|folder| Some((folder.canonicalize().ok()?, &**folder)))
-                .collect(),
+            input_folders: folders.iter().filter_map(with_real).collect(),
             inputs: inputs.filter_map(identity).collect(),
             real_folders: HashMap::new(),
             outputs: HashMap::new(),
@@ -84,11 +75,8 @@ impl<'a> TakenPaths<'a> {
                 shown(folder)
             )));
         }
-        self.refuse_input_folder(
-            flag,
-            folder,
-            &real_path(folder).map_err(Error::file("write", folder))?,
-        )
+        let real = real_path(folder).map_err(Error::file("write", folder))?;
+        self.refuse_input_folder(flag, folder, &real)
     }
 
     fn refuse_input_folder(&self, role: &str, path: &Path, real: &Path) -> Result<(), Error> {
@@ -119,17 +107,16 @@ impl<'a> TakenPaths<'a> {
         }
         let mut earlier = HashMap::new();
         for (flag, path) in outputs {
-            let (name, real, identity) = match is_standard(path) {
-                true => (
-                    "standard output".into(),
-                    Path::new(STDOUT).canonicalize(),
-                    Identity::of_stream(STDOUT),
-                ),
-                false => {
-                    (format!("{flag} {}", shown(path)), follow_links(path), Identity::of(path))
-                }
+            let is_stdout = is_standard(path);
+            let name = if is_stdout {
+                "standard output".into()
+            } else {
+                format!("{flag} {}", shown(path))
             };
+            let real =
+                if is_stdout { Path::new(STDOUT).canonicalize() } else { follow_links(path) };
             real.map_or(Ok(()), |real| self.refuse_input_folder(flag, path, &real))?;
+            let identity = if is_stdout { Identity::of_stream(STDOUT) } else { Identity::of(path) };
             let Some(identity) = identity else { continue };
             self.refuse_input(|| name.clone(), &identity)?;
             if let Some(other) = earlier.insert(identity, name.clone()) {
@@ -161,10 +148,8 @@ impl<'a> TakenPaths<'a> {
             self.refuse_input(|| format!("the output {}", shown(&path)), &identity)?;
         }
         if let Some(other) = self.outputs.insert(real.into(), owner) {
-            let one = other.describe();
-            let other = owner.describe();
             return Err(Error::Usage(format!(
-                "{one} and {other} would both go to {}; rename an input, or score them apart",
+                "{other} and {owner} would both go to {}; rename an input, or score them apart",
                 shown(&path)
             )));
         }

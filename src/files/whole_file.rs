@@ -142,12 +142,11 @@ fn folder_of(target: &Path) -> &Path {
 
 /// Whether a file has the name of one that is still being written, or that a kill has left.
 pub(crate) fn is_temporary(path: &Path) -> bool {
-    let letters = path
-        .file_name()
-        .and_then(|name| name.to_str()?.strip_prefix(HIDDEN_PREFIX)?.strip_suffix(HIDDEN_SUFFIX));
-    letters.is_some_and(|letters| {
-        letters.len() == HIDDEN_LETTERS && letters.bytes().all(|byte| byte.is_ascii_alphanumeric())
-    })
+    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    let letters =
+        name.strip_prefix(HIDDEN_PREFIX).and_then(|rest| rest.strip_suffix(HIDDEN_SUFFIX));
+    let letters = letters.unwrap_or_default();
+    letters.len() == HIDDEN_LETTERS && letters.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }
 
 /// Makes a file in `folder`, under a temporary name that is free.

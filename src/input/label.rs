@@ -70,11 +70,8 @@ impl Label {
                 wanted.keep.contains(name).then(|| Heading::new(name))
             };
             if !field.is_text && (is_id || kept_as.is_some()) {
-                let shown = format!(
-                    "{}={}",
-                    field.heading.spelt,
-                    field.value.as_deref().unwrap_or_default()
-                );
+                let value = field.value.as_deref().unwrap_or_default();
+                let shown = format!("{}={value}", field.heading.spelt);
                 return Err(Doubt::FolderIsNoText(excerpt(shown)).refusal(&self.name, None));
             }
             let text = field.value.as_ref().map(String::as_bytes);

@@ -64,13 +64,11 @@ impl<'a> ReadContext<'_, 'a> {
         // What ended the reading comes after the last record.
         let stats = std::mem::take(&mut self.status.stats);
         let label = self.status.label.clone();
-        self.scheduler.add(
-            Follower::Overflow,
-            Box::new(move |context: &mut ReadContext| {
-                *context.status = InputStatus { label, stats, ..InputStatus::default() };
-                parse(context)
-            }),
-        );
+        let task = move |context: &mut ReadContext| {
+            *context.status = InputStatus { label, stats, ..InputStatus::default() };
+            parse(context)
+        };
+        self.scheduler.add(Follower::Overflow, Box::new(task));
     }
 }
 

@@ -94,11 +94,10 @@ impl<'a> Rows<'a> {
             Content::Line => Value::Number(self.before.line(batch.row_lines[row]).into()),
             Content::Kept(column) => batch.kept(column, row),
             Content::Tiles => Value::Tiles(batch.tiles.get(row)),
-            Content::Tile(position) => batch
-                .tiles
-                .get(row)
-                .get(position)
-                .map_or(Value::Missing, |&tile| Value::Number(tile.into())),
+            Content::Tile(position) => match batch.tiles.get(row).get(position) {
+                Some(&tile) => Value::Number(tile.into()),
+                None => Value::Missing,
+            },
         }
     }
 

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use super::event::{Event, OnEvent};
+use super::event::{Event, OnEvent, tell_names};
 use super::plan::Plan;
 use super::probe::Probe;
 use super::scored::{ScoredBatch, Total};
@@ -25,7 +25,7 @@ pub(super) type OnBatch<'a> =
 
 /// Where the results go.
 #[derive(Default)]
-pub(super) enum Output<'a> {
+pub(super) enum ResultsTo<'a> {
     /// There is no file yet, or no longer one.
     #[default]
     Nowhere,
@@ -46,7 +46,7 @@ struct CurrentInput {
 
 #[derive(Default)]
 pub(super) struct Emitter<'a> {
-    pub output: Output<'a>,
+    pub output: ResultsTo<'a>,
     pub rejects: Option<TextWriter<'a>>,
     pub summary: Summary,
     pub probe: Probe,
@@ -67,7 +67,7 @@ impl<'a> Emitter<'a> {
     ) -> Result<(), Error> {
         if let Some(encoding) = plan.encoding() {
             self.summary.guarded += encoding.encoder.header().guarded;
-            self.output = Output::File(encoding.encoder.writer(out, encoding.compression)?);
+            self.output = ResultsTo::File(encoding.encoder.writer(out, encoding.compression)?);
             encoding.encoder.note().iter().for_each(|note| on_event(Event::Note(note)));
         }
         Ok(())
@@ -80,12 +80,12 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn flush(&mut self) -> Result<(), Error> {
-        if let Output::File(writer) = &mut self.output { writer.flush() } else { Ok(()) }
+        if let ResultsTo::File(writer) = &mut self.output { writer.flush() } else { Ok(()) }
     }
 
     /// Completes the results and the rejects.
     pub fn finish(&mut self) -> Result<(), Error> {
-        if let Output::File(writer) = std::mem::take(&mut self.output) {
+        if let ResultsTo::File(writer) = std::mem::take(&mut self.output) {
             writer.finish()?;
         }
         self.finish_rejects()
@@ -128,8 +128,7 @@ impl<'a> Emitter<'a> {
         let status = &scored.status;
         let file = &status.label.name;
         self.summary.files += u64::from(status.is_first);
-        status.skipped.notes.iter().for_each(|remark| on_event(Event::Note(remark)));
-        status.skipped.warnings.iter().for_each(|remark| on_event(Event::Warning(remark)));
+        tell_names(&status.skipped, &mut *on_event);
         if status.is_awaited {
             report(&Notice::Awaited, file, None, on_event);
         }
@@ -193,15 +192,10 @@ impl<'a> Emitter<'a> {
         for (set, play) in
             rows.filter(|(set, play)| set.matches(play.score) == Some(false)).take(wanted as usize)
         {
-            let message = format!(
-                "the score is {}, but {} was expected",
-                play.score,
-                excerpt(&*set.expected().unwrap_or_default())
-            );
-            on_event(Event::Mismatch(&Remark {
-                id: Some(set.id().into_owned()),
-                ..Remark::new(set.file(), Some(set.line()), message)
-            }));
+            let expected = excerpt(&*set.expected().unwrap_or_default());
+            let message = format!("the score is {}, but {expected} was expected", play.score);
+            let remark = Remark::new(set.file(), Some(set.line()), message);
+            on_event(Event::Mismatch(&Remark { id: Some(set.id().into_owned()), ..remark }));
         }
     }
 
@@ -209,22 +203,20 @@ impl<'a> Emitter<'a> {
         let ScoredBatch { status, batch, plays, summary, results, rejects, .. } = scored;
         let file = &*status.label.name;
         let before = self.total.position;
-        summary.bytes = status.stats.raw_bytes;
-        summary.guarded = results.text.guarded;
+
         let mut flow = ControlFlow::Continue(());
-        if let Output::Callback(on_batch) = &mut self.output
+        if let ResultsTo::Callback(on_batch) = &mut self.output
             && let ControlFlow::Break(count) = on_batch(batch, file, before, plays)
         {
             batch.truncate(count);
             plays.truncate(count);
-            *summary = Summary {
-                bytes: summary.bytes,
-                ..Summary::of(batch, plays, &plan.settings.rules.wanted)
-            };
+            *summary = Summary::of(batch, plays, &plan.settings.rules.wanted);
             flow = ControlFlow::Break(());
         }
+        summary.bytes = status.stats.raw_bytes;
+        summary.guarded = results.text.guarded;
         self.summary.add(summary, NumberedBatch { batch, file, before }, plays);
-        if let Output::File(writer) = &mut self.output {
+        if let ResultsTo::File(writer) = &mut self.output {
             writer.write(results)?;
         }
         if let Some(writer) = &mut self.rejects {

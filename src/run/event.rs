@@ -3,6 +3,7 @@
 use super::summary::Summary;
 use crate::data_set::DataSet;
 use crate::error::Remark;
+use crate::input::reader::SkippedNames;
 
 /// What a run tells its caller as it goes, in input order.
 #[derive(Clone, Copy, Debug)]
@@ -37,7 +38,13 @@ pub(super) type OnEvent<'e> = &'e mut (dyn FnMut(Event) + Send);
 
 /// Tells what was left out of the input folders.
 pub fn tell_skipped(data: &DataSet, on_event: impl FnMut(Event)) {
-    let (notes, warnings) = (data.listing.notes(), data.listing.warnings());
+    tell_names(&data.listing.skipped(), on_event);
+}
+
+pub(super) fn tell_names(
+    SkippedNames { notes, warnings }: &SkippedNames,
+    on_event: impl FnMut(Event),
+) {
     notes.iter().map(Event::Note).chain(warnings.iter().map(Event::Warning)).for_each(on_event);
 }
 

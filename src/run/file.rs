@@ -83,9 +83,8 @@ pub struct FileRun<'a> {
     results: Destination,
     rejects: Option<Destination>,
     summary: FileSummary,
-    /// Whether the results, and the rejects, are to take effect.
-    has_results: bool,
-    has_rejects: bool,
+    /// Whether the results are to take effect.
+    has_succeeded: bool,
 }
 
 impl<'a> FileRun<'a> {
@@ -115,17 +114,7 @@ impl<'a> FileRun<'a> {
         tell_skipped(&data, on_event);
         let (results, rejects) = destinations(output, options)?;
         let summary = FileSummary::default();
-        Ok(Self {
-            output,
-            options,
-            scoring,
-            data,
-            results,
-            rejects,
-            summary,
-            has_results: false,
-            has_rejects: false,
-        })
+        Ok(Self { output, options, scoring, data, results, rejects, summary, has_succeeded: false })
     }
 
     /// The number of input files, and their bytes if they are all regular files.
@@ -143,8 +132,8 @@ impl<'a> FileRun<'a> {
         let outcome = with_restart(|surveys| self.attempt(surveys, &mut on_event))
             .map_err(|error| self.results.failure(error))
             .and_then(|()| self.summary.scored.require_few_bad(self.options.max_bad, ""));
-        self.has_results = outcome.is_ok();
-        self.has_rejects = outcome.as_ref().err().is_none_or(Error::is_about_data);
+        self.has_succeeded = outcome.is_ok();
+        self.rejects.take_if(|_| outcome.as_ref().is_err_and(|error| !error.is_about_data()));
         let needs_all = self.scoring.check && !self.options.allow_unchecked;
         self.summary.failed_check = self.summary.scored.failed_check(needs_all, "the rows");
         outcome
@@ -185,9 +174,8 @@ impl<'a> FileRun<'a> {
 
     /// Puts the results in place if the scoring has succeeded, and the rejects also after bad input.
     pub fn commit(self) -> Result<FileSummary, Error> {
-        let rejects = self.rejects.filter(|_| self.has_rejects);
-        let results = self.has_results.then_some(self.results);
-        rejects.into_iter().chain(results).try_for_each(Destination::commit)?;
+        let results = self.has_succeeded.then_some(self.results);
+        self.rejects.into_iter().chain(results).try_for_each(Destination::commit)?;
         Ok(self.summary)
     }
 }

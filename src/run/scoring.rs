@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::ops::ControlFlow;
 
-use super::emitter::{Emitter, OnBatch, Output};
+use super::emitter::{Emitter, OnBatch, ResultsTo};
 use super::event::{Event, OnEvent};
 use super::job;
 use super::options::ScoreOptions;
@@ -95,7 +95,7 @@ impl<'a> Scoring<'a> {
         on_batch: OnBatch<'a>,
     ) -> Result<Self, Error> {
         let mut scoring = Self::without_output(options)?;
-        scoring.emitter.output = Output::Callback(on_batch);
+        scoring.emitter.output = ResultsTo::Callback(on_batch);
         Ok(scoring)
     }
 

@@ -138,10 +138,8 @@ impl Summary {
             *summary.reasons.entry(code).or_default() += 1;
         }
         if batch.rows() > 0 {
-            summary.has_kept = (0..batch.kept.len())
-                .take(wanted.keep.len())
-                .map(|column| batch.has_field(column))
-                .collect();
+            let named = (0..batch.kept.len()).take(wanted.keep.len());
+            summary.has_kept = named.map(|column| batch.has_field(column)).collect();
         }
         let checked = if wanted.check { plays } else { &[] };
         for matches in

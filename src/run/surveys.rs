@@ -21,7 +21,7 @@ use crate::wording::excerpt;
 /// What the inputs so far have shown. One with no records counts only while no other has any.
 #[derive(Clone, Default)]
 pub(super) struct Findings {
-    with_records: Survey,
+    pub with_records: Survey,
     empty: Survey,
 }
 
@@ -33,15 +33,6 @@ impl Findings {
             self.empty = Survey::default();
             self.empty.add_input(preview.survey);
         }
-    }
-
-    /// Findings that start with the columns of an earlier output.
-    pub fn after(earlier: Survey) -> Self {
-        Self { with_records: earlier, empty: Survey::default() }
-    }
-
-    pub fn order_like(&mut self, other: &Survey) {
-        self.with_records.order_like(other);
     }
 
     pub fn has_records(&self) -> bool {

@@ -79,13 +79,8 @@ fn run(
     returned: Receiver<Box<Batch>>,
 ) -> Result<Summary, Error> {
     let on_batch: OnBatch = Box::new(move |batch, file, before, plays| {
-        let lent = Box::new(std::mem::take(batch));
-        _ = caller.send(Message::Results {
-            batch: lent,
-            plays: plays.to_vec(),
-            file: file.to_owned(),
-            before,
-        });
+        let (lent, plays) = (Box::new(std::mem::take(batch)), plays.to_vec());
+        _ = caller.send(Message::Results { batch: lent, plays, file: file.to_owned(), before });
         let Ok(lent) = returned.recv() else { return ControlFlow::Break(0) };
         *batch = *lent;
         ControlFlow::Continue(())

@@ -78,10 +78,8 @@ pub fn read_sets(
 ) -> Result<(), Error> {
     let options = ScoreOptions { read: options.clone(), skip_bad: true, ..ScoreOptions::default() };
     let on_batch: OnBatch = Box::new(|batch, file, before, _| {
-        NumberedBatch { batch, file, before }
-            .records()
-            .try_for_each(&mut on_record)
-            .map_break(|()| 0)
+        let mut records = NumberedBatch { batch, file, before }.records();
+        records.try_for_each(&mut on_record).map_break(|()| 0)
     });
     let mut scoring = Scoring::with_callback(&options, on_batch)?;
     scoring.stop_after(Stage::Parse);

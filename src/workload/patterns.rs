@@ -43,7 +43,7 @@ impl Pattern {
 
     pub(super) fn fill(
         self,
-        values: Values,
+        values: ValueRange,
         odd_ratio: Option<f64>,
         random: &mut Random,
         tiles: &mut [u32],
@@ -84,12 +84,12 @@ impl Pattern {
 
 /// The numbers that tiles may hold, both ends included.
 #[derive(Clone, Copy)]
-pub(super) struct Values {
+pub(super) struct ValueRange {
     pub low: u32,
     pub high: u32,
 }
 
-impl Values {
+impl ValueRange {
     pub fn has(self, is_odd: bool) -> bool {
         self.low < self.high || (self.low % 2 == 1) == is_odd
     }
@@ -127,13 +127,13 @@ impl Values {
 
 /// Starting in the heavy run crosses it twice. The light tiles are so few or so small that their
 /// whole zigzag, under count² × cap / 2, earns less than that second crossing.
-fn heavy_end(Values { low, high }: Values, random: &mut Random, tiles: &mut [u32]) {
+fn heavy_end(ValueRange { low, high }: ValueRange, random: &mut Random, tiles: &mut [u32]) {
     let length = tiles.len() as u32;
     let cap = (high / length).max(low + 1).min(high);
     let count = (u64::from(length) * u64::from(high) / (4 * u64::from(cap))).isqrt();
     let (light, heavy) = tiles.split_at_mut(count as usize);
-    light.fill_with(|| Values { low, high: cap }.uniform(random));
-    heavy.fill_with(|| Values { low: low.max(high / 2), high }.of_parity(false, random));
+    light.fill_with(|| ValueRange { low, high: cap }.uniform(random));
+    heavy.fill_with(|| ValueRange { low: low.max(high / 2), high }.of_parity(false, random));
     if random.chance(0.5) {
         tiles.reverse();
     }
@@ -141,7 +141,7 @@ fn heavy_end(Values { low, high }: Values, random: &mut Random, tiles: &mut [u32
 
 /// Odd tiles make the longest game. The middle one may be even at no cost in turns, and then its
 /// first visit pays in full.
-fn worst(Values { low, high }: Values, tiles: &mut [u32]) {
+fn worst(ValueRange { low, high }: ValueRange, tiles: &mut [u32]) {
     tiles.fill((high - 1 + high % 2).max(low));
     tiles[tiles.len() / 2] = high;
 }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::patterns::{Pattern, Values};
+use super::patterns::{Pattern, ValueRange};
 use crate::game::{CONTEST_TILES, MAX_TILE};
 use crate::input::DEFAULT_MAX_RECORD_SIZE;
 use crate::random::Random;
@@ -77,8 +77,8 @@ impl Shape {
         length.start().midpoint(*length.end()) as usize * self.tile_size() + 24
     }
 
-    fn range(&self) -> Values {
-        Values { low: *self.values.start(), high: *self.values.end() }
+    fn range(&self) -> ValueRange {
+        ValueRange { low: *self.values.start(), high: *self.values.end() }
     }
 
     /// The most bytes that a tile takes in a file, with its comma.

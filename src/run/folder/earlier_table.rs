@@ -1,7 +1,7 @@
 //! The columns of an output that an earlier run wrote.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,6 +13,7 @@ use crate::input::{Depth, StoredColumns, Survey};
 use crate::output::{OutputSettings, USUAL};
 use crate::run::options::ScoreOptions;
 use crate::syntax::names::normalise;
+use crate::text::source::decompressed;
 
 pub(super) struct EarlierTable {
     pub path: PathBuf,
@@ -34,14 +35,10 @@ impl EarlierTable {
 
     /// The column names and types, as they were described when the table was settled.
     pub fn description(&self) -> Vec<(String, String)> {
-        let describe = |(column, name): (usize, &String)| {
-            let key = Some(name.as_str()).filter(|_| column > 0);
-            (
-                name.clone(),
-                self.types.as_ref().map(|types| types.description(key)).unwrap_or_default(),
-            )
-        };
-        self.names.iter().enumerate().map(describe).collect()
+        let kind =
+            |key| self.types.as_ref().map(|types| types.description(key)).unwrap_or_default();
+        let keys = [None].into_iter().chain(self.names[1..].iter().map(|name| Some(&**name)));
+        self.names.iter().cloned().zip(keys.map(kind)).collect()
     }
 
     /// What the inputs of a run with these `options` must have shown to give it its columns.
@@ -56,13 +53,10 @@ impl EarlierTable {
             _ => Heading::new(name),
         };
         let headings: Vec<_> = kept.iter().map(heading).collect();
-        let keys: Vec<_> = kept
-            .iter()
-            .zip(&headings)
-            .map(|(name, heading)| (name.as_str(), heading.key(&tiles)))
-            .collect();
-        let types = Some(self.path.to_string_lossy().into_owned())
-            .zip(self.types.as_ref().map(|types| types.as_earlier(&keys, stands_for_inputs)));
+        let keys = headings.iter().map(|heading| heading.key(&tiles));
+        let keys: Vec<_> = kept.iter().map(String::as_str).zip(keys).collect();
+        let types = self.types.as_ref().map(|types| types.as_earlier(&keys, stands_for_inputs));
+        let types = types.map(|types| (self.path.to_string_lossy().into_owned(), types));
         Survey::of_fields(&headings, &tiles, types)
     }
 }
@@ -86,11 +80,7 @@ fn parquet_columns(path: &Path) -> Result<NamesAndTypes, Error> {
 
 /// The names in the first row, without the guards that we gave them.
 fn header(file: File, path: &Path, options: &OutputSettings) -> io::Result<Vec<String>> {
-    let text: Box<dyn Read> = match Compression::of_path(path) {
-        Compression::None => Box::new(file),
-        Compression::Gzip => Box::new(flate2::read::MultiGzDecoder::new(file)),
-        Compression::Zstd => Box::new(zstd::Decoder::new(file)?),
-    };
+    let text = decompressed(Box::new(file), Compression::of_path(path))?;
     let delimiter = if options.format == Format::Tsv { b'\t' } else { b',' };
     let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).from_reader(text);
     let name = |cell: &[u8]| {

@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 use super::options::Stale;
 use super::scope::InputScope;
 use super::stale::{ExistingFile, Fate, PlannedOutputs, StaleReason};
-use super::targets::Output;
+use super::targets::TargetPath;
 use crate::data_set::is_hidden;
 use crate::error::Error;
 use crate::files::is_temporary;
@@ -52,8 +52,7 @@ pub(super) struct ExistingOutputs {
 pub(super) struct Circumstances<'a> {
     pub ledger: &'a Ledger,
     pub taken: &'a TakenPaths<'a>,
-    pub scope: &'a InputScope,
-    pub spelt_scope: &'a InputScope,
+    pub scopes: &'a [InputScope],
     pub choice: Option<Stale>,
 }
 
@@ -61,12 +60,12 @@ impl ExistingOutputs {
     pub fn find(
         kind: OutputKind,
         folder: &Path,
-        outputs: &[&Output],
+        outputs: &[&TargetPath],
         circumstances: &Circumstances,
     ) -> Result<Self, Error> {
-        let Circumstances { ledger, taken, scope, spelt_scope, choice } = *circumstances;
+        let Circumstances { ledger, taken, scopes, choice } = *circumstances;
         let names: Vec<_> = outputs.iter().map(|output| &*output.name).collect();
-        let planned = PlannedOutputs::new(kind, &names, scope, spelt_scope);
+        let planned = PlannedOutputs::new(kind, &names, scopes);
         let known: HashMap<_, _> =
             outputs.iter().map(|output| (output.key, &output.earlier)).collect();
         let missing = ledger.outputs().into_iter().filter(|key| key.kind == kind).collect();
@@ -79,9 +78,7 @@ impl ExistingOutputs {
                 known.get(&key).map_or_else(|| path.metadata().ok(), |&known| known.clone());
             let file = ExistingFile {
                 name,
-                mark: metadata
-                    .as_ref()
-                    .and_then(|metadata| ledger.mark(key, output_state(metadata))),
+                mark: metadata.as_ref().and_then(|file| ledger.mark(key, output_state(file))),
                 is_input: metadata.is_some_and(|metadata| taken.is_input(&path, &metadata)),
                 is_folder,
             };
@@ -129,13 +126,10 @@ impl ExistingOutputs {
             }
         }
         let ledgers = found.iter().filter(|(path, _)| path.ends_with(FOLDER_NAME));
-        let inner: Vec<_> = ledgers
-            .filter_map(|(path, _)| path.parent())
-            .filter(|&folder| folder != self.folder)
-            .collect();
-        let is_left_over = |path: &&PathBuf| {
-            is_temporary(path) && !inner.iter().any(|folder| path.starts_with(folder))
-        };
+        let folders = ledgers.filter_map(|(path, _)| path.parent());
+        let inner: Vec<_> = folders.filter(|&folder| folder != self.folder).collect();
+        let is_inner = |path: &Path| inner.iter().any(|folder| path.starts_with(folder));
+        let is_left_over = |path: &&PathBuf| is_temporary(path) && !is_inner(path);
         self.temporary = found.iter().map(|(path, _)| path).filter(is_left_over).cloned().collect();
         found.retain(|(path, _)| !self.temporary.contains(path));
         Ok(found)
@@ -148,7 +142,7 @@ impl ExistingOutputs {
     }
 
     /// Whether an `output` cannot have its name until something else has gone.
-    pub fn blocks(&self, output: &Output) -> bool {
+    pub fn blocks(&self, output: &TargetPath) -> bool {
         output.earlier.as_ref().is_some_and(fs::Metadata::is_dir)
             || !self.displaced.is_empty()
                 && output.path.ancestors().any(|path| self.displaced.contains(path))
@@ -167,11 +161,8 @@ impl ExistingOutputs {
                 )));
             };
             ledger.remove(mark.output, path)?;
-            _ = path
-                .ancestors()
-                .skip(1)
-                .take_while(|&folder| folder != self.folder)
-                .try_for_each(fs::remove_dir);
+            let folders = path.ancestors().skip(1);
+            _ = folders.take_while(|&folder| folder != self.folder).try_for_each(fs::remove_dir);
         }
         Ok(())
     }

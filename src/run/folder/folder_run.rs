@@ -47,16 +47,15 @@ impl<'a> FolderRun<'a> {
     pub fn new(scorer: &'a FileScorer, targets: &'a [Target]) -> Self {
         let options = scorer.options;
         let is_allowed = |mark: &Mark| counts(mark, 0).require_few_bad(options.max_bad, "").is_ok();
-        let finished = |target| {
-            (options.update || options.dry_run)
-                .then(|| scorer.fingerprint.finished(target, scorer.ledger))
-                .flatten()
-                .filter(is_allowed)
-        };
+        let finished =
+            |target| scorer.fingerprint.finished(target, scorer.ledger).filter(is_allowed);
+        let finished = targets
+            .iter()
+            .map(|target| (options.update || options.dry_run).then(|| finished(target))?);
         Self {
             scorer,
             targets,
-            finished: targets.iter().map(finished).collect(),
+            finished: finished.collect(),
             reports: BTreeMap::new(),
             waiting: Vec::new(),
         }
@@ -66,13 +65,11 @@ impl<'a> FolderRun<'a> {
     pub fn planned(&mut self) -> Result<Vec<PlannedFile>, Error> {
         let FileScorer { settings, threads, results, rejects, .. } = *self.scorer;
         if let Some(settler) = self.table_settler()?.filter(|settler| !self.is_settled(settler)) {
-            let table = self
-                .extended_table(&settler, Reading::Whole)
-                .or_else(|| self.surveyed_table(&settler).ok());
-            let hash = table.map(|table| table.hash);
-            self.finished
-                .iter_mut()
-                .for_each(|mark| _ = mark.take_if(|mark| Some(mark.table) != hash));
+            let table = self.extended_table(&settler, Reading::Whole);
+            let table = table.or_else(|| self.surveyed_table(&settler).ok());
+            for mark in &mut self.finished {
+                mark.take_if(|mark| table.as_ref().is_none_or(|table| table.hash != mark.table));
+            }
         }
         let mut planned = Vec::new();
         for ((target, finished), detail) in
@@ -87,11 +84,8 @@ impl<'a> FolderRun<'a> {
         }
         let rejects = rejects.iter().flat_map(|rejects| &rejects.stale);
         for file in results.stale.iter().chain(rejects.filter(|file| file.is_in_way)) {
-            planned.push(PlannedFile {
-                path: file.path.clone(),
-                state: FileState::Stale,
-                detail: file.reason.to_string(),
-            });
+            let detail = file.reason.to_string();
+            planned.push(PlannedFile { path: file.path.clone(), state: FileState::Stale, detail });
         }
         Ok(planned)
     }
@@ -131,10 +125,8 @@ impl<'a> FolderRun<'a> {
 
     /// Hash of the finished inputs, and of the tables of their results.
     fn basis(&self) -> u64 {
-        let marks = self.finished.iter().flatten();
-        marks
-            .map(|mark| unstable_hash((mark.work, mark.table, mark.input.path)))
-            .fold(0, u64::wrapping_add)
+        let hash = |mark: &Mark| unstable_hash((mark.work, mark.table, mark.input.path));
+        self.finished.iter().flatten().map(hash).fold(0, u64::wrapping_add)
     }
 
     /// Whether the table of the finished results is the one that their inputs alone give. It is not
@@ -162,12 +154,10 @@ impl<'a> FolderRun<'a> {
     }
 
     fn surveyed_table(&self, settler: &TableSettler) -> Result<SharedTable, Error> {
-        let is_earlier = |&number: &usize| {
-            self.finished[number].is_some() && !self.reports.contains_key(&number)
-        };
-        let earlier = (0..self.targets.len())
-            .find(is_earlier)
-            .map(|number| &*self.targets[number].results.path);
+        let mut earlier =
+            (0..self.targets.len()).filter(|number| !self.reports.contains_key(number));
+        let earlier = earlier.find(|&number| self.finished[number].is_some());
+        let earlier = earlier.map(|number| &*self.targets[number].results.path);
         settler.survey(&self.targets.iter().collect::<Vec<_>>(), earlier)
     }
 
@@ -195,10 +185,9 @@ impl<'a> FolderRun<'a> {
         let Some(format) = options.format.filter(|&format| format != Format::Jsonl) else {
             return Ok(None);
         };
-        let file = options.file();
         let mut settler = TableSettler {
             options: scoring,
-            file,
+            file: options.file(),
             settings,
             threads,
             kept: Vec::new(),
@@ -206,11 +195,9 @@ impl<'a> FolderRun<'a> {
         };
         for StaleFile { path, mark, fate, .. } in &results.stale {
             if matches!(fate, Fate::Kept(_)) && Format::of_path(path) == Some(format) {
-                let is_as_written = |mark: &&Mark| {
-                    path.metadata().is_ok_and(|now| output_state(&now) == mark.state)
-                };
-                settler
-                    .keep(path, mark.as_ref().filter(is_as_written).map_or(0, |mark| mark.table))?;
+                let state = path.metadata().ok().as_ref().map(output_state);
+                let mark = mark.as_ref().filter(|mark| Some(mark.state) == state);
+                settler.keep(path, mark.map_or(0, |mark| mark.table))?;
             }
         }
         Ok(Some(settler))

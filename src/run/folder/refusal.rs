@@ -24,23 +24,16 @@ pub(super) fn refuse_stale(
         return Ok(());
     }
     let mut parts = Vec::new();
-    if !stale.is_empty() {
-        let are_overwritten = choice == Some(Stale::Keep);
-        let which = if are_overwritten { " in the way of new results" } else { "" };
-        parts.push(format!(
-            "the output folder has {}{which}{}",
-            counted(stale.len() as u64, "stale file"),
-            some_of(&stale)
-        ));
+    let overwritten = if choice == Some(Stale::Keep) { " in the way of new results" } else { "" };
+    for (folder, files, noun, place) in [
+        ("output", &stale, "stale file", overwritten),
+        ("rejects", &in_way, "file", " in the way of new rejects"),
+    ] {
+        if !files.is_empty() {
+            let count = counted(files.len() as u64, noun);
+            parts.push(format!("the {folder} folder has {count}{place}{}", some_of(files)));
+        }
     }
-    if !in_way.is_empty() {
-        parts.push(format!(
-            "the rejects folder has {} in the way of new rejects{}",
-            counted(in_way.len() as u64, "file"),
-            some_of(&in_way)
-        ));
-    }
-
     let can_delete = choice != Some(Stale::Delete)
         && all().all(|file| file.reason.allows_deleting())
         && has_records();
@@ -52,7 +45,8 @@ pub(super) fn refuse_stale(
     }];
     ways.extend(can_keep.then_some("pass --stale keep to leave them"));
     parts.push(ways.join(", or "));
-    if !in_way.is_empty() || all().any(|file| file.reason == StaleReason::InputIsElsewhere) {
+    let may_have_moved = all().any(|file| file.reason == StaleReason::InputIsElsewhere);
+    if !in_way.is_empty() || may_have_moved {
         let folders = if rejects.is_some() {
             "folders of its own for results and rejects"
         } else {
@@ -62,7 +56,7 @@ pub(super) fn refuse_stale(
             "if they come from another input, such as another day's, give this run {folders}"
         ));
     }
-    if all().any(|file| file.reason == StaleReason::InputIsElsewhere) {
+    if may_have_moved {
         let with_rejects =
             rejects.map(|rejects| format!(" and {}", shown(&rejects.folder))).unwrap_or_default();
         parts.push(format!(

@@ -18,7 +18,7 @@ use crate::files::ledger::{Ledger, remove_if_there};
 use crate::files::mark::OutputKind;
 use crate::files::state::seen_from;
 use crate::files::taken_paths::real_path;
-use crate::files::{OutputFile, is_standard};
+use crate::files::{Destination, is_standard};
 use crate::format::Format;
 use crate::input::Depth;
 use crate::ordered::Threads;
@@ -61,11 +61,7 @@ pub fn score_folder(
     if failures.is_empty() {
         return Ok(summary);
     }
-    Err(FolderError {
-        error: failures.remove(0),
-        others: failures.into(),
-        summary: Box::new(summary),
-    })
+    Err(FolderError { error: failures.remove(0), others: failures.into(), summary: summary.into() })
 }
 
 fn run(
@@ -78,9 +74,8 @@ fn run(
     let scoring = options.scoring();
     let file = options.file();
     let mut settings = scoring.settings()?;
-    settings.keeps_unnamed_index = file.keeps_all
-        && file.loses_rows
-        && options.format.is_none_or(|format| format == Format::Parquet);
+    let may_be_parquet = options.format.is_none_or(|format| format == Format::Parquet);
+    settings.keeps_unnamed_index = may_be_parquet && file.keeps_all && file.loses_rows;
     file.check()?;
     let threads = Threads::new(options.score.threads)?;
 
@@ -90,8 +85,11 @@ fn run(
         inputs.failure.take().or(paths.is_empty().then(|| Error::input("there is no input")));
     let mut taken = inputs.taken_paths(&[]);
     let real_output = real_path(output).map_err(Error::file("write", output))?;
-    let scope = InputScope::of(&inputs, &real_output);
-    let targets = targets(&inputs, &scope, output, options, &mut taken)?;
+    let mut scopes = vec![InputScope::of(&inputs, &real_output)];
+    if seen_from(output, &real_output) != Path::new("") {
+        scopes.push(InputScope::of(&inputs, output));
+    }
+    let targets = targets(&inputs, &scopes[0], output, options, &mut taken)?;
     let ledger = take_folder(output, options, failure.map_or(Ok(()), Err))?;
     tell_skipped(&inputs, &mut *on_event);
     if let Some(cause) = &ledger.lock_failure {
@@ -101,16 +99,8 @@ fn run(
         on_event(Event::Warning(&Remark::new(&output.to_string_lossy(), None, message)));
     }
 
-    let has_links = seen_from(output, &real_output) != Path::new("");
-    let spelt_scope = has_links.then(|| InputScope::of(&inputs, output));
-    let spelt_scope = spelt_scope.as_ref().unwrap_or(&scope);
-    let circumstances = Circumstances {
-        ledger: &ledger,
-        taken: &taken,
-        scope: &scope,
-        spelt_scope,
-        choice: options.stale,
-    };
+    let circumstances =
+        Circumstances { ledger: &ledger, taken: &taken, scopes: &scopes, choice: options.stale };
     let outputs: Vec<_> = targets.iter().map(|target| &target.results).collect();
     let results = ExistingOutputs::find(OutputKind::Results, output, &outputs, &circumstances)?;
     let outputs: Vec<_> = targets.iter().flat_map(|target| &target.rejects).collect();
@@ -134,12 +124,8 @@ fn run(
         report.summary.planned = folder.planned()?;
         return Ok(());
     }
-    let has_records = |target: &Target| {
-        target
-            .input()
-            .preview(&settings, Depth::Names, &mut || {})
-            .is_none_or(|preview| !preview.is_empty)
-    };
+    let preview = |target: &Target| target.input().preview(&settings, Depth::Names, &mut || {});
+    let has_records = |target| preview(target).is_none_or(|preview| !preview.is_empty);
     refuse_stale(&results, rejects.as_ref(), options.stale, || targets.iter().any(has_records))?;
     results.tidy(&ledger)?;
     rejects.iter().try_for_each(|rejects| rejects.tidy(&ledger))?;
@@ -157,10 +143,7 @@ fn run(
     }
     let is_success = is_success??;
     if is_success {
-        let path = output.join(SUCCESS_NAME);
-        OutputFile::create(&path)
-            .and_then(OutputFile::commit)
-            .map_err(Error::file("write", &path))?;
+        Destination::create(&output.join(SUCCESS_NAME))?.commit()?;
         report.summary.is_success = true;
     }
     Ok(())

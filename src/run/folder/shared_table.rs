@@ -21,6 +21,12 @@ pub(super) struct SharedTable {
     pub hash: u64,
 }
 
+impl SharedTable {
+    fn is_that_of(&self, earlier: &EarlierTable) -> bool {
+        self.columns.description() == earlier.description()
+    }
+}
+
 /// How much of each input is read to settle a table.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Reading {
@@ -57,12 +63,12 @@ impl TableSettler<'_> {
         targets: &[&Target],
         reading: Reading,
     ) -> Option<SharedTable> {
-        let finished = finished.map(|path| EarlierTable::read(path, &self.file).ok().flatten());
-        let finished = finished.map_or(Some(None), |table| table.map(Some))?;
+        let finished = match finished {
+            Some(path) => Some(EarlierTable::read(path, &self.file).ok()??),
+            None => None,
+        };
         let table = self.settle(&self.findings(finished.as_ref(), targets, reading)).ok()?;
-        finished
-            .is_none_or(|finished| finished.description() == table.columns.description())
-            .then_some(table)
+        finished.is_none_or(|finished| table.is_that_of(&finished)).then_some(table)
     }
 
     /// The table that holds every record of the `targets`. If it has the same columns as the results at
@@ -78,11 +84,9 @@ impl TableSettler<'_> {
         else {
             return Ok(table);
         };
-        findings.order_like(&finished.survey(self.options, false));
+        findings.with_records.order_like(&finished.survey(self.options, false));
         let reordered = self.settle(&findings).ok();
-        Ok(reordered
-            .filter(|reordered| reordered.columns.description() == finished.description())
-            .unwrap_or(table))
+        Ok(reordered.filter(|reordered| reordered.is_that_of(&finished)).unwrap_or(table))
     }
 
     /// What the `targets` show, after the results that stay, or else after `finished` ones.
@@ -94,7 +98,8 @@ impl TableSettler<'_> {
     ) -> Findings {
         let kept = self.kept.first().map(|table| table.survey(self.options, false));
         let earlier = kept.or_else(|| finished.map(|table| table.survey(self.options, true)));
-        let mut findings = earlier.map(Findings::after).unwrap_or_default();
+        let mut findings = Findings::default();
+        findings.with_records = earlier.unwrap_or_default();
         let mut inputs: Vec<_> = targets.iter().map(|target| target.input()).collect();
         match (self.options.depth(self.file.format), reading) {
             (Depth::Format, _) => {}

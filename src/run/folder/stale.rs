@@ -70,30 +70,21 @@ pub(super) struct PlannedOutputs<'a> {
     inputs: HashMap<&'a OsStr, usize>,
     folders: HashSet<&'a OsStr>,
     endings: HashSet<String>,
-    scope: &'a InputScope,
-    /// Release 0.4.0 did not resolve the links in the output's path, so its marks fit this scope.
-    spelt_scope: &'a InputScope,
+    /// The scope of the inputs, and perhaps the same with the links in the output's path unresolved,
+    /// as release 0.4.0 had it.
+    scopes: &'a [InputScope],
 }
 
 impl<'a> PlannedOutputs<'a> {
-    pub fn new(
-        kind: OutputKind,
-        names: &[&'a Path],
-        scope: &'a InputScope,
-        spelt_scope: &'a InputScope,
-    ) -> Self {
+    pub fn new(kind: OutputKind, names: &[&'a Path], scopes: &'a [InputScope]) -> Self {
         let endings = names.iter().map(|name| inner_ending(name));
+        let folders = names.iter().flat_map(|name| name.ancestors().skip(1));
         Self {
             kind,
             inputs: names.iter().map(|name| name.as_os_str()).zip(0..).collect(),
-            folders: names
-                .iter()
-                .flat_map(|name| name.ancestors().skip(1))
-                .map(Path::as_os_str)
-                .collect(),
+            folders: folders.map(Path::as_os_str).collect(),
             endings: endings.chain(DATA_ENDINGS.map(String::from)).collect(),
-            scope,
-            spelt_scope,
+            scopes,
         }
     }
 
@@ -111,7 +102,7 @@ impl<'a> PlannedOutputs<'a> {
 
     /// The scopes in which the input of a `mark` may have been noted.
     fn scopes(&self, mark: &Mark) -> impl Iterator<Item = &InputScope> {
-        [self.scope].into_iter().chain(mark.contents.is_none().then_some(self.spelt_scope))
+        self.scopes.iter().take(if mark.contents.is_none() { 2 } else { 1 })
     }
 
     /// Why a `file` that is not simply replaced is stale. `is_intact` says that its bytes are ours.
@@ -184,14 +175,11 @@ mod tests {
     /// A `file` is its name, and then perhaps the input in its mark, and words that say more.
     fn fates(kind: OutputKind, file: &str) -> [Fate; 3] {
         let names = ["a.csv", "sets.pq/0.pq", "one.pq", "b.txt.gz", "x.csv"].map(Path::new);
-        let [scope, spelt_scope] = ["lake", "../lake"].map(|lake| {
+        let scopes = ["lake", "../lake"].map(|lake| {
             let mut scope = InputScope::default();
             scope.add_folder(Path::new(lake), names[..4].iter().copied());
-            scope.add_files(
-                Path::new("day"),
-                names[4..].iter().copied(),
-                Some(vec!["x.csv".into(), "y.csv".into()]),
-            );
+            let entries = vec!["x.csv".into(), "y.csv".into()];
+            scope.add_files(Path::new("day"), names[4..].iter().copied(), Some(entries));
             scope
         });
         let words: Vec<_> = file.split(' ').collect();
@@ -211,7 +199,7 @@ mod tests {
             is_input: words.contains(&"input"),
             is_folder: words.contains(&"folder"),
         };
-        let outputs = PlannedOutputs::new(kind, &names, &scope, &spelt_scope);
+        let outputs = PlannedOutputs::new(kind, &names, &scopes);
         [None, Some(Stale::Keep), Some(Stale::Delete)]
             .map(|choice| outputs.fate(&file, choice, || !words.contains(&"changed")))
     }

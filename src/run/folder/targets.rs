@@ -20,13 +20,13 @@ pub(super) const SUCCESS_NAME: &str = "_SUCCESS";
 pub(super) struct Target<'a> {
     pub input: &'a DataFile,
     pub place: &'a InputPlace,
-    pub results: Output,
-    pub rejects: Option<Output>,
+    pub results: TargetPath,
+    pub rejects: Option<TargetPath>,
     /// The path that the results would have if no partition were renamed.
     unrenamed: PathBuf,
 }
 
-pub(super) struct Output {
+pub(super) struct TargetPath {
     pub key: OutputKey,
     /// The output's path below the folder for its kind, and its whole path.
     pub name: PathBuf,
@@ -51,40 +51,23 @@ pub(super) fn targets<'a>(
 ) -> Result<Vec<Target<'a>>, Error> {
     check_places(output, options, taken)?;
     let taken_names = options.score.own_table().taken;
-    let mut take = |kind, folder: &Path, name: &Path, owner| {
-        let OutputPath { path, earlier } = taken.take(folder.join(name), owner)?;
-        Ok::<_, Error>(Output {
-            key: OutputKey::new(kind, name),
-            name: name.to_owned(),
-            path,
-            earlier,
-        })
+    let mut take = |kind, folder: &Path, name: PathBuf, owner| {
+        let OutputPath { path, earlier } = taken.take(folder.join(&name), owner)?;
+        let key = OutputKey::new(kind, &name);
+        Ok::<_, Error>(TargetPath { key, name, path, earlier })
     };
     let target = |(input, place): (&'a DataFile, _)| {
-        let format = options.format.or(is_judge_file(&input.relative).then_some(Format::Csv));
-        let name = format
-            .map_or_else(|| input.relative.clone(), |format| with_format(&input.relative, format));
-        let results = take(
-            OutputKind::Results,
-            output,
-            &with_partitions_renamed(&name, &taken_names),
-            Owner::Results(&input.path),
-        )?;
+        let DataFile { path, relative, .. } = input;
+        let format = options.format.or(is_judge_file(relative).then_some(Format::Csv));
+        let name = format.map_or_else(|| relative.clone(), |format| with_format(relative, format));
+        let renamed = with_partitions_renamed(&name, &taken_names);
+        let results = take(OutputKind::Results, output, renamed, Owner::Results(path))?;
         let rejects = options.rejects.as_ref().map(|folder| {
-            take(
-                OutputKind::Rejects,
-                folder,
-                &input.relative.with_added_extension("jsonl"),
-                Owner::Rejects(&input.path),
-            )
+            let name = relative.with_added_extension("jsonl");
+            take(OutputKind::Rejects, folder, name, Owner::Rejects(path))
         });
-        Ok(Target {
-            input,
-            place,
-            results,
-            rejects: rejects.transpose()?,
-            unrenamed: output.join(name),
-        })
+        let unrenamed = output.join(name);
+        Ok(Target { input, place, results, rejects: rejects.transpose()?, unrenamed })
     };
     inputs.files.iter().zip(&scope.places).map(target).collect()
 }
@@ -109,10 +92,7 @@ fn check_places(
         }
     }
     taken.take(output.join(SUCCESS_NAME), Owner::Run)?;
-    options
-        .report
-        .iter()
-        .try_for_each(|report| taken.take(report.clone(), Owner::Summary).map(drop))
+    options.report.clone().map_or(Ok(()), |report| taken.take(report, Owner::Summary).map(drop))
 }
 
 /// A reader lets a partition's key hide a column of that name.

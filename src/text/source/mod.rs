@@ -10,4 +10,5 @@ mod text;
 pub(crate) use block::{Block, Ending};
 pub(crate) use blocks::{Blocks, Limits, ReadStats, Reserve};
 pub(crate) use claims::Claims;
+pub(crate) use stream::decompressed;
 pub(crate) use text::{Source, Stop};

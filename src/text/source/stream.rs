@@ -57,7 +57,8 @@ impl<'a> Stream<'a> {
         let (start, raw) =
             peek(metered).map_err(|cause| meter.error(&name, Compression::None, cause))?;
         let compression = Wrapping::of(&start, chosen).compression;
-        let (start, plain) = (unpacked(raw, compression).and_then(peek))
+        let (start, plain) = decompressed(raw, compression)
+            .and_then(peek)
             .map_err(|cause| meter.error(&name, compression, cause))?;
         let wrapping = Wrapping { compression, ..Wrapping::of(&start, chosen) };
         let mut decoder = DecodeReaderBytesBuilder::new();
@@ -73,21 +74,22 @@ impl<'a> Stream<'a> {
 
     pub fn read(&mut self, buffer: &mut [u8]) -> Result<usize, Error> {
         let compression = self.wrapping.compression;
-        let most = if compression == Compression::None {
-            buffer.len()
-        } else {
-            UNPACKED_AT_ONCE.min(buffer.len())
-        };
+        let most = if compression == Compression::None { usize::MAX } else { UNPACKED_AT_ONCE };
+        let most = most.min(buffer.len());
         let read = self.reader.read(&mut buffer[..most]);
         read.map_err(|cause| self.meter.error(&self.name, compression, cause))
     }
 }
 
-fn unpacked<'a>(raw: Reader<'a>, compression: Compression) -> io::Result<Reader<'a>> {
+pub(crate) fn decompressed<'a>(
+    raw: Reader<'a>,
+    compression: Compression,
+) -> io::Result<Reader<'a>> {
     Ok(match compression {
         Compression::None => raw,
         Compression::Gzip => {
-            Box::new(GzipMembers::new(BufReader::with_capacity(UNPACKED_AT_ONCE, raw)))
+            let raw = BufReader::with_capacity(UNPACKED_AT_ONCE, raw);
+            Box::new(GzipMembers(Some(GzDecoder::new(raw))))
         }
         Compression::Zstd => {
             let mut decoder = zstd::Decoder::new(raw)?;
@@ -100,12 +102,6 @@ fn unpacked<'a>(raw: Reader<'a>, compression: Compression) -> io::Result<Reader<
 
 /// Reads every member of a gzip file. As gzip itself does, it ignores zero bytes after one.
 struct GzipMembers<R>(Option<GzDecoder<R>>);
-
-impl<R: BufRead> GzipMembers<R> {
-    fn new(raw: R) -> Self {
-        Self(Some(GzDecoder::new(raw)))
-    }
-}
 
 impl<R: BufRead> Read for GzipMembers<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
