@@ -82,11 +82,8 @@ impl Console {
         let sets = Arc::<AtomicU64>::default();
         let counted = sets.clone();
         let sets_per_second = move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
-            _ = write!(
-                out,
-                "{} sets/s",
-                rate(counted.load(Relaxed) as f64 / state.elapsed().as_secs_f64())
-            );
+            let speed = counted.load(Relaxed) as f64 / state.elapsed().as_secs_f64();
+            _ = write!(out, "{} sets/s", rate(speed));
         };
         let style = ProgressStyle::with_template(template).expect("the templates are valid");
         let bar = if quiet || results_on_terminal {

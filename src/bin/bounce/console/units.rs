@@ -30,10 +30,8 @@ pub(crate) fn parse_max_bad(text: &str) -> Result<MaxBad, &'static str> {
     let limit = match text.trim().strip_suffix('%') {
         Some(percent) => {
             let millionths = parse_count(&format!("{}e6", percent.trim())).ok();
-            millionths
-                .map(|millionths| millionths as f64 / 1e6)
-                .filter(|&percent| percent <= 100.0)
-                .map(MaxBad::Percent)
+            let percent = millionths.map(|millionths| millionths as f64 / 1e6);
+            percent.filter(|&percent| percent <= 100.0).map(MaxBad::Percent)
         }
         None => parse_count(text).ok().map(MaxBad::Records),
     };

@@ -67,11 +67,8 @@ impl Builds {
     ) -> Result<Comparison, Exit> {
         let score = |side: usize, flags: &[String]| {
             let mut command = Command::new(&self.programs[side]);
-            command
-                .args(["score", "-q", "-j", &threads.to_string()])
-                .args(flags)
-                .arg("--")
-                .args(inputs);
+            command.args(["score", "-q", "-j", &threads.to_string()]);
+            command.args(flags).arg("--").args(inputs);
             command
         };
         // This warms both up, too.
@@ -124,9 +121,7 @@ fn run(command: &mut Command) -> Result<Checksum, Exit> {
         return Ok(checksum);
     }
     let errors = String::from_utf8_lossy(&ended.stderr);
-    let why = errors
-        .lines()
-        .find(|line| line.starts_with("error"))
-        .map_or_else(|| excerpt(errors.trim()), printable);
+    let why = errors.lines().find(|line| line.starts_with("error"));
+    let why = why.map_or_else(|| excerpt(errors.trim()), printable);
     Err(Exit::File(format!("{} failed ({}): {why}", shown(&program), ended.status)))
 }

@@ -10,9 +10,9 @@ use ellys_bounce::support::{
 use ellys_bounce::{Error, Format, ScoreOptions, Scoring, Summary, try_score_each};
 
 use super::machine::processor_time;
-use super::saved::{Contents, Measurement, Passes, RunProfile, Timing};
+use super::saved::{Measurement, Passes, RunProfile, Timing, WorkloadIdentity};
 use super::statistics::Times;
-use super::subjects::Prepared;
+use super::subjects::Subject;
 use crate::console::Console;
 use crate::console::exit::Exit;
 
@@ -25,26 +25,17 @@ const SECONDS_IN_ALL: f64 = 12.0;
 pub(super) struct Schedule {
     /// In rising order.
     pub threads: Vec<NonZeroUsize>,
-    runs: Option<NonZeroUsize>,
-    options: ScoreOptions,
-    seconds_each: f64,
+    pub runs: Option<NonZeroUsize>,
+    pub options: ScoreOptions,
+    pub workloads: usize,
 }
 
 impl Schedule {
-    pub fn new(
-        threads: Vec<NonZeroUsize>,
-        runs: Option<NonZeroUsize>,
-        options: ScoreOptions,
-        workloads: usize,
-    ) -> Self {
-        Self { threads, runs, options, seconds_each: SECONDS_IN_ALL / workloads as f64 }
-    }
-
     /// Times one workload. The caller may `check` its contents before any run is timed.
     pub fn measure(
         &self,
-        input: &Prepared,
-        check: impl FnOnce(&Contents) -> Result<(), Exit>,
+        input: &Subject,
+        check: impl FnOnce(&WorkloadIdentity) -> Result<(), Exit>,
         console: &Console,
         on_progress: impl Fn(f64),
     ) -> Result<Measurement, Exit> {
@@ -52,7 +43,7 @@ impl Schedule {
         check(&contents)?;
         let mut one_thread = CoreShare::default();
         let (probe, time) = one_thread.add(|| self.time(input, NonZeroUsize::MIN, Stage::Write))?;
-        if matches!(input, Prepared::Given(..)) && contents.tiles < FEWEST_TILES {
+        if matches!(input, Subject::Given(..)) && contents.tiles < FEWEST_TILES {
             console.warning(format_args!(
                 "{} is too small to time, with {}; use at least {} tiles",
                 input.name(),
@@ -60,20 +51,17 @@ impl Schedule {
                 grouped(FEWEST_TILES)
             ));
         }
-        let timings = self.threads.iter().map(|&threads| Timing {
-            threads,
-            seconds: Times::default(),
-            against: None,
-        });
+        let timing = |&threads| Timing { threads, seconds: Times::default(), against: None };
         let mut measurement = Measurement {
             name: input.name(),
             contents,
-            timings: timings.collect(),
+            timings: self.threads.iter().map(timing).collect(),
             passes: Passes::default(),
             work: Some(RunProfile::of(&probe, time)),
             busy: false,
         };
 
+        let seconds_each = SECONDS_IN_ALL / self.workloads as f64;
         // All take turns in each round, so that a slow spell falls on them alike.
         let started = Instant::now();
         for done in 1.. {
@@ -90,7 +78,7 @@ impl Schedule {
             }
             on_progress(done as f64 / self.runs.map_or(7, NonZeroUsize::get) as f64);
             let after_another = started.elapsed().as_secs_f64() * (done + 1) as f64 / done as f64;
-            let is_enough = done == 7 || done >= 3 && after_another > self.seconds_each;
+            let is_enough = done == 7 || done >= 3 && after_another > seconds_each;
             if self.runs.map_or(is_enough, |runs| done == runs.get()) {
                 break;
             }
@@ -100,7 +88,7 @@ impl Schedule {
     }
 
     /// Scores the input once at each thread count, and makes sure that the results are the same.
-    fn warm_up(&self, input: &Prepared, console: &Console) -> Result<Contents, Exit> {
+    fn warm_up(&self, input: &Subject, console: &Console) -> Result<WorkloadIdentity, Exit> {
         // Two releases may store the same values as different Parquet, so those are hashed as JSON.
         let mut as_text = self.options.clone();
         if as_text.format == Format::Parquet {
@@ -128,28 +116,24 @@ impl Schedule {
             console.warning(format_args!("each run skips {}", counted(rejected, "bad record")));
         }
         let sets_hash = Some(self.sets_hash(input)?.to_string());
-        Ok(Contents { bytes, sets, tiles, checksum: first.1.to_string(), sets_hash })
+        Ok(WorkloadIdentity { bytes, sets, tiles, checksum: first.1.to_string(), sets_hash })
     }
 
     /// Hash of each set's length and tiles, which no format or flag changes.
-    fn sets_hash(&self, input: &Prepared) -> Result<Checksum, Error> {
+    fn sets_hash(&self, input: &Subject) -> Result<Checksum, Error> {
         let mut hash = Checksum::default();
-        try_score_each(
-            input.inputs()?,
-            &self.options,
-            |_| {},
-            |set, _| {
-                hash.add(&(set.tiles().len() as u64).to_le_bytes());
-                set.tiles().iter().for_each(|tile| hash.add(&tile.to_le_bytes()));
-                Ok::<_, Error>(())
-            },
-        )?;
+        let add = |set: ellys_bounce::Set, _| {
+            hash.add(&(set.tiles().len() as u64).to_le_bytes());
+            set.tiles().iter().for_each(|tile| hash.add(&tile.to_le_bytes()));
+            Ok::<_, Error>(())
+        };
+        try_score_each(input.inputs()?, &self.options, |_| {}, add)?;
         Ok(hash)
     }
 
     fn time(
         &self,
-        input: &Prepared,
+        input: &Subject,
         threads: NonZeroUsize,
         last_stage: Stage,
     ) -> Result<(Probe, Duration), Error> {
@@ -184,16 +168,16 @@ impl CoreShare {
 }
 
 /// One run, which starts again if a late record does not fit the columns, as `score` does.
-fn score<Output: Write + Send + Default>(
+fn score<Results: Write + Send + Default>(
     options: &ScoreOptions,
-    input: &Prepared,
+    input: &Subject,
     threads: NonZeroUsize,
     last_stage: Stage,
-) -> Result<(Summary, Probe, Output), Error> {
+) -> Result<(Summary, Probe, Results), Error> {
     let mut options = options.clone();
     options.threads = Some(threads);
     with_restart(|surveys| {
-        let mut output = Output::default();
+        let mut output = Results::default();
         let mut scoring = Scoring::new(&mut output, &options)?;
         stop_after(&mut scoring, last_stage);
         if surveys {

@@ -31,7 +31,7 @@ use against::Builds;
 use machine::Machine;
 use measure::Schedule;
 use saved::Saved;
-use subjects::Subject;
+use subjects::{BuiltIn, Subject, no_room};
 use view::{BUSY, View};
 
 /// Measure how fast `score` runs, on your data or on built-in workloads.
@@ -162,12 +162,11 @@ fn load(
 ) -> Result<Saved, Exit> {
     let saved = Saved::load(path)?;
     if let Some(baseline) = baseline {
-        baseline.check_flags(&saved, floor.is_some())?;
-        baseline.check_comparable(saved.workloads.len(), &saved.thread_counts())?;
+        let threads = saved.thread_counts();
+        baseline.check_comparable(&saved, saved.workloads.len(), &threads, floor.is_some())?;
         for (now, before) in saved.workloads.iter().zip(&baseline.workloads) {
             before.check_contents(&now.contents, floor.is_some())?;
         }
-        warn_of_other_machine(&saved, baseline);
     }
     let view = View { now: &saved, baseline, floor };
     show(table::heading(view))?;
@@ -189,44 +188,47 @@ fn measure(
         }
         _ => args.length,
     };
-    let subjects = match &args.file[..] {
-        [] => Subject::built_in(&lengths, args.size, baseline),
-        paths => vec![Subject::of(paths, data)?],
-    };
+    if !data.is_repeatable() {
+        return Err(Exit::Usage(
+            "bench reads its input many times, so it needs a regular file or a folder".into(),
+        ));
+    }
+    let built_in =
+        if args.file.is_empty() { BuiltIn::all(&lengths, args.size, baseline) } else { Vec::new() };
+    let count = built_in.len().max(1);
     tell_skipped(data, |event| say_remark(event, args.quiet));
     let mut options = args.work.options(args.input);
     let mut flags = given::<WorkFlags>(matches);
     options.format = args.to.unwrap_or_default();
     flags.extend(args.to.filter(|&to| to != Format::default()).map(|to| format!("--to={to}")));
-    let schedule =
-        Schedule::new(thread_counts(args.threads, baseline), args.runs, options, subjects.len());
+    let schedule = Schedule {
+        threads: thread_counts(args.threads, baseline),
+        runs: args.runs,
+        options,
+        workloads: count,
+    };
     let all_flags = [flags.clone(), given::<InputFlags>(matches)].concat();
-    let builds = args
-        .against
-        .map(|other| Builds::new(&other, all_flags, args.runs, args.fail_below))
-        .transpose()?;
+    let builds =
+        args.against.map(|other| Builds::new(&other, all_flags, args.runs, floor)).transpose()?;
     let mut saved =
         Saved::new(Machine::this_one()?, flags, builds.as_ref().map(Builds::other).transpose()?);
     saved.lengths = lengths;
     if let Some(baseline) = baseline {
-        baseline.check_flags(&saved, floor.is_some())?;
-        baseline.check_comparable(subjects.len(), &schedule.threads)?;
-        warn_of_other_machine(&saved, baseline);
+        baseline.check_comparable(&saved, count, &schedule.threads, floor.is_some())?;
     }
     let folder = builds.as_ref().map(|_| temporary_folder()).transpose()?;
     show(table::heading(View { now: &saved, baseline, floor }))?;
-    let console = Console::new(Goal::Parts(subjects.len()), args.quiet, false);
+    let console = Console::new(Goal::Parts(count), args.quiet, false);
     // The bar gives as much to the runs of this process as to each thread count's comparison.
     let steps = 1 + builds.as_ref().map_or(0, |_| schedule.threads.len());
     let advance =
         |step: usize, share: f64| console.advance_part((step as f64 + share) / steps as f64);
-    for (index, subject) in subjects.iter().enumerate() {
-        let input = subject.prepare()?;
-        let check = |now: &_| {
-            baseline.map_or(Ok(()), |baseline| {
-                baseline.workloads[index].check_contents(now, floor.is_some())
-            })
-        };
+    for index in 0..count {
+        let input =
+            built_in.get(index).map_or(Ok(Subject::Given(&args.file, data)), BuiltIn::write)?;
+        let before = baseline.map(|baseline| &baseline.workloads[index]);
+        let check =
+            |now: &_| before.map_or(Ok(()), |before| before.check_contents(now, floor.is_some()));
         console.start_part(index, excerpt(input.name()));
         let mut measurement =
             schedule.measure(&input, check, &console, |share| advance(0, share))?;
@@ -242,12 +244,6 @@ fn measure(
     }
     saved.peak_memory = machine::peak_memory();
     Ok(saved)
-}
-
-fn warn_of_other_machine(now: &Saved, baseline: &Saved) {
-    if baseline.machine != now.machine {
-        warn(format_args!("the baseline is from a different machine: {}", baseline.machine));
-    }
 }
 
 fn thread_counts(mut chosen: Vec<NonZeroUsize>, baseline: Option<&Saved>) -> Vec<NonZeroUsize> {
@@ -267,5 +263,5 @@ fn temporary_folder() -> Result<TempDir, Exit> {
         let path = folder.path().to_owned();
         on_interrupt(move || std::fs::remove_dir_all(path)).map(|()| folder)
     });
-    folder.map_err(|cause| Exit::file("write a workload in", &std::env::temp_dir(), &cause))
+    folder.map_err(no_room)
 }

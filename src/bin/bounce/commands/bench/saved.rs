@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::time::Duration;
 
+use ellys_bounce::Remark;
 use ellys_bounce::support::{Probe, counted, excerpt, printable};
 use encoding_rs_io::DecodeReaderBytes;
 use serde::{Deserialize, Serialize};
@@ -16,6 +17,7 @@ use super::machine::Machine;
 use super::paired::Comparison;
 use super::statistics::Times;
 use crate::console::exit::{Exit, shown};
+use crate::console::warn;
 use crate::flags::is_standard;
 
 const FORMAT_VERSION: u32 = 1;
@@ -51,7 +53,7 @@ pub(super) struct OtherBuild {
 pub(super) struct Measurement {
     pub name: String,
     #[serde(flatten)]
-    pub contents: Contents,
+    pub contents: WorkloadIdentity,
     /// End to end, fewest threads first.
     pub timings: Vec<Timing>,
     pub passes: Passes,
@@ -74,12 +76,10 @@ pub(super) struct RunProfile {
 
 impl RunProfile {
     pub fn of(probe: &Probe, time: Duration) -> Self {
+        let place = |first: &Remark| Some((first.file.clone(), first.line?));
         Self {
             slow_sets: probe.slow_records,
-            first_slow: probe
-                .first_slow
-                .as_ref()
-                .and_then(|first| Some((first.file.clone(), first.line?))),
+            first_slow: probe.first_slow.as_ref().and_then(place),
             serial_share: (probe.emitting + probe.reading).div_duration_f64(time).min(1.0),
         }
     }
@@ -87,7 +87,7 @@ impl RunProfile {
 
 /// What tells one workload from another, whatever its file is called.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Contents {
+pub(super) struct WorkloadIdentity {
     pub bytes: u64,
     pub sets: u64,
     pub tiles: u64,
@@ -115,10 +115,9 @@ pub(super) struct Passes {
 
 impl Saved {
     pub fn new(machine: Machine, flags: Vec<String>, against: Option<OtherBuild>) -> Self {
-        let bounce_version = env!("CARGO_PKG_VERSION").into();
         Self {
             format_version: FORMAT_VERSION,
-            bounce_version,
+            bounce_version: env!("CARGO_PKG_VERSION").into(),
             machine,
             peak_memory: None,
             flags: Some(flags),
@@ -187,7 +186,7 @@ impl Saved {
     }
 
     /// Refuses to be the baseline of other flags, for a gate or if the sets cannot be compared.
-    pub fn check_flags(&self, now: &Self, has_gate: bool) -> Result<(), Exit> {
+    fn check_flags(&self, now: &Self, has_gate: bool) -> Result<(), Exit> {
         let mut all = self.workloads.iter().chain(&now.workloads);
         let knows_sets = all.all(|workload| workload.contents.sets_hash.is_some());
         if self.has_flags_of(now) || knows_sets && !has_gate {
@@ -202,7 +201,14 @@ impl Saved {
     }
 
     /// Refuses, before any measuring, a baseline that could give no ratio.
-    pub fn check_comparable(&self, workloads: usize, threads: &[NonZeroUsize]) -> Result<(), Exit> {
+    pub fn check_comparable(
+        &self,
+        now: &Self,
+        workloads: usize,
+        threads: &[NonZeroUsize],
+        has_gate: bool,
+    ) -> Result<(), Exit> {
+        self.check_flags(now, has_gate)?;
         if self.workloads.len() != workloads {
             return Err(Exit::Usage("the baseline measured a different workload; use the same file, or none if it had none".into()));
         }
@@ -210,8 +216,10 @@ impl Saved {
             |workload: &Measurement| threads.iter().any(|&count| workload.times(count).is_some());
         if !self.workloads.iter().all(shares_a_count) {
             return Err(Exit::Usage(
-                "the baseline has none of these thread counts; measure with the same counts, which is the default without -j".into(),
-            ));
+                "the baseline has none of these thread counts; measure with the same counts, which is the default without -j".into(), ));
+        }
+        if self.machine != now.machine {
+            warn(format_args!("the baseline is from a different machine: {}", self.machine));
         }
         Ok(())
     }
@@ -238,7 +246,7 @@ impl Measurement {
     }
 
     /// Refuses to be the baseline of other sets, or for a gate, of the same sets in another form.
-    pub fn check_contents(&self, now: &Contents, has_gate: bool) -> Result<(), Exit> {
+    pub fn check_contents(&self, now: &WorkloadIdentity, has_gate: bool) -> Result<(), Exit> {
         let before = &self.contents;
         let is_same_work = (before.bytes, before.sets, before.tiles, &before.checksum)
             == (now.bytes, now.sets, now.tiles, &now.checksum);
@@ -279,7 +287,7 @@ impl Measurement {
     }
 }
 
-impl fmt::Display for Contents {
+impl fmt::Display for WorkloadIdentity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let bytes = counted(self.bytes, "byte");
         let sets = counted(self.sets, "set");

@@ -16,30 +16,23 @@ const LENGTHS: [(&str, RangeInclusive<u32>); 2] = [("long", 2000..=2000), ("shor
 const FORMATS: [Format; 2] = [Format::Csv, Format::Jsonl];
 const DEFAULT_SIZE: u64 = 128_000_000;
 
-pub(super) enum Subject<'a> {
-    Given(&'a [PathBuf], &'a DataSet),
-    BuiltIn { name: String, length: RangeInclusive<u32>, format: Format, size: u64 },
+pub(super) struct BuiltIn {
+    name: String,
+    length: RangeInclusive<u32>,
+    format: Format,
+    size: u64,
 }
 
-/// A subject that can be read again and again.
-pub(super) enum Prepared<'a> {
+/// A workload that can be read again and again.
+pub(super) enum Subject<'a> {
     Given(&'a [PathBuf], &'a DataSet),
     /// The file has no name, so it goes when the process does, however that ends.
     BuiltIn(String, File),
 }
 
-impl<'a> Subject<'a> {
-    pub fn of(paths: &'a [PathBuf], data: &'a DataSet) -> Result<Self, Exit> {
-        if !data.is_repeatable() {
-            return Err(Exit::Usage(
-                "bench reads its input many times, so it needs a regular file or a folder".into(),
-            ));
-        }
-        Ok(Self::Given(paths, data))
-    }
-
+impl BuiltIn {
     /// The usual workloads, or else all the `lengths` in one format after another.
-    pub fn built_in(
+    pub fn all(
         lengths: &[RangeInclusive<u32>],
         size: Option<u64>,
         baseline: Option<&Saved>,
@@ -53,7 +46,7 @@ impl<'a> Subject<'a> {
         }
         // A workload ends with the set that reaches its size, so its own bytes make it again.
         let saved_size = |index: usize| Some(baseline?.workloads.get(index)?.contents.bytes);
-        let subject = |(index, (name, length, format))| Self::BuiltIn {
+        let subject = |(index, (name, length, format))| Self {
             name: format!("{name}.{format}"),
             length: RangeInclusive::clone(length),
             format,
@@ -62,25 +55,22 @@ impl<'a> Subject<'a> {
         workloads.into_iter().enumerate().map(subject).collect()
     }
 
-    pub fn prepare(&self) -> Result<Prepared<'a>, Exit> {
+    pub fn write<'a>(&self) -> Result<Subject<'a>, Exit> {
         let mut shape = Shape::default();
+        shape.length = self.length.clone();
         let mut options = WriteOptions::default();
-        match *self {
-            Self::Given(paths, data) => Ok(Prepared::Given(paths, data)),
-            Self::BuiltIn { ref name, ref length, format, size } => {
-                shape.length = length.clone();
-                options.amount = Amount::Bytes(size);
-                options.format = format;
-                let no_room =
-                    |cause| Exit::file("write a workload in", &std::env::temp_dir(), &cause);
-                let file = tempfile::tempfile().map_err(no_room)?;
-                match Workload::new(0, shape)?.write(&file, &options, |_| {}) {
-                    Err(Error::Write(cause)) => Err(no_room(cause)),
-                    written => Ok(written.map(|_| Prepared::BuiltIn(name.clone(), file))?),
-                }
-            }
+        options.amount = Amount::Bytes(self.size);
+        options.format = self.format;
+        let file = tempfile::tempfile().map_err(no_room)?;
+        match Workload::new(0, shape)?.write(&file, &options, |_| {}) {
+            Err(Error::Write(cause)) => Err(no_room(cause)),
+            written => Ok(written.map(|_| Subject::BuiltIn(self.name.clone(), file))?),
         }
     }
+}
+
+pub(super) fn no_room(cause: std::io::Error) -> Exit {
+    Exit::file("write a workload in", &std::env::temp_dir(), &cause)
 }
 
 fn name_of(length: &RangeInclusive<u32>) -> String {
@@ -88,7 +78,7 @@ fn name_of(length: &RangeInclusive<u32>) -> String {
     if shortest == longest { longest.to_string() } else { format!("{shortest}..{longest}") }
 }
 
-impl Prepared<'_> {
+impl Subject<'_> {
     pub fn name(&self) -> String {
         match self {
             Self::Given(paths, _) => {
@@ -104,13 +94,12 @@ impl Prepared<'_> {
             Self::Given(paths, _) => Ok(paths.to_vec()),
             Self::BuiltIn(_, file) => {
                 let path = folder.join("workload");
-                let copy = (&*file).rewind().and_then(|()| File::create(&path));
-                let copied = copy.and_then(|mut copy| {
-                    std::io::copy(&mut &*file, &mut copy).and_then(|_| copy.sync_all())
-                });
-                copied
-                    .map(|()| vec![path])
-                    .map_err(|cause| Exit::file("write a workload in", folder, &cause))
+                let mut copy =
+                    (&*file).rewind().and_then(|()| File::create(&path)).map_err(no_room)?;
+                std::io::copy(&mut &*file, &mut copy)
+                    .and_then(|_| copy.sync_all())
+                    .map_err(no_room)?;
+                Ok(vec![path])
             }
         }
     }

@@ -12,11 +12,7 @@ use crate::console::units::size;
 const BORNE_OUT: f64 = 0.8;
 
 pub(super) fn heading(view: View) -> String {
-    [view.now.machine.to_string()]
-        .into_iter()
-        .chain(view.settings())
-        .map(|line| line + "\n")
-        .collect()
+    view.settings().fold(format!("{}\n", view.now.machine), |text, line| text + &line + "\n")
 }
 
 /// The table of one workload. Lengths get none, because they share the one in the [`footing`].

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use ellys_bounce::support::{counted, excerpt, grouped};
 
 use super::ratio::{Ratio, Verdict};
-use super::saved::{Contents, OtherBuild, Saved, Timing};
+use super::saved::{OtherBuild, Saved, Timing, WorkloadIdentity};
 use crate::console::exit::Exit;
 use crate::console::units::{rate, size};
 use crate::console::warn;
@@ -34,11 +34,8 @@ pub(super) struct View<'a> {
 impl<'a> View<'a> {
     /// What the speeds are compared with, if anything.
     pub fn reference(self) -> Option<&'static str> {
-        self.baseline.map(|_| "the baseline").or(self
-            .now
-            .against
-            .as_ref()
-            .map(|_| "the other build"))
+        let other_build = self.now.against.as_ref().map(|_| "the other build");
+        self.baseline.map(|_| "the baseline").or(other_build)
     }
 
     fn ratio(self, workload: usize, timing: &Timing) -> Option<Ratio> {
@@ -104,7 +101,7 @@ impl<'a> View<'a> {
     /// Lines about one workload: what it is, how it was timed, and the baseline's if that differs.
     pub fn about(self, workload: usize) -> Vec<String> {
         let now = &self.now.workloads[workload];
-        let Contents { bytes, sets, ref checksum, .. } = now.contents;
+        let WorkloadIdentity { bytes, sets, ref checksum, .. } = now.contents;
         let runs = counted(now.timings[0].seconds.0.len() as u64, "run");
         let mut lines = vec![
             format!("{}: {}, {}", now.title(), size(bytes as f64), counted(sets, "set")),

@@ -28,12 +28,8 @@ impl Story {
 
     pub fn title(&self) -> String {
         let odd = self.tiles.iter().filter(|&tile| tile % 2 == 1).count();
-        format!(
-            "{}: {}, {} odd",
-            self.source,
-            counted(self.tiles.len() as u64, "tile"),
-            grouped(odd)
-        )
+        let tiles = counted(self.tiles.len() as u64, "tile");
+        format!("{}: {tiles}, {} odd", self.source, grouped(odd))
     }
 
     /// The play that is shown, and then the best if that is another.

@@ -70,11 +70,8 @@ impl Canvas {
         let gap = (width / 8.0).min(2.0);
         for (position, tile) in tiles.iter().enumerate() {
             let x = self.centre(position);
-            self.rectangle(
-                [x - width / 2.0, top],
-                [width, bottom - top],
-                if tile % 2 == 1 { ODD } else { RULE },
-            );
+            let fill = if tile % 2 == 1 { ODD } else { RULE };
+            self.rectangle([x - width / 2.0, top], [width, bottom - top], fill);
             self.rectangle([x - width / 2.0, top], [gap, bottom - top], "white");
             if numbers_fit {
                 self.text([x, bottom - 7.0], "middle", INK, 13, tile);
@@ -90,42 +87,28 @@ impl Canvas {
         } else {
             String::new()
         };
-        self.text(
-            [LEFT, TILES[0] - 10.0],
-            "start",
-            INK,
-            13,
-            format!("The hero's path, downwards{sampling}"),
-        );
+        let heading = format!("The hero's path, downwards{sampling}");
+        self.text([LEFT, TILES[0] - 10.0], "start", INK, 13, heading);
         let [top, bottom] = PATH;
         let count = story.legs.len();
         let rows = count + usize::from(story.legs[count - 1].bounces);
         let y = |row: usize| top + (bottom - top) * row as f64 / rows as f64;
-        let bounces: Vec<_> = legs
-            .iter()
-            .filter(|(_, leg)| leg.bounces)
-            .map(|(index, leg)| ([self.centre(leg.to), y(index + 1)], leg))
-            .collect();
+        let bounces = legs.iter().filter(|(_, leg)| leg.bounces);
+        let bounces: Vec<_> =
+            bounces.map(|(index, leg)| ([self.centre(leg.to), y(index + 1)], leg)).collect();
         // The hero sets off from the back edge of its tile, and ends just off the board.
         let back = if story.play.direction == Direction::Left { 0.5 } else { -0.5 };
         let start = [self.centre(story.play.start) + back * self.tile_width.min(60.0), top];
         let (exit, anchor) =
             if story.exit() == Direction::Left { (LEFT, "start") } else { (RIGHT, "end") };
 
-        let points = [start]
-            .into_iter()
-            .chain(bounces.iter().map(|(point, _)| *point))
-            .chain([[exit, bottom]]);
+        let turns = bounces.iter().map(|(point, _)| *point);
+        let points = [start].into_iter().chain(turns).chain([[exit, bottom]]);
         self.line(points, INK, if legs.len() > 20 { 1.0 } else { 2.0 }, "none");
         self.dot(start, 4.5, INK, "white");
         self.dot([exit, bottom], 4.5, INK, INK);
-        self.text(
-            [exit, bottom + 20.0],
-            anchor,
-            INK,
-            12,
-            format!("leaves with {}", grouped(story.play.score)),
-        );
+        let leaving = format!("leaves with {}", grouped(story.play.score));
+        self.text([exit, bottom + 20.0], anchor, INK, 12, leaving);
         self.label(start, story.play.direction == Direction::Right, "start");
         for (point, leg) in bounces.iter().filter(|_| count <= 12) {
             self.dot(*point, 4.0, INK, ODD);
@@ -161,18 +144,12 @@ impl Canvas {
             let points: Vec<_> =
                 peaks.map(|&(score, start)| [self.centre(start), y(score)]).collect();
             self.line(points.iter().copied(), colour, 2.0, dashes);
-            points
-                .iter()
-                .filter(|_| count <= 40)
-                .for_each(|&point| self.dot(point, 3.0, colour, colour));
+            for &point in points.iter().filter(|_| count <= 40) {
+                self.dot(point, 3.0, colour, colour);
+            }
             self.line([[legend, top - 28.0], [legend + 26.0, top - 28.0]], colour, 2.0, dashes);
-            self.text(
-                [legend + 32.0, top - 24.0],
-                "start",
-                FAINT,
-                12,
-                format!("facing {direction}"),
-            );
+            let facing = format!("facing {direction}");
+            self.text([legend + 32.0, top - 24.0], "start", FAINT, 12, facing);
         }
         let chosen = (story.play != story.best).then_some((story.play, "this play", 22.0));
         for (Play { score, start, .. }, name, offset) in
@@ -227,11 +204,7 @@ impl Canvas {
 /// The first of 1, 2, 5, 10, 20 and so on that is at least `least`.
 fn round_step(least: u128) -> u128 {
     let power = 10u128.pow(least.ilog10());
-    [1, 2, 5]
-        .map(|digit| digit * power)
-        .into_iter()
-        .find(|&step| step >= least)
-        .unwrap_or(10 * power)
+    [1, 2, 5].into_iter().find(|digit| digit * power >= least).unwrap_or(10) * power
 }
 
 fn axis_label(score: u128) -> String {

@@ -33,11 +33,8 @@ pub(crate) fn tell(story: &Story, detail: Detail, out: &mut impl Write) -> io::R
     } else {
         leg_table(story, most_legs, out)?
     }
-    writeln!(
-        out,
-        "\nAn odd tile (*) turns the hero round and grows by 1. The hero exits {}.",
-        story.exit()
-    )?;
+    let exit = story.exit();
+    writeln!(out, "\nAn odd tile (*) turns the hero round and grows by 1. The hero exits {exit}.")?;
     drawing(story, most_legs, out)
 }
 
@@ -82,13 +79,8 @@ fn turn_table(story: &Story, out: &mut impl Write) -> io::Result<()> {
         turns(&story.tiles, story.play.start, story.play.direction).map_err(io::Error::other)?;
     for (turn, number) in game.zip(1usize..) {
         let mark = if turn.points % 2 == 1 { '*' } else { ' ' };
-        writeln!(
-            out,
-            "{number:>a$}  {:>b$}  {:>c$}{mark}  {:>d$}",
-            turn.position,
-            grouped(turn.points),
-            grouped(turn.score)
-        )?;
+        let [points, score] = [turn.points.into(), turn.score].map(grouped);
+        writeln!(out, "{number:>a$}  {:>b$}  {points:>c$}{mark}  {score:>d$}", turn.position)?;
     }
     Ok(())
 }
@@ -102,35 +94,24 @@ fn leg_table(story: &Story, most_legs: usize, out: &mut impl Write) -> io::Resul
     let d = grouped(story.play.score).len().max(5);
     let room = WIDTH.saturating_sub(a + 2 * b + c + d + 10);
     // The steps are left out where the numbers take all the room.
-    let last_cell =
-        |text: &str| if room < STEPS_HEADING.len() { String::new() } else { format!("  {text}") };
-    writeln!(
-        out,
-        "{:>a$}  {:>b$}  {:>b$}  {:>c$}  {:>d$}{}",
-        "leg",
-        "from",
-        "to",
-        "points",
-        "score",
-        last_cell(STEPS_HEADING)
-    )?;
+    let row = |[leg, from, to, points, score, steps]: [&str; 6]| {
+        let steps = if room < STEPS_HEADING.len() { "" } else { steps };
+        let row = format!("{leg:>a$}  {from:>b$}  {to:>b$}  {points:>c$}  {score:>d$}  {steps}");
+        row.trim_end().to_owned()
+    };
+    writeln!(out, "{}", row(["leg", "from", "to", "points", "score", STEPS_HEADING]))?;
     let hidden =
         if legs.len() > most_legs { LEGS_AT_EACH_END..legs.len() - LEGS_AT_EACH_END } else { 0..0 };
     for index in (0..hidden.start).chain(hidden.end..legs.len()) {
         if index == hidden.end && !hidden.is_empty() {
             let points = grouped(legs[index - 1].score - legs[hidden.start - 1].score);
-            writeln!(
-                out,
-                "{:>a$}  {}, worth {points}",
-                "…",
-                counted(hidden.len() as u64, "more leg")
-            )?;
+            let more = counted(hidden.len() as u64, "more leg");
+            writeln!(out, "{:>a$}  {more}, worth {points}", "…")?;
         }
         let Leg { from, to, points, score, .. } = legs[index];
-        let points = grouped(points);
-        let score = grouped(score);
-        let sum = last_cell(&fitted(steps(&story.tiles, legs[index]), " + ", room));
-        writeln!(out, "{:>a$}  {from:>b$}  {to:>b$}  {points:>c$}  {score:>d$}{sum}", index + 1)?;
+        let [leg, from, to] = [index + 1, from, to].map(|number| number.to_string());
+        let sum = fitted(steps(&story.tiles, legs[index]), " + ", room);
+        writeln!(out, "{}", row([&leg, &from, &to, &grouped(points), &grouped(score), &sum]))?;
     }
     Ok(())
 }

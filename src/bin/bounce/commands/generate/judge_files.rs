@@ -5,12 +5,10 @@ use std::path::Path;
 use ellys_bounce::support::counted;
 use ellys_bounce::{Destination, Workload, solve};
 
-use super::leftovers::{is_number, refuse_leftovers};
+use super::leftovers::Numbering;
 use crate::commands::judge;
 use crate::console::exit::{Exit, shown};
 use crate::console::{Console, Goal};
-
-const FEWEST_DIGITS: usize = 4;
 
 /// Writes `count` sets, and names each after its id. With a `first` id, it may add to a folder.
 pub(super) fn write(
@@ -26,26 +24,19 @@ pub(super) fn write(
         return Err(Exit::Usage(format!("ids from --first could pass {}", u64::MAX)));
     };
 
-    // The numbers all have one width, so that the names sort in their order.
-    let width = end.saturating_sub(1).to_string().len().max(FEWEST_DIGITS);
+    let numbering = Numbering { numbers: first..end, fewest_digits: 4 };
     if !may_add {
-        let is_ours = |digits: &str| {
-            digits.len() == width && digits.parse().is_ok_and(|id| (first..end).contains(&id))
-        };
-        for pattern in ["{}.in", "{}.ans"] {
-            refuse_leftovers(folder, pattern, |text| {
-                is_number(text, FEWEST_DIGITS) && !is_ours(text)
-            })?;
-        }
+        numbering.refuse_others(folder, "{}.in")?;
+        numbering.refuse_others(folder, "{}.ans")?;
     }
     std::fs::create_dir_all(folder).map_err(|cause| Exit::file("create", folder, &cause))?;
-    let path = |id: u64, ending: &str| folder.join(format!("{id:0width$}.{ending}"));
+    let path = |id, pattern| folder.join(numbering.name(pattern, id));
     let console = Console::new(Goal::Sets(count), quiet, false);
     for id in first..end {
         let tiles = workload.set(id);
         let score = solve(&tiles).expect("a workload's sets are valid").score;
-        Destination::create(&path(id, "in"))?.save(judge::input(&tiles).as_bytes())?;
-        Destination::create(&path(id, "ans"))?.save(format!("{score}\n").as_bytes())?;
+        Destination::create(&path(id, "{}.in"))?.save(judge::input(&tiles).as_bytes())?;
+        Destination::create(&path(id, "{}.ans"))?.save(format!("{score}\n").as_bytes())?;
         console.advance(0, id - first + 1);
     }
     console.clear_bar();

@@ -1,5 +1,6 @@
 //! Finds files of an earlier run, which would be taken for part of this one.
 
+use std::ops::Range;
 use std::path::{Path, is_separator};
 
 use crate::console::exit::{Exit, shown};
@@ -39,7 +40,27 @@ pub(super) fn refuse_leftovers(
     }
 }
 
-/// Whether `text` is a number as our files have it, with at least this many digits.
-pub(super) fn is_number(text: &str, fewest_digits: usize) -> bool {
-    text.len() >= fewest_digits && text.bytes().all(|byte| byte.is_ascii_digit())
+/// The numbers of some files. They all have one width, so that the names sort in their order.
+pub(super) struct Numbering {
+    pub numbers: Range<u64>,
+    pub fewest_digits: usize,
+}
+
+impl Numbering {
+    /// The name that a `pattern` gives the file with this `number`.
+    pub fn name(&self, pattern: &str, number: u64) -> String {
+        let width = self.numbers.end.saturating_sub(1).to_string().len().max(self.fewest_digits);
+        pattern.replace("{}", &format!("{number:0width$}"))
+    }
+
+    /// Refuses a file that fits the `pattern` with any other number.
+    pub fn refuse_others(&self, folder: &Path, pattern: &str) -> Result<(), Exit> {
+        refuse_leftovers(folder, pattern, |text| {
+            let is_ours =
+                |number| self.numbers.contains(&number) && self.name("{}", number) == text;
+            let is_number =
+                text.len() >= self.fewest_digits && text.bytes().all(|byte| byte.is_ascii_digit());
+            is_number && !text.parse().is_ok_and(is_ours)
+        })
+    }
 }

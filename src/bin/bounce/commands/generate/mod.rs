@@ -20,7 +20,6 @@ use crate::console::exit::Exit;
 use crate::console::units::{parse_count, parse_size, rate, size};
 use crate::console::{Console, Goal};
 use crate::flags::{OutputFlags, SetFlags};
-use parts::Parts;
 use splits::{Split, parse_split};
 
 /// Write random tile sets. A seed gives the same sets everywhere, in every release.
@@ -133,8 +132,9 @@ pub(crate) fn run(args: Args, matches: &ArgMatches) -> Result<(), Exit> {
         return judge_files::write(&workload, args.first, sets, folder, args.output.quiet);
     }
     options.amount = args.size.map_or(Amount::Sets(sets), Amount::Bytes);
-    let parts = args.parts.map(|count| Parts::new(path, count, &workload, &options)).transpose()?;
-    parts.iter().try_for_each(Parts::refuse_leftovers)?;
+    let parts =
+        args.parts.map(|count| parts::files(path, count, &workload, &options)).transpose()?;
+
     let mut splits = Vec::new();
     if !args.split.is_empty() {
         splits = splits::files(&args.split, path, &options)?;
@@ -163,7 +163,7 @@ pub(crate) fn run(args: Args, matches: &ArgMatches) -> Result<(), Exit> {
         file.commit()
     };
     single.map_or(Ok(()), |file| write(file, &options))?;
-    for (path, options) in parts.iter().flat_map(Parts::iter).chain(splits) {
+    for (path, options) in parts.into_iter().flatten().chain(splits) {
         write(Destination::create_with_folder(&path)?, &options)?;
     }
     console.clear_bar();

@@ -1,7 +1,7 @@
 //! `bounce score -o FOLDER/`.
 
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ellys_bounce::support::{counted, printable};
 use ellys_bounce::{
@@ -37,10 +37,8 @@ pub(super) fn run(args: &Args, paths: &[&Path]) -> Result<(), Exit> {
         Err(FolderError { error, others, summary, .. }) => {
             others.iter().take(MOST_SHOWN as usize).for_each(|other| report.console.error(other));
             if others.len() as u64 > MOST_SHOWN {
-                report.console.error(format_args!(
-                    "{} failed in all",
-                    counted(others.len() as u64 + 1, "file")
-                ));
+                let files = counted(others.len() as u64 + 1, "file");
+                report.console.error(format_args!("{files} failed in all"));
             }
             (*summary, Err(error.into()))
         }
@@ -76,10 +74,8 @@ fn options(args: &Args) -> FolderOptions {
     options.update = args.update;
     options.stale = args.stale;
     options.dry_run = args.dry_run;
-    options.report = args
-        .summary
-        .clone()
-        .map(|path| if is_standard(&path) { "/dev/stdout".into() } else { path });
+    let as_path = |path: PathBuf| if is_standard(&path) { "/dev/stdout".into() } else { path };
+    options.report = args.summary.clone().map(as_path);
     options
 }
 

@@ -18,7 +18,7 @@ pub(super) struct SummaryFile<'a> {
 
 /// Scores are written in full, however large.
 #[derive(serde::Serialize)]
-struct Contents<'a> {
+struct SummaryJson<'a> {
     #[serde(flatten)]
     summary: &'a Summary,
     seconds: f64,
@@ -64,7 +64,7 @@ impl<'a> SummaryFile<'a> {
         let folder = self.folder.as_ref();
         let Summary { scored, rejected, checked, mismatched, .. } =
             *folder.map_or(summary, |folder| &folder.total);
-        let contents = Contents {
+        let contents = SummaryJson {
             summary,
             seconds: (self.seconds() * 1e6).round() / 1e6,
             exit_code: failure.map_or(0, Exit::code),

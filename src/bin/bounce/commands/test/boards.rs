@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use ellys_bounce::support::{longest, varied};
-use ellys_bounce::{Error, Input, Pattern, ReadOptions, Shape, Workload, read_sets};
+use ellys_bounce::{Error, Input, Pattern, ScoreOptions, Shape, Workload, score_each};
 
 const EXAMPLES: &[u8] = include_bytes!("../../../../../data/examples.csv");
 /// The tiny boards have this many lengths, and this many values, from the lowest up.
@@ -65,14 +65,9 @@ impl Boards {
 
 fn examples() -> Result<Vec<Vec<u32>>, Error> {
     let mut boards = Vec::new();
-    read_sets(
-        Input::reader("examples", EXAMPLES),
-        &ReadOptions::default(),
-        |_| {},
-        |set| {
-            boards.extend(set.map(|set| set.tiles().to_vec()));
-            ControlFlow::Continue(())
-        },
-    )?;
+    score_each(Input::reader("examples", EXAMPLES), &ScoreOptions::default(), |set, _| {
+        boards.push(set.tiles().to_vec());
+        ControlFlow::Continue(())
+    })?;
     Ok(boards)
 }

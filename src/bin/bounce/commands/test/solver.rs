@@ -57,25 +57,22 @@ impl UserSolver<'_> {
     }
 
     /// Files cannot block as pipes can, whatever the solver reads or leaves running.
-    fn prepare(&self, tiles: &[u32]) -> io::Result<(Command, Output, File)> {
+    fn prepare(&self, tiles: &[u32]) -> io::Result<(Command, Printed, File)> {
         let mut input = tempfile::tempfile()?;
-        let (output, solvers_end) = Output::new()?;
+        let (output, solvers_end) = Printed::new()?;
         let errors = tempfile::tempfile()?;
         input.write_all(judge::input(tiles).as_bytes())?;
         input.rewind()?;
         let mut command = Command::new(&self.command[0]);
-        command
-            .args(&self.command[1..])
-            .stdin(input)
-            .stdout(solvers_end)
-            .stderr(errors.try_clone()?);
+        command.args(&self.command[1..]);
+        command.stdin(input).stdout(solvers_end).stderr(errors.try_clone()?);
         Ok((command, output, errors))
     }
 
     fn run(
         &self,
         command: &mut Command,
-        output: &mut Output,
+        output: &mut Printed,
         errors: &File,
     ) -> io::Result<Option<FailureKind>> {
         let mut process = self.processes.start(command)?;
@@ -115,13 +112,13 @@ fn cannot_start(program: &Path, cause: &io::Error) -> Exit {
 }
 
 /// What a solver has printed.
-struct Output {
+struct Printed {
     /// Reading it never waits.
     source: File,
     bytes: Vec<u8>,
 }
 
-impl Output {
+impl Printed {
     /// The output is a pipe, because a solver that opened `/dev/stdout` again would empty a file.
     #[cfg(unix)]
     fn new() -> io::Result<(Self, Stdio)> {
