@@ -76,6 +76,12 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// Appends the value as the key of a JSON member, up to the member's own value.
+    pub fn write_key(self, out: &mut Vec<u8>) {
+        self.write_string(out);
+        out.push(b':');
+    }
+
     fn write_string(self, out: &mut Vec<u8>) {
         serde_json::to_writer(out, &self.to_text()).expect("writing a string to memory cannot fail")
     }

@@ -134,31 +134,6 @@ pub fn cuts_agree(input: &[u8], flags: Flags, block_size: usize, threads: usize)
     assert_eq!(cut, whole, "blocks of {block_size}, {flags:?}: {}", input.escape_ascii());
 }
 
-/// Nothing depends on where the opening ends, as long as it holds what the guess rests on, or on
-/// how the reads are chunked, or on whether threads read a file side by side.
-#[cfg(test)]
-fn reads_agree(input: &[u8], flags: Flags, opening_size: usize, chunk_size: usize) {
-    struct Chunked<'a>(&'a [u8], usize);
-    impl std::io::Read for Chunked<'_> {
-        fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
-            let length = buffer.len().min(self.1);
-            self.0.read(&mut buffer[..length])
-        }
-    }
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, input).unwrap();
-    let whole = Observed::new(input, flags, 1, |_| {});
-    let chunked = Input::reader("input", Chunked(input, chunk_size));
-    for source in [chunked, Input::open_file("input", file.reopen().unwrap())] {
-        let cut = Observed::of(vec![source], flags, 3, |scoring| {
-            let settings = scoring.settings();
-            settings.opening_size = opening_size;
-            settings.block_size = 7 * chunk_size;
-        });
-        assert_eq!(cut, whole, "opening of {opening_size}, {flags:?}: {}", input.escape_ascii());
-    }
-}
-
 /// The options of a run under test.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Flags {

@@ -314,6 +314,23 @@ fn blocks_and_threads_change_nothing() {
     }
 }
 
+/// Nothing depends on where the opening ends, as long as it holds what the guess rests on, or on
+/// how the reads are chunked, or on whether threads read a file side by side.
+fn reads_agree(input: &[u8], flags: Flags, opening_size: usize, chunk_size: usize) {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, input).unwrap();
+    let whole = Observed::new(input, flags, 1, |_| {});
+    let chunked = Input::reader("input", Dribble::new(input, chunk_size as u32, 0));
+    for source in [chunked, Input::open_file("input", file.reopen().unwrap())] {
+        let cut = Observed::of(vec![source], flags, 3, |scoring| {
+            let settings = scoring.settings();
+            settings.opening_size = opening_size;
+            settings.block_size = 7 * chunk_size;
+        });
+        assert_eq!(cut, whole, "opening of {opening_size}, {flags:?}: {}", input.escape_ascii());
+    }
+}
+
 #[test]
 fn the_end_of_the_opening_and_the_size_of_reads_change_nothing() {
     let mut random = Random::new(7, 0);
@@ -404,6 +421,12 @@ struct Dribble {
     random: Random,
 }
 
+impl Dribble {
+    fn new(bytes: &[u8], longest: u32, seed: u64) -> Self {
+        Self { bytes: std::io::Cursor::new(bytes.into()), longest, random: Random::new(13, seed) }
+    }
+}
+
 impl std::io::Read for Dribble {
     fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
         let length = buffer.len().min(self.random.between(1, self.longest) as usize);
@@ -448,8 +471,7 @@ fn the_pauses_of_a_pipe_change_nothing() {
             settings.pause_interval = std::time::Duration::ZERO;
         };
         let whole = Observed::new(&bytes, flags, 1, adjust);
-        let pipe =
-            Dribble { bytes: std::io::Cursor::new(bytes), longest, random: Random::new(13, seed) };
+        let pipe = Dribble::new(&bytes, longest, seed);
         let paused =
             Observed::of(vec![Input::live("input", pipe)], flags, random.pick(&[1, 3]), adjust);
         // A pipe may have had some answers by the time that its opening raises a doubt.

@@ -78,7 +78,6 @@ fn write_usual(rows: &Rows, row: usize, out: &mut Vec<u8>) {
 
 fn key(name: &str) -> Vec<u8> {
     let mut key = vec![b','];
-    Value::Text(name.as_bytes()).write_json(&mut key);
-    key.push(b':');
+    Value::Text(name.as_bytes()).write_key(&mut key);
     key
 }

@@ -149,10 +149,8 @@ impl Footer {
     /// The file's own keys and values, but for Arrow's schema.
     pub fn key_values(&self) -> Vec<(String, Option<String>)> {
         let pairs = self.metadata.file_metadata().key_value_metadata().into_iter().flatten();
-        pairs
-            .filter(|pair| pair.key != ARROW_SCHEMA_META_KEY)
-            .map(|pair| (pair.key.clone(), pair.value.clone()))
-            .collect()
+        let own = pairs.filter(|pair| pair.key != ARROW_SCHEMA_META_KEY);
+        own.map(|pair| (pair.key.clone(), pair.value.clone())).collect()
     }
 
     /// The type of a column that is decoded as `field`, and is a whole `root` or else part of one.
@@ -181,6 +179,7 @@ impl Footer {
             bounds.into_iter().flatten().flatten().any(|bound| !is_missing(bound))
         };
         let ordered = leaf.filter(|_| declared.dict_is_ordered() == Some(true));
+        let ordered = self.filled_group_from(0).zip(ordered);
         let categories = |(group, leaf)| self.categories(group, leaf);
         Ok(ColumnType {
             declared: declared.clone(),
@@ -190,11 +189,7 @@ impl Footer {
                 || leaf.is_some() && chunks().all(has_only_nulls),
             exceeds_floats: field.data_type().is_integer() && chunks().any(exceeds_floats),
             has_text: *field.data_type() == DataType::Utf8View && chunks().any(has_text),
-            ordered_categories: self
-                .filled_group_from(0)
-                .zip(ordered)
-                .map(categories)
-                .transpose()?,
+            ordered_categories: ordered.map(categories).transpose()?,
             stands_for_inputs: false,
         })
     }

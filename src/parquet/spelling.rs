@@ -150,14 +150,14 @@ impl<'a> TextColumn<'a> {
                 let mut key = SpeltValues::default();
                 write_joined(*b"{}", places, out, |place, out| {
                     let name = parts[0].value(place, false, &mut key)?.text().unwrap_or_default();
-                    write_key(&name, &mut out.bytes);
+                    Value::Text(&name).write_key(&mut out.bytes);
                     out.has_hex |= key.has_hex;
                     parts[1].write_json(place, out)
                 })?
             }
             Structs(fields, members) => {
                 write_joined(*b"{}", 0..members.len(), out, |place, out| {
-                    write_key(fields[place].name().as_bytes(), &mut out.bytes);
+                    Value::Text(fields[place].name().as_bytes()).write_key(&mut out.bytes);
                     members[place].write_json(row, out)
                 })?
             }
@@ -187,12 +187,6 @@ impl<'a> TextColumn<'a> {
 
 fn out_of_range(what: &str) -> ArrowError {
     ArrowError::CastError(format!("the {what} is out of range"))
-}
-
-/// Appends the key of a JSON member, up to its value.
-pub(super) fn write_key(name: &[u8], out: &mut Vec<u8>) {
-    Value::Text(name).write_json(out);
-    out.push(b':');
 }
 
 #[inline(always)]

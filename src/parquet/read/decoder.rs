@@ -182,12 +182,8 @@ impl Decoder {
             parquet_to_arrow_field_levels(&footer.decoded_schema, mask, Some(&footer.decoded))?;
         let rest = vec![RowSelector::skip(self.next_row), RowSelector::select(self.rows_left())];
         let rest = (self.next_row > 0).then(|| rest.into());
-        ParquetRecordBatchReader::try_new_with_row_groups(
-            &levels,
-            &self.group,
-            self.batch_rows,
-            rest,
-        )
+        let count = self.batch_rows;
+        ParquetRecordBatchReader::try_new_with_row_groups(&levels, &self.group, count, rest)
     }
 }
 

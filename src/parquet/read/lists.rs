@@ -42,12 +42,8 @@ fn reader_of<
     pages: Pages,
 ) -> ReadLists {
     pages.drop_levels();
-    let items = ColumnDescriptor::new(
-        column.self_type_ptr(),
-        column.max_def_level(),
-        0,
-        column.path().clone(),
-    );
+    let path = column.path().clone();
+    let items = ColumnDescriptor::new(column.self_type_ptr(), column.max_def_level(), 0, path);
     let mut reader = ColumnReaderImpl::<Stored>::new(Arc::new(items), Box::new(pages.clone()));
     // Each item, and each list without any, has a level that says how much of its path is not null.
     let mut definitions = Vec::new();

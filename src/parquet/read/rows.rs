@@ -13,7 +13,7 @@ use super::layout::{ParquetLayout, Path};
 use super::tiles::{Items, Tiles};
 use crate::batch::{Batch, Binding, RecordBuilder, Rules, Schema, Value};
 use crate::fault::{Doubt, Fault, Notice};
-use crate::parquet::spelling::{SpeltValues, TextColumn, write_key};
+use crate::parquet::spelling::{SpeltValues, TextColumn};
 use crate::text::layout::OPENING_ROWS;
 use crate::text::parse::{OpeningTraits, check_rows};
 use crate::wording::excerpt;
@@ -185,7 +185,7 @@ impl RowColumns<'_> {
         let mut json = Vec::new();
         let mut add = |name: &str, write_value: &mut dyn FnMut(&mut Vec<u8>)| {
             json.push(if json.is_empty() { b'{' } else { b',' });
-            write_key(name.as_bytes(), &mut json);
+            Value::Text(name.as_bytes()).write_key(&mut json);
             write_value(&mut json);
         };
         let write_field = |column: &mut FieldColumn, out: &mut Vec<u8>| {

@@ -38,8 +38,7 @@ impl Tiles {
             Some(parts) => {
                 let items = Items::new(&parts.items)?;
                 let are_all_tiles = items.are_tiles(0..parts.items.len());
-                let nulls = column.logical_nulls().filter(|nulls| nulls.null_count() > 0);
-                Self::Lists { items, parts, nulls, are_all_tiles }
+                Self::Lists { items, parts, nulls: any_nulls(column), are_all_tiles }
             }
             None if column.data_type().is_numeric() => Self::Wide(vec![Items::new(column)?]),
             None => Self::Text(Items::new(column)?),
@@ -133,6 +132,10 @@ fn read_items<'a>(
     set.finish()
 }
 
+fn any_nulls(values: &ArrayRef) -> Option<NullBuffer> {
+    values.logical_nulls().filter(|nulls| nulls.null_count() > 0)
+}
+
 #[inline(always)]
 fn is_tile(number: f64) -> bool {
     (1..=MAX_TILE).contains(&(number as u32)) && f64::from(number as u32) == number
@@ -179,12 +182,7 @@ impl Items {
             Float64 => Numbers::Floats(array.as_primitive::<Float64Type>().values().clone()),
             _ => Numbers::Other,
         };
-        Ok(Self {
-            nulls: array.logical_nulls().filter(|nulls| nulls.null_count() > 0),
-            array,
-            numbers,
-            rounds_from,
-        })
+        Ok(Self { nulls: any_nulls(&array), array, numbers, rounds_from })
     }
 
     /// Whether the values at `places` are integers, and all are tiles.
@@ -232,12 +230,8 @@ impl Items {
     /// The values, if they are all integers and none is negative.
     pub fn naturals(&self) -> Option<Vec<u64>> {
         let naturals: Vec<_> = match (&self.numbers, &self.nulls) {
-            (Numbers::Small(integers), None) => {
-                integers.iter().map(|&integer| integer as u64).collect()
-            }
-            (Numbers::Large(integers), None) => {
-                integers.iter().map(|&integer| integer as u64).collect()
-            }
+            (Numbers::Small(all), None) => all.iter().map(|&integer| integer as u64).collect(),
+            (Numbers::Large(all), None) => all.iter().map(|&integer| integer as u64).collect(),
             _ => return None,
         };
         let all_bits = naturals.iter().fold(0, |all, natural| all | natural);

@@ -183,12 +183,10 @@ impl<'a> ColumnBuilder<'a> {
         let filled = || {
             let cast = arrow_cast::cast(&numbers, ids.data_type())?;
             let back = arrow_cast::cast(&cast, &DataType::Int64)?;
-            let is_exact: BooleanArray = numbers
-                .iter()
-                .zip(back.as_primitive::<Int64Type>())
-                .map(|(number, back)| Some(number.is_some() && number == back))
-                .collect();
-            zip(&is_exact, &cast, &ids)
+            let is_exact =
+                |(number, back): (Option<i64>, _)| Some(number.is_some() && number == back);
+            let pairs = numbers.iter().zip(back.as_primitive::<Int64Type>());
+            zip(&pairs.map(is_exact).collect(), &cast, &ids)
         };
         filled().unwrap_or_else(|_| ids.clone())
     }

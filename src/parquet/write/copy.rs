@@ -92,15 +92,13 @@ impl CopiedLeaf<'_> {
                     count /= 2;
                 }
                 let (mut values, mut definitions, mut repetitions) = (vec![], vec![], vec![]);
-                let (read @ 1.., ..) = reader.read_records(
+                let read = reader.read_records(
                     count,
                     Some(&mut definitions),
                     Some(&mut repetitions),
                     &mut values,
-                )?
-                else {
-                    return Err(wrong_row_count());
-                };
+                );
+                let (read @ 1.., ..) = read? else { return Err(wrong_row_count()) };
                 if is_kept {
                     let [definitions, repetitions] = [&definitions[..], &repetitions]
                         .map(|levels| Some(levels).filter(|levels| !levels.is_empty()));

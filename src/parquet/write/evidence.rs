@@ -80,11 +80,9 @@ impl Evidence {
         }
         // A cell such as `2.0` fits a column of integers, as pandas writes one that has gaps.
         let is_whole = |field: &Field| is_given && *field == nullable(DataType::Float64);
-        fields.extend(
-            fields_of(cells)
-                .into_iter()
-                .map(|field| if is_whole(&field) { nullable(DataType::Int64) } else { field }),
-        );
+        for field in fields_of(cells) {
+            fields.push(if is_whole(&field) { nullable(DataType::Int64) } else { field });
+        }
         let field = join(&fields)?;
         let kind = field.data_type();
         let is_spelt_for_cells =
@@ -137,10 +135,8 @@ impl Evidence {
                         && !(skips_cells && matches!(values[row], Value::Text(_)))
                 };
                 let values: Vec<_> = (0..count).filter(matters).map(|row| values[row]).collect();
-                let is_held = self
-                    .stored
-                    .as_ref()
-                    .is_none_or(|stored| from_text(&values, &stored.joined).is_some());
+                let holds = |stored: &StoredType| from_text(&values, &stored.joined).is_some();
+                let is_held = self.stored.as_ref().is_none_or(holds);
                 wider.text.join(TextValues::of(&values, are_names, is_held, &"".into()));
             }
             wider.text == self.text
@@ -160,26 +156,17 @@ impl Evidence {
             shape.kinds.iter().zip(files).map(|(&kind, file)| (field_of(kind), file))
         };
         let stored = || self.stored_parts().map(|(field, file)| (field.clone(), file));
-        let given: Vec<_> = stored().chain(with_files(json, json_files)).collect();
-        let is_scalar = |field: &&Field| {
+        let mut given = stored().chain(with_files(json, json_files)).map(|(field, _)| field);
+        let first = given.find(|field| {
             field.data_type().is_primitive() || *field.data_type() == DataType::Boolean
-        };
-        let first = given
-            .iter()
-            .map(|(field, _)| field)
-            .find(is_scalar)
-            .filter(|_| *settled.data_type() == DataType::Utf8View)?;
-        let differs = |(field, _): &(Field, _)| {
-            joined(&[first, field], false).is_none_or(|both| is_json(&both))
+        });
+        let first = first.filter(|_| *settled.data_type() == DataType::Utf8View)?;
+        let if_other = |(field, file): (Field, _)| {
+            joined(&[&first, &field], false).is_none_or(|both| is_json(&both)).then_some(file)
         };
         let mut text = with_files(json, json_files).chain(with_files(cells, cell_files));
-        let last = cell_files.last().or(json_files.last());
-        stored()
-            .find(differs)
-            .map(|(_, file)| file)
-            .or(unheld_file.as_ref())
-            .or(text.find(differs).map(|(_, file)| file))
-            .or(last)
+        let certain = stored().find_map(if_other).or(unheld_file.as_ref());
+        certain.or(text.find_map(if_other)).or(cell_files.last()).or(json_files.last())
     }
 }
 
@@ -206,14 +193,13 @@ fn field_of(kind: Kind) -> Field {
 fn fields_of(shape: &ValueShape) -> Vec<Field> {
     let mut fields: Vec<_> = shape.kinds.iter().map(|&kind| field_of(kind)).collect();
     fields.extend(shape.is_map.then(json_field));
-    fields.extend(
-        shape.items.iter().flat_map(|items| fields_of(items)).map(|item| nullable(list_of(item))),
-    );
-    for (name, member) in &shape.members {
-        let kinds = [nullable(DataType::Null)].into_iter().chain(fields_of(member));
-        fields.extend(
-            kinds.map(|member| nullable(DataType::Struct(vec![member.with_name(name)].into()))),
-        );
+    for item in shape.items.iter().flat_map(|items| fields_of(items)) {
+        fields.push(nullable(list_of(item)));
+    }
+    for (name, shape) in &shape.members {
+        for member in [nullable(DataType::Null)].into_iter().chain(fields_of(shape)) {
+            fields.push(nullable(DataType::Struct(vec![member.with_name(name)].into())));
+        }
     }
     fields
 }

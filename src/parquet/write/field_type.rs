@@ -72,12 +72,9 @@ fn stored_type(parts: &[(&str, &ColumnType)], name: &str) -> Result<Option<Store
         _ if fields.iter().any(|field| is_plain_string(field)) => nullable(DataType::Utf8View),
         Some(field) => field,
         None => {
-            let later = (1..fields.len())
-                .find(|&end| joined(&fields[..=end], false).is_none())
-                .unwrap_or(0);
-            let earlier = (0..later)
-                .find(|&place| joined(&[fields[place], fields[later]], false).is_none())
-                .unwrap_or(0);
+            let clash = |fields: &[&Field]| joined(fields, false).is_none();
+            let later = (1..fields.len()).find(|&end| clash(&fields[..=end])).unwrap_or(0);
+            let earlier = (0..later).find(|&at| clash(&[fields[at], fields[later]])).unwrap_or(0);
             let message = format!(
                 "the column `{}` holds {} here, but {} in {}, and no type holds both; score those files apart, or write JSONL",
                 excerpt(name),
@@ -119,10 +116,8 @@ impl InputField<'_> {
             is_typed: self.options.is_typed,
         };
         if !evidence.keeps_earlier_type() {
-            return Err(Error::input(format!(
-                "the column `{}` may get another type",
-                excerpt(self.name)
-            )));
+            let name = excerpt(self.name);
+            return Err(Error::input(format!("the column `{name}` may get another type")));
         }
         let is_in_all = !has_text_inputs && parts.len() == survey.parts.len();
         let mut field = evidence.field().with_name(self.name);
@@ -187,17 +182,16 @@ impl InputField<'_> {
             repetition => repetition,
         };
         let ours = respecified(types[0], self.name, repetition)?;
-        if types
-            .iter()
-            .any(|theirs| respecified(theirs, self.name, repetition).ok().as_ref() != Some(&ours))
-        {
+        let is_ours = |theirs: &&TypePtr| {
+            respecified(theirs, self.name, repetition).is_ok_and(|theirs| theirs == ours)
+        };
+        if !types.iter().all(is_ours) {
             return Ok(());
         }
         // An id is built if numbers may have to fill its gaps.
         let may_copy = self.key.is_some() || !column.holds_numbers();
-        let copies = types
-            .iter()
-            .find(|theirs| may_copy && theirs.get_basic_info().repetition() == repetition);
+        let mut copyable = types.iter().filter(|_| may_copy);
+        let copies = copyable.find(|theirs| theirs.get_basic_info().repetition() == repetition);
         let copies_all = is_in_all
             && types.iter().all(|theirs| copies.is_some_and(|copies| stored_alike(copies, theirs)));
         if copies_all || storage(&ours) == storage(&column.stored) {
@@ -209,16 +203,15 @@ impl InputField<'_> {
 
     /// Keeps what Arrow's schema adds to Parquet's types, such as categories, if the parts agree.
     fn keep_declared_type(&self, column: &mut OutputColumn, parts: &[&ColumnType]) {
+        let is_joined = self.survey.inputs > 1;
         let declared = |part: &&ColumnType| {
             map_leaves(&part.declared, &mut |leaf| match leaf.data_type() {
                 // Joined categories may be too many for a small index.
                 DataType::Dictionary(index, values)
-                    if self.survey.inputs > 1 && index.primitive_width() < Some(4) =>
+                    if is_joined && index.primitive_width() < Some(4) =>
                 {
-                    leaf.clone().with_data_type(DataType::Dictionary(
-                        DataType::Int32.into(),
-                        values.clone(),
-                    ))
+                    let wider = DataType::Dictionary(DataType::Int32.into(), values.clone());
+                    leaf.clone().with_data_type(wider)
                 }
                 _ => leaf.clone(),
             })
@@ -245,15 +238,12 @@ impl InputField<'_> {
 
     /// Whether every value of a `column` of categories is copied from parts that give them one order.
     fn keeps_order(&self, column: &OutputColumn) -> bool {
-        let parts: Vec<_> = ParquetTypes::all_in(self.survey)
-            .filter_map(|(_, types)| types.column(self.key))
-            .collect();
-        let mut orders =
-            parts.iter().filter(|part| !part.decoded.data_type().is_null()).map(|part| {
-                let is_copied =
-                    part.stored.as_ref().is_some_and(|stored| column.is_copy_of(stored));
-                part.ordered_categories.as_ref().filter(|_| is_copied)
-            });
+        let parts =
+            ParquetTypes::all_in(self.survey).filter_map(|(_, types)| types.column(self.key));
+        let mut orders = parts.filter(|part| !part.decoded.data_type().is_null()).map(|part| {
+            let is_copied = part.stored.as_ref().is_some_and(|stored| column.is_copy_of(stored));
+            part.ordered_categories.as_ref().filter(|_| is_copied)
+        });
         let first = orders.next().flatten();
         first.is_some() && orders.all(|order| order == first) && !self.survey.has_text
     }

@@ -32,10 +32,8 @@ pub(super) fn from_text(values: &[Value], field: &Field) -> Option<ArrayRef> {
         };
         return values.iter().all(fits).then(|| strings(values, is_json(field)));
     }
-    let values: Vec<_> = values
-        .iter()
-        .map(|&value| if is_null(value, kind) { Value::Missing } else { value })
-        .collect();
+    let or_missing = |&value| if is_null(value, kind) { Value::Missing } else { value };
+    let values: Vec<_> = values.iter().map(or_missing).collect();
     let nulls = || Some(values.iter().map(|value| !value.is_null()).collect::<NullBuffer>());
     match kind {
         DataType::Struct(members) => structs(members, struct_members(&values, members)?, nulls()),

@@ -3,7 +3,7 @@
 use std::mem::discriminant;
 use std::sync::Arc;
 
-use arrow_schema::{DataType, Field, TimeUnit};
+use arrow_schema::{DataType, Field, FieldRef, TimeUnit};
 use indexmap::IndexMap;
 
 use crate::parquet::types::{Extension, fields_in, is_json, item_of, map_leaves};
@@ -31,10 +31,8 @@ pub(super) fn type_name(field: &Field) -> String {
         (_, Some(extension)) => extension.to_owned(),
         (DataType::List(item) | DataType::LargeList(item), _) => format!("list of {}", inner(item)),
         (DataType::Struct(members), _) => {
-            let members: Vec<_> = members
-                .iter()
-                .map(|member| format!("{}: {}", member.name(), inner(member)))
-                .collect();
+            let named = |member: &FieldRef| format!("{}: {}", member.name(), inner(member));
+            let members: Vec<_> = members.iter().map(named).collect();
             format!("struct of ({})", members.join(", "))
         }
         (kind, _) => kind.to_string(),
@@ -58,9 +56,8 @@ impl NumberFacts {
     }
 
     fn is_marked_in(self, fields: &[&Field]) -> bool {
-        fields
-            .iter()
-            .any(|field| field.metadata().get(NUMBERS_KEY) == Some(&(self as u8).to_string()))
+        let mark = (self as u8).to_string();
+        fields.iter().any(|field| field.metadata().get(NUMBERS_KEY) == Some(&mark))
     }
 }
 
