@@ -55,7 +55,7 @@ pub fn kernels_agree(text: &[u8], start: usize, gap: &[u8], variant: u8, most: u
         let edges = Edges { left: &mut left, odd_before: &mut odd_before };
         kernel.lay_out::<true>(short, &mut centres, &mut positions, edges);
         let edges: Vec<_> = left.into_iter().zip(odd_before).take(short.len() + 1).collect();
-        Some((end, tiles, line, edges))
+        Some((end, tiles, line, edges, kernel.find_all(text, start, [gap[0], b'\n'])))
     };
     for kernel in Kernel::available() {
         assert_eq!(

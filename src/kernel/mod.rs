@@ -26,6 +26,10 @@ pub(crate) use limits::{LARGEST_TILE, LINE_SLACK};
 pub(crate) use portable::{EACH_BYTE, Edges, above_nine, digit_values, fold_digits};
 pub(crate) use spelling::{Blanks, ExponentSpelling, Numbers, Spelling};
 pub(crate) use template::Template;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+use two_pass::Steps;
+pub(crate) use vector::WINDOW;
+use vector::padded;
 
 /// The environment variable that can ask for a kernel by one of these names.
 pub(crate) const VARIABLE: &str = "BOUNCE_KERNEL";
@@ -153,6 +157,28 @@ impl Kernel {
             #[cfg(target_arch = "aarch64")]
             Self::Neon(neon) => two_pass::index_numbers(neon, stretch, index),
         }
+    }
+
+    /// One bit for each of the [`WINDOW`] bytes from `at`, which is set for any of the `wanted` ones.
+    /// NUL stands in for bytes past the end. It is quick only inside [`Self::with_features`].
+    #[inline(always)]
+    pub fn find_all<const N: usize>(self, text: &[u8], at: usize, wanted: [u8; N]) -> u64 {
+        let window = text[at..].first_chunk().copied().unwrap_or_else(|| padded(&text[at..]));
+        let mut found = 0;
+        for byte in wanted {
+            found |= match self {
+                #[cfg(target_arch = "x86_64")]
+                Self::Avx2(avx2) => avx2.classify(&window, byte, Blanks::None).separators,
+                #[cfg(target_arch = "x86_64")]
+                Self::Avx512(avx512) => {
+                    avx512.avx2().classify(&window, byte, Blanks::None).separators
+                }
+                #[cfg(target_arch = "aarch64")]
+                Self::Neon(neon) => neon.classify(&window, byte, Blanks::None).separators,
+                Self::Portable => portable::find_all(&window, byte),
+            };
+        }
+        found
     }
 
     /// Runs `work`, and lets the compiler use this kernel's instructions for what is inlined in it.

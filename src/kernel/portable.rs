@@ -3,6 +3,7 @@
 
 use super::limits::LARGEST_TILE;
 use super::spelling::{ExponentSpelling, Numbers, Spelling};
+use super::vector::WINDOW;
 
 /// With any leading zeros. The vector kernels look no further back from a number's end.
 const MOST_DIGITS: usize = 11;
@@ -84,6 +85,15 @@ pub(crate) fn fold_digits(digits: u64) -> u64 {
     let twos = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
     let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
     fours.wrapping_mul(10_000 << 32 | 1) >> 32
+}
+
+/// One bit for each byte of a `window`, which is set if it is the `wanted` one.
+#[inline(always)]
+pub(super) fn find_all(window: &[u8; WINDOW], wanted: u8) -> u64 {
+    // The product gathers the low bits of eight bytes in its top byte.
+    let gather = |&eight| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    let flags = window.map(|byte| u8::from(byte == wanted));
+    flags.as_chunks().0.iter().rfold(0, |later, eight| later << 8 | gather(eight))
 }
 
 /// For each tile of a short line, and then for its end: the left edge, and the odd tiles before it.

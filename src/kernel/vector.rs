@@ -1,7 +1,7 @@
 //! What the vector kernels share: bit masks that check a series of tiles and find where each ends.
 
 /// Bytes classified in one step.
-pub(super) const WINDOW: usize = 64;
+pub(crate) const WINDOW: usize = 64;
 
 /// Bytes loaded to convert one number, back from its end.
 pub(super) const LOOK_BACK: usize = 16;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::lines::skip_while;
 use super::number::bare_number;
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, WINDOW};
 
 /// The first word from `at` on. The end of the text may cut it short.
 pub(crate) fn next_word(text: &[u8], at: usize) -> Option<Range<usize>> {
@@ -30,64 +30,37 @@ pub(crate) struct SetEnds {
 impl SetEnds {
     /// Just past the next whole set. A word that is no count ends a set of its own.
     pub fn next(&mut self, text: &[u8]) -> Option<usize> {
-        Kernel::chosen().with_features(
+        let kernel = Kernel::chosen();
+        kernel.with_features(
             #[inline(always)]
-            || loop {
-                let word = next_word(text, self.searched).filter(|word| word.end < text.len())?;
-                self.searched = word.end;
-                self.lacking = match self.lacking {
-                    0 => parse_count(&text[word]).unwrap_or(0),
-                    lacking => lacking - 1,
-                };
-                self.skip_tiles(text);
-                if self.lacking == 0 {
-                    return Some(self.searched);
-                }
-            },
+            || self.search(kernel, text),
         )
     }
 
-    /// Steps over the set's tiles many bytes at a time, as far as the text has that many.
     #[inline(always)]
-    fn skip_tiles(&mut self, text: &[u8]) {
-        while self.lacking > 64
-            && let Some(ends) = word_ends::<128>(&text[self.searched..])
-        {
-            self.lacking -= u64::from(ends.into_iter().fold(0, u8::wrapping_add));
-            self.searched += ends.len();
+    fn search(&mut self, kernel: Kernel, text: &[u8]) -> Option<usize> {
+        if self.lacking == 0 {
+            let count = next_word(text, self.searched).filter(|word| word.end < text.len())?;
+            self.searched = count.end;
+            self.lacking = parse_count(&text[count]).unwrap_or(0);
         }
-        while self.lacking > 0
-            && let Some(ends) = word_ends(&text[self.searched..])
-        {
-            let mut ends = u128::from_le_bytes(ends);
+        while self.lacking > 0 {
+            // A word ends where white space follows it, which a window cannot tell of its last byte.
+            let step =
+                Some((WINDOW - 1).min(text.len() - self.searched - 1)).filter(|&step| step > 0)?;
+            let spaces = kernel.find_all(text, self.searched, *b" \t\n\x0C\r");
+            let mut ends = spaces >> 1 & !spaces;
             let words = u64::from(ends.count_ones());
-            if words >= self.lacking {
-                (1..std::mem::take(&mut self.lacking)).for_each(|_| ends &= ends - 1);
-                self.searched += ends.trailing_zeros() as usize / 8 + 1;
-            } else {
+            if words < self.lacking {
                 self.lacking -= words;
-                self.searched += size_of::<u128>();
+                self.searched += step;
+            } else {
+                (1..std::mem::take(&mut self.lacking)).for_each(|_| ends &= ends - 1);
+                self.searched += ends.trailing_zeros() as usize + 1;
             }
         }
+        Some(self.searched)
     }
-}
-
-/// For each of the first `N` bytes, 1 if it is the last of a word. With no branch, this vectorises.
-#[inline(always)]
-fn word_ends<const N: usize>(text: &[u8]) -> Option<[u8; N]> {
-    let is_blank = |byte: u8| (byte == b' ') | (byte.wrapping_sub(b'\t') < 5) & (byte != 0x0B);
-    let bytes = text.get(..=N)?;
-    let mut ends = [0; N];
-    for at in 0..N {
-        ends[at] = u8::from(!is_blank(bytes[at]) & is_blank(bytes[at + 1]));
-    }
-    Some(ends)
-}
-
-/// Just past each whole set.
-pub(crate) fn set_ends(text: &[u8]) -> impl Iterator<Item = usize> {
-    let mut ends = SetEnds::default();
-    std::iter::from_fn(move || ends.next(text))
 }
 
 #[test]
@@ -105,5 +78,8 @@ fn sets_end_with_their_last_tile_across_any_white_space() {
         ends.push(text.len());
         text.push('\n');
     }
-    assert_eq!(set_ends(text.as_bytes()).collect::<Vec<_>>(), ends);
+    assert_eq!(
+        super::framing::Framing::CountedSets.boundaries(text.as_bytes()).collect::<Vec<_>>(),
+        ends
+    );
 }

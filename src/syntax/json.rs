@@ -6,6 +6,7 @@ use memchr::memchr2;
 
 use super::lines::skip_while;
 use super::words::digits_end;
+use crate::kernel::{Kernel, WINDOW};
 
 pub(crate) fn skip_space(text: &[u8], at: usize) -> usize {
     skip_while(text, at, is_space)
@@ -108,13 +109,21 @@ pub(crate) fn items(array: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-/// Skips digits, commas and spaces, which are most of a record, in steps that vectorise.
-fn skip_numbers(text: &[u8], at: usize) -> usize {
-    let is_skipped = |byte: u8| byte < b'[' && byte != b'"';
-    let chunks = text[at..].as_chunks::<16>().0.iter();
-    let skipped =
-        chunks.take_while(|chunk| chunk.iter().fold(true, |all, &byte| all & is_skipped(byte)));
-    skip_while(text, at + 16 * skipped.count(), is_skipped)
+/// Where the next bracket or quote is, or else the text's end.
+fn skip_numbers(text: &[u8], mut at: usize) -> usize {
+    let kernel = Kernel::chosen();
+    kernel.with_features(
+        #[inline(always)]
+        || {
+            while at < text.len() {
+                match kernel.find_all(text, at, *b"[]{}\"") {
+                    0 => at += WINDOW,
+                    found => return at + found.trailing_zeros() as usize,
+                }
+            }
+            text.len()
+        },
+    )
 }
 
 /// The end of the number, `true`, `false` or `null` that starts at `start`, if one does.

@@ -1,6 +1,8 @@
 //! Physical lines, which end in LF, CRLF or CR.
 
-use memchr::{memchr, memchr_iter, memchr2};
+use memchr::memchr2;
+
+use crate::kernel::{Kernel, WINDOW};
 
 /// Files joined end to end have one of these at the start of each part.
 pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
@@ -33,22 +35,34 @@ pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = std::ops::Range<usize>>
     std::iter::successors(line_at(0), move |line| line_at(next_line(text, line.end)))
 }
 
+#[inline]
 pub(crate) fn count_line_ends(text: &[u8]) -> u64 {
-    if text == b"\n" {
-        return 1;
+    match *text {
+        [] => 0,
+        [only] => is_line_end(only).into(),
+        _ => count_many_line_ends(text),
     }
-    let lone_returns = memchr(b'\r', text).map_or(0, |first| count_lone_returns(&text[first..]));
-    (memchr_iter(b'\n', text).count() + lone_returns) as u64
 }
 
-/// A search for each CR would be slow on short lines. These sums fit a byte, so they vectorise.
-fn count_lone_returns(text: &[u8]) -> usize {
-    let is_lone = |(&byte, &next): (&u8, &u8)| u8::from((byte == b'\r') & (next != b'\n'));
-    let count = |(bytes, next): (&[u8], &[u8])| {
-        usize::from(bytes.iter().zip(next).map(is_lone).sum::<u8>())
-    };
-    text.chunks(192).zip(text[1..].chunks(192)).map(count).sum::<usize>()
-        + usize::from(text.ends_with(b"\r"))
+/// Each CR counts, and each LF that follows no CR.
+fn count_many_line_ends(text: &[u8]) -> u64 {
+    let kernel = Kernel::chosen();
+    kernel.with_features(
+        #[inline(always)]
+        || {
+            let mut count = 0;
+            let mut earlier_returns = 0;
+            for at in (0..text.len()).step_by(WINDOW) {
+                let returns = kernel.find_all(text, at, [b'\r']);
+                let after_return = returns << 1 | earlier_returns >> 63;
+                count += u64::from(
+                    (returns | kernel.find_all(text, at, [b'\n']) & !after_return).count_ones(),
+                );
+                earlier_returns = returns;
+            }
+            count
+        },
+    )
 }
 
 pub(crate) fn without_byte_order_mark(mut line: &[u8]) -> &[u8] {

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use super::block::{Block, Ending};
 use super::text::{Source, Stop};
 use crate::error::Error;
-use crate::syntax::counted::set_ends;
 use crate::syntax::framing::Framing;
 use crate::syntax::lines::without_end_mark;
 use crate::syntax::total::possible_total;
@@ -141,7 +140,9 @@ impl<'a> Blocks<'a> {
         let last_boundary = |text: &[u8]| before_total(text, framing.last_boundary(text)?);
         let mut boundary = match (*stop, framing) {
             (Stop::End, _) => None,
-            (_, Framing::CountedSets) => set_ends(block.text()).inspect(|_| self.sets += 1).last(),
+            (_, Framing::CountedSets) => {
+                framing.boundaries(block.text()).inspect(|_| self.sets += 1).last()
+            }
             _ => last_boundary(block.text()),
         };
         let mut search = framing.end_search();

@@ -193,7 +193,8 @@ impl ListReader {
     }
 
     fn is_padding(&mut self, item: &[u8], builder: &RecordBuilder) -> bool {
-        if self.padding.as_deref() == Some(item) {
+        // Padding is often empty, and glibc is slow to compare an empty vector.
+        if self.padding.as_ref().is_some_and(|padding| padding.iter().eq(item)) {
             return true;
         }
         let is_padding = |text| builder.rules.tiles.padding.matches(text);
