@@ -145,8 +145,8 @@ impl NumberIndex {
     }
 
     #[inline(always)]
-    pub fn value(&self, number: usize) -> u32 {
-        self.values[number]
+    pub fn values(&self, list: Range<usize>) -> &[u32] {
+        &self.values[list]
     }
 
     /// Appends the numbers of `lists`.

@@ -4,13 +4,17 @@ use std::ops::Range;
 
 use csv::ByteRecord;
 
+use super::form::{Hole, Outline};
 use super::list::{ListContext, ListReader, Within};
 use super::rows::Records;
+use super::streaks::{Outlining, StreakReader};
 use crate::batch::{RecordBuilder, Value};
 use crate::fault::{Doubt, Fault};
 use crate::kernel::Blanks;
 use crate::syntax::counted::{next_word, parse_count};
 use crate::syntax::lines::{count_line_ends, skip_while};
+use crate::syntax::number::bare_number;
+use crate::syntax::words::digits_end;
 use crate::text::source::Ending;
 use crate::wording::excerpt;
 
@@ -29,38 +33,47 @@ pub(super) fn parse_sets(
             enders: [0; 2],
         })
     });
+    let mut streaks = StreakReader::default();
+    let number = |builder: &RecordBuilder| records.sets_before + builder.batch.count() as usize;
     let mut at = 0;
-    let mut number = records.sets_before;
     while let Some(count) = next_word(text, at) {
         if builder.is_full() {
             return Some(at);
         }
-        builder.batch.lines += count_line_ends(&text[at..count.start]);
         let start = count.start;
-        let first_tile = skip_while(text, count.end, |byte| byte.is_ascii_whitespace());
-        let mut read = |list| read_fast(list, text, &text[count.clone()], first_tile, builder);
-        let line = read(&mut on_one_line);
-        let fast = line.or_else(|| read(&mut wrapped));
-        let breaks_from = count.end;
-        let (end, tiles) =
-            fast.map_or_else(|| read_general(text, count, builder), |end| (end, Ok(())));
-        let answer = answers.and_then(|answers| answers.get(number));
+        builder.batch.lines += count_line_ends(&text[at..start]);
+        let on_line = read_fast(&mut on_one_line, text, count.clone(), builder);
+        let fast = on_line.or_else(|| read_fast(&mut wrapped, text, count.clone(), builder));
+        let tiles;
+        (at, tiles) = fast.map_or_else(|| read_general(text, count, builder), |end| (end, Ok(())));
+        let answer = answers.and_then(|answers| answers.get(number(builder)));
         let outcome =
-            builder.check_size(end - start).and(tiles).and_then(|()| store_fields(answer, builder));
+            builder.check_size(at - start).and(tiles).and_then(|()| store_fields(answer, builder));
+        let is_good = outcome.is_ok();
         match outcome {
             Ok(()) if fast.is_some() => builder.accept(),
             Ok(()) => {
                 builder.batch.note_slow(0);
                 builder.accept();
             }
-            Err(fault) => builder.reject(&text[start..end], fault).continue_value()?,
+            Err(fault) => builder.reject(&text[start..at], fault).continue_value()?,
         }
-        builder.batch.lines +=
-            count_line_ends(&text[breaks_from..line.map_or(end, |_| first_tile)]);
-        at = end;
-        number += 1;
+        builder.batch.lines += count_line_ends(&text[start..at]);
+        // Each set of a streak would get the first one's answer.
+        if is_good
+            && on_line.is_some()
+            && answers.is_none()
+            && streaks.is_due(builder)
+            && let Some(next) = next_word(text, at)
+        {
+            let path = LastSet {
+                list: &on_one_line,
+                keeps_tiles: !builder.binding.own_headings().is_empty(),
+            };
+            at = streaks.read(&path, text, start..at, next.start, builder);
+        }
     }
-    let has_spare_answers = answers.is_some_and(|answers| answers.len() > number);
+    let has_spare_answers = answers.is_some_and(|answers| answers.len() > number(builder));
     match records.ending {
         // Only white space can be so long with no word that ends a set.
         Ending::Overlong => {
@@ -74,20 +87,43 @@ pub(super) fn parse_sets(
     None
 }
 
-/// Reads `count` tiles from `start`, and returns where they end. `None` leaves them to another path.
+/// A set that the fast path has just read.
+struct LastSet<'a> {
+    list: &'a ListReader,
+    keeps_tiles: bool,
+}
+
+impl Outlining for LastSet<'_> {
+    fn outline(&self, text: &[u8], set: Range<usize>) -> Option<Outline> {
+        let (tiles, _) = self.list.hole(text)?;
+        let count = (next_word(text, set.start)?, Hole::Word);
+        let holes = vec![count, (tiles.clone(), Hole::Tiles { separator: b' ', count: None })];
+        let kept = self.keeps_tiles.then_some((0, tiles)).into_iter().collect();
+        Some(Outline { holes, id: None, expected: None, kept, trims: false })
+    }
+
+    #[inline(always)]
+    fn is_unclear(&self, text: &[u8], start: usize, tiles: &[u32], _: &RecordBuilder) -> bool {
+        let end = digits_end(text, start);
+        !text[end].is_ascii_whitespace()
+            || bare_number(&text[start..end]) != Some(tiles.len() as u64)
+    }
+}
+
+/// Reads the tiles after the word at `count`, and returns where they end. `None` leaves them to another path.
 #[inline(always)]
 fn read_fast(
     list: &mut ListReader,
     text: &[u8],
-    count: &[u8],
-    start: usize,
+    count: Range<usize>,
     builder: &mut RecordBuilder,
 ) -> Option<usize> {
     builder.discard();
-    let wanted = parse_count(count)
-        .filter(|&count| count > 0 && builder.rules.tries_fast_path)?
+    let start = skip_while(text, count.end, |byte| byte.is_ascii_whitespace());
+    let wanted = parse_count(&text[count])?
         .try_into()
-        .ok()?;
+        .ok()
+        .filter(|&count| count > 0 && builder.rules.tries_fast_path)?;
     let end = list.read(text, start, wanted, builder)?;
     let end = text[..end].trim_ascii_end().len();
     let is_whole = text.get(end).is_none_or(u8::is_ascii_whitespace);

@@ -26,7 +26,7 @@ pub(super) trait Outlining {
     fn outline(&self, text: &[u8], record: Range<usize>) -> Option<Outline>;
 
     /// Whether the record at `start` could be something else, although it has the form.
-    fn is_unclear(&self, _text: &[u8], _start: usize, _first_tile: u32, _: &RecordBuilder) -> bool {
+    fn is_unclear(&self, _text: &[u8], _start: usize, _tiles: &[u32], _: &RecordBuilder) -> bool {
         false
     }
 }
@@ -139,7 +139,7 @@ impl StreakReader {
         for (list, starts) in slots.take(builder.room_in_records()) {
             let Some((tiles, end)) = self.form.fill(text, at, &self.index, starts) else { break };
             if end - at > longest
-                || path.is_unclear(text, at, self.index.value(tiles.start), builder)
+                || path.is_unclear(text, at, self.index.values(tiles.clone()), builder)
             {
                 break;
             }

@@ -283,14 +283,14 @@ impl Outlining for FastPath<'_> {
         &self,
         text: &[u8],
         start: usize,
-        first_tile: u32,
+        tiles: &[u32],
         builder: &RecordBuilder,
     ) -> bool {
         let is_header = || {
             let cell = Cursor::new(text, start, self.layout.style).cell();
-            cell.is_none_or(|cell| may_be_header(&text[cell], first_tile, &builder.rules.wanted))
+            cell.is_none_or(|cell| may_be_header(&text[cell], tiles[0], &builder.rules.wanted))
         };
         text[start..].starts_with(BYTE_ORDER_MARK)
-            || first_tile == 1 && self.tile_columns.start > 0 && is_header()
+            || tiles[0] == 1 && self.tile_columns.start > 0 && is_header()
     }
 }
