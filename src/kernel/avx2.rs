@@ -65,6 +65,23 @@ impl Avx2 {
     }
 
     #[inline(always)]
+    pub(super) fn find_all<const N: usize>(self, window: &[u8; WINDOW], wanted: [u8; N]) -> u64 {
+        // SAFETY: `self` exists, so `detect` found the features. Any 64 bytes are two vectors.
+        unsafe {
+            let mut found = 0;
+            for half in std::mem::transmute::<[u8; WINDOW], [__m256i; 2]>(*window) {
+                let mut any = _mm256_setzero_si256();
+                for byte in wanted {
+                    any =
+                        _mm256_or_si256(any, _mm256_cmpeq_epi8(half, _mm256_set1_epi8(byte as i8)));
+                }
+                found = found >> 32 | (_mm256_movemask_epi8(any) as u64) << 32;
+            }
+            found
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn with_features<T>(self, work: impl FnOnce() -> T) -> T {
         #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
         fn run<T>(work: impl FnOnce() -> T) -> T {

@@ -7,6 +7,8 @@ use std::mem::transmute;
 use super::avx2::Avx2;
 use super::index::NumberIndex;
 use super::limits::LARGEST_TILE;
+use super::spelling::Blanks;
+use super::two_pass::blank_table;
 use super::vector::{Classes, LOOK_BACK, Series, WINDOW, padded};
 
 /// What a byte that is not a digit becomes. A digit becomes its value.
@@ -38,12 +40,13 @@ impl Avx512 {
         self,
         text: &[u8],
         start: usize,
-        separator: u8,
+        gap: (u8, Blanks),
         most: usize,
         tiles: &mut Vec<u32>,
     ) -> Option<usize> {
+        let read = if gap.1 == Blanks::Spaces { read_tiles::<true> } else { read_tiles::<false> };
         // SAFETY: `self` exists, so `detect` found the features.
-        unsafe { read_tiles(text, start, separator, most, tiles) }
+        unsafe { read(text, start, gap, most, tiles) }
     }
 
     pub(super) fn index_numbers(self, stretch: &[u8], index: &mut NumberIndex) {
@@ -52,42 +55,50 @@ impl Avx512 {
     }
 }
 
+/// `SPACES` says that those are the blanks, which is usual and takes fewer steps.
 #[target_feature(enable = "avx512vbmi,avx512vbmi2,bmi1,bmi2,lzcnt,popcnt")]
-fn read_tiles(
+fn read_tiles<const SPACES: bool>(
     text: &[u8],
     mut at: usize,
-    separator: u8,
+    (separator, blanks): (u8, Blanks),
     mut most: usize,
     tiles: &mut Vec<u32>,
 ) -> Option<usize> {
     let mut series = Series::default();
     let mut last_end = None;
     let mut previous = each(OTHER);
-    let mut largest = _mm512_setzero_si512();
+
     while !series.has_stopped && most > 0 {
         let bytes = text[at..]
             .first_chunk()
             .map_or_else(|| load(padded(&text[at..])), |&window| load(window));
-        let (classes, current) = classify(bytes, separator);
+        let (classes, current) =
+            classify(bytes, separator, if SPACES { Blanks::Spaces } else { blanks });
         let mut ends = series.number_ends(classes);
         if ends.count_ones() as usize > most {
             ends = _pdep_u64((1 << most) - 1, ends);
         }
 
-        // Indices count through the previous window and then this one. Spare lanes get index 0.
-        let last_digits = _mm512_maskz_compress_epi8(ends, table(|index| 63 + index));
+        // Indices count through the previous window and then this one. Spare lanes get index 63.
+        let last_digits = _mm512_mask_compress_epi8(each(63), ends, table(|index| 63 + index));
         let count = ends.count_ones() as usize;
         tiles.reserve(WINDOW / 2);
         let mut numbers = table(|index| index / 8);
         for (group, slots) in
             tiles.spare_capacity_mut()[..WINDOW / 2].chunks_exact_mut(8).enumerate()
         {
-            let values = eight_numbers::<true>(
-                [previous, current],
-                _mm512_permutexvar_epi8(numbers, last_digits),
-            );
-            let in_use = _bzhi_u32(0xFF, (count - 8 * group) as u32) as u8;
-            largest = _mm512_mask_max_epu64(largest, in_use, largest, values);
+            let lanes = _mm512_permutexvar_epi8(numbers, last_digits);
+            let (mut values, tops, long) = eight_numbers([previous, current], lanes);
+            if long != 0 {
+                // Only one tile has ten digits: a 1 and a 0 before eight more zeros.
+                let tops = _mm512_and_si512(tops, _mm512_set1_epi64(0xFF_FFFF));
+                let others = _mm512_cmpneq_epi64_mask(tops, _mm512_set1_epi64(0x80_0100))
+                    | _mm512_test_epi64_mask(values, values);
+                if _bzhi_u32((long & others).into(), (count - 8 * group) as u32) != 0 {
+                    return None;
+                }
+                values = _mm512_mask_set1_epi64(values, long, LARGEST_TILE.into());
+            }
             slots.write_copy_of_slice(&narrow(values));
             if count <= 8 * (group + 1) {
                 break;
@@ -102,14 +113,14 @@ fn read_tiles(
         most -= count;
     }
     last_end
-        .filter(|_| _mm512_cmpgt_epu64_mask(largest, _mm512_set1_epi64(LARGEST_TILE.into())) == 0)
 }
 
 /// See [`super::Kernel::index_numbers`].
 #[target_feature(enable = "avx512vbmi,avx512vbmi2,bmi1,bmi2,lzcnt,popcnt")]
 fn index_numbers(stretch: &[u8], index: &mut NumberIndex) {
     let separator = index.separator;
-    let total = index.add_windows(stretch, |window| classify(load(*window), separator).0);
+    let total =
+        index.add_windows(stretch, |window| classify(load(*window), separator, Blanks::Spaces).0);
     let NumberIndex { windows, ends, values, .. } = index;
     let (whole, rest) = stretch[LOOK_BACK..].as_chunks();
     let last = padded(rest);
@@ -122,7 +133,8 @@ fn index_numbers(stretch: &[u8], index: &mut NumberIndex) {
     let value_slots = &mut values.spare_capacity_mut()[..most];
     for (place, window) in windows.iter().enumerate() {
         let count = window.before as usize;
-        let (_, current) = classify(load(*whole.get(place).unwrap_or(&last)), separator);
+        let (_, current) =
+            classify(load(*whole.get(place).unwrap_or(&last)), separator, Blanks::Spaces);
         let last_digits = _mm512_maskz_compress_epi8(window.ends, table(|index| 63 + index));
         let places =
             _mm512_add_epi16(_mm512_cvtepu8_epi16(_mm512_castsi512_si256(last_digits)), base);
@@ -133,7 +145,7 @@ fn index_numbers(stretch: &[u8], index: &mut NumberIndex) {
         let found = window.ends.count_ones() as usize;
         for (group, slots) in value_slots[count..count + 32].chunks_exact_mut(8).enumerate() {
             let lanes = _mm512_permutexvar_epi8(numbers, last_digits);
-            slots.write_copy_of_slice(&narrow(eight_numbers::<false>([previous, current], lanes)));
+            slots.write_copy_of_slice(&narrow(eight_numbers([previous, current], lanes).0));
             if found <= 8 * (group + 1) {
                 break;
             }
@@ -152,17 +164,23 @@ fn index_numbers(stretch: &[u8], index: &mut NumberIndex) {
 /// The classes of a window, and its bytes as digits or [`OTHER`].
 #[inline]
 #[target_feature(enable = "avx512bw")]
-fn classify(bytes: __m512i, separator: u8) -> (Classes, __m512i) {
+fn classify(bytes: __m512i, separator: u8, blanks: Blanks) -> (Classes, __m512i) {
     let shifted = _mm512_xor_si512(bytes, each(b'0'));
     let equal_to = |byte| _mm512_cmpeq_epi8_mask(bytes, each(byte));
     let digits = _mm512_cmplt_epu8_mask(shifted, each(10));
-    let zeros = equal_to(b'0');
-    let separators = equal_to(separator);
-    let blanks = equal_to(b' ');
-    (
-        Classes { digits, zeros, separators, blanks },
-        _mm512_mask_blend_epi8(digits, each(OTHER), shifted),
-    )
+
+    let mut classes = Classes {
+        digits,
+        zeros: equal_to(b'0'),
+        separators: equal_to(separator),
+        blanks: equal_to(b' '),
+    };
+    if blanks != Blanks::Spaces {
+        let table = load([*blank_table(blanks); 4].as_flattened().as_chunks().0[0]);
+        classes.blanks = _mm512_cmpeq_epi8_mask(_mm512_shuffle_epi8(table, bytes), bytes);
+        classes.separators |= if separator == b' ' { classes.blanks } else { 0 };
+    }
+    (classes, _mm512_mask_blend_epi8(digits, each(OTHER), shifted))
 }
 
 #[inline]
@@ -172,44 +190,31 @@ fn narrow(lanes: __m512i) -> [u32; 8] {
     unsafe { transmute(_mm512_cvtepi64_epi32(lanes)) }
 }
 
-/// The numbers whose last digits are at the indices that fill each 64-bit lane. One of more than
-/// nine digits comes out wrong, unless `ANY_LENGTH`: then it is either right or out of range.
+/// The last nine digits of the numbers that end at the indices which fill each 64-bit lane. It also
+/// gives the bytes before their last eight digits, and the lanes whose numbers have more than nine.
 #[inline]
 #[target_feature(enable = "avx512vbmi")]
-fn eight_numbers<const ANY_LENGTH: bool>(
+fn eight_numbers(
     [previous, current]: [__m512i; 2],
     last_digits: __m512i,
-) -> __m512i {
-    // Each lane takes its digits last first, so subtracting 1 finds the run before the first OTHER.
-    let digits = |skipped: u8| {
+) -> (__m512i, __m512i, u8) {
+    let [bytes, tops] = [0, 8].map(|skipped| {
         let indices = _mm512_sub_epi8(last_digits, table(|index| skipped + index % 8));
-        let bytes = _mm512_permutex2var_epi8(previous, indices, current);
-        let others = _mm512_and_si512(bytes, each(OTHER));
-        let run = _mm512_andnot_si512(others, _mm512_sub_epi64(others, _mm512_set1_epi64(1)));
-        let twos =
-            _mm512_maddubs_epi16(_mm512_and_si512(bytes, run), _mm512_set1_epi16(10 << 8 | 1));
-        (twos, run, _mm512_testn_epi64_mask(others, others))
-    };
-    let (low_twos, _, has_eight) = digits(0);
-    let fours = _mm512_madd_epi16(low_twos, _mm512_set1_epi32(100 << 16 | 1));
+        _mm512_permutex2var_epi8(previous, indices, current)
+    });
+    // Each lane takes its digits last first, so subtracting 1 finds the run before the first OTHER.
+    let others = _mm512_and_si512(bytes, each(OTHER));
+    let run = _mm512_andnot_si512(others, _mm512_sub_epi64(others, _mm512_set1_epi64(1)));
+    let twos = _mm512_maddubs_epi16(_mm512_and_si512(bytes, run), _mm512_set1_epi16(10 << 8 | 1));
+    let fours = _mm512_madd_epi16(twos, _mm512_set1_epi32(100 << 16 | 1));
     let pack = _mm_setr_epi8(0, 1, 4, 5, -1, -1, -1, -1, 8, 9, 12, 13, -1, -1, -1, -1);
     let side_by_side = _mm512_shuffle_epi8(fours, _mm512_broadcast_i32x4(pack));
     let low = _mm512_madd_epi16(side_by_side, _mm512_set1_epi32(10_000 << 16 | 1));
-    let top = if ANY_LENGTH {
-        // A run of three top digits or more reaches this bit, and that makes the product huge.
-        let (top_twos, top_run, _) = digits(8);
-        _mm512_or_si512(top_twos, _mm512_and_si512(top_run, _mm512_set1_epi64(1 << 23)))
-    } else {
-        let ninth =
-            _mm512_permutex2var_epi8(previous, _mm512_sub_epi8(last_digits, each(8)), current);
-        _mm512_and_si512(ninth, _mm512_set1_epi64(0x0F))
-    };
-    _mm512_mask_add_epi64(
-        low,
-        has_eight,
-        low,
-        _mm512_mul_epu32(top, _mm512_set1_epi64(100_000_000)),
-    )
+    let has_eight = _mm512_testn_epi64_mask(others, others);
+    let ninth = _mm512_and_si512(tops, _mm512_set1_epi64(0x0F));
+    let high = _mm512_mul_epu32(ninth, _mm512_set1_epi64(100_000_000));
+    let long = _mm512_mask_testn_epi64_mask(has_eight, tops, _mm512_set1_epi64(0x8080));
+    (_mm512_mask_add_epi64(low, has_eight, low, high), tops, long)
 }
 
 #[inline]

@@ -26,8 +26,6 @@ pub(crate) use limits::{LARGEST_TILE, LINE_SLACK};
 pub(crate) use portable::{EACH_BYTE, Edges, above_nine, digit_values, fold_digits};
 pub(crate) use spelling::{Blanks, ExponentSpelling, Numbers, Spelling};
 pub(crate) use template::Template;
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-use two_pass::Steps;
 pub(crate) use vector::WINDOW;
 use vector::padded;
 
@@ -114,10 +112,10 @@ impl Kernel {
             Self::Avx2(avx2) => avx2.read_tiles(text, start, spelling, most, tiles),
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(avx512) => match spelling.separator {
-                Some(separator) if spelling.blanks == Blanks::Spaces => {
-                    avx512.read_tiles(text, start, separator, most, tiles)
+                Some(separator) => {
+                    avx512.read_tiles(text, start, (separator, spelling.blanks), most, tiles)
                 }
-                _ => avx512.avx2().read_tiles(text, start, spelling, most, tiles),
+                None => avx512.avx2().read_tiles(text, start, spelling, most, tiles),
             },
             #[cfg(target_arch = "aarch64")]
             Self::Neon(neon) => neon.read_tiles(text, start, spelling, most, tiles),
@@ -163,22 +161,19 @@ impl Kernel {
     /// NUL stands in for bytes past the end. It is quick only inside [`Self::with_features`].
     #[inline(always)]
     pub fn find_all<const N: usize>(self, text: &[u8], at: usize, wanted: [u8; N]) -> u64 {
-        let window = text[at..].first_chunk().copied().unwrap_or_else(|| padded(&text[at..]));
-        let mut found = 0;
-        for byte in wanted {
-            found |= match self {
-                #[cfg(target_arch = "x86_64")]
-                Self::Avx2(avx2) => avx2.classify(&window, byte, Blanks::None).separators,
-                #[cfg(target_arch = "x86_64")]
-                Self::Avx512(avx512) => {
-                    avx512.avx2().classify(&window, byte, Blanks::None).separators
-                }
-                #[cfg(target_arch = "aarch64")]
-                Self::Neon(neon) => neon.classify(&window, byte, Blanks::None).separators,
-                Self::Portable => portable::find_all(&window, byte),
-            };
+        let window = match text[at..].first_chunk() {
+            Some(window) => window,
+            None => &padded(&text[at..]),
+        };
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(avx2) => avx2.find_all(window, wanted),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(avx512) => avx512.avx2().find_all(window, wanted),
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(neon) => neon.find_all(window, wanted),
+            Self::Portable => portable::find_all(window, wanted),
         }
-        found
     }
 
     /// Runs `work`, and lets the compiler use this kernel's instructions for what is inlined in it.

@@ -18,6 +18,12 @@ impl Neon {
             .then_some(Self(()))
     }
 
+    #[inline(always)]
+    pub(super) fn find_all<const N: usize>(self, window: &[u8; WINDOW], wanted: [u8; N]) -> u64 {
+        let find = |byte| self.classify(window, byte, Blanks::None).separators;
+        wanted.into_iter().fold(0, |found, byte| found | find(byte))
+    }
+
     pub(super) fn read_tiles(
         self,
         text: &[u8],

@@ -87,12 +87,12 @@ pub(crate) fn fold_digits(digits: u64) -> u64 {
     fours.wrapping_mul(10_000 << 32 | 1) >> 32
 }
 
-/// One bit for each byte of a `window`, which is set if it is the `wanted` one.
+/// See [`super::Kernel::find_all`].
 #[inline(always)]
-pub(super) fn find_all(window: &[u8; WINDOW], wanted: u8) -> u64 {
+pub(super) fn find_all<const N: usize>(window: &[u8; WINDOW], wanted: [u8; N]) -> u64 {
     // The product gathers the low bits of eight bytes in its top byte.
     let gather = |&eight| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    let flags = window.map(|byte| u8::from(byte == wanted));
+    let flags = window.map(|byte| u8::from(wanted.contains(&byte)));
     flags.as_chunks().0.iter().rfold(0, |later, eight| later << 8 | gather(eight))
 }
 
