@@ -2,10 +2,9 @@
 
 use std::arch::x86_64::*;
 
-use super::limits::LARGEST_TILE;
 use super::spelling::{Blanks, Spelling};
 use super::two_pass::{self, Steps, blank_table};
-use super::vector::{Classes, LOOK_BACK, WINDOW};
+use super::vector::{Classes, LARGEST_TILE, LOOK_BACK, WINDOW};
 
 /// Bits of a mask that are looked up at once.
 const PART: usize = 13;

@@ -4,8 +4,8 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 
 use super::avx2::Avx2;
-use super::limits::LINE_SLACK;
 use super::portable::Edges;
+use super::vector::LINE_SLACK;
 
 /// For each pattern of four parities, the lanes of the odd tiles, packed to the front.
 static ODD_LANES: [[u32; 4]; 16] = {

@@ -6,17 +6,19 @@ use std::mem::transmute;
 
 use super::avx2::Avx2;
 use super::index::NumberIndex;
-use super::limits::LARGEST_TILE;
 use super::spelling::Blanks;
 use super::two_pass::blank_table;
-use super::vector::{Classes, LOOK_BACK, Series, WINDOW, padded};
+use super::vector::{Classes, LARGEST_TILE, LOOK_BACK, Series, WINDOW, padded};
 
 /// What a byte that is not a digit becomes. A digit becomes its value.
 const OTHER: u8 = 0x80;
 
 /// Proof that the processor has the features that this module enables.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Avx512(Avx2);
+pub(crate) struct Avx512 {
+    /// It does the work that wider vectors do not speed up.
+    pub(super) avx2: Avx2,
+}
 
 impl Avx512 {
     pub(super) fn detect() -> Option<Self> {
@@ -28,11 +30,7 @@ impl Avx512 {
             && is_x86_feature_detected!("avx512vbmi")
             && is_x86_feature_detected!("avx512vbmi2")
             && is_x86_feature_detected!("lzcnt");
-        Avx2::detect().filter(|_| present).map(Self)
-    }
-
-    pub(super) fn avx2(self) -> Avx2 {
-        self.0
+        Avx2::detect().filter(|_| present).map(|avx2| Self { avx2 })
     }
 
     #[inline]

@@ -10,7 +10,6 @@ mod avx2_line;
 mod avx512;
 #[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), allow(dead_code))]
 mod index;
-mod limits;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod portable;
@@ -21,13 +20,14 @@ mod two_pass;
 #[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), allow(dead_code))]
 mod vector;
 
+#[cfg(target_arch = "x86_64")]
+use avx512::Avx512;
 pub(crate) use index::NumberIndex;
-pub(crate) use limits::{LARGEST_TILE, LINE_SLACK};
 pub(crate) use portable::{EACH_BYTE, Edges, above_nine, digit_values, fold_digits};
 pub(crate) use spelling::{Blanks, ExponentSpelling, Numbers, Spelling};
 pub(crate) use template::Template;
-pub(crate) use vector::WINDOW;
 use vector::padded;
+pub(crate) use vector::{LARGEST_TILE, LINE_SLACK, WINDOW};
 
 /// The environment variable that can ask for a kernel by one of these names.
 pub(crate) const VARIABLE: &str = "BOUNCE_KERNEL";
@@ -40,7 +40,7 @@ pub(crate) enum Kernel {
     #[cfg(target_arch = "x86_64")]
     Avx2(avx2::Avx2),
     #[cfg(target_arch = "x86_64")]
-    Avx512(avx512::Avx512),
+    Avx512(Avx512),
     #[cfg(target_arch = "aarch64")]
     Neon(neon::Neon),
 }
@@ -59,7 +59,7 @@ impl Kernel {
             #[cfg(target_arch = "x86_64")]
             avx2::Avx2::detect().map(Self::Avx2),
             #[cfg(target_arch = "x86_64")]
-            avx512::Avx512::detect().map(Self::Avx512),
+            Avx512::detect().map(Self::Avx512),
             #[cfg(target_arch = "aarch64")]
             neon::Neon::detect().map(Self::Neon),
         ];
@@ -115,10 +115,10 @@ impl Kernel {
                 Some(separator) => {
                     avx512.read_tiles(text, start, (separator, spelling.blanks), most, tiles)
                 }
-                None => avx512.avx2().read_tiles(text, start, spelling, most, tiles),
+                None => avx512.avx2.read_tiles(text, start, spelling, most, tiles),
             },
             #[cfg(target_arch = "aarch64")]
-            Self::Neon(neon) => neon.read_tiles(text, start, spelling, most, tiles),
+            Self::Neon(neon) => two_pass::read_tiles(neon, text, start, spelling, most, tiles),
         };
         end.filter(|_| {
             !(matches!(spelling.numbers, Numbers::ZeroFilled) && tiles[first..].contains(&0))
@@ -167,9 +167,7 @@ impl Kernel {
         };
         match self {
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(avx2) => avx2.find_all(window, wanted),
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx512(avx512) => avx512.avx2().find_all(window, wanted),
+            Self::Avx2(avx2) | Self::Avx512(Avx512 { avx2 }) => avx2.find_all(window, wanted),
             #[cfg(target_arch = "aarch64")]
             Self::Neon(neon) => neon.find_all(window, wanted),
             Self::Portable => portable::find_all(window, wanted),
@@ -181,9 +179,7 @@ impl Kernel {
     pub fn with_features<T>(self, work: impl FnOnce() -> T) -> T {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(avx2) => avx2.with_features(work),
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx512(avx512) => avx512.avx2().with_features(work),
+            Self::Avx2(avx2) | Self::Avx512(Avx512 { avx2 }) => avx2.with_features(work),
             _ => work(),
         }
     }
@@ -200,15 +196,11 @@ impl Kernel {
         edges: Edges,
     ) -> (usize, u64) {
         match self {
-            Self::Portable => portable::lay_out::<EDGES>(tiles, centres, positions, edges),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(avx2) => avx2.lay_out::<EDGES>(tiles, centres, positions, edges),
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx512(avx512) => {
-                avx512.avx2().lay_out::<EDGES>(tiles, centres, positions, edges)
+            Self::Avx2(avx2) | Self::Avx512(Avx512 { avx2 }) => {
+                avx2.lay_out::<EDGES>(tiles, centres, positions, edges)
             }
-            #[cfg(target_arch = "aarch64")]
-            Self::Neon(_) => portable::lay_out::<EDGES>(tiles, centres, positions, edges),
+            _ => portable::lay_out::<EDGES>(tiles, centres, positions, edges),
         }
     }
 }

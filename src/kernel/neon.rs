@@ -3,10 +3,9 @@
 use std::arch::aarch64::*;
 use std::mem::transmute;
 
-use super::limits::LARGEST_TILE;
-use super::spelling::{Blanks, Spelling};
-use super::two_pass::{self, Steps, blank_table};
-use super::vector::{Classes, LOOK_BACK, WINDOW};
+use super::spelling::Blanks;
+use super::two_pass::{Steps, blank_table};
+use super::vector::{Classes, LARGEST_TILE, LOOK_BACK, WINDOW};
 
 /// Proof that the processor has NEON.
 #[derive(Clone, Copy, Debug)]
@@ -22,17 +21,6 @@ impl Neon {
     pub(super) fn find_all<const N: usize>(self, window: &[u8; WINDOW], wanted: [u8; N]) -> u64 {
         let find = |byte| self.classify(window, byte, Blanks::None).separators;
         wanted.into_iter().fold(0, |found, byte| found | find(byte))
-    }
-
-    pub(super) fn read_tiles(
-        self,
-        text: &[u8],
-        start: usize,
-        spelling: &Spelling,
-        most: usize,
-        tiles: &mut Vec<u32>,
-    ) -> Option<usize> {
-        two_pass::read_tiles(self, text, start, spelling, most, tiles)
     }
 }
 

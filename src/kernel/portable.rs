@@ -1,9 +1,8 @@
 //! The kernel that runs anywhere, which the others are tested against. It reads eight
 //! bytes at a time in ordinary registers.
 
-use super::limits::LARGEST_TILE;
 use super::spelling::{ExponentSpelling, Numbers, Spelling};
-use super::vector::WINDOW;
+use super::vector::{LARGEST_TILE, WINDOW};
 
 /// With any leading zeros. The vector kernels look no further back from a number's end.
 const MOST_DIGITS: usize = 11;

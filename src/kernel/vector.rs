@@ -1,4 +1,10 @@
-//! What the vector kernels share: bit masks that check a series of tiles and find where each ends.
+//! What the kernels share: their bounds, and bit masks that check a series of tiles and find its ends.
+
+/// The largest number that a kernel reads as a tile.
+pub(crate) const LARGEST_TILE: u32 = 1_000_000_000;
+
+/// Slots that laying out a line may write past one for each tile.
+pub(crate) const LINE_SLACK: usize = 4;
 
 /// Bytes classified in one step.
 pub(crate) const WINDOW: usize = 64;
