@@ -2,24 +2,13 @@
 //! the API.
 
 pub use crate::data_set::DataSet;
-pub use crate::files::{Checksum, is_standard};
+pub use crate::files::is_standard;
 use crate::input::ReadSettings;
 use crate::kernel::{Blanks, Kernel, Spelling};
-use crate::run::Scoring;
-pub use crate::run::{Probe, Stage, tell_skipped, with_restart};
+pub use crate::run::{Probe, Stage, probe, stop_after, tell_skipped, with_restart};
 use crate::text::parse::read_list;
 pub use crate::wording::{counted, excerpt, grouped, printable, shown};
 pub use crate::workload::hard::{longest, varied};
-
-/// Makes a run take each batch only as far as `stage`.
-pub fn stop_after(scoring: &mut Scoring, stage: Stage) {
-    scoring.stop_after(stage);
-}
-
-/// How a run has gone about its work so far.
-pub fn probe(scoring: &Scoring) -> Probe {
-    scoring.probe().clone()
-}
 
 /// Replaces the tiles with those of a list such as `42,13,17,17`.
 pub type TileParser = Box<dyn Fn(&str, &mut Vec<u32>)>;

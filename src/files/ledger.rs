@@ -50,9 +50,7 @@ impl Ledger {
         let ledger = Self::read_marks(output)?;
         let first = output.join(ledger_v1::FILE_NAME);
         if let Ok(file) = File::open(&first) {
-            for mark in
-                ledger_v1::marks(&file, output, rejects).map_err(Error::file("read", &first))?
-            {
+            for mark in ledger_v1::marks(&file, output, rejects)? {
                 ledger.marks.lock().entry(mark.output).or_default().push(mark);
             }
         }
@@ -69,9 +67,7 @@ impl Ledger {
         let first = output.join(ledger_v1::FILE_NAME);
         if first.exists() {
             let (file, _) = locked(&first, output)?;
-            for mark in
-                ledger_v1::marks(&file, output, rejects).map_err(Error::file("read", &first))?
-            {
+            for mark in ledger_v1::marks(&file, output, rejects)? {
                 ledger.add(mark)?;
             }
             sync(&[folder.join(LOCK_NAME)])?;

@@ -1,7 +1,6 @@
 //! Files as the system has them: reading one, replacing one safely, telling two apart, and keeping
 //! a ledger of those that we wrote.
 
-mod checksum;
 mod destination;
 mod identity;
 pub(crate) mod ledger;
@@ -14,9 +13,8 @@ mod sync;
 pub(crate) mod taken_paths;
 mod whole_file;
 
-pub use checksum::Checksum;
-pub(crate) use checksum::{stable_hash, unstable_hash};
 pub use destination::Destination;
 pub(crate) use raw::{Raw, StoredFile};
+pub(crate) use state::{stable_hash, unstable_hash};
 pub use whole_file::is_standard;
 pub(crate) use whole_file::is_temporary;

@@ -1,10 +1,21 @@
 //! Hashes that tell whether a file has changed, and where it lies. Marks hold them.
 
 use std::fs::Metadata;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use super::checksum::{stable_hash, unstable_hash};
+/// 64-bit FNV-1a, which is the same in every release and on every system.
+pub(crate) fn stable_hash(bytes: &[u8]) -> u64 {
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(bytes);
+    hasher.finish()
+}
+
+/// The hash of a value, which another build may not give again.
+pub(crate) fn unstable_hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
+}
 
 /// Hash of an output's size and time of change. Both outlive a move.
 pub(crate) fn output_state(file: &Metadata) -> u64 {

@@ -33,7 +33,6 @@ impl Label {
         let mut rules = Cow::Borrowed(rules);
         for AddedField { heading: Heading { name, .. }, value, .. } in &*self.fields {
             let Rules { wanted, require_ids, .. } = rules.to_mut();
-
             wanted.id.chosen &= *name != wanted.id.text;
             wanted.expected.chosen &= *name != wanted.expected.text;
             *require_ids &= *name != wanted.id.text || value.as_ref().is_none_or(String::is_empty);

@@ -3,7 +3,6 @@
 mod label;
 mod options;
 mod path_fields;
-mod preview;
 pub(crate) mod reader;
 mod settings;
 pub(crate) mod shape;
@@ -15,7 +14,7 @@ mod text_values;
 pub(crate) use label::Label;
 pub use options::{DEFAULT_MAX_RECORD_SIZE, ReadOptions};
 pub(crate) use path_fields::{AddedField, path_fields};
-pub(crate) use preview::Preview;
+pub(crate) use reader::Preview;
 pub(crate) use settings::ReadSettings;
 pub use settings::kernel_name;
 pub(crate) use stored::{StoredColumns, StoredTypes};

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::label::Label;
-use super::preview::Preview;
 use super::settings::ReadSettings;
-use super::survey::Depth;
+use super::survey::{Depth, Survey};
 use crate::batch::{Batch, Schema};
 use crate::error::{Error, Remark};
 use crate::fault::Notice;
+use crate::format::{Compression, Format};
 use crate::ordered::{Follower, Scheduler};
 use crate::text::layout::OtherCells;
 use crate::text::source::{Block, ReadStats};
@@ -42,6 +42,22 @@ pub(crate) trait OpenInput<'a>: Reader<'a> {
     fn has_footer(&self) -> bool {
         false
     }
+}
+
+/// What an input shows before the run, so that the output's columns can be settled first.
+#[derive(Default)]
+pub(crate) struct Preview {
+    /// The nearest format that we write, unless the input is blank.
+    pub format: Option<Format>,
+    pub compression: Compression,
+    /// The input is known to have no records, but for bad ones that are skipped.
+    pub is_empty: bool,
+    /// What the footer shows, or the first records.
+    pub survey: Survey,
+    /// A few of the names in its header or footer, for a message.
+    pub columns: String,
+    /// Some sets were good, and no fewer than were bad.
+    pub is_mostly_good: bool,
 }
 
 /// What a reader is given to fill one batch.

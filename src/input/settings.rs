@@ -87,7 +87,6 @@ impl ReadSettings {
                 has_backslash_escapes: options.escape == Some(b'\\'),
             },
             parses: true,
-
             keeps_unnamed_index: false,
             stored_types: None,
         })

@@ -51,7 +51,6 @@ pub(crate) struct Survey {
 #[derive(Clone)]
 pub(crate) struct SurveyedField {
     pub heading: Heading,
-
     pub seen: TextValues,
     /// No record has had one of its own.
     is_constant: bool,

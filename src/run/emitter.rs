@@ -23,16 +23,6 @@ const MISMATCHES_TOLD: u64 = 5;
 pub(super) type OnBatch<'a> =
     Box<dyn FnMut(&mut Batch, &str, Position, &[Play]) -> ControlFlow<usize> + Send + 'a>;
 
-/// Where the results go.
-#[derive(Default)]
-pub(super) enum ResultsTo<'a> {
-    /// There is no file yet, or no longer one.
-    #[default]
-    Nowhere,
-    File(Box<dyn FileWriter + 'a>),
-    Callback(OnBatch<'a>),
-}
-
 /// What is remembered of one input while its batches go by.
 #[derive(Default)]
 struct CurrentInput {
@@ -46,7 +36,9 @@ struct CurrentInput {
 
 #[derive(Default)]
 pub(super) struct Emitter<'a> {
-    pub output: ResultsTo<'a>,
+    /// The file of results, from when its columns are settled until it is finished.
+    pub results: Option<Box<dyn FileWriter + 'a>>,
+    pub on_batch: Option<OnBatch<'a>>,
     pub rejects: Option<TextWriter<'a>>,
     pub summary: Summary,
     pub probe: Probe,
@@ -67,7 +59,7 @@ impl<'a> Emitter<'a> {
     ) -> Result<(), Error> {
         if let Some(encoding) = plan.encoding() {
             self.summary.guarded += encoding.encoder.header().guarded;
-            self.output = ResultsTo::File(encoding.encoder.writer(out, encoding.compression)?);
+            self.results = Some(encoding.encoder.writer(out, encoding.compression)?);
             encoding.encoder.note().iter().for_each(|note| on_event(Event::Note(note)));
         }
         Ok(())
@@ -80,14 +72,12 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn flush(&mut self) -> Result<(), Error> {
-        if let ResultsTo::File(writer) = &mut self.output { writer.flush() } else { Ok(()) }
+        self.results.as_mut().map_or(Ok(()), |writer| writer.flush())
     }
 
     /// Completes the results and the rejects.
     pub fn finish(&mut self) -> Result<(), Error> {
-        if let ResultsTo::File(writer) = std::mem::take(&mut self.output) {
-            writer.finish()?;
-        }
+        self.results.take().map_or(Ok(()), FileWriter::finish)?;
         self.finish_rejects()
     }
 
@@ -205,7 +195,7 @@ impl<'a> Emitter<'a> {
         let before = self.total.position;
 
         let mut flow = ControlFlow::Continue(());
-        if let ResultsTo::Callback(on_batch) = &mut self.output
+        if let Some(on_batch) = &mut self.on_batch
             && let ControlFlow::Break(count) = on_batch(batch, file, before, plays)
         {
             batch.truncate(count);
@@ -216,7 +206,7 @@ impl<'a> Emitter<'a> {
         summary.bytes = status.stats.raw_bytes;
         summary.guarded = results.text.guarded;
         self.summary.add(summary, NumberedBatch { batch, file, before }, plays);
-        if let ResultsTo::File(writer) = &mut self.output {
+        if let Some(writer) = &mut self.results {
             writer.write(results)?;
         }
         if let Some(writer) = &mut self.rejects {

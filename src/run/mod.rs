@@ -25,7 +25,7 @@ pub use folder::{
 pub use max_bad::MaxBad;
 pub use options::ScoreOptions;
 pub use probe::{Probe, Stage};
-pub use scoring::{Scoring, score_stream, with_restart};
+pub use scoring::{Scoring, probe, score_stream, stop_after, with_restart};
 pub use summary::Summary;
 pub use try_each::try_score_each;
 pub use values::{parse_board, read_sets, score_each};

@@ -32,7 +32,6 @@ pub(super) enum Product {
 pub(super) struct Encoding {
     pub table: Arc<Table>,
     pub encoder: Box<dyn Encoder>,
-
     pub compression: Compression,
 }
 

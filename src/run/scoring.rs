@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::ops::ControlFlow;
 
-use super::emitter::{Emitter, OnBatch, ResultsTo};
+use super::emitter::{Emitter, OnBatch};
 use super::event::{Event, OnEvent};
 use super::job;
 use super::options::ScoreOptions;
@@ -83,28 +83,24 @@ pub struct Scoring<'a> {
 impl<'a> Scoring<'a> {
     /// Validates the options. Nothing is written until there is an input.
     pub fn new(output: impl Write + Send + 'a, options: &ScoreOptions) -> Result<Self, Error> {
-        let mut scoring = Self::without_output(options)?;
+        let mut scoring = Self::without_file(options, None)?;
         options.file().check()?;
         scoring.unsettled = Some(Box::new(output));
         Ok(scoring)
     }
 
-    /// A run that writes nothing, but hands each batch to `on_batch`.
-    pub(super) fn with_callback(
+    /// A run that writes nothing, but may hand each batch to `on_batch`.
+    pub(super) fn without_file(
         options: &ScoreOptions,
-        on_batch: OnBatch<'a>,
+        on_batch: Option<OnBatch<'a>>,
     ) -> Result<Self, Error> {
-        let mut scoring = Self::without_output(options)?;
-        scoring.emitter.output = ResultsTo::Callback(on_batch);
-        Ok(scoring)
-    }
-
-    fn without_output(options: &ScoreOptions) -> Result<Self, Error> {
+        let mut emitter = Emitter::default();
+        emitter.on_batch = on_batch;
         Ok(Self {
             options: options.clone(),
             plan: Plan::new(options.settings()?, options.schema_without_survey()),
             threads: Threads::new(options.threads)?,
-            emitter: Emitter::default(),
+            emitter,
             unsettled: None,
             findings: Findings::default(),
             is_stopped: false,
@@ -272,18 +268,20 @@ impl<'a> Scoring<'a> {
         Ok(())
     }
 
-    pub(crate) fn stop_after(&mut self, stage: Stage) {
-        self.plan.stop_after(stage);
-    }
-
-    pub(crate) fn probe(&self) -> &Probe {
-        &self.emitter.probe
-    }
-
     #[cfg(any(test, fuzzing))]
     pub(crate) fn settings(&mut self) -> &mut crate::input::ReadSettings {
         &mut self.plan.settings
     }
+}
+
+/// Makes a run take each batch only as far as `stage`.
+pub fn stop_after(scoring: &mut Scoring, stage: Stage) {
+    scoring.plan.stop_after(stage);
+}
+
+/// How a run has gone about its work so far.
+pub fn probe(scoring: &Scoring) -> Probe {
+    scoring.emitter.probe.clone()
 }
 
 impl std::fmt::Debug for Scoring<'_> {

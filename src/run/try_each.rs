@@ -85,7 +85,7 @@ fn run(
         *batch = *lent;
         ControlFlow::Continue(())
     });
-    let mut scoring = Scoring::with_callback(options, on_batch)?;
+    let mut scoring = Scoring::without_file(options, Some(on_batch))?;
     scoring.score_all(inputs, |event| _ = caller.send(Message::Event(HeldEvent::new(event))))?;
     Ok(scoring.summary().clone())
 }

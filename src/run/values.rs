@@ -6,7 +6,7 @@ use super::emitter::OnBatch;
 use super::event::Event;
 use super::options::ScoreOptions;
 use super::probe::Stage;
-use super::scoring::Scoring;
+use super::scoring::{Scoring, stop_after};
 use super::summary::Summary;
 use crate::batch::{BadSet, NumberedBatch, Set};
 use crate::data_set::Input;
@@ -49,7 +49,7 @@ pub fn score_each(
         let mut rows = NumberedBatch { batch, file, before }.sets().zip(plays).zip(1..);
         rows.try_for_each(|((set, &play), taken)| on_result(set, play).map_break(|()| taken))
     });
-    let mut scoring = Scoring::with_callback(options, on_batch)?;
+    let mut scoring = Scoring::without_file(options, Some(on_batch))?;
     scoring.score_all([input], |_| {})?;
     Ok(scoring.summary().clone())
 }
@@ -81,8 +81,8 @@ pub fn read_sets(
         let mut records = NumberedBatch { batch, file, before }.records();
         records.try_for_each(&mut on_record).map_break(|()| 0)
     });
-    let mut scoring = Scoring::with_callback(&options, on_batch)?;
-    scoring.stop_after(Stage::Parse);
+    let mut scoring = Scoring::without_file(&options, Some(on_batch))?;
+    stop_after(&mut scoring, Stage::Parse);
     scoring.run(vec![input], on_event)
 }
 

@@ -10,7 +10,7 @@ use crate::files::mark::Mark;
 use crate::files::marked_file::MarkedFile;
 use crate::format::Compression;
 use crate::output::TextWriter;
-use crate::run::emitter::{Emitter, ResultsTo};
+use crate::run::emitter::Emitter;
 use crate::run::event::{Event, HeldEvent};
 use crate::run::plan::Plan;
 use crate::run::scored::ScoredBatch;
@@ -50,8 +50,7 @@ impl<'a> TargetFiles<'a> {
             emitter
                 .start_file(plan, out, &mut |event| report.events.push(HeldEvent::new(event)))?;
         } else {
-            emitter.output =
-                ResultsTo::File(Box::new(TextWriter::new(out, compression, Vec::new())));
+            emitter.results = Some(Box::new(TextWriter::new(out, compression, Vec::new())));
         }
         let input_state = RunFingerprint::state_of_input(target, input);
         let other_cells = OtherCells::default();

@@ -74,3 +74,11 @@ impl From<Error> for Exit {
         }
     }
 }
+
+/// A reader that has seen enough must change neither what is saved nor a verdict.
+pub(crate) fn ignoring_closed_pipe(outcome: Result<(), Error>) -> Result<(), Exit> {
+    match outcome.map_err(Exit::from) {
+        Err(Exit::ClosedPipe) => Ok(()),
+        outcome => outcome,
+    }
+}

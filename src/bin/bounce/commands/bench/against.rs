@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use ellys_bounce::support::{Checksum, excerpt, printable};
+use ellys_bounce::support::{excerpt, printable};
 
+use super::checksum::Checksum;
 use super::paired::{Comparison, looks};
 use super::ratio::Verdict;
 use super::saved::OtherBuild;
@@ -102,7 +103,7 @@ impl Builds {
 }
 
 /// Returns the checksum of what the command writes, if that is piped.
-fn run(command: &mut Command) -> Result<Checksum, Exit> {
+fn run(command: &mut Command) -> Result<String, Exit> {
     let program = PathBuf::from(command.get_program());
     let mut checksum = Checksum::default();
     let outcome =
@@ -118,7 +119,7 @@ fn run(command: &mut Command) -> Result<Checksum, Exit> {
     // A mismatch under --check is a result like any other.
     let checks = command.get_args().any(|flag| flag == "--check" || flag == "--check=some");
     if ended.status.success() || checks && ended.status.code() == Some(1) {
-        return Ok(checksum);
+        return Ok(checksum.to_hex());
     }
     let errors = String::from_utf8_lossy(&ended.stderr);
     let why = errors.lines().find(|line| line.starts_with("error"));

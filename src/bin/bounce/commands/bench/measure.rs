@@ -1,14 +1,14 @@
 //! Times whole runs of [`Scoring`], the code that `score` runs.
 
+use std::hash::Hasher;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
-use ellys_bounce::support::{
-    Checksum, Probe, Stage, counted, grouped, probe, stop_after, with_restart,
-};
+use ellys_bounce::support::{Probe, Stage, counted, grouped, probe, stop_after, with_restart};
 use ellys_bounce::{Error, Format, ScoreOptions, Scoring, Summary, try_score_each};
 
+use super::checksum::Checksum;
 use super::machine::processor_time;
 use super::saved::{Measurement, Passes, RunProfile, Timing, WorkloadIdentity};
 use super::statistics::Times;
@@ -97,7 +97,7 @@ impl Schedule {
         }
         let results = |threads| {
             let (summary, _, checksum) = score::<Checksum>(&as_text, input, threads, Stage::Write)?;
-            Ok::<_, Error>((summary, checksum))
+            Ok::<_, Error>((summary, checksum.to_hex()))
         };
         let first = results(self.threads[0])?;
         let Summary { bytes, scored: sets, tiles, rejected, .. } = first.0;
@@ -115,16 +115,16 @@ impl Schedule {
         if rejected > 0 {
             console.warning(format_args!("each run skips {}", counted(rejected, "bad record")));
         }
-        let sets_hash = Some(self.sets_hash(input)?.to_string());
-        Ok(WorkloadIdentity { bytes, sets, tiles, checksum: first.1.to_string(), sets_hash })
+        let sets_hash = Some(self.sets_hash(input)?.to_hex());
+        Ok(WorkloadIdentity { bytes, sets, tiles, checksum: first.1, sets_hash })
     }
 
     /// Hash of each set's length and tiles, which no format or flag changes.
     fn sets_hash(&self, input: &Subject) -> Result<Checksum, Error> {
         let mut hash = Checksum::default();
         let add = |set: ellys_bounce::Set, _| {
-            hash.add(&(set.tiles().len() as u64).to_le_bytes());
-            set.tiles().iter().for_each(|tile| hash.add(&tile.to_le_bytes()));
+            hash.0.write(&(set.tiles().len() as u64).to_le_bytes());
+            set.tiles().iter().for_each(|tile| hash.0.write(&tile.to_le_bytes()));
             Ok::<_, Error>(())
         };
         try_score_each(input.inputs()?, &self.options, |_| {}, add)?;

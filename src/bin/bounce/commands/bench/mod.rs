@@ -1,6 +1,7 @@
 //! `bounce bench`.
 
 mod against;
+mod checksum;
 mod machine;
 mod markdown;
 mod measure;
@@ -23,7 +24,7 @@ use ellys_bounce::{Destination, Error, Format};
 use tempfile::TempDir;
 
 use crate::commands::interrupt::on_interrupt;
-use crate::console::exit::Exit;
+use crate::console::exit::{Exit, ignoring_closed_pipe};
 use crate::console::units::parse_size;
 use crate::console::{Console, Goal, say_remark, warn};
 use crate::flags::{InputFlags, WorkFlags, available_cores, given, is_standard, parse_range};
@@ -144,14 +145,6 @@ fn screen_for_table(args: &Args, data: &DataSet) -> Result<Box<dyn Write>, Exit>
         Some(stdout) => Box::new(Destination::create(stdout)?),
         None => Box::new(io::stderr()),
     })
-}
-
-/// A reader that has seen enough must change neither what is saved nor the verdict.
-fn ignoring_closed_pipe(outcome: Result<(), Error>) -> Result<(), Exit> {
-    match outcome.map_err(Exit::from) {
-        Err(Exit::ClosedPipe) => Ok(()),
-        outcome => outcome,
-    }
 }
 
 fn load(

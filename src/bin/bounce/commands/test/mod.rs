@@ -22,7 +22,7 @@ use parking_lot::Mutex;
 
 use crate::commands::interrupt::on_interrupt;
 use crate::commands::judge;
-use crate::console::exit::{Exit, shown};
+use crate::console::exit::{Exit, ignoring_closed_pipe, shown};
 use crate::console::{Console, Goal};
 use crate::flags::{SetFlags, available_cores, is_standard};
 use boards::Boards;
@@ -103,11 +103,10 @@ pub(crate) fn run(args: Args) -> Result<(), Exit> {
     let Some(failure) = smallest_failure(&args, &boards, &console)? else {
         console.clear_bar();
         let passed = format!("The solver is right on {}.\n", counted(boards.count(), "board"));
-        return if shows_report {
-            Ok(Destination::create(stdout)?.save(passed.as_bytes())?)
-        } else {
-            Ok(())
-        };
+        if shows_report {
+            Destination::create(stdout)?.save(passed.as_bytes())?;
+        }
+        return Ok(());
     };
     console.clear_bar();
     let mut message = "the solver failed".to_owned();
@@ -117,13 +116,8 @@ pub(crate) fn run(args: Args) -> Result<(), Exit> {
     }
     if shows_report {
         let mut out = BufWriter::new(Destination::create(stdout)?);
-        match report::write(&failure, args.timeout, &mut out)
-            .and_then(|()| out.flush())
-            .map_err(|cause| Error::Write(cause).into())
-        {
-            Ok(()) | Err(Exit::ClosedPipe) => {}
-            Err(exit) => return Err(exit),
-        }
+        let written = report::write(&failure, args.timeout, &mut out).and_then(|()| out.flush());
+        ignoring_closed_pipe(written.map_err(Error::Write))?;
     }
     Err(Exit::Check(message))
 }
