@@ -219,11 +219,8 @@ impl Job for WriteJob<'_> {
         scheduler: &dyn Scheduler<Range<u64>>,
     ) -> Worked<()> {
         let has_many_columns = self.options.wide && self.options.format == Format::Parquet;
-        let count = BATCH_SIZE.div_ceil(self.set_size).max(if has_many_columns {
-            FEWEST_WIDE_SETS
-        } else {
-            1
-        });
+        let fewest = if has_many_columns { FEWEST_WIDE_SETS } else { 1 };
+        let count = BATCH_SIZE.div_ceil(self.set_size).max(fewest);
         let end = task.end.min(task.start.saturating_add(count as u64));
         if end < task.end {
             scheduler.add(Follower::Rest(Start::Early), end..task.end);

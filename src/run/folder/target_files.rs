@@ -52,16 +52,15 @@ impl<'a> TargetFiles<'a> {
         } else {
             emitter.results = Some(Box::new(TextWriter::new(out, compression, Vec::new())));
         }
-        let input_state = RunFingerprint::state_of_input(target, input);
-        let other_cells = OtherCells::default();
+
         Ok(Self {
             scorer,
             target,
-            input_state,
+            input_state: RunFingerprint::state_of_input(target, input),
             emitter,
             results,
             rejects: None,
-            other_cells,
+            other_cells: OtherCells::default(),
             report,
         })
     }

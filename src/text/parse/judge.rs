@@ -44,6 +44,8 @@ pub(super) fn parse_sets(
         builder.batch.lines += count_line_ends(&text[at..start]);
         let on_line = read_fast(&mut on_one_line, text, count.clone(), builder);
         let fast = on_line.or_else(|| read_fast(&mut wrapped, text, count.clone(), builder));
+        // Tiles that stand on one line have no line ends to count.
+        let first_tile = on_line.and_then(|_| next_word(text, count.end));
         let tiles;
         (at, tiles) = fast.map_or_else(|| read_general(text, count, builder), |end| (end, Ok(())));
         let answer = answers.and_then(|answers| answers.get(number(builder)));
@@ -58,7 +60,8 @@ pub(super) fn parse_sets(
             }
             Err(fault) => builder.reject(&text[start..at], fault).continue_value()?,
         }
-        builder.batch.lines += count_line_ends(&text[start..at]);
+        builder.batch.lines +=
+            count_line_ends(&text[start..first_tile.map_or(at, |tile| tile.start)]);
         // Each set of a streak would get the first one's answer.
         if is_good
             && on_line.is_some()
