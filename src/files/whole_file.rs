@@ -2,7 +2,6 @@
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Write};
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -19,8 +18,6 @@ pub(crate) struct OutputFile {
     pub file: Arc<File>,
     /// `None` for a pipe, a device or an open descriptor, which cannot be replaced.
     replacement: Option<Replacement>,
-    /// The bytes that have been written since the system was last asked to store them.
-    unstored: Range<u64>,
 }
 
 #[derive(Debug)]
@@ -34,7 +31,7 @@ struct Replacement {
 impl OutputFile {
     /// A file that is written directly.
     pub fn in_place(file: File) -> Self {
-        Self { file: Arc::new(file), replacement: None, unstored: 0..0 }
+        Self { file: Arc::new(file), replacement: None }
     }
 
     /// Starts the file that will be at `path`.
@@ -64,7 +61,7 @@ impl OutputFile {
             }
         };
         earlier.map_or(Ok(()), |earlier| copy_access(&earlier, &file))?;
-        Ok(Self { replacement: Some(Replacement { target, hidden_name }), ..Self::in_place(file) })
+        Ok(Self { file: Arc::new(file), replacement: Some(Replacement { target, hidden_name }) })
     }
 
     /// Starts a file for a `path` that is not free yet. It has only the temporary name that comes with
@@ -79,24 +76,6 @@ impl OutputFile {
     /// Whether what is written cannot be taken back.
     pub fn is_in_place(&self) -> bool {
         self.replacement.is_none()
-    }
-
-    /// Lets the disk work while the run does, so that little is left for the commit.
-    fn store_early(&mut self, written: usize) {
-        const STEP: u64 = 4 << 20;
-        let Range { start, end } = &mut self.unstored;
-        *end += written as u64;
-        while *end - *start >= STEP && self.replacement.is_some() {
-            // On Linux, this advice starts to write the bytes back, and does not wait for that.
-            #[cfg(target_os = "linux")]
-            let _ = rustix::fs::fadvise(
-                &*self.file,
-                *start,
-                STEP.try_into().ok(),
-                rustix::fs::Advice::DontNeed,
-            );
-            *start += STEP;
-        }
     }
 
     /// Makes the file durable, and then gives it its name.
@@ -142,7 +121,7 @@ impl Write for OutputFile {
                     use rustix::event::{PollFd, PollFlags, poll};
                     poll(&mut [PollFd::new(&self.file, PollFlags::OUT)], None)?;
                 }
-                written => return written.inspect(|&count| self.store_early(count)),
+                written => return written,
             }
         }
     }
