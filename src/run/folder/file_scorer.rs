@@ -58,6 +58,9 @@ pub(super) struct FileReport {
     pub waiting: Option<WaitingFile>,
 }
 
+/// Reports by the number of their input. They are boxed, because a map leaves half of its slots empty.
+pub(super) type Reports = BTreeMap<usize, Box<FileReport>>;
+
 impl FileReport {
     pub fn needs_survey(&self) -> bool {
         self.failure.as_ref().is_some_and(Error::needs_survey)
@@ -71,7 +74,7 @@ struct Pass<'a> {
     file: OutputSettings,
     /// The totals so far, and who is told of them.
     progress: Mutex<(Summary, OnEvent<'a>)>,
-    reports: Mutex<BTreeMap<usize, FileReport>>,
+    reports: Mutex<Reports>,
     /// A file could not be read or written, or the table is too narrow. Bad data, in contrast,
     /// spoils only its own file.
     has_stopped: AtomicBool,
@@ -85,7 +88,7 @@ impl<'a> FileScorer<'a> {
         targets: &[&'a Target],
         table: Option<&'a SharedTable>,
         on_event: OnEvent<'a>,
-    ) -> BTreeMap<usize, FileReport> {
+    ) -> Reports {
         let bytes = targets.iter().map(|target| target.input.size().unwrap_or(0)).sum();
         on_event(Event::Planned { files: targets.len() as u64, bytes });
         let pass = Pass {
@@ -116,7 +119,7 @@ impl Pass<'_> {
     fn add(&self, number: usize, report: FileReport) -> Wants {
         let needs_survey = report.needs_survey();
         self.has_stopped.fetch_or(!matches!(report.failure, None | Some(Error::Input(_))), Relaxed);
-        self.reports.lock().insert(number, report);
+        self.reports.lock().insert(number, Box::new(report));
         if needs_survey { Wants::EndOfRun } else { Wants::NextInput }
     }
 

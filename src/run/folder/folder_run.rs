@@ -1,11 +1,11 @@
 //! Brings all the parts of an output folder up to date.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::dry_run::layouts;
 use super::existing::StaleFile;
-use super::file_scorer::{FileReport, FileScorer};
+use super::file_scorer::{FileScorer, Reports};
 use super::fingerprint::{counts, with_counts};
 use super::options::Stale;
 use super::outcome::{FileState, FolderSummary, PlannedFile};
@@ -38,7 +38,7 @@ pub(super) struct FolderRun<'a> {
     /// For each target, the mark of its results while those are up to date.
     finished: Vec<Option<Mark>>,
     /// For each target that this run has scored, how that went the last time.
-    reports: BTreeMap<usize, FileReport>,
+    reports: Reports,
     /// The results of those reports that stale files are in the way of.
     waiting: Vec<WaitingFile>,
 }
@@ -56,7 +56,7 @@ impl<'a> FolderRun<'a> {
             scorer,
             targets,
             finished: finished.collect(),
-            reports: BTreeMap::new(),
+            reports: Reports::new(),
             waiting: Vec::new(),
         }
     }
@@ -104,7 +104,7 @@ impl<'a> FolderRun<'a> {
         let had_finished = self.finished_path().is_some();
         let guessed = self.extended_table(&settler, Reading::Openings).filter(|table| {
             self.score_unfinished(Some(table), on_event);
-            !self.reports.values().any(FileReport::needs_survey)
+            !self.reports.values().any(|report| report.needs_survey())
         });
         let is_extended = had_finished && guessed.is_some();
         let table = match guessed {
