@@ -25,8 +25,8 @@ pub enum Error {
     /// A bad record, an unknown layout or a damaged archive.
     #[error("{0}")]
     Input(Remark),
-    /// A good record that the output's columns cannot hold, because they were settled from the first
-    /// records. See [`Error::needs_survey`].
+    /// A good record that the output's columns cannot hold, because they were settled from the
+    /// first records. See [`Error::needs_survey`].
     #[error("{0}")]
     Misfit(Remark),
     /// An input could not be read.

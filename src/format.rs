@@ -76,8 +76,8 @@ impl Format {
         }
     }
 
-    /// The format to write a file of this name in. It is CSV unless the ending names another, and it
-    /// is wrong usage if that is not one of ours.
+    /// The format to write a file of this name in. It is CSV unless the ending names another, and
+    /// it is wrong usage if that is not one of ours.
     pub fn for_output(path: &Path) -> Result<Self, Error> {
         let ending = inner_ending(path);
         if is_foreign(&ending) {

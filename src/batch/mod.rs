@@ -1,5 +1,5 @@
-//! Records on their way from an input to an output: the rules that admit them, the columns that hold
-//! them, and the schema that settles those.
+//! Records on their way from an input to an output: the rules that admit them, the columns that
+//! hold them, and the schema that settles those.
 
 mod binding;
 mod builder;

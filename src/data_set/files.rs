@@ -117,8 +117,8 @@ impl DataSet {
         )
     }
 
-    /// As [`Destination::refuse_clashes`](crate::Destination::refuse_clashes) does. It also refuses an
-    /// output inside an input folder.
+    /// As [`Destination::refuse_clashes`](crate::Destination::refuse_clashes) does. It also refuses
+    /// an output inside an input folder.
     pub fn refuse_clashes(&self, outputs: &[(&str, Option<&Path>)]) -> Result<(), Error> {
         self.taken_paths(&[]).check_named(outputs)
     }

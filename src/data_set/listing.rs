@@ -61,9 +61,9 @@ impl Listing {
         Ok(Self { options: options.clone(), excluded, ..Self::default() })
     }
 
-    /// Hands over the files at any depth under `folder`, following links, in byte order of their paths.
-    /// It is bad input if there are none, if the folder has the log of a table, or if a file with an
-    /// unknown ending may hold sets.
+    /// Hands over the files at any depth under `folder`, following links, in byte order of their
+    /// paths. It is bad input if there are none, if the folder has the log of a table, or if a file
+    /// with an unknown ending may hold sets.
     pub fn add_folder(
         &mut self,
         folder: &Path,

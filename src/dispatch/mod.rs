@@ -1,5 +1,5 @@
-//! Chooses the code for a format. `batch`, `input` and `output` only define what a format implements,
-//! so this is the one module that uses `parquet`.
+//! Chooses the code for a format. `batch`, `input` and `output` only define what a format
+//! implements, so this is the one module that uses `parquet`.
 
 mod input;
 mod output;

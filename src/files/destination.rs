@@ -8,8 +8,8 @@ use super::whole_file::{OutputFile, is_standard};
 use crate::error::Error;
 use crate::wording::is_control;
 
-/// An output that is safe to write. A file appears, whole, only when it is committed, and a terminal
-/// is shown control characters instead of being sent them.
+/// An output that is safe to write. A file appears, whole, only when it is committed, and a
+/// terminal is shown control characters instead of being sent them.
 #[derive(Debug)]
 pub struct Destination {
     path: PathBuf,

@@ -33,7 +33,6 @@ pub(super) fn marks(
         let state = if is_unchanged { output_state(&file) } else { 0 };
         Some(Mark { output: OutputKey::new(kind, name), state, ..Mark::default() })
     };
-
     let mut marks = Vec::new();
     let lines = bytes.split(|&byte| byte == b'\n');
     for line in lines.filter_map(|line| serde_json::from_slice::<Line>(line).ok()) {

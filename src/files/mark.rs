@@ -1,5 +1,5 @@
-//! What is known about one file that we wrote. It is the name of an empty file, because some readers
-//! take any file with bytes in it for data. `docs/formats.md` has the format.
+//! What is known about one file that we wrote. It is the name of an empty file, because some
+//! readers take any file with bytes in it for data. `docs/formats.md` has the format.
 
 use std::fmt::Write;
 use std::path::Path;

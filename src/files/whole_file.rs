@@ -64,8 +64,8 @@ impl OutputFile {
         Ok(Self { file: Arc::new(file), replacement: Some(Replacement { target, hidden_name }) })
     }
 
-    /// Starts a file for a `path` that is not free yet. It has only the temporary name that comes with
-    /// it, in the nearest folder that exists.
+    /// Starts a file for a `path` that is not free yet. It has only the temporary name that comes
+    /// with it, in the nearest folder that exists.
     pub(crate) fn create_waiting(path: &Path) -> io::Result<(Self, TempPath)> {
         let folder =
             path.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(Path::new("."));

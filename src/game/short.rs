@@ -76,7 +76,7 @@ impl SharedLine {
         let before = usize::from(self.odd_before[first]) & TILES;
         let length = edge(past) - origin;
         let count = (usize::from(self.odd_before[past]) - before).min(LONGEST);
-        // From here on, odd tiles are numbered from 1, and coordinates count from the board's start.
+        // From here on, odd tiles count from 1, and coordinates count from the board's start.
         let slot = |odd: usize| before + odd.wrapping_add(LEAD_IN - 1);
         let sum = |odd: usize| self.sums[slot(odd)] as i64;
         let centre = |odd: usize| self.centres[slot(odd)] as i64 - origin;
@@ -86,7 +86,8 @@ impl SharedLine {
         let bounces = count as i64;
         let has_middle = count % 2 == 1;
 
-        // One play faces right after the lower half of the odd tiles, and one left before the upper.
+        // One play faces right after the lower half of the odd tiles,
+        // and one faces left before the upper half.
         let after = select(half == 0, first, position(half) + 1);
         let ahead = select(half == 0, past, position(rest + 1));
         let turn = select(has_middle, 2 * centre(rest), length);

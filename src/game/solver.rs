@@ -87,7 +87,7 @@ impl Solver {
         Ok(self.solve_valid(tiles))
     }
 
-    /// Appends the best play of each valid board, which has the `tiles` from one offset to the next.
+    /// Appends the best play of each valid board, whose `tiles` lie between two offsets.
     pub(crate) fn solve_batch(&mut self, tiles: &[u32], offsets: &[usize], plays: &mut Vec<Play>) {
         let boards = offsets.windows(2).map(|ends| ends[0]..ends[1]);
         if !are_short(boards.len(), tiles.len()) {
@@ -128,8 +128,8 @@ pub(super) fn best_play(line: &Line, tiles: &[u32]) -> Play {
     best.play(spread(line))
 }
 
-/// A play as one number that is greater for a better play, so that choosing needs no branch: its
-/// lead, then its start, inverted, and a bit for facing right. A lead is a score less twice the spread.
+/// A play as a number that is greater if it is better, so choosing needs no branch: its lead, then
+/// its start, inverted, and a bit for facing right. A lead is a score less twice the spread.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank(i128);
 

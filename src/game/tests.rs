@@ -153,7 +153,7 @@ fn random_boards_get_the_same_plays_together_as_alone() {
     let mut random = Random::new(9, 0);
     for longest in [3, 20, 60] {
         let mut boards: Vec<_> = (0..20_000).map(|_| random_board(&mut random, longest)).collect();
-        // Bad boards, boards at the limit of a short one, and a score past 64 bits stand among them.
+        // Among them are bad boards, the longest short ones, and a score past 64 bits.
         for length in [0, 127, 128, 129, 600, 300_000] {
             boards.insert(random.below(20_000) as usize, vec![999_999_999; length]);
         }

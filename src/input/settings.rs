@@ -92,7 +92,7 @@ impl ReadSettings {
         })
     }
 
-    /// The hints for an input. Its name makes it a judge's file unless some flag says how to read it.
+    /// The hints for an input. Its name makes it a judge's file unless a flag says otherwise.
     pub(crate) fn hints(&self, label: &Label) -> Hints {
         let Hints { format, delimiter, records, columns, .. } = &self.hints;
         let is_told =

@@ -8,8 +8,8 @@ use crate::syntax::number::Decimal;
 
 /// JSON that is nested deeper than this is kept as its text.
 const DEEPEST: usize = 24;
-/// The leaves that all the objects of a table may have. Each object takes room for every leaf of its
-/// column, so objects with more are taken for maps, and are kept as their text.
+/// The leaves that all the objects of a table may have. Each object takes room for every leaf of
+/// its column, so objects with more are taken for maps, and are kept as their text.
 pub(crate) const MOST_LEAVES: usize = 128;
 /// The digits of the widest decimal that every reader takes.
 pub(crate) const DECIMAL_DIGITS: u8 = 38;

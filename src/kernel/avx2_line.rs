@@ -71,7 +71,7 @@ fn lay_out<const EDGES: bool>(
         let edges = _mm_add_epi32(pairs, _mm_slli_si128::<8>(pairs));
         let packed = _mm_permutevar_ps(_mm_castsi128_ps(_mm_sub_epi32(edges, halves)), odd_lanes);
         let odd_centres = _mm256_add_epi64(edge, _mm256_cvtepu32_epi64(_mm_castps_si128(packed)));
-        // SAFETY: `odd_count` is at most the number of tiles, and both buffers have four slots more.
+        // SAFETY: `odd_count` is at most the tile count, and both buffers have four slots more.
         unsafe {
             _mm256_storeu_si256(centres.as_mut_ptr().add(odd_count).cast(), odd_centres);
             _mm_storeu_si128(
@@ -83,7 +83,7 @@ fn lay_out<const EDGES: bool>(
             let lefts = _mm256_add_epi64(edge, _mm256_cvtepu32_epi64(_mm_slli_si128::<4>(edges)));
             let counts = ODD_BEFORE[parities]
                 .wrapping_add((odd_count as u64).wrapping_mul(u64::MAX / 0xFFFF));
-            // SAFETY: `first` is at most the number of tiles, and both buffers have four slots more.
+            // SAFETY: `first` is at most the tile count, and both buffers have four slots more.
             unsafe {
                 _mm256_storeu_si256(left.as_mut_ptr().add(first).cast(), lefts);
                 odd_before.as_mut_ptr().add(first).cast::<u64>().write_unaligned(counts);

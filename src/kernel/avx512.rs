@@ -1,5 +1,5 @@
-//! Tile lists with AVX-512: byte permutations give each number of a window a lane, in one pass.
-//! It needs VBMI2, so it never runs on the early processors that slow their clocks for wide vectors.
+//! Tile lists with AVX-512: byte permutations give each number of a window a lane, in one pass. It
+//! needs VBMI2, so it never runs on the early processors that slow their clocks for wide vectors.
 
 use std::arch::x86_64::*;
 use std::mem::transmute;
@@ -65,7 +65,6 @@ fn read_tiles<const SPACES: bool>(
     let mut series = Series::default();
     let mut last_end = None;
     let mut previous = each(OTHER);
-
     while !series.has_stopped && most > 0 {
         let bytes = text[at..]
             .first_chunk()
@@ -103,7 +102,7 @@ fn read_tiles<const SPACES: bool>(
             }
             numbers = _mm512_add_epi8(numbers, each(8));
         }
-        // SAFETY: no two ends are neighbours, so there are at most 32, and a slot is written for each.
+        // SAFETY: no two ends are neighbours, so there are at most 32, and each gets a slot.
         unsafe { tiles.set_len(tiles.len() + count) };
         last_end = ends.checked_ilog2().map(|bit| at + bit as usize).or(last_end);
         previous = current;
@@ -166,7 +165,6 @@ fn classify(bytes: __m512i, separator: u8, blanks: Blanks) -> (Classes, __m512i)
     let shifted = _mm512_xor_si512(bytes, each(b'0'));
     let equal_to = |byte| _mm512_cmpeq_epi8_mask(bytes, each(byte));
     let digits = _mm512_cmplt_epu8_mask(shifted, each(10));
-
     let mut classes = Classes {
         digits,
         zeros: equal_to(b'0'),

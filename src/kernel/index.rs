@@ -74,7 +74,7 @@ impl NumberIndex {
             && separator == self.separator
     }
 
-    /// See `Kernel::index`. `add_numbers` is given the stretch, after a lead-in of `LOOK_BACK` bytes.
+    /// See `Kernel::index`. `add_numbers` is given the stretch, after `LOOK_BACK` bytes.
     pub(super) fn build(
         &mut self,
         text: &[u8],

@@ -92,8 +92,8 @@ impl Kernel {
     /// where the last number ends. What follows is the caller's to check. A number must be able to
     /// start at `start`, and no digit may precede it.
     ///
-    /// `None` means that a number of the series is out of range. `tiles` may then hold rubbish after
-    /// its earlier contents.
+    /// `None` means that a number of the series is out of range. `tiles` may then hold rubbish
+    /// after its earlier contents.
     #[inline(always)]
     pub fn read_tiles(
         self,
@@ -125,9 +125,9 @@ impl Kernel {
         })
     }
 
-    /// Fills `index` from up to `length` bytes of `text` at `start`, which no digit may precede. A list
-    /// has the `separator` after each number but the last, and then any spaces. The index stays empty
-    /// at the very start of a text, and with the portable kernel, which reads lists faster one by one.
+    /// Fills `index` from up to `length` bytes of `text` at `start`, which no digit may precede. A
+    /// list has the `separator` after each number but the last, and then any spaces. The index
+    /// stays empty at the very start of a text, and with the portable kernel, which needs none.
     pub fn index(
         self,
         index: &mut NumberIndex,
@@ -157,8 +157,8 @@ impl Kernel {
         }
     }
 
-    /// One bit for each of the [`WINDOW`] bytes from `at`, which is set for any of the `wanted` ones.
-    /// NUL stands in for bytes past the end. It is quick only inside [`Self::with_features`].
+    /// One bit for each of the [`WINDOW`] bytes from `at`, which is set for any of the `wanted`
+    /// ones. NUL stands in for bytes past the end. It is quick only inside [`Self::with_features`].
     #[inline(always)]
     pub fn find_all<const N: usize>(self, text: &[u8], at: usize, wanted: [u8; N]) -> u64 {
         let window = match text[at..].first_chunk() {

@@ -123,7 +123,7 @@ fn find_ends_by_gaps(
     enough: usize,
     ends: &mut Vec<u32>,
 ) {
-    /// More windows at once mean fewer mispredicted loops, but more work past the end of the series.
+    /// More windows at once mean fewer mispredicted loops, but more work past the series' end.
     const WINDOWS: usize = 3;
     let mut kept = ends.len();
     let mut next = ends.len();

@@ -1,4 +1,4 @@
-//! What the kernels share: their bounds, and bit masks that check a series of tiles and find its ends.
+//! What the kernels share: their bounds, and bit masks that check and split a series of tiles.
 
 /// The largest number that a kernel reads as a tile.
 pub(crate) const LARGEST_TILE: u32 = 1_000_000_000;

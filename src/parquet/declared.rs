@@ -14,7 +14,7 @@ use super::types::{Extension, leaves, map_leaves};
 /// The extension that stands for an Arrow type which we do not know.
 const UNKNOWN: &str = "bounce.unknown";
 
-/// The roots of a file. As in Arrow's own readers, an `encoded` schema that does not fit is ignored.
+/// The roots of a file. As in Arrow, an `encoded` schema that does not fit is ignored.
 pub(super) fn declared_fields(stored: &SchemaDescriptor, encoded: Option<&str>) -> Result<Fields> {
     let plain = parquet_to_arrow_schema(stored, None)?.fields;
     let Some(hints) = encoded.and_then(decode).filter(|hints| hints.len() == plain.len()) else {
@@ -40,7 +40,7 @@ fn decode(encoded: &str) -> Option<Vec<Option<Field>>> {
     Some(roots.iter().map(|root| catch_library_panic(|| Field::from(root))).collect())
 }
 
-/// The `parquet` crate drops a time zone unless the unit is the stored one, which seconds never are.
+/// The `parquet` crate drops a time zone unless the unit is the stored one. Seconds never are.
 fn in_stored_units(hint: &Field, plain: &Field) -> Field {
     let mut stored = leaves(plain).into_iter().map(|leaf| leaf.data_type().clone());
     map_leaves(hint, &mut |leaf| match (leaf.data_type(), stored.next()) {

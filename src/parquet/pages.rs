@@ -106,7 +106,7 @@ impl Pages {
         self.0.lock().drops_levels = true;
     }
 
-    /// Where each of up to `count` rows from `first` starts among their items, and where the last ends.
+    /// Where each of up to `count` rows from `first` starts among their items, and the last ends.
     pub fn offsets(&self, first: usize, count: usize) -> Result<Vec<i32>> {
         let size = self.size(first, count, u64::MAX)?;
         let end = size.items.try_into()?;
@@ -165,7 +165,7 @@ impl State {
         Ok(())
     }
 
-    /// Reads one more page, if there is one. A decoder would stop at an empty page, so that is dropped.
+    /// Reads one more page, if there is one. An empty one would stop a decoder, so it is dropped.
     fn read_ahead(&mut self) -> Result<bool> {
         let Some(mut page) = self.unread.get_next_page()? else { return Ok(false) };
         if page.is_data_page() {

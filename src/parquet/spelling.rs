@@ -10,7 +10,6 @@ use arrow_array::types::Int64Type;
 use arrow_array::{
     Array, ArrayRef, FixedSizeBinaryArray, Int64Array, ListLikeArray, StringViewArray, StructArray,
 };
-
 use arrow_buffer::NullBuffer;
 use arrow_cast::cast;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};

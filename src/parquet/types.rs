@@ -186,7 +186,6 @@ pub(crate) fn stored_alike(one: &Type, other: &Type) -> bool {
 pub(crate) struct ListParts {
     pub field: FieldRef,
     pub items: ArrayRef,
-
     /// Row `n` has the items from offset `n` to the next.
     pub offsets: Vec<usize>,
 }

@@ -193,7 +193,6 @@ impl<'a> Emitter<'a> {
         let ScoredBatch { status, batch, plays, summary, results, rejects, .. } = scored;
         let file = &*status.label.name;
         let before = self.total.position;
-
         let mut flow = ControlFlow::Continue(());
         if let Some(on_batch) = &mut self.on_batch
             && let ControlFlow::Break(count) = on_batch(batch, file, before, plays)

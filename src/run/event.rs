@@ -27,8 +27,8 @@ pub enum Event<'a> {
         /// Their size before decompression.
         bytes: u64,
     },
-    /// A run into one file starts again, because a late record did not fit its columns. What has been
-    /// told so far will be told again.
+    /// A run into one file starts again, because a late record did not fit its columns. What has
+    /// been told so far will be told again.
     Restarted,
     /// More results are out. These are the totals so far.
     Progress(&'a Summary),

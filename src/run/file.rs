@@ -18,7 +18,7 @@ use crate::format::{Compression, Format, answers_path};
 pub struct FileOptions {
     /// How the records are scored. Its `format` and `compression` are not used.
     pub score: ScoreOptions,
-    /// The format of the results. By default, the output's name tells it, as it does the compression.
+    /// The format of the results. By default it follows the output's name, as compression does.
     pub format: Option<Format>,
     /// Patterns for the files to leave out, such as `*.bak`, by name or by path below their folder.
     pub exclude: Vec<String>,
@@ -28,7 +28,7 @@ pub struct FileOptions {
     pub max_bad: Option<MaxBad>,
     /// When scores are checked, lets the check pass even if some records expect none.
     pub allow_unchecked: bool,
-    /// A file that the caller will write, such as a summary. It is refused if it clashes with another.
+    /// A file that the caller will write, such as a summary. It must clash with no other.
     pub report: Option<PathBuf>,
 }
 
@@ -42,8 +42,8 @@ pub struct FileSummary {
     pub failed_check: Option<String>,
 }
 
-/// Scores the `inputs` into one `output` file, as `bounce score -o FILE` does. An input may be a file
-/// or a folder, and `-` is a standard stream.
+/// Scores the `inputs` into one `output` file, as `bounce score -o FILE` does. An input may be a
+/// file or a folder, and `-` is a standard stream.
 ///
 /// The file appears only once it is complete. If a late record needs other columns, the run starts
 /// again. Bad input leaves the rejects so far, and any earlier results.
@@ -172,7 +172,7 @@ impl<'a> FileRun<'a> {
         &self.summary
     }
 
-    /// Puts the results in place if the scoring has succeeded, and the rejects also after bad input.
+    /// Puts the results in place after a success, and the rejects after bad input too.
     pub fn commit(self) -> Result<FileSummary, Error> {
         let results = self.has_succeeded.then_some(self.results);
         self.rejects.into_iter().chain(results).try_for_each(Destination::commit)?;

@@ -87,8 +87,8 @@ impl Summary {
         Err(Error::input(message))
     }
 
-    /// Why the check of the scores has failed, if it has. It `needs_all` to have an expected score, or
-    /// only some. `rows` says where the results are.
+    /// Why the check of the scores has failed, if it has. It `needs_all` to have an expected score,
+    /// or only some. `rows` says where the results are.
     pub(super) fn failed_check(&self, needs_all: bool, rows: &str) -> Option<String> {
         let [scored, checked, mismatched] =
             [self.scored, self.checked, self.mismatched].map(grouped);

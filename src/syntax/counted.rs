@@ -45,7 +45,7 @@ impl SetEnds {
             self.lacking = parse_count(&text[count]).unwrap_or(0);
         }
         while self.lacking > 0 {
-            // A word ends where white space follows it, which a window cannot tell of its last byte.
+            // A word ends before white space, which a window cannot tell of its last byte.
             let step =
                 Some((WINDOW - 1).min(text.len() - self.searched - 1)).filter(|&step| step > 0)?;
             let spaces = kernel.find_all(text, self.searched, *b" \t\n\x0C\r");

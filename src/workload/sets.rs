@@ -55,8 +55,8 @@ impl Workload {
         Ok(Self { order: SetOrder::Exhaustive(exhaustive::count(&workload.shape)?), ..workload })
     }
 
-    /// The first `count` different sets of a random workload, with the ids from 1. After the last they
-    /// start again. It fails if there are too few, and refuses more than 100 million.
+    /// The first `count` different sets of a random workload, with the ids from 1. After the last
+    /// they start again. It fails if there are too few, and refuses more than 100 million.
     ///
     /// ```
     /// use ellys_bounce::{Shape, Workload};
@@ -75,8 +75,8 @@ impl Workload {
         Ok(Self { order: SetOrder::Chosen(Arc::new(ids)), ..all })
     }
 
-    /// Puts the sets of [`unique`](Self::unique) in a random order, so that any two stretches of them
-    /// are alike. Otherwise the first would have most of the short sets. It changes no other workload.
+    /// Puts the sets of [`unique`](Self::unique) in a random order, so that any two stretches of
+    /// them are alike. Otherwise the first would have most of the short sets. Other workloads stay.
     pub fn shuffled(mut self) -> Self {
         if let SetOrder::Chosen(ids) = &mut self.order {
             let ids = Arc::make_mut(ids);

@@ -1,5 +1,5 @@
-//! The one way into a batch. A parser of any format reads a record's tiles and finds its fields, and
-//! then the record is accepted, rejected or discarded here.
+//! The one way into a batch. A parser of any format reads a record's tiles and finds its fields,
+//! and then the record is accepted, rejected or discarded here.
 
 mod fields;
 mod tiles;

@@ -44,8 +44,8 @@ impl RecordBuilder<'_> {
         !self.tiles().contains(&padding)
     }
 
-    /// Puts the tile at each index of `order` in turn. It gives up on a short set, and on one with a
-    /// notice, since the first notice would be about another tile.
+    /// Puts the tile at each index of `order` in turn. It gives up on a short set, and on one with
+    /// a notice, since the first notice would be about another tile.
     pub fn reorder_tiles(&mut self, order: impl ExactSizeIterator<Item = usize>) -> Option<()> {
         let length = order.len();
         if self.tiles().len() != length || self.draft.notice.is_some() {

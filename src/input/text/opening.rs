@@ -83,7 +83,7 @@ impl UnsniffedText<'_> {
         Ok(self.guess_from(next + size, settings))
     }
 
-    /// Guesses from `length` bytes, however long a pipe takes to send them, and however many more have come.
+    /// Guesses from `length` bytes, and waits for a pipe to send them. Any more are ignored.
     fn guess_from(&mut self, length: usize, settings: &ReadSettings) -> Guessed<Layout> {
         while self.text().len() < length && matches!(self.stop, Stop::Full | Stop::Paused) {
             self.wait_and_read(length);

@@ -89,7 +89,7 @@ impl<'a> OpenInput<'a> for UnsniffedText<'a> {
 }
 
 impl UnsniffedText<'_> {
-    /// Reads on until the opening has enough rows from `start` for this `depth`, and returns their end.
+    /// Reads on until there are enough rows from `start` for this `depth`, and returns their end.
     fn read_rows(
         &mut self,
         start: usize,
@@ -108,7 +108,7 @@ impl UnsniffedText<'_> {
                 search = framing.end_search();
                 continue;
             }
-            // A long record is read outside the run's budget here, so only if its fields are wanted.
+            // This is outside the run's budget, so a long record is read only for its fields.
             let is_wanted = depth > Depth::Format && rest.len() <= settings.rules.max_record_size;
             if !is_wanted || matches!(self.stop, Stop::End | Stop::Failed) {
                 return self.text().len();

@@ -210,8 +210,8 @@ impl OpenFile {
         (length * u128::from(row) / u128::from(self.footer.rows())) as u64
     }
 
-    /// Fills the batch from some `rows` that start at `first_row` of a `group`, and passes on any that
-    /// do not fit.
+    /// Fills the batch from some `rows` that start at `first_row` of a `group`, and passes on any
+    /// that do not fit.
     fn parse(
         self: Arc<Self>,
         rows: DecodedRows,

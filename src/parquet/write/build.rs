@@ -71,7 +71,7 @@ impl<'a> ColumnBuilder<'a> {
         let stored = ParquetRows::of(batch);
         match self.column.content {
             Content::Id => {
-                // An id from the input's path fills the gaps in its column, which only the batch knows.
+                // An id from the input's path fills gaps, which only the batch knows.
                 let stored = stored.filter(|_| batch.ids.fallback == Cell::Missing);
                 match self
                     .input_field(stored.and_then(|rows| rows.id.as_ref()), |row| batch.id(row))?

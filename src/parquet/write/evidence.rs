@@ -20,7 +20,7 @@ pub(super) struct StoredType {
     pub joined: Field,
     /// The parts hold only nulls, so they give way to any text that does not fit.
     pub is_all_null: bool,
-    /// The first stands for inputs that are not looked at. It holds text for sure if this is `true`.
+    /// The first stands for inputs that are not looked at. With `true`, it surely holds text.
     pub earlier: Option<bool>,
 }
 

@@ -39,8 +39,8 @@ impl StoredTypes for HashMap<Option<String>, Field> {
     }
 }
 
-/// The Parquet inputs that have the field with this key, or else the id. One with only nulls decides
-/// nothing, unless all are such.
+/// The Parquet inputs that have the field with this key, or else the id. One with only nulls
+/// decides nothing, unless all are such.
 fn deciding_parts<'s>(survey: &'s Survey, key: Option<&str>) -> Vec<(&'s str, &'s ColumnType)> {
     let all =
         ParquetTypes::all_in(survey).filter_map(|(file, types)| Some((file, types.column(key)?)));
@@ -236,7 +236,7 @@ impl InputField<'_> {
         }
     }
 
-    /// Whether every value of a `column` of categories is copied from parts that give them one order.
+    /// Whether every value of a `column` of categories is copied from parts with one order.
     fn keeps_order(&self, column: &OutputColumn) -> bool {
         let parts =
             ParquetTypes::all_in(self.survey).filter_map(|(_, types)| types.column(self.key));

@@ -65,8 +65,8 @@ impl Write for Buffered<'_> {
     }
 }
 
-/// The `parquet` crate gives floats and INT96 newer orders, with no option, and Polars 1.x refuses a
-/// file that has them. The orders are the footer's last field, in three bytes for each leaf.
+/// The `parquet` crate gives floats and INT96 newer orders, with no option, and Polars 1.x refuses
+/// a file that has them. The orders are the footer's last field, in three bytes for each leaf.
 fn state_first_order(footer: &mut [u8], leaves: usize) {
     /// Thrift's spelling of `TYPE_DEFINED_ORDER`.
     const FIRST_ORDER: [u8; 3] = [0x1C, 0, 0];

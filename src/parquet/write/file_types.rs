@@ -75,7 +75,7 @@ impl FileTypes {
     }
 }
 
-/// The keys of the fields whose objects are taken for maps, so that the others have few enough leaves.
+/// The keys of the fields whose objects are taken for maps, so that few enough leaves remain.
 fn maps(survey: &Survey) -> HashSet<&str> {
     let sizes =
         survey.fields.iter().map(|(key, field)| (Reverse(field.seen.json.leaves()), &**key));

@@ -16,7 +16,7 @@ use crate::output::DeferredWork;
 
 /// The bytes of each built leaf that end a slice. So a wide table has one slice in each group.
 const SLICE_SIZE_FOR_EACH_LEAF: usize = 128 << 10;
-/// The bytes of built columns that end a row group. A wide table gets more, or its chunks would be tiny.
+/// The bytes of built columns that end a row group. A wide table gets more, to avoid tiny chunks.
 const GROUP_SIZE_FOR_EACH_LEAF: usize = 32 << 10;
 const SMALLEST_GROUP: usize = 8 << 20;
 const LARGEST_GROUP: usize = 32 << 20;
@@ -60,7 +60,7 @@ impl Group {
         }
     }
 
-    /// Adds the `rows` from `first` up to the end of a slice or of the group, and returns the next one.
+    /// Adds the `rows` from `first` up to the end of a slice or of the group, and returns that.
     pub fn add(
         &mut self,
         rows: &ArrowRows,

@@ -73,8 +73,8 @@ pub(super) fn is_plain_string(field: &Field) -> bool {
     *field.data_type() == DataType::Utf8View && !is_json(field)
 }
 
-/// A field that holds the values of all the `fields`, whatever their order. Where they share no type,
-/// it has JSON text if it `allows_json`, and there is none otherwise.
+/// A field that holds the values of all the `fields`, whatever their order. Where they share no
+/// type, it has JSON text if it `allows_json`, and there is none otherwise.
 pub(super) fn joined(fields: &[&Field], allows_json: bool) -> Option<Field> {
     let typed: Vec<_> =
         fields.iter().copied().filter(|field| !field.data_type().is_null()).collect();

@@ -233,7 +233,6 @@ fn for_spark(json: &Value, origins: &Origins, columns: &[OutputColumn]) -> Optio
         field["nullable"] = json!(column.field.is_nullable() || column.content == Content::Id);
         Some(field)
     };
-    Some(
-        json!({"type": "struct", "fields": columns.iter().map(describe).collect::<Option<Vec<_>>>()?}),
-    )
+    let fields: Vec<_> = columns.iter().map(describe).collect::<Option<_>>()?;
+    Some(json!({"type": "struct", "fields": fields}))
 }

@@ -89,7 +89,7 @@ impl DeferredWork for GroupPages {
 }
 
 impl Progress {
-    /// An open writer takes about 25 kB, so the last slice closes each column before it opens the next.
+    /// An open writer takes about 25 kB, so the last slice closes each column before the next.
     fn add(&mut self, slice: Slice, types: &FileTypes) -> Result<()> {
         let columns = types.columns.iter().zip(slice.columns).zip(&mut self.writers);
         for ((column, parts), open) in columns {

@@ -58,7 +58,7 @@ pub(super) struct FileReport {
     pub waiting: Option<WaitingFile>,
 }
 
-/// Reports by the number of their input. They are boxed, because a map leaves half of its slots empty.
+/// Reports by the number of their input. They are boxed, since a map leaves half its slots empty.
 pub(super) type Reports = BTreeMap<usize, Box<FileReport>>;
 
 impl FileReport {

@@ -90,8 +90,8 @@ impl<'a> FolderRun<'a> {
         Ok(planned)
     }
 
-    /// Scores what needs it. One table for all the parts is first guessed, and if that turns out too
-    /// narrow, the inputs are surveyed once.
+    /// Scores what needs it. One table for all the parts is first guessed, and if that turns out
+    /// too narrow, the inputs are surveyed once.
     pub fn score(&mut self, on_event: OnEvent) -> Result<(), Error> {
         self.require_columns(on_event)?;
         let Some(settler) = self.table_settler()? else {

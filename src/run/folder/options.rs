@@ -10,8 +10,8 @@ use crate::output::{Guard, OutputSettings};
 use crate::run::max_bad::MaxBad;
 use crate::run::options::ScoreOptions;
 
-/// The settings of [`score_folder`](crate::score_folder). Start from the default, and set the fields
-/// that you need.
+/// The settings of [`score_folder`](crate::score_folder). Start from the default, and set the
+/// fields that you need.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct FolderOptions {

@@ -28,7 +28,7 @@ use crate::wording::shown;
 /// Gives each file of the `inputs` an output at the same path below the `output` folder, as
 /// `bounce score -o FOLDER/` does. An input may be a file or a folder.
 ///
-/// Progress is told as it is made. All other events are told at the end, in the order of the inputs.
+/// Progress is told as it is made. All other events are told at the end, in input order.
 ///
 /// ```
 /// use ellys_bounce::{FolderOptions, Stale, score_folder};

@@ -71,8 +71,8 @@ impl TableSettler<'_> {
         finished.is_none_or(|finished| table.is_that_of(&finished)).then_some(table)
     }
 
-    /// The table that holds every record of the `targets`. If it has the same columns as the results at
-    /// `finished`, they get the same order, so that those need not be scored again.
+    /// The table that holds every record of the `targets`. If it has the same columns as the
+    /// results at `finished`, they get the same order, so that those need not be scored again.
     pub fn survey(
         &self,
         targets: &[&Target],

@@ -1,5 +1,5 @@
-//! Decides what becomes of each file that is in the output folder, or in that of the rejects, before
-//! the run. Nothing here touches a file. `docs/folders.md` states the rules.
+//! Decides what becomes of each file that is in the output folder, or in that of the rejects,
+//! before the run. Nothing here touches a file. `docs/folders.md` states the rules.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
@@ -70,8 +70,8 @@ pub(super) struct PlannedOutputs<'a> {
     inputs: HashMap<&'a OsStr, usize>,
     folders: HashSet<&'a OsStr>,
     endings: HashSet<String>,
-    /// The scope of the inputs, and perhaps the same with the links in the output's path unresolved,
-    /// as release 0.4.0 had it.
+    /// The scope of the inputs, and perhaps the same with the links in the output's path
+    /// unresolved, as release 0.4.0 had it.
     scopes: &'a [InputScope],
 }
 
@@ -126,8 +126,8 @@ impl<'a> PlannedOutputs<'a> {
         }
     }
 
-    /// What becomes of a `file` under the user's `choice`. `is_intact` says that its bytes are those
-    /// of its mark, and is asked only where that matters.
+    /// What becomes of a `file` under the user's `choice`. `is_intact` says that its bytes are
+    /// those of its mark, and is asked only where that matters.
     pub fn fate(
         &self,
         file: &ExistingFile,
@@ -169,8 +169,8 @@ mod tests {
     use super::StaleReason::*;
     use super::*;
 
-    /// What happens under no flag, `--stale keep` and `--stale delete`, in a run on the folder `lake`
-    /// and the file `day/x.csv`. The output was named through a link, so that was spelt `../lake`.
+    /// What happens under no flag, `--stale keep` and `--stale delete`, in a run on the folder
+    /// `lake` and the file `day/x.csv`. Through a link to the output, `lake` is `../lake`.
     ///
     /// A `file` is its name, and then perhaps the input in its mark, and words that say more.
     fn fates(kind: OutputKind, file: &str) -> [Fate; 3] {

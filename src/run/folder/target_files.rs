@@ -52,7 +52,6 @@ impl<'a> TargetFiles<'a> {
         } else {
             emitter.results = Some(Box::new(TextWriter::new(out, compression, Vec::new())));
         }
-
         Ok(Self {
             scorer,
             target,
@@ -137,7 +136,7 @@ impl<'a> TargetFiles<'a> {
         Ok(())
     }
 
-    /// Returns the state of the new rejects. An input that `is_whole` without any loses its old ones.
+    /// Returns the state of the new rejects. An input that `is_whole` without any loses the old.
     fn replace_rejects(&mut self, is_whole: bool) -> Result<Option<u64>, Error> {
         let Target { rejects: Some(rejects), place, .. } = self.target else { return Ok(None) };
         if let Some(file) = self.rejects.take() {

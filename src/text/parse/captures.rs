@@ -27,7 +27,7 @@ struct Capture {
 }
 
 impl Capture {
-    /// The field that has this `span` in the record of a `form`, and was stored there as this `cell`.
+    /// The field that has this `span` in the record of a `form`, and was stored as this `cell`.
     fn new(span: Range<usize>, cell: Cell, text: &[u8], form: &RecordForm) -> Option<Self> {
         if cell == Cell::Tiles {
             return Some(Self { kind: CellKind::Tiles, anchors: Default::default() });
@@ -217,8 +217,8 @@ impl Captures {
     }
 }
 
-/// Appends `parts` of `text`, and notes how far each has moved. Short ones are each copied with what
-/// follows them, and those that make up most of the text are copied together, which is quicker.
+/// Appends `parts` of `text`, and notes how far each has moved. Short ones are each copied with
+/// what follows them, and those that make up most of the text are copied together, for speed.
 #[inline(always)]
 fn copy_parts(
     text: &[u8],

@@ -21,7 +21,7 @@ pub(super) enum Hole {
     Scalar,
     /// Plain numbers: this many, or else any number.
     Tiles { separator: u8, count: Option<usize> },
-    /// Plain numbers in all of a line's cells but the last few, of which the very last is not blank.
+    /// Plain numbers in all of a line's cells but the last few, of which the last is not blank.
     TilesBeforeCells { separator: u8, cells_after: usize },
 }
 

@@ -113,7 +113,7 @@ impl Outlining for LastSet<'_> {
     }
 }
 
-/// Reads the tiles after the word at `count`, and returns where they end. `None` leaves them to another path.
+/// Reads the tiles after the word at `count`, and returns where they end. It may give up.
 #[inline(always)]
 fn read_fast(
     list: &mut ListReader,

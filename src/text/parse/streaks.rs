@@ -1,6 +1,6 @@
-//! Reads a streak of short records that all have the form of the one before them. Each step goes over
-//! many records: indexing their numbers, matching them, and adding them to the batch. A record that
-//! any rule might object to ends the streak, and is left to the paths that read one record.
+//! Reads a streak of short records that all have the form of the one before them. Each step goes
+//! over many records: indexing their numbers, matching them, and adding them to the batch. A record
+//! that any rule might object to ends the streak, and is left to the paths that read one record.
 
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ use crate::syntax::lines::count_line_ends;
 
 /// No longer record is part of a streak, so none has more tiles than the contest allows.
 const LONGEST_RECORD: usize = 2 << 10;
-/// The index takes more text as the streak grows, so that little is wasted when a streak ends early.
+/// The index takes more text as the streak grows, so that little is wasted if it ends early.
 const STRETCH: Range<usize> = LONGEST_RECORD..16 << 10;
 /// The records that are matched before they are added.
 const GROUP: usize = 128;
@@ -21,8 +21,8 @@ const GOOD_STREAK: u64 = 8;
 
 /// A fast path, as it stands just after it has read a record.
 pub(super) trait Outlining {
-    /// The outline of that `record`. Whatever fills its holes, the fast path must read the result in
-    /// the same way. `None` if it might not.
+    /// The outline of that `record`. Whatever fills its holes, the fast path must read the result
+    /// in the same way. `None` if it might not.
     fn outline(&self, text: &[u8], record: Range<usize>) -> Option<Outline>;
 
     /// Whether the record at `start` could be something else, although it has the form.

@@ -62,7 +62,7 @@ impl<'a> Blocks<'a> {
         }
     }
 
-    /// Makes the first block from what `block` holds: all that has been read since the first record.
+    /// Makes the first block from what `block` holds: all that was read since the first record.
     pub fn first(&mut self, block: &mut Block, stop: Stop, reserve: Reserve) -> ReadStats {
         let started = Instant::now();
         match self.limits.block_size.checked_sub(block.text().len()) {

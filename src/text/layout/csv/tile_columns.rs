@@ -17,7 +17,7 @@ pub(crate) trait ColumnContents {
     /// The first of `columns` that is seen to hold a list.
     fn first_with_list(&self, columns: &[usize]) -> Option<usize>;
 
-    /// Whether the rows all have one width, as a spreadsheet saves them, or all end in an empty cell.
+    /// Whether the rows all have one width, as in a spreadsheet, or all end in an empty cell.
     fn may_be_padded(&self) -> bool;
 }
 

@@ -43,8 +43,8 @@ impl<'a> GeneralPath<'a> {
         outcome
     }
 
-    /// The csv crate does not say which cells were quoted. Two more quotes after each pair leave the
-    /// cells where they are, and put a quote into those that were empty.
+    /// The csv crate does not say which cells were quoted. Two more quotes after each pair leave
+    /// the cells where they are, and put a quote into those that were empty.
     fn mark_empty_text(&mut self, row: &[u8]) {
         const PAIR: &[u8] = b"\"\"";
         self.marked.clear();
@@ -163,7 +163,7 @@ impl<'a> GeneralPath<'a> {
                 let mut set = builder.set_reader();
                 for (index, &(position, column)) in self.reached.iter().enumerate() {
                     if position > index {
-                        // An earlier tile's column is past the row's end, which counts as an empty cell.
+                        // An earlier tile's column is past the row's end, so it is an empty cell.
                         set.item(b"");
                     }
                     set.item(cell(column));

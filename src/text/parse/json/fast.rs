@@ -15,8 +15,8 @@ use crate::text::parse::form::Hole;
 use crate::text::parse::list::{ListContext, ListReader, Within};
 
 pub(super) struct FastPath {
-    /// What stood before each value of the last record, such as `, "tiles":`, and which key that was.
-    /// Most files repeat their keys exactly, and then one comparison reads all of that.
+    /// What stood before each value of the last record, such as `, "tiles":`, and which key that
+    /// was. Most files repeat their keys exactly, and then one comparison reads all of that.
     prefixes: [Option<(Template, Option<usize>)>; 16],
     /// Line ends are blanks only where records may span lines.
     blanks: Blanks,

@@ -123,7 +123,7 @@ impl ListReader {
         }
     }
 
-    /// Reads the items from `start` that have the spelling, or says where the first that does not is.
+    /// Reads the items from `start` that have the spelling, or says where the first other one is.
     #[inline(always)]
     fn read_series(
         &self,

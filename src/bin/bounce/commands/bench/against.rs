@@ -35,7 +35,7 @@ impl Builds {
     ) -> Result<Self, Exit> {
         let ours = std::env::current_exe()
             .map_err(|cause| Exit::file("find", Path::new("bounce"), &cause))?;
-        // Two releases may store the same values as different Parquet, so those are compared as JSON.
+        // Two releases may store the same values as different Parquet, so JSON is compared.
         let as_text = |flag: &String| match flag.to_lowercase().as_str() {
             "--to=parquet" => Some("--to=jsonl".into()),
             "--typed" => None,

@@ -9,7 +9,7 @@ use super::statistics::Times;
 const RISK: f64 = 0.01;
 /// Fewer pairs give no interval at that risk.
 const FEWEST_PAIRS: usize = 8;
-/// A gate decides only after these numbers of pairs. Each look may be wrong, so they share the risk.
+/// A gate decides only after these numbers of pairs. The looks share the risk of being wrong.
 const LOOKS: [usize; 3] = [10, 25, 60];
 
 /// The numbers of pairs after which to decide, if the user wants at least `runs`.

@@ -210,13 +210,18 @@ impl Saved {
     ) -> Result<(), Exit> {
         self.check_flags(now, has_gate)?;
         if self.workloads.len() != workloads {
-            return Err(Exit::Usage("the baseline measured a different workload; use the same file, or none if it had none".into()));
+            let advice = "use the same file, or none if it had none";
+            return Err(Exit::Usage(format!(
+                "the baseline measured a different workload; {advice}"
+            )));
         }
         let shares_a_count =
             |workload: &Measurement| threads.iter().any(|&count| workload.times(count).is_some());
         if !self.workloads.iter().all(shares_a_count) {
-            return Err(Exit::Usage(
-                "the baseline has none of these thread counts; measure with the same counts, which is the default without -j".into(), ));
+            let advice = "measure with the same counts, which is the default without -j";
+            return Err(Exit::Usage(format!(
+                "the baseline has none of these thread counts; {advice}"
+            )));
         }
         if self.machine != now.machine {
             warn(format_args!("the baseline is from a different machine: {}", self.machine));

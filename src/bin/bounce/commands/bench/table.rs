@@ -48,7 +48,7 @@ pub(super) fn footing(view: View) -> String {
     text
 }
 
-/// The header and the `rows`, in the columns whose names are shown. Only figures stand to the right.
+/// The header and the `rows`, in the columns whose names are shown. Figures align right.
 fn aligned(
     view: View,
     rows: impl Iterator<Item = Vec<String>>,
