@@ -297,3 +297,31 @@ fn a_folder_is_kept_up_to_date() -> Result<(), Box<dyn std::error::Error>> {
     assert_eq!(planned[0].state, FileState::UpToDate);
     Ok(())
 }
+
+#[test]
+fn a_file_run_replaces_files_only_after_scoring() -> Result<(), Box<dyn std::error::Error>> {
+    use ellys_bounce::{FileOptions, FileRun, MaxBad, score_file};
+
+    let folder = tempfile::tempdir()?;
+    let [sets, results, rejects] =
+        ["sets.jsonl", "results.csv", "rejects.jsonl"].map(|name| folder.path().join(name));
+    std::fs::write(&sets, "[7]\n[0]\n")?;
+    std::fs::write(&results, "earlier")?;
+    std::fs::write(&rejects, "earlier")?;
+    let are_earlier =
+        || [&results, &rejects].map(|path| std::fs::read(path).unwrap() == b"earlier");
+    let mut options = FileOptions::default();
+    options.rejects = Some(rejects.clone());
+
+    FileRun::start(&[&sets], &results, &options, |_| {})?.commit()?;
+    assert_eq!(are_earlier(), [true, true]);
+
+    options.max_bad = Some(MaxBad::Records(0));
+    assert!(matches!(score_file(&[&sets], &results, &options, |_| {}), Err(Error::Input(_))));
+    assert_eq!(are_earlier(), [true, false]);
+
+    options.max_bad = None;
+    assert_eq!(score_file(&[&sets], &results, &options, |_| {})?.scored.rejected, 1);
+    assert_eq!(are_earlier(), [false, false]);
+    Ok(())
+}

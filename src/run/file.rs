@@ -83,8 +83,8 @@ pub struct FileRun<'a> {
     results: Destination,
     rejects: Option<Destination>,
     summary: FileSummary,
-    /// Whether the results are to take effect.
-    has_succeeded: bool,
+    /// Whether the scoring has succeeded or met bad input. Otherwise no file is to take effect.
+    has_succeeded: Option<bool>,
 }
 
 impl<'a> FileRun<'a> {
@@ -114,7 +114,7 @@ impl<'a> FileRun<'a> {
         tell_skipped(&data, on_event);
         let (results, rejects) = destinations(output, options)?;
         let summary = FileSummary::default();
-        Ok(Self { output, options, scoring, data, results, rejects, summary, has_succeeded: false })
+        Ok(Self { output, options, scoring, data, results, rejects, summary, has_succeeded: None })
     }
 
     /// The number of input files, and their bytes if they are all regular files.
@@ -132,8 +132,8 @@ impl<'a> FileRun<'a> {
         let outcome = with_restart(|surveys| self.attempt(surveys, &mut on_event))
             .map_err(|error| self.results.failure(error))
             .and_then(|()| self.summary.scored.require_few_bad(self.options.max_bad, ""));
-        self.has_succeeded = outcome.is_ok();
-        self.rejects.take_if(|_| outcome.as_ref().is_err_and(|error| !error.is_about_data()));
+        let has_verdict = outcome.as_ref().err().is_none_or(Error::is_about_data);
+        self.has_succeeded = has_verdict.then_some(outcome.is_ok());
         let needs_all = self.scoring.check && !self.options.allow_unchecked;
         self.summary.failed_check = self.summary.scored.failed_check(needs_all, "the rows");
         outcome
@@ -174,7 +174,8 @@ impl<'a> FileRun<'a> {
 
     /// Puts the results in place after a success, and the rejects after bad input too.
     pub fn commit(self) -> Result<FileSummary, Error> {
-        let results = self.has_succeeded.then_some(self.results);
+        let Some(has_succeeded) = self.has_succeeded else { return Ok(self.summary) };
+        let results = has_succeeded.then_some(self.results);
         self.rejects.into_iter().chain(results).try_for_each(Destination::commit)?;
         Ok(self.summary)
     }
