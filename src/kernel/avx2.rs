@@ -7,7 +7,7 @@ use super::two_pass::{self, Steps, blank_table};
 use super::vector::{Classes, LARGEST_TILE, LOOK_BACK, WINDOW};
 
 /// Bits of a mask that are looked up at once.
-const PART: usize = 13;
+const PART: usize = 16;
 
 /// The places of the set bits of each part in which no two are neighbours.
 static SET_BITS: [[u8; 8]; 1 << PART] = {
@@ -122,16 +122,17 @@ unsafe fn push_ends(ends: u64, base: u32, offsets: &mut Vec<u32>) {
     offsets.reserve(WINDOW + 8);
     let mut length = offsets.len();
     let slots = offsets.as_mut_ptr();
+    let start = _mm256_set1_epi32(base as i32);
     for skipped in (0..WINDOW).step_by(PART) {
         let part = (ends >> skipped) as usize % (1 << PART);
         let places = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(i64::from_le_bytes(SET_BITS[part])));
-        let start =
-            _mm256_add_epi32(_mm256_set1_epi32(base as i32), _mm256_set1_epi32(skipped as i32));
+        // A sum in other lanes keeps the compiler from making a new `start` for each part.
+        let places = _mm256_add_epi16(places, _mm256_set1_epi32(skipped as i32));
         // SAFETY: `length` has grown by less than `WINDOW`, so eight more slots are reserved.
         unsafe { _mm256_storeu_si256(slots.add(length).cast(), _mm256_add_epi32(start, places)) };
         length += part.count_ones() as usize;
     }
-    // SAFETY: no two ends are neighbours, so each step added at most seven slots, and wrote eight.
+    // SAFETY: no two ends are neighbours, so each step added at most eight slots, and wrote eight.
     unsafe { offsets.set_len(length) };
 }
 

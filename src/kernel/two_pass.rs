@@ -61,16 +61,7 @@ pub(super) fn read_tiles(
     let enough = tiles.len().saturating_add(most);
     match spelling.separator {
         Some(separator) => {
-            let mut series = Series::default();
-            let mut at = start;
-            while !series.has_stopped && tiles.len() < enough {
-                let ends =
-                    series.number_ends(classes_at(steps, text, at, separator, spelling.blanks));
-                // SAFETY: an end follows a digit and is not one, so no two ends are neighbours.
-                unsafe { steps.push_ends(ends, at as u32, tiles) };
-                at += WINDOW;
-            }
-            tiles.truncate(enough);
+            find_ends(steps, text, start, (separator, spelling.blanks), enough, tiles)
         }
         None => find_ends_by_gaps(steps, text, start, spelling, enough, tiles),
     }
@@ -101,15 +92,44 @@ pub(super) fn index_numbers(steps: impl Steps, stretch: &[u8], index: &mut Numbe
 
 #[inline(always)]
 fn classes_at(steps: impl Steps, text: &[u8], at: usize, separator: u8, blanks: Blanks) -> Classes {
-    let rest = &text[at.min(text.len())..];
-    let mut classes = match rest.first_chunk() {
+    let mut classes = match text.get(at..at + WINDOW).and_then(<[u8]>::first_chunk) {
         Some(window) => steps.classify(window, separator, blanks),
-        None => steps.classify(&padded(rest), separator, blanks),
+        None => steps.classify(&padded(&text[at.min(text.len())..]), separator, blanks),
     };
     if separator == b' ' {
         classes.separators |= classes.blanks;
     }
     classes
+}
+
+/// Finds the ends of a series by its masks. Two short loops overlap their steps better than one.
+#[inline(always)]
+fn find_ends(
+    steps: impl Steps,
+    text: &[u8],
+    mut at: usize,
+    (separator, blanks): (u8, Blanks),
+    enough: usize,
+    ends: &mut Vec<u32>,
+) {
+    let mut series = Series::default();
+    let mut found = ends.len();
+    let mut masks = [0; 16];
+    while !series.has_stopped && found < enough {
+        let mut count = 0;
+        while count < masks.len() && !series.has_stopped && found < enough {
+            let classes = classes_at(steps, text, at + count * WINDOW, separator, blanks);
+            masks[count] = series.number_ends(classes);
+            found += masks[count].count_ones() as usize;
+            count += 1;
+        }
+        for &mask in &masks[..count] {
+            // SAFETY: an end follows a digit and is not one, so no two ends are neighbours.
+            unsafe { steps.push_ends(mask, at as u32, ends) };
+            at += WINDOW;
+        }
+    }
+    ends.truncate(enough);
 }
 
 /// Finds the end of every run of digits, and keeps those of the numbers, for as long as the gap
