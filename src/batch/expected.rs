@@ -1,4 +1,4 @@
-//! An expected score, in any spelling that a tile may have. Its cell has one for each value.
+//! An expected score, in any spelling that a tile may have. It is stored as plain digits.
 
 use std::ops::Range;
 

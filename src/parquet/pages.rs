@@ -106,7 +106,7 @@ impl Pages {
         self.0.lock().drops_levels = true;
     }
 
-    /// Where each of up to `count` rows from `first` starts among their items, and the last ends.
+    /// The offsets of up to `count` rows from `first` among their items, and then the end.
     pub fn offsets(&self, first: usize, count: usize) -> Result<Vec<i32>> {
         let size = self.size(first, count, u64::MAX)?;
         let end = size.items.try_into()?;

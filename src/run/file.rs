@@ -83,7 +83,8 @@ pub struct FileRun<'a> {
     results: Destination,
     rejects: Option<Destination>,
     summary: FileSummary,
-    /// Whether the scoring has succeeded or met bad input. Otherwise no file is to take effect.
+    /// `Some(false)` after bad input. `None` before scoring or after another failure: no file
+    /// then takes effect.
     has_succeeded: Option<bool>,
 }
 

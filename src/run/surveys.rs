@@ -78,7 +78,7 @@ impl Findings {
         are_readable
     }
 
-    /// Reads every record of the `inputs`. A bad one counts as far as it could be read.
+    /// Reads every record of the `inputs`. A bad input counts as far as it could be read.
     pub fn add_surveys(
         &mut self,
         mut inputs: Vec<Input>,

@@ -76,7 +76,8 @@ impl Workload {
     }
 
     /// Puts the sets of [`unique`](Self::unique) in a random order, so that any two stretches of
-    /// them are alike. Otherwise the first would have most of the short sets. Other workloads stay.
+    /// them are alike. Otherwise the first would have most of the short sets. It changes no other
+    /// workload.
     pub fn shuffled(mut self) -> Self {
         if let SetOrder::Chosen(ids) = &mut self.order {
             let ids = Arc::make_mut(ids);

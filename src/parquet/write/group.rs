@@ -60,7 +60,7 @@ impl Group {
         }
     }
 
-    /// Adds the `rows` from `first` up to the end of a slice or of the group, and returns that.
+    /// Adds the `rows` from `first` until a slice or the group ends, and returns the next row.
     pub fn add(
         &mut self,
         rows: &ArrowRows,

@@ -136,7 +136,8 @@ impl<'a> TargetFiles<'a> {
         Ok(())
     }
 
-    /// Returns the state of the new rejects. An input that `is_whole` without any loses the old.
+    /// Returns the state of the new rejects. If the input `is_whole` and has none, its old
+    /// rejects are removed.
     fn replace_rejects(&mut self, is_whole: bool) -> Result<Option<u64>, Error> {
         let Target { rejects: Some(rejects), place, .. } = self.target else { return Ok(None) };
         if let Some(file) = self.rejects.take() {

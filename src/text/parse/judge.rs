@@ -113,7 +113,8 @@ impl Outlining for LastSet<'_> {
     }
 }
 
-/// Reads the tiles after the word at `count`, and returns where they end. It may give up.
+/// Reads the tiles after the word at `count`, and returns where they end. `None` leaves them to
+/// another path.
 #[inline(always)]
 fn read_fast(
     list: &mut ListReader,
