@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::error::Error;
 use crate::files::{Raw, StoredFile};
-use crate::format::Format;
+use crate::format::{Compression, Format};
 use crate::input::reader::OpenInput;
 use crate::input::{Label, ReadSettings, UnsniffedText};
 use crate::text::source::Source;
@@ -24,6 +24,7 @@ pub(crate) fn open<'a>(
     raw: Raw<'a>,
     settings: &ReadSettings,
 ) -> Result<Box<dyn OpenInput<'a> + 'a>, Error> {
+    refuse_unwritten(label, &raw)?;
     match parquet_file(&raw, settings) {
         #[cfg(feature = "parquet")]
         Some(file) => {
@@ -37,6 +38,22 @@ pub(crate) fn open<'a>(
             Ok(Box::new(UnsniffedText::new(label.clone(), source)))
         }
     }
+}
+
+/// Refuses a file of no bytes, if its ending promises a form that has some even with no records.
+fn refuse_unwritten(label: &Label, raw: &Raw) -> Result<(), Error> {
+    let (Some(path), Raw::Stored(StoredFile { length: 0, .. })) = (&label.path, raw) else {
+        return Ok(());
+    };
+    let kind = match (Format::of_path(path), Compression::of_path(path)) {
+        (Some(Format::Parquet), _) => "Parquet file".into(),
+        (_, Compression::None) => return Ok(()),
+        (_, compression) => format!("{compression} archive"),
+    };
+    let message = format!(
+        "the {kind} is truncated, since it has no bytes; if it is still being written, wait for that to end"
+    );
+    Err(Error::input_in(&label.name, message))
 }
 
 pub(crate) fn parquet_file<'r>(raw: &'r Raw, settings: &ReadSettings) -> Option<&'r StoredFile> {
