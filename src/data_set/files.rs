@@ -1,14 +1,17 @@
 //! The files that some paths stand for. A folder stands for the files under it.
 
+use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fs::{File, Metadata};
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::input::Input;
+use super::linked::linked_repeats;
 use super::listing::Listing;
 use crate::error::Error;
 use crate::files::is_standard;
 use crate::files::taken_paths::TakenPaths;
+use crate::format::answers_path;
 use crate::input::ReadOptions;
 
 /// All that could be found of some inputs without opening them.
@@ -24,7 +27,8 @@ pub struct DataSet {
 #[derive(Debug)]
 pub(crate) struct DataFile {
     pub path: PathBuf,
-    /// The file's path below its root.
+    /// The number of the file's root, and its path below that.
+    pub root: usize,
     pub relative: PathBuf,
     /// `None` if it is missing, or is standard input and no stored file.
     pub metadata: Option<Metadata>,
@@ -35,7 +39,6 @@ pub(crate) struct DataFile {
 pub(crate) struct Root {
     pub folder: PathBuf,
     pub is_named: bool,
-    pub files: Range<usize>,
 }
 
 impl DataFile {
@@ -66,66 +69,96 @@ impl DataSet {
         options: &ReadOptions,
         exclude: &[String],
     ) -> Result<Self, Error> {
-        let listing = Listing::new(options, exclude)?;
-        let mut data = Self { files: Vec::new(), roots: Vec::new(), listing, failure: None };
+        let mut data = Self::new(Listing::new(options, exclude)?);
+        let mut roots_of_files = HashMap::new();
         for path in paths.iter().map(AsRef::as_ref) {
-            let metadata = match is_standard(path) {
-                true => Ok(std::fs::metadata("/dev/stdin").ok().filter(Metadata::is_file)),
-                false => path.metadata().map(Some).map_err(Error::file("open", path)),
+            let metadata = if is_standard(path) {
+                Ok(std::fs::metadata("/dev/stdin").ok().filter(Metadata::is_file))
+            } else {
+                path.metadata().map(Some).map_err(Error::file("open", path))
             };
             let failure = match metadata {
-                Ok(Some(metadata)) if metadata.is_dir() => data.add_folder(path).err(),
-                metadata => {
-                    data.add_file(path, metadata.iter().flatten().next().cloned());
-                    metadata.err()
+                Ok(Some(metadata)) if metadata.is_dir() => match data.add_folder(path) {
+                    Err(Error::Read { file, cause }) => {
+                        Some(Error::file("open", Path::new(&file))(cause))
+                    }
+                    listed => listed.err(),
+                },
+                Ok(metadata) => {
+                    data.add_file(path, metadata, &mut roots_of_files);
+                    None
+                }
+                Err(failure) => {
+                    data.add_file(path, None, &mut roots_of_files);
+                    Some(failure)
                 }
             };
             data.failure = data.failure.or(failure);
         }
+        data.drop_linked_repeats();
         Ok(data)
     }
 
-    fn add_file(&mut self, path: &Path, metadata: Option<Metadata>) {
-        let folder = Path::new(".").join(path.parent().unwrap_or(path));
+    fn new(listing: Listing) -> Self {
+        Self { files: Vec::new(), roots: Vec::new(), listing, failure: None }
+    }
+
+    /// Adds a file that was named. `roots` has the number of each folder of such files so far.
+    fn add_file<'p>(
+        &mut self,
+        path: &'p Path,
+        metadata: Option<Metadata>,
+        roots: &mut HashMap<&'p Path, usize>,
+    ) {
+        let folder = path.parent().unwrap_or(path);
+        let root = *roots.entry(folder).or_insert_with(|| {
+            self.roots.push(Root { folder: Path::new(".").join(folder), is_named: false });
+            self.roots.len() - 1
+        });
         let relative = PathBuf::from(path.file_name().unwrap_or_default());
-        let same_root = self.roots.pop_if(|root| !root.is_named && root.folder == folder);
-        let first = same_root.map_or(self.files.len(), |root| root.files.start);
-        self.files.push(DataFile { path: path.to_owned(), relative, metadata });
-        self.roots.push(Root { folder, is_named: false, files: first..self.files.len() });
+        self.files.push(DataFile { path: path.to_owned(), root, relative, metadata });
     }
 
     fn add_folder(&mut self, folder: &Path) -> Result<(), Error> {
-        let first = self.files.len();
-        let listed = self.listing.add_folder(folder, |path, metadata| {
+        let root = self.roots.len();
+        self.roots.push(Root { folder: folder.to_owned(), is_named: true });
+        self.listing.add_folder(folder, |path, metadata| {
             let relative = path.strip_prefix(folder).unwrap_or(&path).to_owned();
-            self.files.push(DataFile { path, relative, metadata: Some(metadata) });
-        });
-        let files = first..self.files.len();
-        self.roots.push(Root { folder: folder.to_owned(), is_named: true, files });
-        listed.map_err(|error| match error {
-            Error::Read { file, cause } => Error::file("open", Path::new(&file))(cause),
-            error => error,
+            self.files.push(DataFile { path, root, relative, metadata: Some(metadata) });
         })
     }
 
-    /// The places where no output may go, which include these `others`.
-    pub(crate) fn taken_paths<'a>(&'a self, others: &'a [PathBuf]) -> TakenPaths<'a> {
-        let files = self.files.iter().map(|file| (&*file.path, file.metadata.as_ref()));
-        TakenPaths::new(
-            files.chain(others.iter().map(|path| (&**path, None))),
-            &self.listing.folders,
-        )
+    fn drop_linked_repeats(&mut self) {
+        let stored = self.files.iter().filter(|file| !file.is_stream());
+        let repeats =
+            linked_repeats(stored.filter_map(|file| Some((&*file.path, file.metadata.as_ref()?))));
+        if !repeats.is_empty() {
+            self.files.retain(|file| !repeats.contains(&file.path));
+        }
+    }
+
+    /// The places where no output may go. A judge's answers are among them if the run reads those.
+    pub(crate) fn taken_paths(&self, reads_answers: bool) -> TakenPaths<'_> {
+        let files = self.files.iter().map(|file| (Cow::from(&file.path), file.metadata.as_ref()));
+        let mut answers = Vec::new();
+        if reads_answers {
+            answers.extend(self.files.iter().filter_map(|file| answers_path(&file.path)));
+        }
+        let answers = answers.into_iter().map(|path| (path.into(), None));
+        TakenPaths::new(files.chain(answers), &self.listing.folders)
     }
 
     /// As [`Destination::refuse_clashes`](crate::Destination::refuse_clashes) does. It also refuses
     /// an output inside an input folder.
     pub fn refuse_clashes(&self, outputs: &[(&str, Option<&Path>)]) -> Result<(), Error> {
-        self.taken_paths(&[]).check_named(outputs)
+        self.taken_paths(false).check_named(outputs)
     }
 
     /// Fails if an input cannot be opened. A named pipe is not tried, since that would wait.
     pub fn check_openable(&mut self) -> Result<(), Error> {
-        self.failure.take().map_or(Ok(()), Err)?;
+        if let Some(failure) = self.failure.take() {
+            return Err(failure);
+        }
         let mut regular = self.files.iter().filter(|file| !file.is_stream()).map(|file| &file.path);
         regular.try_for_each(|path| File::open(path).map(drop).map_err(Error::file("open", path)))
     }
@@ -165,12 +198,12 @@ impl Input<'_> {
     /// # Ok::<(), ellys_bounce::Error>(())
     /// ```
     pub fn folder(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
-        let mut listing = Listing::new(&ReadOptions::default(), &[])?;
-        let mut inputs = Vec::new();
-        listing.add_folder(path.as_ref(), |path, _| {
-            inputs.push(Self::file(&path).with_fields_of(&path))
-        })?;
-        inputs[0].skipped = listing.skipped();
+        let mut data = DataSet::new(Listing::new(&ReadOptions::default(), &[])?);
+        data.add_folder(path.as_ref())?;
+        data.drop_linked_repeats();
+        let input = |file: &DataFile| Self::file(&file.path).with_fields_of(&file.path);
+        let mut inputs: Vec<_> = data.files.iter().map(input).collect();
+        inputs[0].skipped = data.listing.skipped();
         Ok(inputs)
     }
 }

@@ -159,7 +159,9 @@ impl<'a> Input<'a> {
 
     /// Lets go of a regular file that has been previewed, so that any number of them can be.
     pub(crate) fn close(&mut self) {
-        if let Some(path) = self.label.path.as_deref().filter(|_| self.start == Start::Early) {
+        if self.start == Start::Early
+            && let Some(path) = self.label.path.as_deref()
+        {
             self.origin = Origin::Path(path.to_owned());
         }
     }

@@ -1,6 +1,6 @@
 //! The files that a folder stands for.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs::Metadata;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -44,7 +44,6 @@ struct Found {
     unknown: Vec<PathBuf>,
     /// Each log of a table format, with that format's name.
     logs: Vec<(PathBuf, &'static str)>,
-    has_links: bool,
 }
 
 impl Listing {
@@ -76,21 +75,17 @@ impl Listing {
             Error::Read { file, cause: error.into_io_error().unwrap_or_else(in_loop) }
         })?;
         found.files.sort_unstable_by(|one, other| one.path.as_os_str().cmp(other.path.as_os_str()));
-        for paths in [&mut found.unknown, &mut self.hidden, &mut self.special] {
-            paths.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
-        }
-        if found.has_links {
-            drop_linked_repeats(&mut found.files, folder);
-        }
+        found.unknown.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
         let judge_files = found.files.iter().filter(|file| is_judge_file(&file.path));
         let tests: HashSet<_> = judge_files.map(|file| without_endings(&file.path)).collect();
         found.unknown.retain(|path| !tests.contains(&without_endings(path)));
         let refusal = self.refusal(&found, folder);
         found.files.into_iter().for_each(|file| on_file(file.path, file.metadata));
         self.others.append(&mut found.unknown);
-        refusal.map_or(Ok(()), |(path, message)| {
-            Err(Error::input_in(&path.to_string_lossy(), message))
-        })
+        match refusal {
+            Some((path, message)) => Err(Error::input_in(&path.to_string_lossy(), message)),
+            None => Ok(()),
+        }
     }
 
     fn walk(&mut self, folder: &Path) -> Result<Found, walkdir::Error> {
@@ -99,9 +94,11 @@ impl Listing {
         while let Some(entry) = entries.next() {
             let entry = match entry {
                 Ok(entry) => entry,
-                Err(error) => match error.path().filter(|_| error.depth() > 0) {
+                Err(error) if error.depth() == 0 => return Err(error),
+                Err(error) => match error.path() {
                     Some(path) if self.is_excluded(path, folder) => continue,
-                    Some(path) if is_hidden(path, false) => {
+                    // What cannot be reached may be a folder, and so a partition.
+                    Some(path) if is_hidden(path, true) => {
                         self.hidden.push(path.to_owned());
                         continue;
                     }
@@ -119,11 +116,12 @@ impl Listing {
                 continue;
             }
             found.logs.extend(table_format(path).map(|format| (path.to_owned(), format)));
-            found.has_links |= entry.path_is_symlink();
             if is_hidden {
                 self.hidden.push(entry.into_path());
             } else if is_folder {
-                self.folders.extend(entry.path_is_symlink().then(|| entry.into_path()));
+                if entry.path_is_symlink() {
+                    self.folders.push(entry.into_path());
+                }
             } else if !entry.file_type().is_file() {
                 self.special.push(entry.into_path());
             } else if is_data_file(path) {
@@ -166,11 +164,14 @@ impl Listing {
             );
             return Some((path.clone(), message));
         }
+        if !found.files.is_empty() {
+            return None;
+        }
         let skipped = found.unknown.first().map(|first| {
             format!("; {} has the ending of no format that bounce reads", first.display())
         });
         let message = format!("the folder has no file to read{}", skipped.unwrap_or_default());
-        found.files.is_empty().then(|| (folder.to_owned(), message))
+        Some((folder.to_owned(), message))
     }
 
     /// A note for what plainly holds no sets, and a warning for what is no stored file.
@@ -190,21 +191,6 @@ impl Listing {
 fn pattern_of_kind(path: &Path) -> String {
     let endings = &path.as_os_str().as_encoded_bytes()[without_endings(path).as_os_str().len()..];
     format!("*{}", globset::escape(&String::from_utf8_lossy(endings)).replace('\'', "?"))
-}
-
-/// Keeps one of the paths that lead to a file: its real one, or else the first.
-fn drop_linked_repeats(files: &mut Vec<ListedFile>, folder: &Path) {
-    let real_folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
-    let mut chosen = HashMap::new();
-    for ListedFile { path, .. } in files.iter() {
-        let real = path.canonicalize().unwrap_or_else(|_| path.clone());
-        let is_real = path.strip_prefix(folder).is_ok_and(|below| real_folder.join(below) == real);
-        if is_real || !chosen.contains_key(&real) {
-            chosen.insert(real, path.clone());
-        }
-    }
-    let chosen: HashSet<_> = chosen.into_values().collect();
-    files.retain(|file| chosen.contains(&file.path));
 }
 
 /// Whether a name starts with `_` or `.`. A folder such as `_day=1` is a partition.
@@ -228,7 +214,7 @@ fn table_format(path: &Path) -> Option<&'static str> {
 }
 
 fn skipped(paths: &[PathBuf], noun: &str, why: &str, topic: &'static str) -> Option<Remark> {
-    let first = printable(&paths.first()?.to_string_lossy());
+    let first = printable(&paths.iter().map(|path| path.as_os_str()).min()?.to_string_lossy());
     let message = format!("skipped {} {why}, such as {first}", counted(paths.len() as u64, noun));
     Some(Remark::new("", None, message).about(topic))
 }

@@ -2,6 +2,7 @@
 
 mod files;
 mod input;
+mod linked;
 mod listing;
 mod other_files;
 

@@ -45,8 +45,8 @@ impl Columns {
         Ok(Self { table: Arc::new(table), schema: Arc::new(schema), types })
     }
 
-    /// What the user should know about their types.
-    pub fn warnings(&self) -> Vec<Remark> {
+    /// What the user should know about their types, each with the name of its column.
+    pub fn warnings(&self) -> Vec<(String, Remark)> {
         self.types.as_ref().map(|types| types.warnings()).unwrap_or_default()
     }
 

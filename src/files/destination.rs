@@ -24,7 +24,7 @@ impl Destination {
         inputs: &[&Path],
         outputs: &[(&str, Option<&Path>)],
     ) -> Result<(), Error> {
-        TakenPaths::new(inputs.iter().map(|&path| (path, None)), &[]).check_named(outputs)
+        TakenPaths::new(inputs.iter().map(|&path| (path.into(), None)), &[]).check_named(outputs)
     }
 
     /// Starts the output at `path`, where `-` is standard output.
@@ -37,7 +37,9 @@ impl Destination {
 
     /// As [`Self::create`] does, but makes the file's folder if that is missing.
     pub fn create_with_folder(path: &Path) -> Result<Self, Error> {
-        if let Some(folder) = path.parent().filter(|folder| !folder.exists()) {
+        if let Some(folder) = path.parent()
+            && !folder.exists()
+        {
             std::fs::create_dir_all(folder).map_err(Error::file("create", folder))?;
         }
         Self::create(path)
@@ -79,9 +81,12 @@ impl Destination {
 
 impl Write for Destination {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let inert = self.is_terminal.then(|| without_controls(bytes));
-        let shown = inert.as_ref().map_or(bytes, String::as_bytes);
-        self.file.write_all(shown).map(|()| bytes.len())
+        if self.is_terminal {
+            self.file.write_all(without_controls(bytes).as_bytes())?;
+        } else {
+            self.file.write_all(bytes)?;
+        }
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -3,11 +3,11 @@
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
-use super::whole_file::follow_links;
+use super::real_path::real_path;
 
 /// What tells one file from another. A file that does not exist yet has only its path.
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub(super) enum Identity {
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Identity {
     #[cfg(unix)]
     Node {
         device: u64,
@@ -21,7 +21,7 @@ impl Identity {
     pub fn of(path: &Path) -> Option<Self> {
         match path.metadata() {
             Ok(metadata) => Self::of_existing(path, &metadata),
-            Err(_) => follow_links(path).ok().map(Self::Path),
+            Err(_) => real_path(path).ok().map(Self::Path),
         }
     }
 
@@ -42,6 +42,6 @@ impl Identity {
     /// The file that the shell has redirected a standard stream to, such as `/dev/stdout`.
     pub fn of_stream(stream: &str) -> Option<Self> {
         let path = Path::new(stream);
-        path.is_file().then(|| Self::of(path)).flatten()
+        if path.is_file() { Self::of(path) } else { None }
     }
 }

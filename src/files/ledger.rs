@@ -16,7 +16,7 @@ use parking_lot::{Mutex, RwLock};
 
 use super::ledger_v1;
 use super::mark::{Mark, OutputKey};
-use super::sync::sync;
+use super::sync::sync_paths;
 use crate::error::Error;
 use crate::wording::shown;
 
@@ -70,7 +70,7 @@ impl Ledger {
             for mark in ledger_v1::marks(&file, output, rejects)? {
                 ledger.add(mark)?;
             }
-            sync(&[folder.join(LOCK_NAME)])?;
+            sync_paths(&[folder.join(LOCK_NAME)])?;
             drop(file);
             remove_if_there(&first)?;
         }
@@ -163,8 +163,13 @@ impl Ledger {
     /// Replaces [`Self::table_basis`] for the next run.
     pub fn set_table_basis(&self, basis: Option<u64>) -> Result<(), Error> {
         let name = |hash: u64| format!("{TABLE_BASIS}{hash:x}");
-        self.table_basis.map_or(Ok(()), |old| remove_if_there(&self.folder.join(name(old))))?;
-        basis.map_or(Ok(()), |new| self.add_name(&name(new)))
+        if let Some(old) = self.table_basis {
+            remove_if_there(&self.folder.join(name(old)))?;
+        }
+        if let Some(new) = basis {
+            self.add_name(&name(new))?;
+        }
+        Ok(())
     }
 
     fn add(&self, mark: Mark) -> Result<(), Error> {
@@ -182,7 +187,7 @@ impl Ledger {
 
     /// Runs `work`, and meanwhile makes its files durable a group at a time. Whatever it has put in
     /// place or removed is durable when this returns.
-    pub fn while_syncing<T>(&self, work: impl FnOnce() -> T) -> Result<T, Error> {
+    pub fn while_syncing<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
         self.add_name(&format!("{UNSYNCED}{}", *self.group.read()))?;
         let outcome = std::thread::scope(|scope| {
             let (is_working, work_has_ended) = mpsc::channel::<()>();
@@ -204,7 +209,7 @@ impl Ledger {
         let in_use: HashSet<_> =
             self.marks.lock().values().flatten().map(|mark| mark.group).collect();
         self.unsynced.difference(&in_use).try_for_each(|&group| self.note_synced(group))?;
-        Ok(outcome)
+        outcome
     }
 
     fn end_group(&self) -> Result<(), Error> {
@@ -215,7 +220,7 @@ impl Ledger {
         drop(group);
         if !paths.is_empty() {
             paths.push(self.folder.join(LOCK_NAME));
-            sync(&paths)?;
+            sync_paths(&paths)?;
         }
         self.note_synced(ended)
     }

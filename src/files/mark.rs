@@ -4,7 +4,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use super::marked_file::contents_hash;
+use super::contents::ContentsHash;
 use super::state::{output_state, path_hash};
 
 /// A name has 255 bytes, which leaves room for this many folders.
@@ -77,7 +77,7 @@ impl Mark {
     /// Whether the file at `path` has the bytes that we wrote. A copy has them at another time.
     pub fn fits(&self, path: &Path) -> bool {
         path.metadata().is_ok_and(|file| output_state(&file) == self.state)
-            || self.contents.is_some() && contents_hash(path).ok() == self.contents
+            || self.contents.is_some() && ContentsHash::of_file(path).ok() == self.contents
     }
 
     pub fn name(&self) -> String {

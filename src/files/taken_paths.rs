@@ -1,14 +1,19 @@
 //! The places that a run reads and writes, and the refusal of any output that is not safe.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fs::Metadata;
-use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::identity::Identity;
+use super::input_paths::InputPaths;
+use super::real_path::{CaseRules, folded, real_path};
 use super::whole_file::{follow_links, is_standard};
 use crate::error::Error;
 use crate::wording::shown;
+
+const STDOUT: &str = "/dev/stdout";
 
 pub(crate) struct OutputPath {
     pub path: PathBuf,
@@ -23,109 +28,100 @@ pub(crate) enum Owner<'a> {
     Run,
     #[error("the summary")]
     Summary,
-    #[error("the results of {}", shown(.0))]
-    Results(&'a Path),
-    #[error("the rejects of {}", shown(.0))]
-    Rejects(&'a Path),
+    #[error("the results of {}", shown(.input))]
+    Results { input: &'a Path, number: usize },
+    #[error("the rejects of {}", shown(.input))]
+    Rejects { input: &'a Path, number: usize },
 }
 
 /// The places that are taken so far.
 pub(crate) struct TakenPaths<'a> {
-    input_folders: Vec<(PathBuf, &'a Path)>,
-    inputs: HashMap<Identity, &'a Path>,
+    inputs: InputPaths<'a>,
     /// Where each folder of the outputs really is, or will be, and whether it exists.
     real_folders: HashMap<PathBuf, (PathBuf, bool)>,
-    outputs: HashMap<std::ffi::OsString, Owner<'a>>,
+    /// The real path of each output, under that path in lower case.
+    outputs: HashMap<OsString, Vec<(PathBuf, Owner<'a>)>>,
+    case: CaseRules,
+}
+
+/// An output that a flag names, with all that may make it one with another.
+struct NamedOutput {
+    name: String,
+    identity: Identity,
+    folded: OsString,
 }
 
 impl<'a> TakenPaths<'a> {
+    /// Starts with the input `files`, each with its metadata if that is known, and `folders`.
     pub fn new(
-        inputs: impl Iterator<Item = (&'a Path, Option<&'a Metadata>)>,
+        files: impl Iterator<Item = (Cow<'a, Path>, Option<&'a Metadata>)>,
         folders: &'a [PathBuf],
     ) -> Self {
-        // What is known of an input spares it another look, which counts among thousands of files.
-        let identity = |(path, file): (&'a Path, _)| {
-            let identity = match file {
-                _ if is_standard(path) => Identity::of_stream("/dev/stdin"),
-                Some(file) => Identity::of_existing(path, file),
-                None => Identity::of(path),
-            };
-            Some((identity?, path))
-        };
-        let with_real = |folder: &'a PathBuf| Some((folder.canonicalize().ok()?, &**folder));
         Self {
-            input_folders: folders.iter().filter_map(with_real).collect(),
-            inputs: inputs.filter_map(identity).collect(),
+            inputs: InputPaths::new(files, folders),
             real_folders: HashMap::new(),
             outputs: HashMap::new(),
+            case: CaseRules::default(),
         }
     }
 
-    pub fn is_input(&self, path: &Path, file: &Metadata) -> bool {
-        Identity::of_existing(path, file)
-            .is_some_and(|identity| self.inputs.contains_key(&identity))
+    /// The input that an existing `file` at the `real` path is, if it is one.
+    pub fn input_at(&self, real: &Path, file: &Metadata) -> Option<&Path> {
+        let identity = Identity::of_existing(real, file)?;
+        self.inputs.with_identity(&identity).or_else(|| self.inputs.at(real, &self.case))
     }
 
-    pub fn check_folder(&self, flag: &str, folder: &Path) -> Result<(), Error> {
-        if is_standard(folder)
-            || folder.components().as_path().metadata().is_ok_and(|metadata| !metadata.is_dir())
-        {
-            return Err(Error::Usage(format!(
-                "with a folder as the output, {flag} must be a folder too, but {} is not",
-                shown(folder)
-            )));
-        }
-        let real = real_path(folder).map_err(Error::file("write", folder))?;
-        self.refuse_input_folder(flag, folder, &real)
+    /// What this run writes at a `real` path, whichever name it has for that.
+    pub fn output_at(&self, real: &Path) -> Option<Owner<'a>> {
+        let mut alike = self.outputs.get(&folded(real))?.iter();
+        alike.find(|(other, _)| self.case.is_same(real, other)).map(|&(_, owner)| owner)
     }
 
-    fn refuse_input_folder(&self, role: &str, path: &Path, real: &Path) -> Result<(), Error> {
-        let holder = self.input_folders.iter().find(|(folder, _)| real.starts_with(folder));
-        let Some((_, folder)) = holder else { return Ok(()) };
-        Err(Error::Usage(format!(
-            "{role} {} is inside the input folder {}, where the next run would read it; choose a place outside",
-            shown(path),
-            shown(folder)
-        )))
-    }
-
-    /// Refuses an `output` that has the `identity` of an input.
-    fn refuse_input(&self, output: impl Fn() -> String, identity: &Identity) -> Result<(), Error> {
-        match self.inputs.get(identity) {
-            None => Ok(()),
-            Some(input) if is_standard(input) => Err(same_file(&output(), "standard input")),
-            Some(input) => Err(same_file(&output(), &format!("the input {}", shown(input)))),
-        }
+    /// Whether a `path` is this `folder` or lies below it.
+    pub fn is_inside(&self, path: &Path, folder: &Path) -> Result<bool, Error> {
+        let real = |path: &Path| real_path(path).map_err(Error::file("write", path));
+        let folder = real(folder)?;
+        Ok(real(path)?.ancestors().any(|above| self.case.is_same(above, &folder)))
     }
 
     /// Checks the outputs that the user has named. Each has its flag, and a path if it is in use.
+    /// Names that differ only in case clash on any disk, so that a command is safe on every one.
     pub fn check_named(&self, outputs: &[(&str, Option<&Path>)]) -> Result<(), Error> {
-        const STDOUT: &str = "/dev/stdout";
         let outputs = outputs.iter().filter_map(|&(flag, path)| Some((flag, path?)));
         if outputs.clone().filter(|(_, path)| is_standard(path)).count() > 1 {
             return Err(Error::Usage("two outputs go to standard output; give one a file".into()));
         }
-        let mut earlier = HashMap::new();
+        let mut earlier = Vec::<NamedOutput>::new();
         for (flag, path) in outputs {
-            let is_stdout = is_standard(path);
-            let name = if is_stdout {
-                "standard output".into()
+            let (name, identity, place) = if is_standard(path) {
+                ("standard output".into(), Identity::of_stream(STDOUT), Path::new(STDOUT))
             } else {
-                format!("{flag} {}", shown(path))
+                (format!("{flag} {}", shown(path)), Identity::of(path), path)
             };
-            let real =
-                if is_stdout { Path::new(STDOUT).canonicalize() } else { follow_links(path) };
-            real.map_or(Ok(()), |real| self.refuse_input_folder(flag, path, &real))?;
-            let identity = if is_stdout { Identity::of_stream(STDOUT) } else { Identity::of(path) };
+            let real = real_path(place).map_err(Error::file("write", path))?;
+            self.refuse_input_folder(flag, path, &real)?;
             let Some(identity) = identity else { continue };
-            self.refuse_input(|| name.clone(), &identity)?;
-            if let Some(other) = earlier.insert(identity, name.clone()) {
-                return Err(same_file(&name, &other));
+            if let Some(input) = self.inputs.first_with_identity(&identity) {
+                return Err(same_file(&name, &input_name(input)));
             }
+            if let Some(input) = self.inputs.named_like(&real) {
+                return Err(same_but_for_case(&name, &input_name(input)));
+            }
+            let output = NamedOutput { name, identity, folded: folded(&real) };
+            for other in &earlier {
+                if other.identity == output.identity {
+                    return Err(same_file(&output.name, &other.name));
+                }
+                if other.folded == output.folded {
+                    return Err(same_but_for_case(&output.name, &other.name));
+                }
+            }
+            earlier.push(output);
         }
         Ok(())
     }
 
+    /// Adds one of the files that a run into a folder writes.
     pub fn take(&mut self, path: PathBuf, owner: Owner<'a>) -> Result<OutputPath, Error> {
         let folder = path.parent().unwrap_or(&path);
         let cannot = |cause| Error::file("write", &path)(cause);
@@ -137,24 +133,41 @@ impl<'a> TakenPaths<'a> {
         }
         let (real_folder, exists) = &self.real_folders[folder];
         let mut real = real_folder.join(path.file_name().unwrap_or_default());
-        let mut earlier = exists.then(|| path.symlink_metadata().ok()).flatten();
+        let mut earlier = if *exists { path.symlink_metadata().ok() } else { None };
         if earlier.as_ref().is_some_and(Metadata::is_symlink) {
             real = follow_links(&path).map_err(cannot)?;
             earlier = path.metadata().ok();
             self.refuse_input_folder("the output", &path, &real)?;
         }
-        if let Some(identity) = earlier.as_ref().and_then(|file| Identity::of_existing(&path, file))
-        {
-            self.refuse_input(|| format!("the output {}", shown(&path)), &identity)?;
+        if let Some(input) = earlier.as_ref().and_then(|file| self.input_at(&real, file)) {
+            return Err(same_file(&format!("the output {}", shown(&path)), &input_name(input)));
         }
-        if let Some(other) = self.outputs.insert(real.into(), owner) {
+        let alike = self.outputs.entry(folded(&real)).or_default();
+        if let Some((other_path, other)) =
+            alike.iter().find(|(other, _)| self.case.is_same(&real, other))
+        {
+            let cause = if *other_path == real { "" } else { ", where letter case is ignored" };
             return Err(Error::Usage(format!(
-                "{other} and {owner} would both go to {}; rename an input, or score them apart",
+                "{other} and {owner} would both go to {}{cause}; rename an input, or score them apart",
                 shown(&path)
             )));
         }
+        alike.push((real, owner));
         Ok(OutputPath { path, earlier })
     }
+
+    fn refuse_input_folder(&self, role: &str, path: &Path, real: &Path) -> Result<(), Error> {
+        let Some(folder) = self.inputs.folder_around(real, &self.case) else { return Ok(()) };
+        Err(Error::Usage(format!(
+            "{role} {} is inside the input folder {}, where the next run would read it; choose a place outside",
+            shown(path),
+            shown(folder)
+        )))
+    }
+}
+
+fn input_name(input: &Path) -> String {
+    if is_standard(input) { "standard input".into() } else { format!("the input {}", shown(input)) }
 }
 
 fn same_file(output: &str, other: &str) -> Error {
@@ -163,16 +176,9 @@ fn same_file(output: &str, other: &str) -> Error {
     ))
 }
 
-/// Where a folder is without any links, or where it will be once it is made.
-pub(crate) fn real_path(folder: &Path) -> io::Result<PathBuf> {
-    let mut real = PathBuf::new();
-    for part in std::path::absolute(Path::new(".").join(folder))?.components() {
-        if part == Component::ParentDir {
-            real.pop();
-        } else {
-            real.push(part);
-        }
-        real = real.canonicalize().or_else(|_| follow_links(&real)).unwrap_or(real);
-    }
-    Ok(real)
+fn same_but_for_case(output: &str, other: &str) -> Error {
+    Error::Usage(format!(
+        "{output} differs from {other} only in letter case, which many disks ignore; \
+         choose another name, so that neither is lost"
+    ))
 }

@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 use tempfile::{Builder, NamedTempFile, TempPath};
 
+use super::sync::{sync_file, sync_path};
+
 const HIDDEN_PREFIX: &str = ".bounce-";
 const HIDDEN_LETTERS: usize = 12;
 const HIDDEN_SUFFIX: &str = ".tmp";
@@ -60,16 +62,21 @@ impl OutputFile {
                 (file, Some(name))
             }
         };
-        earlier.map_or(Ok(()), |earlier| copy_access(&earlier, &file))?;
+        if let Some(earlier) = earlier {
+            copy_access(&earlier, &file)?;
+        }
         Ok(Self { file: Arc::new(file), replacement: Some(Replacement { target, hidden_name }) })
     }
 
     /// Starts a file for a `path` that is not free yet. It has only the temporary name that comes
     /// with it, in the nearest folder that exists.
     pub(crate) fn create_waiting(path: &Path) -> io::Result<(Self, TempPath)> {
-        let folder =
-            path.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(Path::new("."));
-        let (file, name) = hidden(folder, |name| File::create_new(name))?.into_parts();
+        let (file, name) = create_hidden_near(path)?.into_parts();
+        if let Ok(earlier) = fs::metadata(path)
+            && earlier.is_file()
+        {
+            copy_access(&earlier, &file)?;
+        }
         Ok((Self::in_place(file), name))
     }
 
@@ -78,12 +85,13 @@ impl OutputFile {
         self.replacement.is_none()
     }
 
-    /// Makes the file durable, and then gives it its name.
+    /// Makes the file durable, gives it its name, and makes that durable too.
     pub fn commit(self) -> io::Result<()> {
-        if !self.is_in_place() {
-            self.file.sync_all()?;
-        }
-        self.put_in_place()
+        let Some(replacement) = &self.replacement else { return Ok(()) };
+        let folder = folder_of(&replacement.target).to_owned();
+        sync_file(&self.file)?;
+        self.put_in_place()?;
+        sync_path(&folder)
     }
 
     /// The state of the finished file. A network file system may tell only on closing that it had
@@ -147,6 +155,12 @@ pub(crate) fn is_temporary(path: &Path) -> bool {
         name.strip_prefix(HIDDEN_PREFIX).and_then(|rest| rest.strip_suffix(HIDDEN_SUFFIX));
     let letters = letters.unwrap_or_default();
     letters.len() == HIDDEN_LETTERS && letters.bytes().all(|byte| byte.is_ascii_alphanumeric())
+}
+
+/// Makes a file with a temporary name, in the nearest folder above `path` that exists.
+pub(super) fn create_hidden_near(path: &Path) -> io::Result<NamedTempFile> {
+    let folder = path.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(Path::new("."));
+    hidden(folder, |name| File::create_new(name))
 }
 
 /// Makes a file in `folder`, under a temporary name that is free.

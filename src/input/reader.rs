@@ -52,6 +52,7 @@ pub(crate) struct Preview {
     pub compression: Compression,
     /// The input is known to have no records, but for bad ones that are skipped.
     pub is_empty: bool,
+    pub other_cells: OtherCells,
     /// What the footer shows, or the first records.
     pub survey: Survey,
     /// A few of the names in its header or footer, for a message.

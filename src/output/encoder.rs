@@ -21,7 +21,7 @@ pub(crate) trait ColumnTypes: Send + Sync {
     ) -> Result<Box<dyn Encoder>, Error>;
 
     /// What the user should know about them.
-    fn warnings(&self) -> Vec<Remark>;
+    fn warnings(&self) -> Vec<(String, Remark)>;
 
     /// A column's type, in the words that its file would give as an input.
     fn description(&self, column: usize) -> String;

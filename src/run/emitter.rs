@@ -129,7 +129,10 @@ impl<'a> Emitter<'a> {
         }
         let rules = &plan.settings.rules;
         if !rules.as_is {
-            self.headers.add(opened.other_cells, file).map_err(|doubt| doubt.refusal("", None))?;
+            self.headers.add(opened.other_cells, file);
+            if let Some(doubt) = self.headers.any_doubt() {
+                return Err(doubt.refusal("", None));
+            }
         }
         let is_supplied = status.label.value(&rules.wanted.expected.text).is_some();
         if self.must_check_each && !opened.may_have_expected && !is_supplied {

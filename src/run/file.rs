@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use super::event::{Event, OnEvent, tell_skipped};
 use super::max_bad::MaxBad;
 use super::options::ScoreOptions;
+use super::request::Request;
 use super::scoring::{Scoring, with_restart};
 use super::summary::Summary;
 use crate::data_set::DataSet;
 use crate::error::Error;
 use crate::files::Destination;
-use crate::format::{Compression, Format, answers_path};
+use crate::format::{Compression, Format};
 
 /// The settings of [`score_file`]. Start from the default, and set the fields that you need.
 #[derive(Clone, Debug, Default)]
@@ -103,14 +104,8 @@ impl<'a> FileRun<'a> {
             ..options.score.clone()
         };
         let mut data = DataSet::list(inputs, &scoring.read, &options.exclude)?;
-        let reads_answers = scoring.settings()?.rules.wanted.reads_expected();
-        let files = data.files.iter().filter(|_| reads_answers);
-        let answers: Vec<_> = files.filter_map(|file| answers_path(&file.path)).collect();
-        data.taken_paths(&answers).check_named(&[
-            ("-o", Some(output)),
-            ("--rejects", options.rejects.as_deref()),
-            ("--summary", options.report.as_deref()),
-        ])?;
+        let (rejects, report) = (options.rejects.as_deref(), options.report.as_deref());
+        Request { scoring: &scoring, output, rejects, report }.check(&data)?;
         data.check_openable()?;
         tell_skipped(&data, on_event);
         let (results, rejects) = destinations(output, options)?;
@@ -176,8 +171,12 @@ impl<'a> FileRun<'a> {
     /// Puts the results in place after a success, and the rejects after bad input too.
     pub fn commit(self) -> Result<FileSummary, Error> {
         let Some(has_succeeded) = self.has_succeeded else { return Ok(self.summary) };
-        let results = has_succeeded.then_some(self.results);
-        self.rejects.into_iter().chain(results).try_for_each(Destination::commit)?;
+        if let Some(rejects) = self.rejects {
+            rejects.commit()?;
+        }
+        if has_succeeded {
+            self.results.commit()?;
+        }
         Ok(self.summary)
     }
 }

@@ -9,6 +9,7 @@ mod max_bad;
 mod options;
 mod plan;
 mod probe;
+mod request;
 mod scored;
 mod scoring;
 mod sink;

@@ -208,7 +208,7 @@ impl<'a> Scoring<'a> {
             let file = self.options.file();
             let survey = self.findings.survey();
             let columns = self.options.columns(&file, survey)?;
-            columns.warnings().iter().for_each(|warning| on_event(Event::Warning(warning)));
+            columns.warnings().iter().for_each(|(_, warning)| on_event(Event::Warning(warning)));
             self.plan.write(&columns, &file, survey)?;
         }
         if let Some(out) = self.unsettled.take() {

@@ -81,6 +81,7 @@ impl<'a> OpenInput<'a> for UnsniffedText<'a> {
             format: (!is_blank).then(|| layout.nearest_format()),
             compression: self.source.wrapping().compression,
             is_empty,
+            other_cells: layout.other_cells(),
             columns: some_of(layout.names()),
             survey: if is_blank { Survey::default() } else { survey },
             is_mostly_good: sample.rows() >= sample.bad.len().max(1),

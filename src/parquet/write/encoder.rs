@@ -31,14 +31,14 @@ impl ColumnTypes for FileTypes {
     }
 
     /// One for each column that some file has turned into text.
-    fn warnings(&self) -> Vec<Remark> {
+    fn warnings(&self) -> Vec<(String, Remark)> {
         let warning = |column: &OutputColumn| {
             let file = column.evidence.as_ref()?.spoiling_file(&column.field)?;
             let name = excerpt(column.field.name());
             let message = format!(
                 "the column `{name}` is written as text, because a value here does not share the type of the others"
             );
-            Some(Remark::new(file, None, message))
+            Some((column.field.name().clone(), Remark::new(file, None, message)))
         };
         self.columns.iter().filter_map(warning).collect()
     }

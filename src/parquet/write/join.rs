@@ -35,6 +35,7 @@ pub(super) fn type_name(field: &Field) -> String {
             let members: Vec<_> = members.iter().map(named).collect();
             format!("struct of ({})", members.join(", "))
         }
+        (DataType::Utf8View, _) => "text".into(),
         (kind, _) => kind.to_string(),
     }
 }

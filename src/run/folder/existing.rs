@@ -1,22 +1,21 @@
 //! Lists what is in the folders of the results and the rejects, and removes what is to go.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
+use super::entries::FolderEntries;
 use super::options::Stale;
-use super::scope::InputScope;
+use super::scope::InputScopes;
 use super::stale::{ExistingFile, Fate, PlannedOutputs, StaleReason};
 use super::targets::TargetPath;
-use crate::data_set::is_hidden;
 use crate::error::Error;
-use crate::files::is_temporary;
-use crate::files::ledger::{FOLDER_NAME, Ledger, remove_if_there};
+use crate::files::ledger::{Ledger, remove_if_there};
 use crate::files::mark::{Mark, OutputKey, OutputKind};
+use crate::files::marked_file::WaitingFile;
+use crate::files::real_path::real_path;
 use crate::files::state::output_state;
-use crate::files::taken_paths::TakenPaths;
+use crate::files::taken_paths::{Owner, TakenPaths};
 use crate::wording::shown;
 
 /// A file that is neither ignored nor simply replaced.
@@ -25,14 +24,29 @@ pub(super) struct StaleFile {
     pub mark: Option<Mark>,
     pub fate: Fate,
     pub reason: StaleReason,
-    /// Whether `--stale keep` would refuse it too.
+    /// Whether an output needs its place, or gives its rows again. It cannot be kept then.
     pub is_in_way: bool,
+    /// Whether this run gives its rows again under another name.
+    pub is_repeated: bool,
+    /// Whether it is at an output's very path, so that it is replaced and never removed.
+    is_at_output: bool,
 }
 
 impl StaleFile {
     /// Whether it is there now, with the bytes that we wrote.
     pub fn is_intact(&self) -> bool {
         self.mark.as_ref().is_some_and(|mark| mark.fits(&self.path))
+    }
+
+    /// Its mark, if it may still go. The run may have taken hours, so the file is looked at again.
+    fn unchanged_mark(&self) -> Result<&Mark, Error> {
+        match &self.mark {
+            Some(mark) if self.is_intact() || !self.path.exists() => Ok(mark),
+            _ => Err(Error::input(format!(
+                "the stale file {} was changed during the run, so it stays; remove or move it",
+                shown(&self.path)
+            ))),
+        }
     }
 }
 
@@ -42,9 +56,10 @@ pub(super) struct ExistingOutputs {
     pub folder: PathBuf,
     /// In the order of their paths.
     pub stale: Vec<StaleFile>,
+    /// The paths that a stale file holds until the run has succeeded.
     displaced: HashSet<PathBuf>,
     /// What kills have left, and the outputs that have marks but are gone.
-    temporary: HashSet<PathBuf>,
+    temporary: Vec<PathBuf>,
     missing: HashSet<OutputKey>,
 }
 
@@ -52,7 +67,7 @@ pub(super) struct ExistingOutputs {
 pub(super) struct Circumstances<'a> {
     pub ledger: &'a Ledger,
     pub taken: &'a TakenPaths<'a>,
-    pub scopes: &'a [InputScope],
+    pub scopes: &'a InputScopes,
     pub choice: Option<Stale>,
 }
 
@@ -66,73 +81,50 @@ impl ExistingOutputs {
         let Circumstances { ledger, taken, scopes, choice } = *circumstances;
         let names: Vec<_> = outputs.iter().map(|output| &*output.name).collect();
         let planned = PlannedOutputs::new(kind, &names, scopes);
-        let known: HashMap<_, _> =
-            outputs.iter().map(|output| (output.key, &output.earlier)).collect();
-        let missing = ledger.outputs().into_iter().filter(|key| key.kind == kind).collect();
-        let mut existing = Self { folder: folder.to_owned(), missing, ..Self::default() };
-        for (path, is_folder) in existing.walk()? {
+        let mut missing: HashSet<_> =
+            ledger.outputs().into_iter().filter(|key| key.kind == kind).collect();
+        let FolderEntries { entries, temporary } = FolderEntries::of(folder)?;
+        let mut existing = Self { folder: folder.to_owned(), temporary, ..Self::default() };
+        for (path, is_folder) in entries {
             let name = path.strip_prefix(folder).unwrap_or(&path).to_owned();
-            let key = OutputKey::new(kind, &name);
-            existing.missing.remove(&key);
-            let metadata =
-                known.get(&key).map_or_else(|| path.metadata().ok(), |&known| known.clone());
-            let file = ExistingFile {
-                name,
-                mark: metadata.as_ref().and_then(|file| ledger.mark(key, output_state(file))),
-                is_input: metadata.is_some_and(|metadata| taken.is_input(&path, &metadata)),
-                is_folder,
-            };
-            let is_intact = || file.mark.as_ref().is_some_and(|mark| mark.fits(&path));
-            let fate = planned.fate(&file, choice, is_intact);
-            let (Fate::Kept(reason)
-            | Fate::Deleted(reason)
-            | Fate::Displaced(reason)
-            | Fate::Refused(reason)) = fate
-            else {
-                continue;
-            };
-            existing.displaced.extend(matches!(fate, Fate::Displaced(_)).then(|| path.clone()));
-            let is_in_way = planned.is_blocked_by(&file);
-            existing.stale.push(StaleFile { path, mark: file.mark, fate, reason, is_in_way });
-        }
-        existing.stale.sort_unstable_by(|one, other| one.path.cmp(&other.path));
-        Ok(existing)
-    }
-
-    /// Each file, hidden folder and link to a folder, with whether it is a folder. It notes the
-    /// temporary files, unless they may be those of a run into a folder further down.
-    fn walk(&mut self) -> Result<Vec<(PathBuf, bool)>, Error> {
-        let mut found = Vec::new();
-        let mut entries = WalkDir::new(&self.folder).follow_links(true).min_depth(1).into_iter();
-        while let Some(entry) = entries.next() {
-            match entry {
-                Ok(entry) if !entry.file_type().is_dir() => found.push((entry.into_path(), false)),
-                Ok(entry) if is_hidden(entry.path(), true) => {
-                    entries.skip_current_dir();
-                    found.push((entry.into_path(), true));
+            let mut keys = vec![OutputKey::new(kind, &name)];
+            let mut file = ExistingFile { name, is_folder, ..ExistingFile::default() };
+            let metadata = match planned.input_of(&file.name) {
+                Some(number) if !is_folder => {
+                    file.wanted_by = Some(number);
+                    outputs[number].earlier.clone()
                 }
-                Ok(entry) => {
-                    found.extend(entry.path_is_symlink().then(|| (entry.into_path(), true)))
-                }
-                Err(error) => {
-                    let path = error.path().unwrap_or(&self.folder).to_owned();
-                    let is_below = error.depth() > 0;
-                    // A link may lead nowhere, or in a loop, and the folder may not be there yet.
-                    match error.into_io_error().filter(|_| path.exists()) {
-                        Some(cause) => return Err(Error::file("read", &path)(cause)),
-                        None => found.extend(is_below.then(|| (path.clone(), path.is_dir()))),
-                    }
+                _ => look_at(&path, &mut file, kind, taken),
+            };
+            // A file that has two names may have its mark under either.
+            keys.extend(file.wanted_by.map(|number| outputs[number].key));
+            for key in keys {
+                missing.remove(&key);
+                if let (None, Some(metadata)) = (&file.mark, &metadata) {
+                    file.mark = ledger.mark(key, output_state(metadata));
                 }
             }
+            let is_intact = || file.mark.as_ref().is_some_and(|mark| mark.fits(&path));
+            let fate = planned.fate(&file, choice, is_intact);
+            let Some(reason) = fate.reason() else { continue };
+            if matches!(fate, Fate::Displaced(_)) {
+                let taken_path = file.wanted_by.map_or(&path, |number| &outputs[number].path);
+                existing.displaced.insert(taken_path.clone());
+            }
+            let is_repeated = planned.repeats(&file);
+            existing.stale.push(StaleFile {
+                is_in_way: is_repeated || planned.is_blocked_by(&file),
+                is_repeated,
+                is_at_output: file.wanted_by.is_some(),
+                path,
+                mark: file.mark,
+                fate,
+                reason,
+            });
         }
-        let ledgers = found.iter().filter(|(path, _)| path.ends_with(FOLDER_NAME));
-        let folders = ledgers.filter_map(|(path, _)| path.parent());
-        let inner: Vec<_> = folders.filter(|&folder| folder != self.folder).collect();
-        let is_inner = |path: &Path| inner.iter().any(|folder| path.starts_with(folder));
-        let is_left_over = |path: &&PathBuf| is_temporary(path) && !is_inner(path);
-        self.temporary = found.iter().map(|(path, _)| path).filter(is_left_over).cloned().collect();
-        found.retain(|(path, _)| !self.temporary.contains(path));
-        Ok(found)
+        existing.missing = missing;
+        existing.stale.sort_unstable_by(|one, other| one.path.cmp(&other.path));
+        Ok(existing)
     }
 
     /// Removes what kills have left, and the marks of files that are gone.
@@ -148,22 +140,66 @@ impl ExistingOutputs {
                 && output.path.ancestors().any(|path| self.displaced.contains(path))
     }
 
-    /// Removes the files whose fate `is_due`, and the folders that this leaves empty.
-    pub fn remove(&self, is_due: fn(Fate) -> bool, ledger: &Ledger) -> Result<(), Error> {
-        for file @ StaleFile { path, mark, .. } in
-            self.stale.iter().filter(|file| is_due(file.fate))
-        {
-            // The run may have taken hours, so each file is looked at again.
-            let Some(mark) = mark.as_ref().filter(|_| file.is_intact() || !path.exists()) else {
-                return Err(Error::input(format!(
-                    "the stale file {} was changed during the run, so it stays; remove or move it",
-                    shown(path)
-                )));
-            };
-            ledger.remove(mark.output, path)?;
-            let folders = path.ancestors().skip(1);
-            _ = folders.take_while(|&folder| folder != self.folder).try_for_each(fs::remove_dir);
+    /// Gives the `waiting` outputs their names, in place of the stale files in their way.
+    pub fn displace(&self, waiting: Vec<WaitingFile>, ledger: &Ledger) -> Result<(), Error> {
+        let displaced = self.stale.iter().filter(|file| matches!(file.fate, Fate::Displaced(_)));
+        for file in displaced.clone() {
+            file.unchanged_mark()?;
+        }
+        let (replacing, others): (Vec<_>, _) =
+            waiting.into_iter().partition(WaitingFile::replaces_file);
+        for file in replacing {
+            file.put_in_place(ledger)?;
+        }
+        // Only a file that becomes a folder, or the reverse, has to go first.
+        for file in displaced {
+            if !file.is_at_output {
+                self.remove(file, ledger)?;
+                continue;
+            }
+            // Under another name than the output's, the old mark would outlive its file.
+            let old = file.mark.as_ref().expect("only a file with a mark is displaced");
+            if ledger.mark(old.output, old.state).as_ref() == Some(old) {
+                ledger.forget(old.output, None)?;
+            }
+        }
+        others.into_iter().try_for_each(|file| file.put_in_place(ledger))
+    }
+
+    /// Removes the stale files that were to go once the run has succeeded.
+    pub fn delete_stale(&self, ledger: &Ledger) -> Result<(), Error> {
+        let mut deleted = self.stale.iter().filter(|file| matches!(file.fate, Fate::Deleted(_)));
+        deleted.try_for_each(|file| self.remove(file, ledger))
+    }
+
+    /// Removes a `file`, and the folders that this leaves empty.
+    fn remove(&self, file: &StaleFile, ledger: &Ledger) -> Result<(), Error> {
+        ledger.remove(file.unchanged_mark()?.output, &file.path)?;
+        for folder in file.path.ancestors().skip(1) {
+            if folder == self.folder || fs::remove_dir(folder).is_err() {
+                break;
+            }
         }
         Ok(())
     }
+}
+
+/// Finds out whether a `file` that has no output's name is an output or an input under another.
+fn look_at(
+    path: &Path,
+    file: &mut ExistingFile,
+    kind: OutputKind,
+    taken: &TakenPaths,
+) -> Option<fs::Metadata> {
+    let metadata = path.metadata().ok()?;
+    let real = real_path(path).ok()?;
+    file.is_input = taken.input_at(&real, &metadata).is_some();
+    if !file.is_folder {
+        file.wanted_by = match (taken.output_at(&real), kind) {
+            (Some(Owner::Results { number, .. }), OutputKind::Results)
+            | (Some(Owner::Rejects { number, .. }), OutputKind::Rejects) => Some(number),
+            _ => None,
+        };
+    }
+    Some(metadata)
 }

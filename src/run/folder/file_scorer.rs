@@ -1,6 +1,5 @@
 //! Scores some inputs side by side, each into files of its own.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
@@ -8,68 +7,30 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
-use super::existing::ExistingOutputs;
-use super::fingerprint::RunFingerprint;
-use super::options::FolderOptions;
+use super::context::FolderContext;
+use super::file_report::{FileReport, Reports};
+use super::part_headers::PartHeaders;
 use super::shared_table::SharedTable;
 use super::target_files::TargetFiles;
 use super::targets::Target;
 use crate::batch::Schema;
 use crate::data_set::Input;
 use crate::error::Error;
-use crate::files::ledger::Ledger;
-use crate::files::mark::Mark;
-use crate::files::marked_file::WaitingFile;
 use crate::format::{Compression, Format};
-use crate::input::{Depth, Preview, ReadSettings, Survey};
-use crate::ordered::{Order, Threads};
+use crate::input::{Depth, Preview, Survey};
+use crate::ordered::Order;
 use crate::output::OutputSettings;
-use crate::run::event::{Event, HeldEvent, OnEvent};
+use crate::run::event::{Event, OnEvent};
 use crate::run::job::run;
-use crate::run::options::ScoreOptions;
 use crate::run::plan::Plan;
 use crate::run::scored::{ScoredBatch, Total};
 use crate::run::sink::{Sink, Wants};
 use crate::run::summary::Summary;
 
-/// What is the same for every input.
-pub(super) struct FileScorer<'a> {
-    pub options: &'a FolderOptions,
-    pub scoring: &'a ScoreOptions,
-    pub settings: &'a ReadSettings,
-    pub ledger: &'a Ledger,
-    pub fingerprint: &'a RunFingerprint,
-    pub threads: &'a Threads,
-    /// What is in the two folders before the run.
-    pub results: &'a ExistingOutputs,
-    pub rejects: Option<&'a ExistingOutputs>,
-}
-
-/// What there is to say about one input. It is said in the order of the inputs.
-#[derive(Default)]
-pub(super) struct FileReport {
-    pub summary: Summary,
-    pub events: Vec<HeldEvent>,
-    pub skipped: u64,
-    /// The mark of its results, or else why it has none.
-    pub mark: Option<Mark>,
-    pub failure: Option<Error>,
-    /// The results themselves, if a stale file is in their way.
-    pub waiting: Option<WaitingFile>,
-}
-
-/// Reports by the number of their input. They are boxed, since a map leaves half its slots empty.
-pub(super) type Reports = BTreeMap<usize, Box<FileReport>>;
-
-impl FileReport {
-    pub fn needs_survey(&self) -> bool {
-        self.failure.as_ref().is_some_and(Error::needs_survey)
-    }
-}
-
 /// One run over some targets.
 struct Pass<'a> {
-    scorer: &'a FileScorer<'a>,
+    context: &'a FolderContext<'a>,
+    headers: &'a PartHeaders<'a>,
     table: Option<&'a SharedTable>,
     file: OutputSettings,
     /// The totals so far, and who is told of them.
@@ -80,38 +41,38 @@ struct Pass<'a> {
     has_stopped: AtomicBool,
 }
 
-impl<'a> FileScorer<'a> {
-    /// Scores the `targets`, into one `table` if there is one. It returns the report on each that
-    /// came to an end, by its place among them.
-    pub fn score(
-        &'a self,
-        targets: &[&'a Target],
-        table: Option<&'a SharedTable>,
-        on_event: OnEvent<'a>,
-    ) -> Reports {
-        let bytes = targets.iter().map(|target| target.input.size().unwrap_or(0)).sum();
-        on_event(Event::Planned { files: targets.len() as u64, bytes });
-        let pass = Pass {
-            scorer: self,
-            table,
-            file: self.options.file(),
-            progress: Mutex::new((Summary::default(), on_event)),
-            reports: Mutex::default(),
-            has_stopped: AtomicBool::new(false),
-        };
-        let inputs = targets
-            .iter()
-            .map(|target| target.input())
-            .take_while(|_| !pass.has_stopped.load(Relaxed));
-        run(self.threads, inputs, Order::PerInput, Total::default(), &|number, input| {
-            let sink = pass.sink(number, targets[number], input);
-            sink.map_err(|error| {
-                pass.add(number, FileReport { failure: Some(error), ..FileReport::default() })
-            })
-            .ok()
-        });
-        pass.reports.into_inner()
-    }
+/// Scores the `targets`, into one `table` if there is one. It returns the report on each that came
+/// to an end, by its place among them.
+pub(super) fn score_targets<'a>(
+    context: &'a FolderContext,
+    targets: &[&'a Target],
+    table: Option<&'a SharedTable>,
+    headers: &'a PartHeaders,
+    on_event: OnEvent<'a>,
+) -> Reports {
+    let bytes = targets.iter().map(|target| target.input.size().unwrap_or(0)).sum();
+    on_event(Event::Planned { files: targets.len() as u64, bytes });
+    let pass = Pass {
+        context,
+        headers,
+        table,
+        file: context.options.file(),
+        progress: Mutex::new((Summary::default(), on_event)),
+        reports: Mutex::default(),
+        has_stopped: AtomicBool::new(false),
+    };
+    let inputs =
+        targets.iter().map(|target| target.input()).take_while(|_| !pass.has_stopped.load(Relaxed));
+    run(context.threads, inputs, Order::PerInput, Total::default(), &|number, input| match pass
+        .sink(number, targets[number], input)
+    {
+        Ok(sink) => Some(sink),
+        Err(error) => {
+            pass.add(number, FileReport { failure: Some(error), ..FileReport::default() });
+            None
+        }
+    });
+    pass.reports.into_inner()
 }
 
 impl Pass<'_> {
@@ -136,16 +97,21 @@ impl Pass<'_> {
         });
         let metadata = opened.map_err(Error::read(input.name()))?;
         let (plan, compression) = self.plan(input, &target.results.path)?;
-        let mut files =
-            Some(TargetFiles::create(self.scorer, target, &metadata, &plan, compression)?);
+        let mut unended =
+            Some(TargetFiles::create(self.context, target, &metadata, &plan, compression)?);
         Ok(Sink::new(plan, move |plan, scored| {
-            let outcome = files.as_mut().map_or(Ok(()), |files| files.write(plan, scored));
-            self.advance(scored);
-            let Some(files) = files.take_if(|_| outcome.is_err() || scored.status.stats.is_last)
-            else {
-                return Wants::MoreBatches;
+            let outcome = match &mut unended {
+                Some(files) => files.write(plan, scored),
+                None => Ok(()),
             };
-            self.add(number, files.end(outcome, self.table.map_or(0, |table| table.hash)))
+            self.advance(scored);
+            if (outcome.is_err() || scored.status.stats.is_last)
+                && let Some(files) = unended.take()
+            {
+                let table = self.table.map_or(0, |table| table.hash);
+                return self.add(number, files.end(outcome, table, self.headers));
+            }
+            Wants::MoreBatches
         }))
     }
 
@@ -161,7 +127,7 @@ impl Pass<'_> {
     /// Settles how one input is written to `path`. An input with nothing in it has no format of its
     /// own, so its output is empty too, unless there is one format for all.
     fn plan(&self, input: &mut Input, path: &Path) -> Result<(Plan, Compression), Error> {
-        let FileScorer { options, scoring, settings, .. } = self.scorer;
+        let FolderContext { options, scoring, settings, .. } = self.context;
         let mut plan = Plan::new((*settings).clone(), Schema::open());
         if options.rejects.is_some() {
             plan.write_rejects(Compression::None);
@@ -171,7 +137,7 @@ impl Pass<'_> {
             .format
             .is_none_or(|format| format == Format::Parquet && input.is_parquet(settings));
         let preview =
-            is_worth_a_look.then(|| input.preview(settings, Depth::Format, &mut || {})).flatten();
+            if is_worth_a_look { input.preview(settings, Depth::Format, &mut || {}) } else { None };
         let Preview { format, compression, survey: own, .. } = preview.unwrap_or_default();
         match (options.format, format) {
             (None, None) => return Ok((plan, file.compression)),

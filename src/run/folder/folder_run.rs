@@ -3,15 +3,21 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use super::context::FolderContext;
 use super::dry_run::layouts;
+use super::earlier_table::EarlierTable;
 use super::existing::StaleFile;
-use super::file_scorer::{FileScorer, Reports};
+use super::file_report::Reports;
+use super::file_scorer::score_targets;
 use super::fingerprint::{counts, with_counts};
 use super::options::Stale;
 use super::outcome::{FileState, FolderSummary, PlannedFile};
+use super::part_headers::PartHeaders;
+use super::refusal::IN_WAY;
 use super::shared_table::{Reading, SharedTable, TableSettler};
 use super::stale::Fate;
 use super::targets::Target;
+use super::type_changes::type_changes;
 use crate::error::Error;
 use crate::files::mark::Mark;
 use crate::files::marked_file::WaitingFile;
@@ -33,7 +39,7 @@ pub(super) struct FolderReport {
 }
 
 pub(super) struct FolderRun<'a> {
-    scorer: &'a FileScorer<'a>,
+    context: &'a FolderContext<'a>,
     targets: &'a [Target<'a>],
     /// For each target, the mark of its results while those are up to date.
     finished: Vec<Option<Mark>>,
@@ -44,27 +50,25 @@ pub(super) struct FolderRun<'a> {
 }
 
 impl<'a> FolderRun<'a> {
-    pub fn new(scorer: &'a FileScorer, targets: &'a [Target]) -> Self {
-        let options = scorer.options;
-        let is_allowed = |mark: &Mark| counts(mark, 0).require_few_bad(options.max_bad, "").is_ok();
-        let finished =
-            |target| scorer.fingerprint.finished(target, scorer.ledger).filter(is_allowed);
-        let finished = targets
-            .iter()
-            .map(|target| (options.update || options.dry_run).then(|| finished(target))?);
-        Self {
-            scorer,
-            targets,
-            finished: finished.collect(),
-            reports: Reports::new(),
-            waiting: Vec::new(),
+    pub fn new(context: &'a FolderContext, targets: &'a [Target]) -> Self {
+        let FolderContext { options, fingerprint, ledger, .. } = context;
+        let mut finished = vec![None; targets.len()];
+        if options.update || options.dry_run {
+            let is_allowed =
+                |mark: &Mark| counts(mark, 0).require_few_bad(options.max_bad, "").is_ok();
+            for (mark, target) in finished.iter_mut().zip(targets) {
+                *mark = fingerprint.finished(target, ledger).filter(is_allowed);
+            }
         }
+        Self { context, targets, finished, reports: Reports::new(), waiting: Vec::new() }
     }
 
     /// How each file stands.
     pub fn planned(&mut self) -> Result<Vec<PlannedFile>, Error> {
-        let FileScorer { settings, threads, results, rejects, .. } = *self.scorer;
-        if let Some(settler) = self.table_settler()?.filter(|settler| !self.is_settled(settler)) {
+        let FolderContext { settings, threads, results, rejects, .. } = *self.context;
+        if let Some(settler) = self.table_settler()?
+            && !self.is_settled(&settler)
+        {
             let table = self.extended_table(&settler, Reading::Whole);
             let table = table.or_else(|| self.surveyed_table(&settler).ok());
             for mark in &mut self.finished {
@@ -84,7 +88,9 @@ impl<'a> FolderRun<'a> {
         }
         let rejects = rejects.iter().flat_map(|rejects| &rejects.stale);
         for file in results.stale.iter().chain(rejects.filter(|file| file.is_in_way)) {
-            let detail = file.reason.to_string();
+            let StaleFile { reason, is_in_way, .. } = file;
+            let detail =
+                if *is_in_way { format!("{IN_WAY}, and {reason}") } else { reason.to_string() };
             planned.push(PlannedFile { path: file.path.clone(), state: FileState::Stale, detail });
         }
         Ok(planned)
@@ -101,26 +107,40 @@ impl<'a> FolderRun<'a> {
         if self.is_settled(&settler) {
             return Ok(());
         }
-        let had_finished = self.finished_path().is_some();
-        let guessed = self.extended_table(&settler, Reading::Openings).filter(|table| {
+        let up_to_date = self.finished_path().map(Path::to_owned);
+        let newcomers = self.unfinished_targets();
+        let mut guessed = self.extended_table(&settler, Reading::Openings);
+        if let Some(table) = &guessed {
             self.score_unfinished(Some(table), on_event);
-            !self.reports.values().any(|report| report.needs_survey())
-        });
-        let is_extended = had_finished && guessed.is_some();
-        let table = match guessed {
-            Some(table) => table,
+            if self.reports.values().any(|report| report.needs_survey()) {
+                guessed = None;
+            }
+        }
+        let is_extended = up_to_date.is_some() && guessed.is_some();
+        let warnings = match guessed {
+            Some(table) => table.columns.warnings(),
             None => {
                 self.reports.retain(|_, report| report.mark.is_some());
                 let table = self.surveyed_table(&settler)?;
+                let mut warnings = table.columns.warnings();
+                if let Some(path) = &up_to_date
+                    && let Ok(Some(earlier)) = EarlierTable::read(path, &settler.file)
+                {
+                    let stale = &self.context.results.stale;
+                    for change in type_changes(&settler, &earlier, &table, &newcomers, stale) {
+                        warnings.retain(|(column, _)| *column != change.0);
+                        warnings.push(change);
+                    }
+                }
                 self.score_unfinished(Some(&table), on_event);
-                table
+                warnings
             }
         };
-        table.columns.warnings().iter().for_each(|warning| on_event(Event::Warning(warning)));
+        warnings.iter().for_each(|(_, warning)| on_event(Event::Warning(warning)));
         // An input that has failed may have widened the table, and may be gone tomorrow.
         let is_clean =
             settler.kept.is_empty() && (is_extended || self.unfinished().next().is_none());
-        self.scorer.ledger.set_table_basis(is_clean.then(|| self.basis()))
+        self.context.ledger.set_table_basis(is_clean.then(|| self.basis()))
     }
 
     /// Hash of the finished inputs, and of the tables of their results.
@@ -136,7 +156,7 @@ impl<'a> FolderRun<'a> {
             !settler.kept.is_empty() || settler.options.depth(settler.file.format) == Depth::Format;
         is_fixed
             || self.finished_path().is_none()
-            || self.scorer.ledger.table_basis == Some(self.basis())
+            || self.context.ledger.table_basis == Some(self.basis())
     }
 
     /// Whether every input is finished, and all the results are known to have the right columns.
@@ -148,9 +168,10 @@ impl<'a> FolderRun<'a> {
 
     /// The table of the finished results, if the other inputs seem to fit it.
     fn extended_table(&self, settler: &TableSettler, reading: Reading) -> Option<SharedTable> {
-        let unfinished: Vec<_> = self.unfinished().map(|number| &self.targets[number]).collect();
-        self.has_sound_table(settler)
-            .then(|| settler.extend(self.finished_path(), &unfinished, reading))?
+        if !self.has_sound_table(settler) {
+            return None;
+        }
+        settler.extend(self.finished_path(), &self.unfinished_targets(), reading)
     }
 
     fn surveyed_table(&self, settler: &TableSettler) -> Result<SharedTable, Error> {
@@ -169,19 +190,21 @@ impl<'a> FolderRun<'a> {
 
     /// Refuses a name of `--keep` that no finished input had, and that no header has.
     fn require_columns(&self, on_event: OnEvent) -> Result<(), Error> {
-        let settings = self.scorer.settings;
+        let settings = self.context.settings;
         let names = &settings.rules.wanted.keep;
         let mut total = Summary::default();
         self.finished.iter().flatten().for_each(|mark| total.merge(&counts(mark, names.len())));
         let lacking = total.lacking(names);
-        let targets = self.targets.iter().filter(|_| !lacking.is_empty());
-        let mut inputs: Vec<_> = targets.map(Target::input).collect();
+        if lacking.is_empty() {
+            return Ok(());
+        }
+        let mut inputs: Vec<_> = self.targets.iter().map(Target::input).collect();
         require_columns(lacking, &mut inputs, settings, on_event)
     }
 
     /// What settles the one table of all the outputs, if they make one.
     fn table_settler(&self) -> Result<Option<TableSettler<'a>>, Error> {
-        let FileScorer { options, scoring, settings, threads, results, .. } = *self.scorer;
+        let FolderContext { options, scoring, settings, threads, results, .. } = *self.context;
         let Some(format) = options.format.filter(|&format| format != Format::Jsonl) else {
             return Ok(None);
         };
@@ -207,39 +230,47 @@ impl<'a> FolderRun<'a> {
         (0..self.targets.len()).filter(|&number| self.finished[number].is_none())
     }
 
+    fn unfinished_targets(&self) -> Vec<&'a Target<'a>> {
+        self.unfinished().map(|number| &self.targets[number]).collect()
+    }
+
     fn score_unfinished(&mut self, table: Option<&SharedTable>, on_event: OnEvent) {
-        for finished in &mut self.finished {
-            finished.take_if(|mark| table.is_some_and(|table| table.hash != mark.table));
+        if let Some(table) = table {
+            for finished in &mut self.finished {
+                finished.take_if(|mark| table.hash != mark.table);
+            }
         }
         let numbers: Vec<_> = self.unfinished().collect();
-        let targets: Vec<_> = numbers.iter().map(|&number| &self.targets[number]).collect();
-        for (place, report) in self.scorer.score(&targets, table, on_event) {
+        let targets = self.unfinished_targets();
+        let headers = PartHeaders::new(self.context.settings, self.finished_headers(), &targets);
+        for (place, report) in score_targets(self.context, &targets, table, &headers, on_event) {
             self.finished[numbers[place]] = report.mark.clone();
             self.reports.insert(numbers[place], report);
         }
     }
 
-    /// Refuses parts of which only some have a header, whichever run scored them. What this run has
-    /// made of those without one may be wrong, so it is removed.
-    pub fn check_headers(&mut self) -> Result<(), Error> {
-        let kind = |mark: &Mark| OtherCells::from_repr(mark.other_cells).unwrap_or_default();
+    fn finished_headers(&self) -> Headers {
         let mut headers = Headers::default();
-        let mut outcome = Ok(());
         for (target, mark) in self.targets.iter().zip(&self.finished) {
-            if let Some(mark) = mark.as_ref().filter(|_| !self.scorer.settings.rules.as_is) {
-                outcome =
-                    outcome.and(headers.add(kind(mark), &target.input.path.to_string_lossy()));
+            if let Some(kind) =
+                mark.as_ref().and_then(|mark| OtherCells::from_repr(mark.other_cells))
+            {
+                headers.add(kind, &target.input.path.to_string_lossy());
             }
         }
-        for (&number, report) in &self.reports {
-            let is_doubted =
-                self.finished[number].take_if(|mark| headers.is_doubted(kind(mark))).is_some();
-            if is_doubted && report.waiting.is_none() {
-                let results = &self.targets[number].results;
-                self.scorer.ledger.remove(results.key, &results.path)?;
-            }
+        headers
+    }
+
+    /// Refuses parts of which only some have a header, whichever run scored them.
+    pub fn check_headers(&self) -> Result<(), Error> {
+        if self.context.settings.rules.as_is {
+            return Ok(());
         }
-        outcome.map_err(|doubt| doubt.refusal("", None))
+        let reported = self.reports.values().find_map(|report| report.doubt.clone());
+        match reported.or_else(|| self.finished_headers().any_doubt()) {
+            Some(doubt) => Err(doubt.refusal("", None)),
+            None => Ok(()),
+        }
     }
 
     /// Tells the events of each part, and adds up the counts.
@@ -259,17 +290,17 @@ impl<'a> FolderRun<'a> {
                 None => summary.up_to_date += u64::from(mark.is_some()),
             }
             let Some(mark) = mark else { continue };
-            summary.total.merge(&counts(&mark, self.scorer.scoring.keep.len()));
+            summary.total.merge(&counts(&mark, self.context.scoring.keep.len()));
             if mark.mismatched > 0 && summary.first_mismatched.is_none() {
                 summary.first_mismatched = Some(target.results.path.clone());
             }
         }
     }
 
-    /// Checks the whole of a run in which no input has failed, and says whether it is a success.
-    /// Only then are stale results deleted.
-    pub fn conclude(&mut self, summary: &mut FolderSummary) -> Result<bool, Error> {
-        let FileScorer { options, ledger, results, rejects, .. } = *self.scorer;
+    /// Checks the whole of a run in which no input has failed. Stale results are deleted only if
+    /// that leaves no `failed_check` in the summary.
+    pub fn conclude(&mut self, summary: &mut FolderSummary) -> Result<(), Error> {
+        let FolderContext { options, ledger, results, rejects, .. } = *self.context;
         let total = &summary.total;
         total.require_results(options.score.check)?;
         total.require_kept(&options.score.keep)?;
@@ -279,18 +310,19 @@ impl<'a> FolderRun<'a> {
                 "the inputs have no records, so no stale result is deleted; remove those yourself if that is right",
             ));
         }
-        results.remove(|fate| matches!(fate, Fate::Displaced(_)), ledger)?;
-        self.waiting.drain(..).try_for_each(|file| file.put_in_place(ledger))?;
+        results.displace(std::mem::take(&mut self.waiting), ledger)?;
         let first = summary.first_mismatched.as_deref().map(shown).unwrap_or_default();
         let needs_all = options.score.check && !options.allow_unchecked;
         summary.failed_check =
             total.failed_check(needs_all, &format!("the rows, such as in {first},"));
-        if summary.failed_check.is_some() {
-            return Ok(false);
+        // Inputs with no records may be an upload that has failed, so they take nothing away.
+        if summary.failed_check.is_some() || total.scored == 0 {
+            return Ok(());
         }
-        for existing in [results].into_iter().chain(rejects).filter(|_| total.scored > 0) {
-            existing.remove(|fate| matches!(fate, Fate::Deleted(_)), ledger)?;
+        results.delete_stale(ledger)?;
+        if let Some(rejects) = rejects {
+            rejects.delete_stale(ledger)?;
         }
-        Ok(true)
+        Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! Says which files stop a run into a folder, and gives a way out that works.
+//! Says which files stop a run into a folder, and gives ways out that are safe to take.
 
 use super::existing::{ExistingOutputs, StaleFile};
 use super::options::Stale;
@@ -10,6 +10,9 @@ use crate::wording::{counted, shown};
 /// The files of one folder that a message names.
 const MOST_NAMED: usize = 3;
 
+/// What a dry run says of a stale file that cannot be kept.
+pub(super) const IN_WAY: &str = "in the way";
+
 /// Fails if any file is refused. `has_records` is asked only then.
 pub(super) fn refuse_stale(
     results: &ExistingOutputs,
@@ -18,55 +21,55 @@ pub(super) fn refuse_stale(
     has_records: impl FnOnce() -> bool,
 ) -> Result<(), Error> {
     let stale = refused(results);
-    let in_way = rejects.map(refused).unwrap_or_default();
-    let all = || stale.iter().chain(&in_way);
+    let among_rejects = rejects.map(refused).unwrap_or_default();
+    let all = || stale.iter().chain(&among_rejects);
     if all().next().is_none() {
         return Ok(());
     }
-    let mut parts = Vec::new();
-    let overwritten = if choice == Some(Stale::Keep) { " in the way of new results" } else { "" };
-    for (folder, files, noun, place) in [
-        ("output", &stale, "stale file", overwritten),
-        ("rejects", &in_way, "file", " in the way of new rejects"),
-    ] {
-        if !files.is_empty() {
-            let count = counted(files.len() as u64, noun);
-            parts.push(format!("the {folder} folder has {count}{place}{}", some_of(files)));
-        }
+    let keeps = choice == Some(Stale::Keep);
+    let mut lines = Vec::new();
+    let place = if keeps { " in the way of new results" } else { "" };
+    lines.extend(findings("output", &stale, "stale file", place));
+    lines.extend(findings("rejects", &among_rejects, "file", " in the way of new rejects"));
+
+    let can_keep = among_rejects.is_empty() && results.stale.iter().all(|file| !file.is_in_way);
+    let can_delete =
+        choice.is_none() && all().all(|file| file.reason.allows_deleting()) && has_records();
+    let has_other_inputs = all().any(|file| file.reason == StaleReason::InputIsElsewhere);
+    let has_repeats = results.stale.iter().any(|file| file.is_repeated);
+
+    // The ways out, with the safest first. No more than three apply at once.
+    let mut ways = Vec::new();
+    if can_keep {
+        ways.push("pass --stale keep to leave them".into());
     }
-    let can_delete = choice != Some(Stale::Delete)
-        && all().all(|file| file.reason.allows_deleting())
-        && has_records();
-    let can_keep = in_way.is_empty() && results.stale.iter().all(|file| !file.is_in_way);
-    let mut ways = vec![if can_delete {
-        "pass --stale delete to remove such files"
-    } else {
-        "remove or move such files yourself, which --dry-run lists"
-    }];
-    ways.extend(can_keep.then_some("pass --stale keep to leave them"));
-    parts.push(ways.join(", or "));
-    let may_have_moved = all().any(|file| file.reason == StaleReason::InputIsElsewhere);
-    if !in_way.is_empty() || may_have_moved {
-        let folders = if rejects.is_some() {
+    if has_other_inputs || has_repeats || !among_rejects.is_empty() {
+        let of_what = if rejects.is_some() {
             "folders of its own for results and rejects"
         } else {
             "a folder of its own"
         };
-        parts.push(format!(
-            "if they come from another input, such as another day's, give this run {folders}"
-        ));
+        ways.push(format!("if they come from another command, give this one {of_what}"));
     }
-    if may_have_moved {
-        let with_rejects =
-            rejects.map(|rejects| format!(" and {}", shown(&rejects.folder))).unwrap_or_default();
-        parts.push(format!(
-            "if the input has only moved, remove {}{with_rejects} if all the results can be made again, or else \
-             remove {}{with_rejects} and pass --stale keep, after which results of the same name are overwritten",
-            shown(&results.folder),
+    ways.push(if keeps {
+        format!("move away those files and no others; --dry-run marks each as `{IN_WAY}`")
+    } else {
+        "move those files away yourself; --dry-run lists them".into()
+    });
+    if can_delete {
+        ways.push("pass --stale delete to remove them".into());
+    }
+    if has_other_inputs && !can_keep && !has_repeats {
+        let and_rejects = rejects.map(|rejects| format!(" and {}", shown(&rejects.folder)));
+        ways.push(format!(
+            "if the input has only moved, remove {}{} and pass --stale keep, which overwrites results of the same name",
             shown(&results.folder.join(FOLDER_NAME)),
+            and_rejects.unwrap_or_default(),
         ));
     }
-    Err(Error::input(parts.join("; ")))
+    lines.push(if ways.len() == 1 { "To go on:" } else { "To go on, do one of these:" }.into());
+    lines.extend(ways.iter().map(|way| format!("  - {way}")));
+    Err(Error::input(lines.join("\n")))
 }
 
 fn refused(existing: &ExistingOutputs) -> Vec<&StaleFile> {
@@ -77,8 +80,17 @@ fn refused(existing: &ExistingOutputs) -> Vec<&StaleFile> {
     files
 }
 
-fn some_of(files: &[&StaleFile]) -> String {
-    let name = |file: &&StaleFile| format!("{} ({})", shown(&file.path), file.reason);
-    let names: Vec<_> = files.iter().take(MOST_NAMED).map(name).collect();
-    format!("{} {}", if files.len() > MOST_NAMED { ", such as" } else { ":" }, names.join(", "))
+/// The lines that count the `files` of one folder, and name some.
+fn findings(folder: &str, files: &[&StaleFile], noun: &str, place: &str) -> Vec<String> {
+    if files.is_empty() {
+        return Vec::new();
+    }
+    let count = counted(files.len() as u64, noun);
+    let such_as = if files.len() > MOST_NAMED { ", such as" } else { "" };
+    let mut lines = vec![format!("the {folder} folder has {count}{place}{such_as}:")];
+    for file in files.iter().take(MOST_NAMED) {
+        let twice = if file.is_repeated { ", so its rows would count twice" } else { "" };
+        lines.push(format!("  {} ({}{twice})", shown(&file.path), file.reason));
+    }
+    lines
 }

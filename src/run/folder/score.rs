@@ -3,26 +3,25 @@
 use std::fs;
 use std::path::Path;
 
+use super::context::FolderContext;
 use super::existing::{Circumstances, ExistingOutputs};
-use super::file_scorer::FileScorer;
 use super::fingerprint::RunFingerprint;
 use super::folder_run::{FolderReport, FolderRun};
 use super::options::{FolderOptions, Stale};
 use super::outcome::{FolderError, FolderSummary};
 use super::refusal::refuse_stale;
-use super::scope::InputScope;
+use super::scope::InputScopes;
 use super::targets::{SUCCESS_NAME, Target, targets};
 use crate::data_set::DataSet;
 use crate::error::{Error, Remark};
 use crate::files::ledger::{Ledger, remove_if_there};
 use crate::files::mark::OutputKind;
-use crate::files::state::seen_from;
-use crate::files::taken_paths::real_path;
 use crate::files::{Destination, is_standard};
 use crate::format::Format;
 use crate::input::Depth;
 use crate::ordered::Threads;
 use crate::run::event::{Event, OnEvent, tell_skipped};
+use crate::run::request::Request;
 use crate::wording::shown;
 
 /// Gives each file of the `inputs` an output at the same path below the `output` folder, as
@@ -76,21 +75,28 @@ fn run(
     let mut settings = scoring.settings()?;
     let may_be_parquet = options.format.is_none_or(|format| format == Format::Parquet);
     settings.keeps_unnamed_index = may_be_parquet && file.keeps_all && file.loses_rows;
-    file.check()?;
     let threads = Threads::new(options.score.threads)?;
 
     let mut inputs = DataSet::list(paths, &options.score.read, &options.exclude)?;
     refuse_streams(&inputs)?;
-    let failure =
-        inputs.failure.take().or(paths.is_empty().then(|| Error::input("there is no input")));
-    let mut taken = inputs.taken_paths(&[]);
-    let real_output = real_path(output).map_err(Error::file("write", output))?;
-    let mut scopes = vec![InputScope::of(&inputs, &real_output)];
-    if seen_from(output, &real_output) != Path::new("") {
-        scopes.push(InputScope::of(&inputs, output));
+    let failure = inputs.failure.take();
+    let request = Request {
+        scoring: &scoring,
+        output,
+        rejects: options.rejects.as_deref(),
+        report: options.report.as_deref(),
+    };
+    let mut taken = request.check(&inputs)?;
+    let scopes = InputScopes::of(&inputs, output)?;
+    let targets = targets(&inputs, &scopes.real, output, options, &mut taken)?;
+    if let Some(failure) = failure {
+        // An earlier night's mark of success must not outlive this one's failure.
+        if !options.dry_run && output.exists() {
+            take_folder(output, options)?;
+        }
+        return Err(failure);
     }
-    let targets = targets(&inputs, &scopes[0], output, options, &mut taken)?;
-    let ledger = take_folder(output, options, failure.map_or(Ok(()), Err))?;
+    let ledger = take_folder(output, options)?;
     tell_skipped(&inputs, &mut *on_event);
     if let Some(cause) = &ledger.lock_failure {
         let message = format!(
@@ -109,7 +115,7 @@ fn run(
     let rejects = options.rejects.as_deref().map(find_rejects).transpose()?;
     report.summary.stale = results.stale.len() as u64;
     let fingerprint = RunFingerprint::new(options, output);
-    let scorer = FileScorer {
+    let context = FolderContext {
         options,
         scoring: &scoring,
         settings: &settings,
@@ -119,7 +125,7 @@ fn run(
         results: &results,
         rejects: rejects.as_ref(),
     };
-    let mut folder = FolderRun::new(&scorer, &targets);
+    let mut folder = FolderRun::new(&context, &targets);
     if options.dry_run {
         report.summary.planned = folder.planned()?;
         return Ok(());
@@ -130,23 +136,24 @@ fn run(
     results.tidy(&ledger)?;
     rejects.iter().try_for_each(|rejects| rejects.tidy(&ledger))?;
 
-    let is_success = ledger.while_syncing(|| {
+    let outcome = ledger.while_syncing(|| {
         let scored = folder.score(on_event);
         let checked = folder.check_headers();
         folder.report(report, on_event);
         scored.and(checked)?;
-        if report.failures.is_empty() { folder.conclude(&mut report.summary) } else { Ok(false) }
+        if report.failures.is_empty() {
+            folder.conclude(&mut report.summary)?;
+        }
+        Ok(())
     });
-    if options.stale == Some(Stale::Delete) && !matches!(is_success, Ok(Ok(true))) {
-        report.summary.undeleted =
-            results.stale.iter().filter(|file| file.is_intact()).count() as u64;
-    }
-    let is_success = is_success??;
-    if is_success {
+    let summary = &mut report.summary;
+    if outcome.is_ok() && report.failures.is_empty() && summary.failed_check.is_none() {
         Destination::create(&output.join(SUCCESS_NAME))?.commit()?;
-        report.summary.is_success = true;
+        summary.is_success = true;
+    } else if options.stale == Some(Stale::Delete) {
+        summary.undeleted = results.stale.iter().filter(|file| file.is_intact()).count() as u64;
     }
-    Ok(())
+    outcome
 }
 
 /// Refuses an input that has no name to give its results.
@@ -159,22 +166,14 @@ fn refuse_streams(inputs: &DataSet) -> Result<(), Error> {
     )))
 }
 
-/// Takes the folder for this run, and marks it as unfinished, even if the inputs were not `listed`.
-fn take_folder(
-    output: &Path,
-    options: &FolderOptions,
-    listed: Result<(), Error>,
-) -> Result<Ledger, Error> {
+/// Takes the folder for this run, and marks it as unfinished. A dry run only reads it.
+fn take_folder(output: &Path, options: &FolderOptions) -> Result<Ledger, Error> {
     let rejects = options.rejects.as_deref();
     if options.dry_run {
-        return listed.and_then(|()| Ledger::read(output, rejects));
+        return Ledger::read(output, rejects);
     }
-    if !output.exists() {
-        listed?;
-        fs::create_dir_all(output).map_err(Error::file("create", output))?;
-        return Ledger::open(output, rejects);
-    }
+    fs::create_dir_all(output).map_err(Error::file("create", output))?;
     let ledger = Ledger::open(output, rejects)?;
     remove_if_there(&output.join(SUCCESS_NAME))?;
-    listed.map(|()| ledger)
+    Ok(ledger)
 }

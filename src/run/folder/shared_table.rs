@@ -89,6 +89,19 @@ impl TableSettler<'_> {
         Ok(reordered.filter(|reordered| reordered.is_that_of(&finished)).unwrap_or(table))
     }
 
+    /// The columns that would hold both the `earlier` results and all of one more `target`.
+    pub fn description_beside(
+        &self,
+        earlier: &EarlierTable,
+        target: &Target,
+    ) -> Vec<(String, String)> {
+        let mut findings = Findings::default();
+        findings.with_records = earlier.survey(self.options, false);
+        findings.add_surveys(vec![target.input()], self.settings, Depth::Types, self.threads);
+        let columns = self.options.columns(&self.file, findings.survey());
+        columns.map(|columns| columns.description()).unwrap_or_default()
+    }
+
     /// What the `targets` show, after the results that stay, or else after `finished` ones.
     fn findings(
         &self,
@@ -133,7 +146,7 @@ fn check_same(ours: &[(String, String)], kept: &EarlierTable) -> Result<(), Erro
     let (name, _) = ours.get(place).unwrap_or_else(|| &theirs[place]);
     Err(Error::input(format!(
         "the new results would differ in the column `{}` from {}, which stays but is not scored again; \
-         score its input in the same run, remove it, or write to another folder",
+         name the columns to carry with --keep, score its input in the same run, or write to another folder",
         excerpt(name),
         shown(&kept.path)
     )))

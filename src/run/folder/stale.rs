@@ -6,10 +6,10 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::options::Stale;
-use super::scope::{InputScope, InputStanding};
+use super::scope::{InputScopes, InputStanding};
 use crate::data_set::is_hidden;
 use crate::files::mark::{Mark, OutputKind};
-use crate::format::inner_ending;
+use crate::format::{Format, inner_ending};
 
 const DATA_ENDINGS: [&str; 8] = ["csv", "tsv", "json", "jsonl", "ndjson", "parquet", "parq", "pq"];
 
@@ -19,6 +19,8 @@ pub(super) struct ExistingFile {
     pub name: PathBuf,
     /// The mark in the ledger, if we wrote a file of this name.
     pub mark: Option<Mark>,
+    /// The number of the input whose output goes to this very file, under this name or another.
+    pub wanted_by: Option<usize>,
     pub is_input: bool,
     /// The entry is a hidden folder or a link to a folder, which matters only where a file must go.
     pub is_folder: bool,
@@ -33,10 +35,23 @@ pub(super) enum Fate {
     Kept(StaleReason),
     /// The file goes once the whole run has succeeded.
     Deleted(StaleReason),
-    /// The file is in the way of an output, and goes just before that output gets its name.
+    /// The file is in the way of an output, which gets its name only once all have been scored.
     Displaced(StaleReason),
     /// The file stops the run before any work.
     Refused(StaleReason),
+}
+
+impl Fate {
+    /// Why the file is stale, if it is.
+    pub fn reason(self) -> Option<StaleReason> {
+        match self {
+            Self::Ignored | Self::Replaced => None,
+            Self::Kept(reason)
+            | Self::Deleted(reason)
+            | Self::Displaced(reason)
+            | Self::Refused(reason) => Some(reason),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -66,21 +81,21 @@ impl StaleReason {
 /// The outputs that this run writes to one folder.
 pub(super) struct PlannedOutputs<'a> {
     kind: OutputKind,
-    /// The number of the input that gives each name.
+    /// The name of each input's output, and the number of the input that gives each name.
+    names: &'a [&'a Path],
     inputs: HashMap<&'a OsStr, usize>,
     folders: HashSet<&'a OsStr>,
     endings: HashSet<String>,
-    /// The scope of the inputs, and perhaps the same with the links in the output's path
-    /// unresolved, as release 0.4.0 had it.
-    scopes: &'a [InputScope],
+    scopes: &'a InputScopes,
 }
 
 impl<'a> PlannedOutputs<'a> {
-    pub fn new(kind: OutputKind, names: &[&'a Path], scopes: &'a [InputScope]) -> Self {
+    pub fn new(kind: OutputKind, names: &'a [&'a Path], scopes: &'a InputScopes) -> Self {
         let endings = names.iter().map(|name| inner_ending(name));
         let folders = names.iter().flat_map(|name| name.ancestors().skip(1));
         Self {
             kind,
+            names,
             inputs: names.iter().map(|name| name.as_os_str()).zip(0..).collect(),
             folders: folders.map(Path::as_os_str).collect(),
             endings: endings.chain(DATA_ENDINGS.map(String::from)).collect(),
@@ -88,10 +103,26 @@ impl<'a> PlannedOutputs<'a> {
         }
     }
 
+    /// The number of the input whose output has exactly this `name`.
+    pub fn input_of(&self, name: &Path) -> Option<usize> {
+        self.inputs.get(name.as_os_str()).copied()
+    }
+
     /// Whether an output could not be written while this `file` is there.
     pub fn is_blocked_by(&self, file: &ExistingFile) -> bool {
-        file.name.ancestors().any(|name| self.inputs.contains_key(name.as_os_str()))
+        file.wanted_by.is_some()
+            || file.name.ancestors().any(|name| self.inputs.contains_key(name.as_os_str()))
             || !file.is_folder && self.folders.contains(file.name.as_os_str())
+    }
+
+    /// Whether this run gives the rows of a `file` again, in the same format under another name.
+    pub fn repeats(&self, file: &ExistingFile) -> bool {
+        let Some(mark) = &file.mark else { return false };
+        let InputStanding::InThisRun(input) = self.scopes.real.standing(&mark.input) else {
+            return false;
+        };
+        self.kind == OutputKind::Results
+            && Format::of_path(self.names[input]) == Format::of_path(&file.name)
     }
 
     fn is_data(&self, file: &ExistingFile) -> bool {
@@ -100,29 +131,41 @@ impl<'a> PlannedOutputs<'a> {
         !file.is_folder && !is_hidden(&file.name, false) && (file.mark.is_some() || has_ending())
     }
 
-    /// The scopes in which the input of a `mark` may have been noted.
-    fn scopes(&self, mark: &Mark) -> impl Iterator<Item = &InputScope> {
-        self.scopes.iter().take(if mark.contents.is_none() { 2 } else { 1 })
+    /// Whether a `file` may be the earlier output of the input with this number.
+    fn may_be_from(&self, file: &ExistingFile, input: usize) -> bool {
+        let Some(mark) = &file.mark else { return true };
+        let mut scopes = [&self.scopes.real].into_iter().chain(self.scopes.other_for(mark));
+        !mark.input.is_known() || scopes.any(|scope| scope.places[input].path == mark.input.path)
     }
 
     /// Why a `file` that is not simply replaced is stale. `is_intact` says that its bytes are ours.
-    fn reason(
-        &self,
-        file: &ExistingFile,
-        has_wanted_name: bool,
-        is_intact: impl Fn() -> bool,
-    ) -> StaleReason {
-        let Some(mark) = file.mark.as_ref().filter(|_| !file.is_input && !file.is_folder) else {
-            return if file.is_input { StaleReason::IsInput } else { StaleReason::Unrecorded };
+    fn reason(&self, file: &ExistingFile, is_intact: impl Fn() -> bool) -> StaleReason {
+        if file.is_input {
+            return StaleReason::IsInput;
+        }
+        let (Some(mark), false) = (&file.mark, file.is_folder) else {
+            return StaleReason::Unrecorded;
         };
-        let mut statuses = self.scopes(mark).map(|scope| scope.status(&mark.input)).enumerate();
-        match statuses.find(|&(_, status)| status != InputStanding::Elsewhere) {
-            _ if !is_intact() => StaleReason::Changed,
-            _ if !mark.input.is_known() => StaleReason::InputIsUnknown,
-            None => StaleReason::InputIsElsewhere,
-            Some((1.., _)) if !has_wanted_name => StaleReason::InputIsUnknown,
-            Some((_, InputStanding::InThisRun)) => StaleReason::InputHasOtherOutput,
-            Some(_) => StaleReason::InputIsGone,
+        if !is_intact() {
+            return StaleReason::Changed;
+        }
+        if !mark.input.is_known() {
+            return StaleReason::InputIsUnknown;
+        }
+        let mut standing = self.scopes.real.standing(&mark.input);
+        if standing == InputStanding::Elsewhere
+            && let Some(as_named) = self.scopes.other_for(mark)
+        {
+            standing = as_named.standing(&mark.input);
+            // Two projects behind links look alike in those terms, so only a name is taken over.
+            if standing != InputStanding::Elsewhere && file.wanted_by.is_none() {
+                return StaleReason::InputIsUnknown;
+            }
+        }
+        match standing {
+            InputStanding::InThisRun(_) => StaleReason::InputHasOtherOutput,
+            InputStanding::Gone => StaleReason::InputIsGone,
+            InputStanding::Elsewhere => StaleReason::InputIsElsewhere,
         }
     }
 
@@ -135,28 +178,23 @@ impl<'a> PlannedOutputs<'a> {
         is_intact: impl Fn() -> bool,
     ) -> Fate {
         let is_rejects = self.kind == OutputKind::Rejects;
-        let input = self.inputs.get(file.name.as_os_str()).filter(|_| !file.is_folder);
-        let is_from = |&input: &usize| match &file.mark {
-            Some(mark) if mark.input.is_known() => {
-                self.scopes(mark).any(|scope| scope.places[input].path == mark.input.path)
-            }
-            _ => true,
-        };
-        if input.is_some_and(is_from) && (!is_rejects || file.mark.is_some() && is_intact()) {
+        let is_own = file.wanted_by.is_some_and(|input| self.may_be_from(file, input));
+        // People mend records in the rejects, so only our own bytes are replaced there.
+        if is_own && (!is_rejects || file.mark.is_some() && is_intact()) {
             return Fate::Replaced;
         }
         let is_in_way = self.is_blocked_by(file);
         if !is_in_way && (file.is_input || !self.is_data(file)) {
             return Fate::Ignored;
         }
-        if !is_in_way && choice == Some(Stale::Keep) && !is_rejects {
-            return Fate::Kept(self.reason(file, false, || true));
+        if choice == Some(Stale::Keep) && !is_in_way && !is_rejects && !self.repeats(file) {
+            return Fate::Kept(self.reason(file, || true));
         }
-        let reason = self.reason(file, input.is_some(), is_intact);
+        let reason = self.reason(file, is_intact);
         match (choice == Some(Stale::Delete) && reason.allows_deleting(), is_in_way) {
             (true, false) => Fate::Deleted(reason),
             (true, true) if !is_rejects => Fate::Displaced(reason),
-            (true, true) if input.is_some() => Fate::Replaced,
+            (true, true) if file.wanted_by.is_some() => Fate::Replaced,
             (false, false) if is_rejects => Fate::Ignored,
             _ => Fate::Refused(reason),
         }
@@ -165,7 +203,7 @@ impl<'a> PlannedOutputs<'a> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::scope::input_place;
+    use super::super::scope::{InputScope, input_place};
     use super::StaleReason::*;
     use super::*;
 
@@ -175,13 +213,16 @@ mod tests {
     /// A `file` is its name, and then perhaps the input in its mark, and words that say more.
     fn fates(kind: OutputKind, file: &str) -> [Fate; 3] {
         let names = ["a.csv", "sets.pq/0.pq", "one.pq", "b.txt.gz", "x.csv"].map(Path::new);
-        let scopes = ["lake", "../lake"].map(|lake| {
+        let [real, as_named] = ["lake", "../lake"].map(Path::new).map(|lake| {
             let mut scope = InputScope::default();
-            scope.add_folder(Path::new(lake), names[..4].iter().copied());
-            let entries = vec!["x.csv".into(), "y.csv".into()];
-            scope.add_files(Path::new("day"), names[4..].iter().copied(), Some(entries));
+            scope.add_named_folder(lake);
+            names[..4].iter().for_each(|name| scope.add_input(lake, name));
+            scope.add_folder_of_files(Path::new("day"), &["x.csv".into(), "y.csv".into()]);
+            scope.add_input(Path::new("day"), names[4]);
             scope
         });
+        let scopes = InputScopes { real, as_named: Some(as_named) };
+        let outputs = PlannedOutputs::new(kind, &names, &scopes);
         let words: Vec<_> = file.split(' ').collect();
         let mark = words.get(1).filter(|input| input.contains('/')).map(|input| {
             let (folder, name) = input.rsplit_once('/').unwrap();
@@ -196,10 +237,14 @@ mod tests {
         let file = ExistingFile {
             name: words[0].into(),
             mark,
+            wanted_by: if words.contains(&"alias") {
+                Some(0)
+            } else {
+                outputs.input_of(words[0].as_ref())
+            },
             is_input: words.contains(&"input"),
             is_folder: words.contains(&"folder"),
         };
-        let outputs = PlannedOutputs::new(kind, &names, &scopes);
         [None, Some(Stale::Keep), Some(Stale::Delete)]
             .map(|choice| outputs.fate(&file, choice, || !words.contains(&"changed")))
     }
@@ -224,6 +269,16 @@ mod tests {
             ("gone.csv lake/gone.csv 0.4.0", deletable(InputIsGone)),
             ("gone.md lake/gone.md", deletable(InputIsGone)),
             ("a.jsonl lake/a.csv", deletable(InputHasOtherOutput)),
+            (
+                "old/a.csv lake/a.csv",
+                [
+                    Refused(InputHasOtherOutput),
+                    Refused(InputHasOtherOutput),
+                    Deleted(InputHasOtherOutput),
+                ],
+            ),
+            ("A.csv lake/A.csv alias", displaceable(InputIsGone)),
+            ("latest/a.csv alias", [Replaced; 3]),
             ("z.csv day/z.csv", deletable(InputIsGone)),
             ("y.csv day/y.csv", protected(InputIsElsewhere)),
             ("z.csv day/deep/z.csv", protected(InputIsElsewhere)),

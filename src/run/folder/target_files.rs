@@ -2,8 +2,10 @@
 
 use std::fs::Metadata;
 
-use super::file_scorer::{FileReport, FileScorer};
+use super::context::FolderContext;
+use super::file_report::FileReport;
 use super::fingerprint::{RunFingerprint, with_counts};
+use super::part_headers::PartHeaders;
 use super::targets::Target;
 use crate::error::Error;
 use crate::files::mark::Mark;
@@ -20,7 +22,7 @@ use crate::text::layout::OtherCells;
 const SKIPPED_TOLD: u64 = 5;
 
 pub(super) struct TargetFiles<'a> {
-    scorer: &'a FileScorer<'a>,
+    context: &'a FolderContext<'a>,
     target: &'a Target<'a>,
     /// The state of the input when it was opened.
     input_state: u64,
@@ -35,14 +37,17 @@ pub(super) struct TargetFiles<'a> {
 impl<'a> TargetFiles<'a> {
     /// Starts the results of a `target`, whose `input` has just been opened.
     pub fn create(
-        scorer: &'a FileScorer,
+        context: &'a FolderContext,
         target: &'a Target,
         input: &Metadata,
         plan: &Plan,
         compression: Compression,
     ) -> Result<Self, Error> {
-        let results =
-            MarkedFile::create(&target.results.path, scorer.results.blocks(&target.results))?;
+        let results = if context.results.blocks(&target.results) {
+            MarkedFile::create_waiting(&target.results.path)?
+        } else {
+            MarkedFile::create(&target.results.path)?
+        };
         let out = Box::new(results.writer());
         let mut emitter = Emitter::default();
         let mut report = FileReport::default();
@@ -53,7 +58,7 @@ impl<'a> TargetFiles<'a> {
             emitter.results = Some(Box::new(TextWriter::new(out, compression, Vec::new())));
         }
         Ok(Self {
-            scorer,
+            context,
             target,
             input_state: RunFingerprint::state_of_input(target, input),
             emitter,
@@ -70,8 +75,8 @@ impl<'a> TargetFiles<'a> {
             return Err(Error::read(&scored.status.label.name)(cause));
         }
         let starts_rejects = self.rejects.is_none() && !scored.batch.bad.is_empty();
-        if let Some(rejects) = self.target.rejects.as_ref().filter(|_| starts_rejects) {
-            let out = self.rejects.insert(MarkedFile::create(&rejects.path, false)?).writer();
+        if starts_rejects && let Some(rejects) = &self.target.rejects {
+            let out = self.rejects.insert(MarkedFile::create(&rejects.path)?).writer();
             self.emitter.rejects =
                 Some(TextWriter::new(Box::new(out), Compression::None, Vec::new()));
         }
@@ -91,10 +96,20 @@ impl<'a> TargetFiles<'a> {
     }
 
     /// Ends an input that has had this `outcome`, and whose results have the `table` of this hash.
-    pub fn end(mut self, outcome: Result<(), Error>, table: u64) -> FileReport {
+    pub fn end(
+        mut self,
+        outcome: Result<(), Error>,
+        table: u64,
+        headers: &PartHeaders,
+    ) -> FileReport {
         let mut report = std::mem::take(&mut self.report);
         report.summary = self.emitter.summary.clone();
-        let Target { results, rejects, .. } = self.target;
+        let Target { input, results, rejects, .. } = self.target;
+        report.doubt = headers.doubt(self.other_cells, &input.path.to_string_lossy());
+        if report.doubt.is_some() {
+            report.failure = outcome.err();
+            return report;
+        }
         let failure = self.put_in_place(outcome, table, &mut report).err();
         report.failure = failure.map(|error| match (error, rejects) {
             (Error::Write(cause), _) => Error::file("write", &results.path)(cause),
@@ -113,7 +128,7 @@ impl<'a> TargetFiles<'a> {
         table: u64,
         report: &mut FileReport,
     ) -> Result<(), Error> {
-        let FileScorer { options, ledger, fingerprint, .. } = self.scorer;
+        let FolderContext { options, ledger, fingerprint, .. } = self.context;
         let name = self.target.input.path.to_string_lossy();
         let outcome = outcome.and_then(|()| self.emitter.finish());
         let outcome = outcome.and(report.summary.require_few_bad(options.max_bad, &name));
@@ -142,10 +157,10 @@ impl<'a> TargetFiles<'a> {
         let Target { rejects: Some(rejects), place, .. } = self.target else { return Ok(None) };
         if let Some(file) = self.rejects.take() {
             let mut mark = Mark { output: rejects.key, input: (*place).clone(), ..Mark::default() };
-            return file.finish(&mut mark, self.scorer.ledger).map(|_| Some(mark.state));
+            return file.finish(&mut mark, self.context.ledger).map(|_| Some(mark.state));
         }
         if is_whole && rejects.earlier.as_ref().is_some_and(Metadata::is_file) {
-            self.scorer.ledger.remove(rejects.key, &rejects.path)?;
+            self.context.ledger.remove(rejects.key, &rejects.path)?;
         }
         Ok(None)
     }

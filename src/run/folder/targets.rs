@@ -8,8 +8,9 @@ use super::scope::InputScope;
 use crate::batch::RENAMED;
 use crate::data_set::{DataFile, DataSet, Input};
 use crate::error::Error;
+use crate::files::is_standard;
 use crate::files::mark::{InputPlace, OutputKey, OutputKind};
-use crate::files::taken_paths::{OutputPath, Owner, TakenPaths, real_path};
+use crate::files::taken_paths::{OutputPath, Owner, TakenPaths};
 use crate::format::{Format, is_judge_file, with_format};
 use crate::input::AddedField;
 use crate::wording::shown;
@@ -56,33 +57,37 @@ pub(super) fn targets<'a>(
         let key = OutputKey::new(kind, &name);
         Ok::<_, Error>(TargetPath { key, name, path, earlier })
     };
-    let target = |(input, place): (&'a DataFile, _)| {
+    let target = |(number, (input, place)): (_, (&'a DataFile, _))| {
         let DataFile { path, relative, .. } = input;
         let format = options.format.or(is_judge_file(relative).then_some(Format::Csv));
         let name = format.map_or_else(|| relative.clone(), |format| with_format(relative, format));
         let renamed = with_partitions_renamed(&name, &taken_names);
-        let results = take(OutputKind::Results, output, renamed, Owner::Results(path))?;
+        let results =
+            take(OutputKind::Results, output, renamed, Owner::Results { input: path, number })?;
         let rejects = options.rejects.as_ref().map(|folder| {
             let name = relative.with_added_extension("jsonl");
-            take(OutputKind::Rejects, folder, name, Owner::Rejects(path))
+            take(OutputKind::Rejects, folder, name, Owner::Rejects { input: path, number })
         });
         let unrenamed = output.join(name);
         Ok(Target { input, place, results, rejects: rejects.transpose()?, unrenamed })
     };
-    inputs.files.iter().zip(&scope.places).map(target).collect()
+    inputs.files.iter().zip(&scope.places).enumerate().map(target).collect()
 }
 
+/// Refuses the named outputs that would do for a run into a file, but not for one into a folder.
 fn check_places(
     output: &Path,
     options: &FolderOptions,
     taken: &mut TakenPaths,
 ) -> Result<(), Error> {
-    taken.check_folder("-o", output)?;
-    options.rejects.iter().try_for_each(|rejects| taken.check_folder("--rejects", rejects))?;
-    let real = |path: &Path| real_path(path).map_err(Error::file("write", path));
-    for (flag, path) in [("--rejects", &options.rejects), ("--summary", &options.report)] {
+    require_folder("-o", output)?;
+    if let Some(rejects) = &options.rejects {
+        require_folder("--rejects", rejects)?;
+    }
+    let report = options.report.as_deref().filter(|report| !is_standard(report));
+    for (flag, path) in [("--rejects", options.rejects.as_deref()), ("--summary", report)] {
         if let Some(path) = path
-            && real(path)?.starts_with(real(output)?)
+            && taken.is_inside(path, output)?
         {
             return Err(Error::Usage(format!(
                 "{flag} {} is inside the output folder {}, where it would be read as results; choose a place outside",
@@ -92,7 +97,22 @@ fn check_places(
         }
     }
     taken.take(output.join(SUCCESS_NAME), Owner::Run)?;
-    options.report.clone().map_or(Ok(()), |report| taken.take(report, Owner::Summary).map(drop))
+    if let Some(report) = report {
+        taken.take(report.to_owned(), Owner::Summary)?;
+    }
+    Ok(())
+}
+
+fn require_folder(flag: &str, path: &Path) -> Result<(), Error> {
+    // Without its last slash, a file's path can be looked up.
+    let is_other = path.components().as_path().metadata().is_ok_and(|file| !file.is_dir());
+    if is_standard(path) || is_other {
+        return Err(Error::Usage(format!(
+            "with a folder as the output, {flag} must be a folder too, but {} is not",
+            shown(path)
+        )));
+    }
+    Ok(())
 }
 
 /// A reader lets a partition's key hide a column of that name.

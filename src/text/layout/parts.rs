@@ -38,6 +38,10 @@ impl OtherCells {
         }
     }
 
+    pub fn is_headerless(self) -> bool {
+        matches!(self, Self::TilesAfterId | Self::AllTiles)
+    }
+
     /// Whether a part of this kind may be misread if it has lost the header of the `other` kind.
     fn may_have_lost(self, other: Self) -> bool {
         matches!(
@@ -49,33 +53,24 @@ impl OtherCells {
 }
 
 /// The first part of each kind.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Headers(Vec<(OtherCells, String)>);
 
 impl Headers {
-    /// Fails if this part and an earlier one raise a doubt together.
-    pub fn add(&mut self, kind: OtherCells, name: &str) -> Result<(), Doubt> {
+    pub fn add(&mut self, kind: OtherCells, name: &str) {
         if self.0.iter().all(|(known, _)| *known != kind) {
             self.0.push((kind, name.to_owned()));
         }
-        for (other_kind, other) in &self.0 {
-            let (headerless, with_header) = if kind.may_have_lost(*other_kind) {
-                (name, other.as_str())
-            } else if other_kind.may_have_lost(kind) {
-                (other.as_str(), name)
-            } else {
-                continue;
-            };
-            return Err(Doubt::LostHeader {
-                headerless: printable(headerless),
-                with_header: printable(with_header),
-            });
-        }
-        Ok(())
     }
 
-    /// Whether a part of this kind may have lost the header of one that has been added.
-    pub fn is_doubted(&self, kind: OtherCells) -> bool {
-        self.0.iter().any(|(other, _)| kind.may_have_lost(*other))
+    /// The doubt about a part of this `kind`, if it may have lost the header of one of these.
+    pub fn doubt(&self, kind: OtherCells, name: &str) -> Option<Doubt> {
+        let (_, other) = self.0.iter().find(|(other, _)| kind.may_have_lost(*other))?;
+        Some(Doubt::LostHeader { headerless: printable(name), with_header: printable(other) })
+    }
+
+    /// The doubt that two of these parts raise together, if any do.
+    pub fn any_doubt(&self) -> Option<Doubt> {
+        self.0.iter().find_map(|(kind, name)| self.doubt(*kind, name))
     }
 }

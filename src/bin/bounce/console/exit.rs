@@ -20,6 +20,14 @@ pub(crate) enum Exit {
 }
 
 impl Exit {
+    /// How a run ends whose check of the scores has had this `failure`, if any.
+    pub fn of_check(failure: Option<String>) -> Result<(), Self> {
+        match failure {
+            Some(why) => Err(Self::Check(why)),
+            None => Ok(()),
+        }
+    }
+
     /// `action` is a verb, such as "open".
     pub fn file(action: &str, path: &Path, cause: &io::Error) -> Self {
         Self::File(format!("cannot {action} {}: {cause}", shown(path)))

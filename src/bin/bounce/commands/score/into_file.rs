@@ -30,7 +30,7 @@ pub(super) fn run(args: &Args, paths: &[&Path]) -> Result<(), Exit> {
     let FileSummary { scored: summary, failed_check, .. } = run.summary().clone();
     let is_complete = scored.is_ok();
     let outcome = match scored {
-        Ok(()) => failed_check.map_or(Ok(()), |why| Err(Exit::Check(why))),
+        Ok(()) => Exit::of_check(failed_check),
         Err(Exit::ClosedPipe) if summary.mismatched > 0 => return Err(Exit::Check(String::new())),
         Err(Exit::Input(message)) => Err(Exit::Input(message)),
         Err(failure) => return Err(summary_file.save_failure(&summary, failure)),

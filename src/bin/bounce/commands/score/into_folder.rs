@@ -1,7 +1,7 @@
 //! `bounce score -o FOLDER/`.
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use ellys_bounce::support::{counted, printable};
 use ellys_bounce::{
@@ -13,12 +13,13 @@ use super::report::{MOST_SHOWN, Report};
 use super::summary_file::SummaryFile;
 use crate::console::exit::{Exit, shown};
 use crate::console::{Console, Goal};
-use crate::flags::{Checked, is_standard};
+use crate::flags::Checked;
 
 pub(super) fn run(args: &Args, paths: &[&Path]) -> Result<(), Exit> {
     let output = args.output.path();
     let options = options(args);
-    let mut summary_file = SummaryFile::new(args.summary.as_deref().filter(|_| !args.dry_run));
+    let summary_path = if args.dry_run { None } else { args.summary.as_deref() };
+    let mut summary_file = SummaryFile::new(summary_path);
     // The run refuses a summary inside the output folder, which need not exist yet.
     if args.summary.as_ref().is_none_or(|summary| !summary.starts_with(output)) {
         summary_file.create()?;
@@ -31,7 +32,7 @@ pub(super) fn run(args: &Args, paths: &[&Path]) -> Result<(), Exit> {
     let (folder, outcome) = match scored {
         Ok(folder) if args.dry_run => return print_plan(&folder.planned),
         Ok(folder) => {
-            let outcome = folder.failed_check.clone().map_or(Ok(()), |why| Err(Exit::Check(why)));
+            let outcome = Exit::of_check(folder.failed_check.clone());
             (folder, outcome)
         }
         Err(FolderError { error, others, summary, .. }) => {
@@ -74,8 +75,7 @@ fn options(args: &Args) -> FolderOptions {
     options.update = args.update;
     options.stale = args.stale;
     options.dry_run = args.dry_run;
-    let as_path = |path: PathBuf| if is_standard(&path) { "/dev/stdout".into() } else { path };
-    options.report = args.summary.clone().map(as_path);
+    options.report = args.summary.clone();
     options
 }
 
