@@ -1,5 +1,6 @@
 //! `docs/folders.md`.
 
+mod names;
 mod nights;
 mod stale;
 mod table;

@@ -32,6 +32,14 @@ fn random_file(dice: &mut Dice) -> (String, String) {
     (format!("d{}/{}{name}", dice.below(3), dice.below(3)), text)
 }
 
+/// A file with no header, whose every cell is a tile.
+fn headerless_file(dice: &mut Dice) -> (String, String) {
+    let row =
+        |_| format!("{},{},{}\n", 10 + dice.below(89), 1 + dice.below(99), 1 + dice.below(99));
+    let text = (0..2).map(row).collect();
+    (format!("d{}/{}bare.csv", dice.below(3), dice.below(3)), text)
+}
+
 fn files_in(folder: &Folder, name: &str) -> Vec<String> {
     let run =
         folder.run(&format!("cd {name} && find * -type f ! -name '.*' -size +0 | LC_ALL=C sort"));
@@ -42,6 +50,14 @@ fn files_in(folder: &Folder, name: &str) -> Vec<String> {
 fn rows_in(folder: &Folder, name: &str) -> BTreeMap<String, Vec<BTreeMap<String, String>>> {
     let mut files = BTreeMap::new();
     for file in files_in(folder, name) {
+        #[cfg(feature = "parquet")]
+        if file.ends_with(".parquet") {
+            let bytes = std::fs::read(folder.path(&format!("{name}/{file}"))).unwrap();
+            let spelt = |(name, value): (String, serde_json::Value)| (name, value.to_string());
+            let rows = crate::model::parquet::rows(bytes).into_iter();
+            files.insert(file, rows.map(|row| row.into_iter().map(spelt).collect()).collect());
+            continue;
+        }
         let text = folder.read(&format!("{name}/{file}"));
         let rows: Vec<BTreeMap<String, String>> = if file.ends_with(".csv") {
             csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect()
@@ -83,6 +99,7 @@ struct Project {
     /// The path by which the lake is reached.
     lake: String,
     flags: &'static str,
+    draw_file: fn(&mut Dice) -> (String, String),
 }
 
 impl Project {
@@ -96,7 +113,7 @@ impl Project {
     fn change_lake(&mut self) {
         let files = files_in(&self.folder, &self.lake);
         let old = &files[self.dice.below(files.len() as u32) as usize];
-        let (name, text) = random_file(&mut self.dice);
+        let (name, text) = (self.draw_file)(&mut self.dice);
         let script = match self.dice.below(6) {
             0 if files.len() > 1 => format!("rm {old}"),
             1 => format!(
@@ -135,14 +152,19 @@ impl Project {
 
     /// Takes a way out that the `error` gives.
     fn follow_advice(&mut self, error: &str) {
-        if error.contains("has only moved, remove scored/ and scored-bad/ ") && self.dice.chance(50)
+        let ways = error.lines().filter(|line| line.starts_with("  - ")).count();
+        assert!((1..=3).contains(&ways), "{error}");
+        if error.contains("only moved, remove scored/.bounce and scored-bad/ ")
+            && self.dice.chance(50)
         {
+            let keep = self.command("scored").replace("delete", "keep");
+            let before = files_in(&self.folder, "scored");
+            self.folder.run(&format!("rm -rf scored/.bounce scored-bad; {keep}"));
+            let after = files_in(&self.folder, "scored");
+            assert!(before.iter().all(|file| after.contains(file)), "{error}");
             self.folder.run("rm -rf scored scored-bad").exits(0);
         } else {
-            assert!(
-                error.contains("remove or move such files yourself, which --dry-run lists"),
-                "{error}"
-            );
+            assert!(error.contains("move those files away yourself; --dry-run lists"), "{error}");
             let stale = "sed -n 's/^stale *//p' | cut -d: -f1";
             self.folder
                 .run(&format!("{} --dry-run | {stale} | xargs rm", self.command("scored")))
@@ -153,27 +175,43 @@ impl Project {
 
 #[test]
 fn each_night_gives_a_clean_runs_folder_or_takes_nothing_away() {
-    let mut dice = Dice::new(2);
-    let (name, text) = random_file(&mut dice);
+    run_nights(Dice::new(2), random_file, "bad.jsonl", "a,b");
+}
+
+#[test]
+fn a_header_among_parts_that_have_none_takes_nothing_away() {
+    run_nights(Dice::new(3), headerless_file, "new.csv", "id,tiles,team\n907,42 13,red");
+}
+
+/// On some nights the lake also has a file with this `bad_name` and `bad_text`, and the run fails.
+fn run_nights(
+    mut dice: Dice,
+    draw_file: fn(&mut Dice) -> (String, String),
+    bad_name: &str,
+    bad_text: &str,
+) {
+    let (name, text) = draw_file(&mut dice);
     let folder = Folder::with(&format!("lake/{name}"), text);
-    let mut project = Project { folder, dice, lake: "lake".into(), flags: "" };
+    let mut project = Project { folder, dice, lake: "lake".into(), flags: "", draw_file };
     let mut refusals = 0;
     for night in 0..200 {
         (0..project.dice.below(4)).for_each(|_| project.change_lake());
         if project.dice.chance(15) {
-            project.flags = project.dice.pick(&[
-                "",
-                "--keep-all",
-                "--keep-all --to csv",
-                "--to csv",
-                "--to jsonl",
-            ]);
+            let mut flags = vec!["", "--keep-all", "--keep-all --to csv", "--to csv", "--to jsonl"];
+            if cfg!(feature = "parquet") {
+                flags.extend([
+                    "--to parquet",
+                    "--keep-all --to parquet",
+                    "--keep-all --typed --to parquet",
+                ]);
+            }
+            project.flags = project.dice.pick(&flags);
         }
         if project.dice.chance(25) {
             project.disturb(night);
         }
         let nightly = project.command("scored");
-        let bad_file = format!("{}/bad.jsonl", project.lake);
+        let bad_file = format!("{}/{bad_name}", project.lake);
         let folder = &project.folder;
         match project.dice.below(10) {
             0 => {
@@ -185,7 +223,7 @@ fn each_night_gives_a_clean_runs_folder_or_takes_nothing_away() {
                 let before = files_in(folder, "scored");
                 folder
                     .run(&format!(
-                        "echo 'a,b' > {bad_file}; {nightly}; code=$?; rm {bad_file}; exit $code"
+                        "echo '{bad_text}' > {bad_file}; {nightly}; code=$?; rm {bad_file}; exit $code"
                     ))
                     .exits(3);
                 let after = files_in(folder, "scored");

@@ -51,7 +51,39 @@ fn they_are_kept_unless_they_would_lack_a_column() {
         .says_no("warning");
     folder.run(RESULTS).prints("scored/a.csv\nscored/b.csv\n");
     folder.write("lake/c.csv", "tiles,weight\n2 4,1\n");
-    folder.run(&keep).fails(3, "weight");
+    folder.run(&keep).fails(3, "weight").says("--keep");
+}
+
+#[test]
+fn advice_under_keep_spares_the_results_of_expired_days() {
+    let folder = with_stale();
+    let keep = format!("{NIGHTLY} --stale keep");
+    folder.run("mv lake/day=2/b.csv lake/day=2/b.txt").exits(0);
+    let keep = keep + " --to csv";
+    folder.run(&keep).fails(3, "scored/day=2/b.csv").says_no("--stale delete").says_no("day=1");
+    let in_way = "grep 'in the way' | cut -d: -f1 | cut -c13-";
+    folder.run(&format!("rm $({keep} --dry-run | {in_way}) && {keep}")).exits(0);
+    folder.run(RESULTS).prints("scored/day=1/a.csv\nscored/day=2/b.csv\n");
+}
+
+#[test]
+fn one_day_scored_into_the_whole_lakes_folder_never_counts_twice() {
+    let folder = with_stale();
+    for flag in ["", "--stale keep", "--stale delete"] {
+        let run = folder.run(&format!("bounce score lake/day=2 -o scored/ {flag}"));
+        run.fails(3, "a folder of its own").says_no("pass --stale");
+    }
+}
+
+#[test]
+fn one_that_is_in_the_way_is_replaced_and_never_removed() {
+    let folder = Folder::with("lake/a.jsonl", "[2,4]\n");
+    let night = format!("{NIGHTLY} --to csv --stale delete");
+    folder
+        .run(&format!("{night} && chmod 600 scored/a.csv && mv lake/a.jsonl lake/a.json"))
+        .exits(0);
+    // A file that had been removed could not hand on its mode.
+    folder.run(&format!("{night} && find scored/a.csv -perm 600")).prints("scored/a.csv\n");
 }
 
 #[test]

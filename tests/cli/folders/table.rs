@@ -68,3 +68,18 @@ fn names_that_are_not_text_do_not_collide() {
     folder.run(&format!("{files}; {NIGHTLY} && {NIGHTLY}")).exits(0);
     assert_eq!(folder.json("s")["up_to_date"], 2);
 }
+
+#[cfg(feature = "parquet")]
+#[test]
+fn one_warning_tells_of_a_type_that_changes_overnight() {
+    let folder = Folder::with("lake/a.jsonl", r#"{"tiles":[2],"weight":9}"#);
+    let night = "bounce score -q lake --keep-all --to parquet -o scored/ --update --stale delete";
+    folder.run(night).exits(0);
+    folder.write("lake/b.csv", "tiles,weight\n2 4,7\n");
+    folder.write("lake/c.csv", "tiles,weight\n2 4,n/a\n");
+    let run = folder.run(night);
+    run.exits(0).says("`weight` changes from Int64 to text").says("because of lake/c.csv");
+    assert_eq!(run.err.matches("warning").count(), 1, "{}", run.err);
+    folder.run(&format!("rm lake/c.csv; {night}")).says("text to Int64").says("scored/c.parquet");
+    folder.run(night).exits(0).says_no("warning");
+}

@@ -1,6 +1,6 @@
 //! Draws the flags that do not depend on how the data is written.
 
-use super::data::{DataSet, FIELDS, Layout};
+use super::data::{DataSet, FIELDS, Layout, Part};
 use crate::support::Dice;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,6 +30,14 @@ pub struct Command {
     pub excludes_second: bool,
     pub updates: bool,
     pub tries_dry_run: bool,
+    /// Each part is named, in place of their folder.
+    names_parts: bool,
+    /// `keep` or `delete`.
+    pub stale: Option<&'static str>,
+    /// The output folder holds the result of an input that has gone.
+    pub has_stale_file: bool,
+    /// The outputs are there already, from a run on the first part.
+    pub has_earlier_results: bool,
     packing: &'static str,
     block_size: u32,
     /// Flags that change nothing that the reference looks at.
@@ -68,7 +76,7 @@ impl Command {
         for flag in ["--quiet", "--decimal-scores"].into_iter().filter(|_| dice.chance(30)) {
             others += &format!(" {flag}");
         }
-        others += if is_folder { dice.pick(&["", " --stale delete"]) } else { "" };
+        let stale = if is_folder { dice.pick(&[None, Some("keep"), Some("delete")]) } else { None };
         Self {
             output,
             format: (!is_folder || dice.chance(70)).then_some(format),
@@ -87,8 +95,12 @@ impl Command {
             excludes_second: dice.chance(10),
             updates: is_folder && dice.chance(50),
             tries_dry_run: is_folder && dice.chance(10),
+            names_parts: !is_folder && dice.chance(30),
+            stale,
+            has_stale_file: is_folder && dice.chance(if stale.is_some() { 50 } else { 5 }),
+            has_earlier_results: output != Output::Standard && dice.chance(60),
             packing: if has_parquet { "" } else { dice.pick(&["", "", ".gz", ".zst"]) },
-            block_size: dice.pick(&[64, 300, 2000]),
+            block_size: dice.pick(&[64, 300, 2000, 40_000, 1 << 20]),
             others,
         }
     }
@@ -107,13 +119,24 @@ impl Command {
         })
     }
 
+    /// The parts that are not left out.
+    pub fn read_parts<'d>(&self, data: &'d DataSet) -> impl Iterator<Item = &'d Part> {
+        data.parts.iter().filter(|part| !(self.excludes_second && part.path.contains("part-1.")))
+    }
+
     /// The command for a shell.
     pub fn line(&self, data: &DataSet) -> String {
         let start = format!("BOUNCE_BLOCK_SIZE={} bounce score", self.block_size);
-        let mut words = vec![match self.reads_pipe {
-            true => format!("{start} < <(cat {})", data.parts[0].path),
-            false => format!("{start} lake"),
-        }];
+        let mut words = vec![start];
+        if self.reads_pipe {
+            words.push(format!("< <(cat {})", data.parts[0].path));
+        } else if self.names_parts {
+            // `--exclude` leaves out only what is found in a folder.
+            words.extend(self.read_parts(data).map(|part| part.path.clone()));
+        } else {
+            words.push("lake".into());
+        }
+        words.extend(self.stale.map(|choice| format!("--stale {choice}")));
         words.extend(data.style.flags.iter().cloned());
         words.extend(match self.output {
             Output::Standard => None,

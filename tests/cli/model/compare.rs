@@ -29,7 +29,6 @@ pub fn compare(run: &Run, wanted: &Outcome, command: &Command, folder: &Folder) 
         command.output == Output::Folder && wanted.code == 0
     );
     if wanted.code == 3 {
-        assert!(!folder.path(&command.output_file()).exists());
         return;
     }
     assert_eq!(summary["total"], wanted.counts);

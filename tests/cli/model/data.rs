@@ -50,6 +50,8 @@ pub struct Style {
     pub has_backslashes: bool,
     pub is_single_line: bool,
     pub is_latin: bool,
+    pub has_crlf: bool,
+    pub has_byte_order_mark: bool,
     pub is_under_key: bool,
     pub pads_with_zeros: bool,
     has_text_ids: bool,
@@ -161,6 +163,8 @@ impl Style {
             layouts.retain(|&layout| layout != Judge || style.flags.concat().contains("judge"));
         }
         style.is_latin = dice.chance(10);
+        style.has_crlf = dice.chance(20);
+        style.has_byte_order_mark = !style.is_latin && dice.chance(15);
         style.pads_with_zeros = dice.chance(15);
         let flags = [
             (style.junk_lines > 0, "--skip-lines 2"),

@@ -4,8 +4,9 @@
 mod command;
 mod compare;
 mod data;
+mod earlier;
 #[cfg(feature = "parquet")]
-mod parquet;
+pub mod parquet;
 mod reference;
 mod write;
 
@@ -36,20 +37,25 @@ fn draw(seed: u64) -> (DataSet, Command) {
 
 fn check(data: &mut DataSet, command: &Command, folder: &Folder) {
     let line = command.line(data);
-    for (number, part) in data.parts.iter_mut().enumerate() {
-        if number == 1 && command.updates {
-            // An earlier night has only the first part, and may end in any way but a panic.
-            folder.run(&line).says_no("panicked");
-        }
-        write::write_part(part, &data.style, folder);
+    if command.has_stale_file {
+        earlier::leave_stale_file(command, folder);
     }
+    for (number, part) in data.parts.iter_mut().enumerate() {
+        write::write_part(part, &data.style, folder);
+        if number == 0 && command.has_earlier_results {
+            earlier::leave_results(&line, command, folder);
+        }
+    }
+    let earlier = earlier::results(folder);
     if command.tries_dry_run {
         let list = "find . -type f -printf '%p %s %T@\n'";
         let before = folder.run(list).out;
         folder.run(&format!("{line} --dry-run")).says_no("panicked");
         folder.run(list).prints(&before);
     }
-    compare::compare(&folder.run(&line), &reference::outcome(data, command), command, folder);
+    let run = folder.run(&line);
+    earlier::compare(&earlier, &run, command, folder);
+    compare::compare(&run, &reference::outcome(data, command), command, folder);
 }
 
 #[test]

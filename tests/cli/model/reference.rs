@@ -48,11 +48,7 @@ pub struct Outcome {
 pub fn outcome(data: &DataSet, command: &Command) -> Outcome {
     let mut tables = Vec::<Table>::new();
     let mut has_kept = vec![false; command.keep.len()];
-    let parts: Vec<_> = data
-        .parts
-        .iter()
-        .filter(|part| !(command.excludes_second && part.path.contains("part-1.")))
-        .collect();
+    let parts: Vec<_> = command.read_parts(data).collect();
     for part in &parts {
         if command.output == Output::Folder || tables.is_empty() {
             tables.push(empty_table(part, command));
@@ -91,7 +87,9 @@ pub fn outcome(data: &DataSet, command: &Command) -> Outcome {
     } else {
         0
     });
-    let is_refused = tables.iter().any(|table| table.rejects.len() > most_bad)
+    let is_refused = command.has_stale_file && command.stale.is_none()
+        || command.has_stale_file && command.stale == Some("delete") && scored == 0
+        || tables.iter().any(|table| table.rejects.len() > most_bad)
         || scored == 0 && rejected > 0
         || scored > 0 && has_kept.contains(&false)
         || command.keep.iter().any(|name| no_header_has(name, &parts, &data.style, command))

@@ -19,12 +19,15 @@ pub fn write_part(part: &mut Part, style: &Style, folder: &Folder) {
         layout if layout.is_csv() && !style.has_no_header => (header(part), "\n", "\n"),
         _ => (String::new(), "\n", "\n"),
     };
-    let mut file = "junk\n".repeat(style.junk_lines) + &top;
+    let ended = |text: &str| text.replace('\n', if style.has_crlf { "\r\n" } else { "\n" });
+    let [top, between, bottom] = [&top, between, bottom].map(ended);
+    let mut file = String::from(if style.has_byte_order_mark { "\u{feff}" } else { "" });
+    file += &(ended("junk\n").repeat(style.junk_lines) + &top);
     let mut line = 1 + file.matches('\n').count();
     for row in 0..part.records.len() {
         let start = file.len();
         file += &spelt(&part.records[row], part, style);
-        file += if row + 1 < part.records.len() { between } else { "" };
+        file += if row + 1 < part.records.len() { &between } else { "" };
         if row == 50 && part.layout.is_csv() && row + 1 < part.records.len() {
             // Files that were joined repeat their header.
             file += &top;
@@ -32,7 +35,7 @@ pub fn write_part(part: &mut Part, style: &Style, folder: &Folder) {
         part.records[row].line = line;
         line += file[start..].matches('\n').count();
     }
-    file += bottom;
+    file += &bottom;
     let bytes = if style.is_latin {
         file.chars().map(|letter| letter as u8).collect()
     } else {
