@@ -60,7 +60,7 @@ pub enum Code {
     NestedTiles,
     /// A JSON key that is in use appears twice.
     RepeatedKey,
-    /// The last row has the id `Total`, so it may add up the others.
+    /// The last row has an id such as `Total`, so it may add up the others.
     Total,
     /// In a judge's file, a count is no whole number or has too few tiles after it.
     WrongCount,

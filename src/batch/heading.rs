@@ -10,16 +10,23 @@ pub(crate) struct Heading {
     pub spelt: String,
     /// Normalised.
     pub name: String,
+    /// It is the first of several tile columns, so it holds no whole set whatever its name is.
+    pub is_first_tile: bool,
 }
 
 impl Heading {
     pub fn new(spelt: &str) -> Self {
-        Self { spelt: spelt.to_owned(), name: normalise(spelt) }
+        Self { spelt: spelt.to_owned(), name: normalise(spelt), is_first_tile: false }
     }
 
     /// What tells it from other fields: its spelling, unless it holds the `tiles`.
     pub fn key(&self, tiles: &str) -> &str {
         if self.name == tiles { &self.name } else { &self.spelt }
+    }
+
+    /// Whether it holds each record's set, given the normalised name of the `tiles`.
+    pub fn holds_set(&self, tiles: &str) -> bool {
+        self.name == tiles && !self.is_first_tile
     }
 
     /// The name of a column that repeats this one.

@@ -56,7 +56,7 @@ impl Schema {
     }
 
     pub fn holds_tiles(&self, column: usize) -> bool {
-        self.key(column) == self.tiles
+        self.columns[column].heading.holds_set(&self.tiles)
     }
 
     /// A constant stands in for a record's own field, however that is spelt.

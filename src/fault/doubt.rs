@@ -41,10 +41,35 @@ pub(crate) enum Doubt {
     )]
     SpaceBeforeList(String),
     #[error(
-        "there is no header, but the numbers of the first row count up as years do; pass \
-         --skip-lines {lines} if that row names the columns, or --columns {ids}tiles if it is a set"
+        "there is no header, and the numbers after the ids are in order, or nearly so; \
+         pass --columns id,serial,tiles if they are no tiles, or --columns id,tiles if they are"
     )]
-    YearsAsHeader { lines: u64, ids: &'static str },
+    OrderedAfterIds,
+    #[error(
+        "there is no header, but the numbers of the first row count up as the names of columns do; \
+         pass --skip-lines {lines} --columns {ids}tiles if they are names, or --columns {ids}tiles if they are tiles"
+    )]
+    NumbersAsHeader { lines: u64, ids: &'static str },
+    #[error(
+        "there is no header, and the first row starts with the number of rows below it; \
+         pass --skip-lines {0} if it counts them, or --columns tiles if it is a set"
+    )]
+    CountOfRows(u64),
+    #[error(
+        "there is no header, and numbers follow the list `{list}` in every row; pass \
+         --columns {before}tiles if those numbers are the tiles, or --as-is if the list is"
+    )]
+    NumbersAfterList { list: String, before: String },
+    #[error(
+        "each record has one tile, and a number in `{field}` that may be another; if it is, name \
+         the tiles' columns t1, t2 and so on, or save each set as one list; if not, pass {flag}"
+    )]
+    NumberBesideTile { field: String, flag: String },
+    #[error(
+        "each row has one cell more than the header has names, as when rows have names of their \
+         own; add a name at the front, or pass --skip-lines {lines} --columns {columns}"
+    )]
+    NameMissing { lines: u64, columns: String },
     #[error(
         "there is no header, and each row ends with the score of its other cells; \
          pass --columns {0}tiles,expected if that is no tile, or --columns {0}tiles if it is"

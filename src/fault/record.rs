@@ -42,6 +42,11 @@ pub(crate) enum Fault {
     #[error("the row has {found} of its {wanted} cells; add the others, even if they are empty")]
     ShortRow { found: usize, wanted: usize },
     #[error(
+        "the last row has {found} of its {wanted} cells and no line end, so the file may be cut \
+         short; end the line if the row is whole"
+    )]
+    CutRow { found: usize, wanted: usize },
+    #[error(
         "the row ends in an empty cell, which may be padding or the last name of --columns; \
          remove the padding, or write NA for a missing value"
     )]
@@ -81,10 +86,10 @@ pub(crate) enum Fault {
     )]
     NoText { column: String, why: String },
     #[error(
-        "the last row has the id `Total`, so it may add up the others; \
+        "the last row has the id `{0}`, so it may add up the others; \
          remove it, skip it with --skip-bad, or pass --as-is to score it"
     )]
-    Total,
+    Total(String),
     #[error(
         "`{0}` stands where a count of tiles is due; mend it, or pass --from csv or --from jsonl \
          if this is no judge's file"
@@ -156,6 +161,7 @@ impl Fault {
             }
             Self::ExtraCell { .. }
             | Self::ShortRow { .. }
+            | Self::CutRow { .. }
             | Self::UnclearLastCell
             | Self::EscapedDelimiter(_) => Code::WrongCells,
             Self::OtherHeader(_) => Code::OtherHeader,
@@ -165,7 +171,7 @@ impl Fault {
             Self::NoTilesKey { .. } => Code::NoTilesKey,
             Self::Nested(_) => Code::NestedTiles,
             Self::RepeatedKey(_) => Code::RepeatedKey,
-            Self::Total => Code::Total,
+            Self::Total(_) => Code::Total,
             Self::NotACount(_) | Self::CutShort { .. } => Code::WrongCount,
             Self::Doubt(_) => return None,
         })

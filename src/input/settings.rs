@@ -60,6 +60,10 @@ impl ReadSettings {
             pause_interval: Duration::from_millis(50),
             hints: Hints {
                 wanted: Wanted::default(),
+                tiles: TileRules {
+                    padding: Padding::new(options.pad.as_deref()),
+                    ..TileRules::default()
+                },
                 format,
                 delimiter,
                 columns,

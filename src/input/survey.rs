@@ -110,7 +110,7 @@ impl Survey {
             let key = heading.key(tiles);
             let field = survey.field(heading, key, matches!(member.cell, Cell::Json(..)));
             field.is_constant &= member.is_constant;
-            if depth == Depth::Types && (key != tiles || member.is_constant) {
+            if depth == Depth::Types && (!heading.holds_set(tiles) || member.is_constant) {
                 let values = &values[member.heading];
                 field.seen.join(shown(values, Some(key), member.is_constant, file, settings));
             }

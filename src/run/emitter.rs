@@ -13,7 +13,7 @@ use crate::error::{Error, Remark};
 use crate::fault::Notice;
 use crate::game::Play;
 use crate::output::{FileWriter, Out, TextWriter};
-use crate::text::layout::{Headers, SingleTiles};
+use crate::text::layout::{Headers, OtherCells, RowCount, SingleTiles};
 use crate::wording::excerpt;
 
 const MISMATCHES_TOLD: u64 = 5;
@@ -30,6 +30,9 @@ struct CurrentInput {
     has_records: bool,
     /// Watches the ids, if the opening held one tile in each row.
     single_tiles: Option<SingleTiles>,
+    /// Every cell is read as a tile, so the first row may only count the others.
+    may_count_rows: bool,
+    row_count: Option<RowCount>,
     /// The topics of the notices that have been told.
     told: Vec<&'static str>,
 }
@@ -72,12 +75,17 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn flush(&mut self) -> Result<(), Error> {
-        self.results.as_mut().map_or(Ok(()), |writer| writer.flush())
+        if let Some(writer) = &mut self.results {
+            writer.flush()?;
+        }
+        Ok(())
     }
 
     /// Completes the results and the rejects.
     pub fn finish(&mut self) -> Result<(), Error> {
-        self.results.take().map_or(Ok(()), FileWriter::finish)?;
+        if let Some(writer) = self.results.take() {
+            writer.finish()?;
+        }
         self.finish_rejects()
     }
 
@@ -110,7 +118,10 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn finish_rejects(&mut self) -> Result<(), Error> {
-        self.rejects.as_mut().map_or(Ok(()), TextWriter::finish).map_err(Error::WriteRejects)
+        if let Some(writer) = &mut self.rejects {
+            writer.finish().map_err(Error::WriteRejects)?;
+        }
+        Ok(())
     }
 
     /// Passes on what is known about an input before its records, or refuses it.
@@ -129,6 +140,7 @@ impl<'a> Emitter<'a> {
         }
         let rules = &plan.settings.rules;
         if !rules.as_is {
+            self.input.may_count_rows = opened.other_cells == OtherCells::AllTiles;
             self.headers.add(opened.other_cells, file);
             if let Some(doubt) = self.headers.any_doubt() {
                 return Err(doubt.refusal("", None));
@@ -144,14 +156,28 @@ impl<'a> Emitter<'a> {
     /// Looks at a batch for what no single record shows.
     fn watch(&mut self, scored: &ScoredBatch) -> Result<(), Error> {
         let numbered = scored.numbered(self.total.position);
-        self.input.has_records |= scored.batch.count() > 0;
-        if scored.status.has_single_tiles {
-            self.input.single_tiles.get_or_insert_default();
+        let input = &mut self.input;
+        if input.may_count_rows && !input.has_records {
+            input.row_count = scored.first_tile.and_then(|tile| RowCount::of(numbered, tile));
         }
-        let Some(single_tiles) = &mut self.input.single_tiles else { return Ok(()) };
-        single_tiles
-            .see(&scored.batch)
-            .map_err(|(line, doubt)| doubt.refusal(numbered.file, Some(numbered.line(line))))
+        input.has_records |= scored.batch.count() > 0;
+        if scored.status.has_single_tiles {
+            input.single_tiles.get_or_insert_default();
+        }
+        if let Some(single_tiles) = &mut input.single_tiles
+            && let Err((line, doubt)) = single_tiles.see(&scored.batch)
+        {
+            return Err(doubt.refusal(numbered.file, Some(numbered.line(line))));
+        }
+        if let Some(row_count) = &mut input.row_count {
+            row_count.add(numbered);
+            let stats = &scored.status.stats;
+            let is_whole = stats.is_last && stats.failure.is_none() && !scored.batch.ends_run();
+            if is_whole && let Some((line, doubt)) = row_count.doubt() {
+                return Err(doubt.refusal(numbered.file, Some(line)));
+            }
+        }
+        Ok(())
     }
 
     /// Passes on what there is to say about a batch's records, before their results.
@@ -216,7 +242,9 @@ impl<'a> Emitter<'a> {
         }
         if status.stats.is_paused && self.summary.read() > 0 {
             self.flush()?;
-            self.rejects.as_mut().map_or(Ok(()), TextWriter::flush).map_err(Error::WriteRejects)?;
+            if let Some(writer) = &mut self.rejects {
+                writer.flush().map_err(Error::WriteRejects)?;
+            }
         }
         Ok(flow)
     }

@@ -89,6 +89,7 @@ impl<'s, 'i> Job for ScoreJob<'_, 's, 'i> {
 
         swap(&mut scored.batch.tiles.items, &mut scratch.tiles);
         read(plan, reader, &mut scratch.block, scored, &ReaderScheduler { scheduler, sink });
+        scored.first_tile = scored.batch.tiles.items.first().copied();
         scored.plays.clear();
         if plan.last_stage >= Stage::Solve {
             let tiles = &scored.batch.tiles;

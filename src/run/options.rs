@@ -147,7 +147,13 @@ impl ScoreOptions {
             for (column, name) in self.keep.iter().enumerate() {
                 table.push(name.trim(), Content::Kept(column));
             }
-            return Columns::settle(table, self.schema_without_survey(), file, survey);
+            let mut schema = self.schema_without_survey();
+            for (key, column) in &mut schema.columns {
+                let field = survey.fields.get(key);
+                column.heading.is_first_tile =
+                    field.is_some_and(|field| field.heading.is_first_tile);
+            }
+            return Columns::settle(table, schema, file, survey);
         }
         if survey.json_fields > MOST_JSON_FIELDS {
             let message = format!(

@@ -11,6 +11,8 @@ use crate::output::{Encoded, EncodedText};
 pub(super) struct ScoredBatch {
     pub status: InputStatus,
     pub batch: Batch,
+    /// The batch's first tile. The others may have been given back by the time that it is emitted.
+    pub first_tile: Option<u32>,
     pub plays: Vec<Play>,
     pub summary: Summary,
     pub results: Encoded,

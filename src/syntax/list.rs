@@ -1,6 +1,6 @@
 //! A list of tiles, in every spelling.
 
-use memchr::memchr;
+use memchr::{memchr, memrchr};
 
 use super::number::{Decimal, is_number, trimmed};
 use super::tile::{TileRules, plain_tile, to_tile};
@@ -11,6 +11,7 @@ use crate::wording::excerpt;
 /// What Hive writes between the items of an array.
 const HIVE_SEPARATOR: u8 = 0x02;
 const SEPARATORS: [u8; 4] = [b',', b';', b'|', HIVE_SEPARATOR];
+pub(crate) const CALL_CLOSER: &[u8] = b"])";
 
 /// Gathers one set, item by item, at the end of `tiles`.
 pub(crate) struct SetReader<'a> {
@@ -208,16 +209,33 @@ pub(crate) fn after_opener(text: &[u8]) -> Option<(&[u8], &'static [u8])> {
     };
     match text.split_at(name_length) {
         (_, [b'[', rest @ ..]) => Some((rest, b"]")),
-        ([_, ..], [b'(', b'[', rest @ ..]) => Some((rest, b"])")),
+        ([_, ..], [b'(', b'[', rest @ ..]) => Some((rest, CALL_CLOSER)),
         (b"" | b"c", [b'(', rest @ ..]) => Some((rest, b")")),
         (b"", [b'{', rest @ ..]) => Some((rest, b"}")),
         _ => None,
     }
 }
 
+/// Whether `end` is all that stands after the items of a list with this `closer`. A call may have
+/// named arguments there, as in `array([42, 13], dtype=int32)`.
+#[inline(always)]
+pub(crate) fn closes_list(end: &[u8], closer: &[u8]) -> bool {
+    end == closer || closer == CALL_CLOSER && has_named_arguments(end)
+}
+
+fn has_named_arguments(end: &[u8]) -> bool {
+    let [b']', b',', arguments @ .., b')'] = end else { return false };
+    let Some(equals) = memchr(b'=', arguments) else { return false };
+    let name = arguments[..equals].trim_ascii();
+    !name.is_empty()
+        && name.iter().all(|&byte| byte.is_ascii_alphabetic() || byte == b'_')
+        && memchr(b'[', arguments).is_none()
+}
+
 fn within_brackets(text: &[u8]) -> Option<&[u8]> {
     let (rest, closer) = after_opener(trimmed(text))?;
-    rest.strip_suffix(closer)
+    let (items, end) = rest.split_at(memrchr(closer[0], rest)?);
+    closes_list(end, closer).then_some(items)
 }
 
 pub(crate) fn is_bracketed_list(text: &[u8]) -> bool {
@@ -262,6 +280,8 @@ mod tests {
             "('42', 13.0)",
             "Int32[42, 13]",
             "np.array([42 13])",
+            "array([42, 13],\n      dtype=int32)",
+            "tensor([42., 13.], device='cuda:0', grad_fn=<AddBackward0>)",
             "42\x0213",
         ] {
             assert_eq!(read(list), Ok(vec![42, 13]), "{list}");
@@ -274,6 +294,7 @@ mod tests {
         assert_eq!(read("1,2 3"), Err(Code::MixedSeparators));
         assert_eq!(read("1,,3"), Err(Code::Gap));
         assert_eq!(read("[1 ... 9]"), Err(Code::TruncatedList));
+        assert_eq!(read("array([1], 3)"), Err(Code::NotANumber));
         assert_eq!(read("range(1, 10)"), Err(Code::NotANumber));
     }
 

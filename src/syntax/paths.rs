@@ -1,7 +1,7 @@
 //! Dotted paths into JSON objects, such as `board.tiles`. The text may be cut short.
 
-use super::json::{members, skip_space};
-use super::names::{matches, normalise};
+use super::json::members;
+use super::names::matches;
 use crate::wording::excerpt;
 
 /// Where a value starts, and how many objects it is inside.
@@ -29,44 +29,17 @@ pub(crate) fn find(text: &[u8], start: usize, path: &str) -> Vec<Found> {
     if here.is_empty() { deeper } else { here }
 }
 
-/// The flag that would read an object whose `tiles`, or whose records, are further in.
-pub(crate) fn advice(object: &[u8], tiles: &str) -> Option<String> {
-    /// Bounds the search in a deeply nested record.
-    const DEEPEST: usize = 6;
-    let has_tiles = |at: usize| !find(object, at, tiles).is_empty();
-    let first_item =
-        |at: usize| (object.get(at) == Some(&b'[')).then(|| skip_space(object, at + 1));
-    let mut level = vec![(String::new(), 0)];
-    for _ in 0..DEEPEST {
-        let mut next_level = Vec::new();
-        for (path, start) in level {
-            for (key, value) in members(object, start).take(1000) {
-                let path = path.clone() + &normalise(&key);
-                if has_tiles(value) {
-                    return Some(format!(
-                        "pass --tiles {}",
-                        shell_word(&format!("{path}.{tiles}"))
-                    ));
-                }
-                if first_item(value)
-                    .is_some_and(|item| has_tiles(item) || first_item(item).is_some())
-                {
-                    return Some(format!(
-                        "if it holds the records, pass --records {}",
-                        shell_word(&path)
-                    ));
-                }
-                next_level.extend((next_level.len() < 1000).then(|| (path + ".", value)));
-            }
-        }
-        level = next_level;
-    }
-    None
-}
-
 /// A name as it would be typed after a flag.
 pub(crate) fn shell_word(name: &str) -> String {
-    let is_one_word = !name.is_empty()
-        && name.chars().all(|letter| letter.is_alphanumeric() || "._".contains(letter));
-    if is_one_word { excerpt(name) } else { format!("'{}'", excerpt(name)) }
+    if is_one_word(name) { excerpt(name) } else { format!("'{}'", excerpt(name)) }
+}
+
+/// Some names as they would be typed after a flag that takes several.
+pub(crate) fn shell_list(names: &[&str]) -> String {
+    let list = names.iter().map(excerpt).collect::<Vec<_>>().join(",");
+    if names.iter().all(|name| is_one_word(name)) { list } else { format!("'{list}'") }
+}
+
+fn is_one_word(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || "._".contains(letter))
 }

@@ -4,34 +4,57 @@ use memchr::memchr2_iter;
 
 use super::framing::Framing;
 
-const TOTAL: &[u8] = b"total";
+/// An id is that of a total if it has one of these words, or is one of these names.
+const WORDS: [&[u8]; 2] = [b"total", b"totals"];
+const NAMES: [&[u8]; 2] = [b"sum", b"all"];
 
 pub(crate) fn is_total(id: &[u8]) -> bool {
-    id.trim_ascii().eq_ignore_ascii_case(TOTAL)
+    is_among(id.trim_ascii(), NAMES)
+        || id.split(|&byte| !is_in_word(byte)).any(|word| is_among(word, WORDS))
 }
 
-/// Where the last of these whole records starts, if its id may be `Total`. Blank rows do not count.
+/// Where the last of these whole records starts, if its id may be that of a total. Blank rows do
+/// not count.
 pub(crate) fn possible_total(text: &[u8], framing: Framing) -> Option<usize> {
     if matches!(framing, Framing::CountedSets) {
         return None;
     }
     let end = text.iter().rposition(u8::is_ascii_alphanumeric)? + 1;
     // The start of a JSON value is found only by a walk from the top, which is seldom needed.
-    if matches!(framing, Framing::JsonValues) && !mentions_total(text) {
+    if matches!(framing, Framing::JsonValues) && !mentions_total(text, framing) {
         return None;
     }
     let start = framing.last_boundary(&text[..end]).unwrap_or(0);
-    mentions_total(&text[start..]).then_some(start)
+    mentions_total(&text[start..], framing).then_some(start)
 }
 
-/// Whether the word stands on its own somewhere, and not as a JSON key.
-fn mentions_total(text: &[u8]) -> bool {
-    // Every JSON record has the first letter in a key, so the search is for the second.
-    memchr2_iter(b'o', b'O', text).filter_map(|second| second.checked_sub(1)).any(|start| {
-        let Some((word, after)) = text[start..].split_at_checked(TOTAL.len()) else { return false };
-        is_total(word)
-            && !text[..start].last().is_some_and(u8::is_ascii_alphanumeric)
-            && !after.first().is_some_and(u8::is_ascii_alphanumeric)
+/// Whether some value in `text` may be the id of a total. A JSON key is none.
+fn mentions_total(text: &[u8], framing: Framing) -> bool {
+    // Each of the words has an `l` or an `m`, and a run of tiles has neither.
+    let mut letters = memchr2_iter(b'l', b'L', text).chain(memchr2_iter(b'm', b'M', text));
+    letters.any(|at| {
+        // No longer word matters, so a long one is not followed to its ends.
+        let length = |bytes: &mut dyn Iterator<Item = &u8>| {
+            bytes.take(8).take_while(|&&byte| is_in_word(byte)).count()
+        };
+        let start = at - length(&mut text[..at].iter().rev());
+        let end = at + length(&mut text[at..].iter());
+        let (before, word, after) = (&text[..start], &text[start..end], &text[end..]);
+        // A pipe must not hold back a JSON record because its prose says "all".
+        let is_in_prose = || {
+            !matches!(framing, Framing::CsvRows { .. })
+                && before.ends_with(b" ")
+                && before.trim_ascii_end().last().is_some_and(u8::is_ascii_alphabetic)
+        };
+        (is_among(word, WORDS) || is_among(word, NAMES) && !is_in_prose())
             && !after.starts_with(b"\":")
     })
+}
+
+fn is_in_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || !byte.is_ascii()
+}
+
+fn is_among(word: &[u8], known: [&[u8]; 2]) -> bool {
+    known.iter().any(|known| word.eq_ignore_ascii_case(known))
 }

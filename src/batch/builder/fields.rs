@@ -32,8 +32,11 @@ impl RecordBuilder<'_> {
     ) -> Result<(), Fault> {
         self.set_id(id)?;
         let id = || self.batch.value(self.draft.id, 0);
-        if self.is_last && id().text().is_some_and(|id| is_total(&id)) {
-            return Err(Fault::Total);
+        if self.is_last
+            && let Some(id) = id().text()
+            && is_total(&id)
+        {
+            return Err(Fault::Total(excerpt(id)));
         }
         if self.rules.require_ids && matches!(id(), Value::Missing | Value::Json(b"\"\"")) {
             return Err(Fault::NoId);

@@ -31,6 +31,8 @@ pub(crate) struct RecordBuilder<'a> {
     pub is_transcoded: bool,
     /// The record is the last of its input, where a row of totals would stand.
     pub is_last: bool,
+    /// The text ends with the record, which may therefore be cut short.
+    pub lacks_line_end: bool,
     /// The slot of each field of the binding, and of any that have turned up since.
     pub slots: Cow<'a, [Slot]>,
     /// The bytes that are left for more records, and those that the last accepted one took.
@@ -67,6 +69,7 @@ impl<'a> RecordBuilder<'a> {
             binding,
             is_transcoded: false,
             is_last: false,
+            lacks_line_end: false,
             slots: Cow::Borrowed(&binding.slots),
             room: rules.batch_size,
             accepted_size: 0,

@@ -10,7 +10,11 @@ use crate::syntax::number::trimmed;
 impl RecordBuilder<'_> {
     #[inline(always)]
     pub fn set_reader(&mut self) -> SetReader<'_> {
+        let rows = self.batch.rows();
         let Batch { tiles, transcript, .. } = &mut *self.batch;
+        if let Some(transcript) = transcript {
+            transcript.keep_rows(rows);
+        }
         let notice = &mut self.draft.notice;
         SetReader::new(&self.rules.tiles, &mut tiles.items, notice, transcript.as_mut())
     }

@@ -7,8 +7,9 @@ use arrow_schema::{DataType, FieldRef, Fields};
 use crate::batch::Heading;
 use crate::syntax::names::{Wanted, matches};
 use crate::syntax::paths::shell_word;
-use crate::text::layout::csv::Header;
 use crate::text::layout::csv::named::{NamedColumns, all_columns};
+use crate::text::layout::csv::{ColumnKind, Header};
+use crate::text::layout::may_be_stray_tile;
 use crate::wording::{counted, excerpt};
 
 /// A column, or a field inside one.
@@ -42,6 +43,8 @@ pub(crate) struct ParquetLayout {
     /// The kept columns, and their names.
     pub kept: Vec<Path>,
     pub headings: Vec<Heading>,
+    /// The name of another column of numbers, which might hold a tile.
+    pub stray_number: Option<String>,
 }
 
 impl ParquetLayout {
@@ -60,28 +63,32 @@ impl ParquetLayout {
             }
         }
         let is_tiles = |path: &Path| matches(path.dotted().as_bytes(), &wanted.tiles.text);
-        let holds_lists = |path: &Path| match path.field().data_type() {
-            DataType::Struct(_) | DataType::Map(..) => false,
-            kind => kind.is_nested() || !kind.is_numeric() && is_tiles(path),
+        let kind = |path: &Path| match path.field().data_type() {
+            DataType::Struct(_) | DataType::Map(..) => ColumnKind::Other,
+            kind if kind.is_numeric() => ColumnKind::Numbers,
+            kind if kind.is_nested() || is_tiles(path) => ColumnKind::Lists,
+            _ => ColumnKind::Other,
         };
-        let (names, holds_lists): (Vec<_>, Vec<_>) =
-            paths.iter().map(|path| (path.dotted(), holds_lists(path))).unzip();
+        let (names, kinds): (Vec<_>, Vec<_>) =
+            paths.iter().map(|path| (path.dotted(), kind(path))).unzip();
         let header = Header { is_supplied: false, ..Header::supplied(&names) };
-        let named = NamedColumns::of(&header, &holds_lists, wanted)
+        let named = NamedColumns::of(&header, &kinds, wanted)
             .map_err(|refusal| advice(fields, wanted).unwrap_or(refusal))?;
         let path = |column: usize| paths[column].clone();
         let (kept, headings) = if wanted.keep_all {
             // A field inside a struct is carried with that struct.
-            all_columns(
-                fields.len(),
-                [named.id, named.expected],
-                (None, &wanted.tiles.text),
-                &names,
-            )
+            let in_results = [named.id, named.expected];
+            all_columns(fields.len(), in_results, &named.tiles, &wanted.tiles.text, &names)
         } else {
             named.kept.into_iter().unzip()
         };
+        let is_stray = |&column: &usize| {
+            kinds[column] == ColumnKind::Numbers
+                && ![named.id, named.tiles.columns().first().copied()].contains(&Some(column))
+                && may_be_stray_tile(&Heading::new(&names[column]), wanted)
+        };
         Ok(Self {
+            stray_number: (0..names.len()).find(is_stray).map(|column| names[column].clone()),
             tiles: named.tiles.columns().iter().copied().map(path).collect(),
             id: named.id.map(path),
             expected: named.expected.map(path),
@@ -112,7 +119,10 @@ fn advice(fields: &Fields, wanted: &Wanted) -> Option<String> {
         }
         _ => None,
     };
-    let path = fields.iter().find_map(inside).filter(|_| find(fields, tiles).is_none())?;
+    if find(fields, tiles).is_some() {
+        return None;
+    }
+    let path = fields.iter().find_map(inside)?;
     Some(format!(
         "no column is called `{}`, but a struct holds one; pass --tiles {}",
         excerpt(tiles),

@@ -14,6 +14,7 @@ use super::tiles::{Items, Tiles};
 use crate::batch::{Batch, Binding, RecordBuilder, Rules, Schema, Value};
 use crate::fault::{Doubt, Fault, Notice};
 use crate::parquet::spelling::{SpeltValues, TextColumn};
+use crate::syntax::names::Name;
 use crate::text::layout::OPENING_ROWS;
 use crate::text::parse::{OpeningTraits, check_rows};
 use crate::wording::excerpt;
@@ -214,9 +215,13 @@ pub(crate) fn check_opening(
     file: &RowRules,
 ) -> Result<OpeningTraits, (u64, Doubt)> {
     let opening = DecodedRows { roots: rows.roots.clone(), count: rows.count.min(OPENING_ROWS) };
-    let has_one_column = file.layout.tiles.len() == 1;
-    check_rows(file.rules, has_one_column, |batch, rules| {
+    let bare_tiles = match &file.layout.tiles[..] {
+        [only] => Some(Name { text: only.dotted(), chosen: file.rules.wanted.tiles.chosen }),
+        _ => None,
+    };
+    let read = |batch: &mut Batch, rules: &Rules| {
         // Damage is reported when the rows are read in earnest.
         _ = fill(batch, &opening, &RowRules { rules, are_last: false, ..*file });
-    })
+    };
+    check_rows(file.rules, bare_tiles, read, || file.layout.stray_number.clone())
 }

@@ -65,9 +65,13 @@ impl<'o> CountLines<'o> {
 
     /// How many sets the `lines` hold, if each fills whole lines below its count, and there is one.
     fn counted_sets(&self, mut lines: &[Line]) -> Option<u64> {
+        // A set of no tiles is bad, so it is no evidence either way.
+        if lines.iter().all(|line| line.count == Some(0)) {
+            return None;
+        }
         let mut sets = 0;
         while let [first, rest @ ..] = lines {
-            let mut lacking = first.count.filter(|&count| count > 0)?;
+            let mut lacking = first.count?;
             lines = rest;
             while let (1.., [line, later @ ..]) = (lacking, lines) {
                 lacking = lacking.checked_sub(line.words)?;

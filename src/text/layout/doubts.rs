@@ -4,12 +4,14 @@ use memchr::{memchr_iter, memchr2};
 
 use super::guess::Layout;
 use super::single_tiles::SingleTiles;
-use crate::batch::Batch;
+use crate::batch::{Batch, Heading};
 use crate::fault::Doubt;
 use crate::syntax::framing::Framing;
 use crate::syntax::lines::{lines, skip_while};
 use crate::syntax::list::after_opener;
-use crate::syntax::number::Decimal;
+use crate::syntax::names::{Name, Wanted};
+use crate::syntax::number::{Decimal, is_number};
+use crate::syntax::paths::shell_word;
 use crate::syntax::quotes::segments;
 use crate::syntax::tile::to_tile;
 use crate::syntax::transcript::Transcript;
@@ -101,9 +103,10 @@ fn check_rounding(tiles: &[SpeltTile]) -> Result<(), Doubt> {
 fn check_groups(transcript: &Transcript, records: &Batch) -> Result<(), Doubt> {
     let groups: Option<Vec<_>> = transcript.lists.iter().map(digit_groups).collect();
     let are_all_lists = transcript.lists.len() >= records.rows();
-    let Some(groups) = groups.filter(|_| are_all_lists && records.rows() > 1) else {
+    let Some(groups) = groups else { return Ok(()) };
+    if !are_all_lists || records.rows() < 2 {
         return Ok(());
-    };
+    }
     // Lists such as `120,337` are just what sets of three-digit tiles look like.
     match groups.iter().position(|groups| groups.len() > 1 && groups[0].len() < 3) {
         Some(place) => Err(Doubt::GroupedLists(excerpt(&transcript.lists[place]))),
@@ -123,11 +126,45 @@ fn digit_groups(text: &[u8]) -> Option<Vec<&[u8]>> {
     is_grouped.then_some(groups)
 }
 
-/// Says whether all the rows hold one bare tile, and refuses them if their ids do not differ.
-pub(crate) fn check_single_tiles(records: &Batch) -> Result<bool, (u64, Doubt)> {
-    let are_single = records.first_list.is_none() && records.tiles.total() == records.rows();
-    if are_single {
-        SingleTiles::default().see(records)?;
+/// Says whether all the rows hold one bare tile. It refuses them if their ids do not differ, or if
+/// `stray_number` names a field in which each has a number. `tiles` is the name of that one tile.
+pub(crate) fn check_single_tiles(
+    records: &Batch,
+    tiles: &Name,
+    stray_number: impl FnOnce() -> Option<String>,
+) -> Result<bool, (u64, Doubt)> {
+    if records.first_list.is_some() || records.tiles.total() != records.rows() {
+        return Ok(false);
     }
-    Ok(are_single)
+    let checked = SingleTiles::default().see(records).map(|()| true);
+    let has_repeated_ids = checked.is_err() && !records.ids.is_empty();
+    if tiles.chosen || records.rows() < 2 || has_repeated_ids {
+        return checked;
+    }
+    let Some(field) = stray_number() else { return checked };
+    let flag = match checked {
+        Ok(_) => format!("--tiles {}", shell_word(&tiles.text)),
+        Err(_) => "--as-is".into(),
+    };
+    Err((records.row_lines[0], Doubt::NumberBesideTile { field: excerpt(field), flag }))
+}
+
+/// Whether a number under this `heading` could be a tile, and is no id or result.
+pub(crate) fn may_be_stray_tile(heading: &Heading, wanted: &Wanted) -> bool {
+    let ours = ["id", "score", "start", "direction", "expected", "match", "file", "line"];
+    let named = [&wanted.tiles, &wanted.id, &wanted.expected];
+    !heading.is_taken(&ours.map(String::from)) && named.iter().all(|name| name.text != heading.name)
+}
+
+/// The name of a field that may hold a tile, if each of these `records` has a number in one.
+pub(crate) fn stray_number(records: &Batch, wanted: &Wanted) -> Option<String> {
+    let mut first = None;
+    for row in 0..records.rows() {
+        let member = records.members(row).iter().find(|member| {
+            records.value(member.cell, row).text().is_some_and(|text| is_number(&text))
+                && may_be_stray_tile(&records.headings[member.heading], wanted)
+        })?;
+        first.get_or_insert(member.heading);
+    }
+    Some(records.headings[first?].spelt.clone())
 }

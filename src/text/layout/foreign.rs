@@ -14,6 +14,12 @@ pub(super) fn looks_binary(text: &[u8]) -> bool {
     text[..text.len().min(4096)].iter().fold(false, |any, &byte| any | is_binary(byte))
 }
 
+/// What to do if `text` only stands in for a file that has not been downloaded.
+pub(super) fn describe_pointer(text: &[u8]) -> Option<String> {
+    let message = "this is a Git LFS pointer, and not the data; fetch that with `git lfs pull`";
+    text.starts_with(b"version https://git-lfs").then(|| message.into())
+}
+
 /// What kind of file starts with `text`, and what to do with it.
 pub(super) fn describe(text: &[u8]) -> Option<String> {
     let format = FileFormat::from_bytes(text);

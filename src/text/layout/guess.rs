@@ -12,7 +12,7 @@ use crate::batch::Heading;
 use crate::format::Format;
 use crate::syntax::framing::Framing;
 use crate::syntax::lines::{count_line_ends, line_end, next_line};
-use crate::syntax::names::Wanted;
+use crate::syntax::names::{Name, Wanted};
 use crate::syntax::quotes::{Quoting, Style};
 
 #[derive(Clone, Debug)]
@@ -29,15 +29,20 @@ pub(crate) fn guess(opening: &Opening, hints: &Hints) -> Guessed<Layout> {
     {
         return Err(At { offset: 0, what });
     }
+    if let Some(what) = foreign::describe_pointer(opening.text) {
+        return Err(At { offset: 0, what });
+    }
     if hints.format == Some(Format::Parquet) {
         return Err(At { offset: 0, what: "this is not Parquet, so drop --from parquet".into() });
     }
     if hints.format == Some(Format::Judge) {
-        let counts = CountLines::of(opening, 0).filter(|_| !hints.as_is);
-        return match counts.and_then(|counts| counts.doubt_about_sets()) {
-            Some(doubt) => Err(At { offset: 0, what: doubt.to_string() }),
-            None => Ok(Guess { layout: Layout::Judge, body: 0, titles: 0..0, notice: None }),
-        };
+        if !hints.as_is
+            && let Some(counts) = CountLines::of(opening, 0)
+            && let Some(doubt) = counts.doubt_about_sets()
+        {
+            return Err(At { offset: 0, what: doubt.to_string() });
+        }
+        return Ok(Guess { layout: Layout::Judge, body: 0, titles: 0..0, notice: None });
     }
     let (layout, body) = match &hints.records {
         Some(path) if !opening.is_blank() => {
@@ -134,13 +139,27 @@ impl Layout {
         }
     }
 
-    /// Whether a row of one tile says nothing about the length of its set.
-    pub fn may_hold_bare_tiles(&self) -> bool {
+    /// The name of the one field that holds the tiles, if a row of one tile says nothing about the
+    /// length of its set.
+    pub fn name_of_bare_tiles(&self, wanted: &Wanted) -> Option<Name> {
         match self {
-            Self::Csv(layout) => layout.tiles.columns().len() == 1,
-            Self::Json(_) => true,
-            Self::Judge => false,
+            Self::Csv(layout) => {
+                let &[column] = layout.tiles.columns() else { return None };
+                let text = self.names().get(column).unwrap_or(&wanted.tiles.text).clone();
+                Some(Name { text, chosen: wanted.tiles.chosen })
+            }
+            Self::Json(_) => Some(wanted.tiles.clone()),
+            Self::Judge => None,
         }
+    }
+
+    /// The same layout, if every field but the id and the tiles were kept.
+    pub fn keeping_others(&self) -> Self {
+        let Self::Csv(layout) = self else { return self.clone() };
+        let left_out = [layout.id, layout.tiles.columns().first().copied()];
+        let (kept, headings) =
+            csv::named::all_columns(layout.width, left_out, &layout.tiles, "", self.names());
+        Self::Csv(CsvLayout { kept, headings, ..layout.clone() })
     }
 
     pub fn other_cells(&self) -> OtherCells {

@@ -6,6 +6,7 @@ use crate::fault::Notice;
 use crate::format::Format;
 use crate::syntax::names::Wanted;
 use crate::syntax::quotes::Quoting;
+use crate::syntax::tile::TileRules;
 
 /// A guess looks at no more than this many rows below the header.
 pub(crate) const OPENING_ROWS: usize = 100;
@@ -32,6 +33,8 @@ impl Opening<'_> {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Hints {
     pub wanted: Wanted,
+    /// What a tile is. It tells the rows that would be scored from the bad ones.
+    pub tiles: TileRules,
     pub format: Option<Format>,
     pub delimiter: Option<u8>,
     pub quoting: Quoting,

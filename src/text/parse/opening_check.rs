@@ -4,7 +4,7 @@ use super::trial::{read_all, trial};
 use crate::batch::{Batch, Rules};
 use crate::fault::Doubt;
 use crate::syntax::lines::count_line_ends;
-use crate::syntax::names::Wanted;
+use crate::syntax::names::{Name, Wanted};
 use crate::syntax::transcript::Transcript;
 use crate::text::layout::{self, Guess, Layout, OPENING_ROWS};
 
@@ -49,10 +49,14 @@ pub(crate) fn check_opening(
     if !layout::may_raise_doubt(rows, layout) && starts_with_plain_set(rows, layout, rules) {
         return Ok(OpeningTraits::default());
     }
-    check_rows(rules, layout.may_hold_bare_tiles(), |batch, rules| {
-        read_all(rows, layout, rules, batch)
-    })
-    .map_err(|(line, doubt)| (line_at(body) + line, doubt))
+    let stray_number = || {
+        let wanted =
+            Wanted { check: false, keep: Vec::new(), keep_all: true, ..rules.wanted.clone() };
+        layout::stray_number(&trial(rows, &layout.keeping_others(), rules, wanted), &rules.wanted)
+    };
+    let read = |batch: &mut Batch, rules: &Rules| read_all(rows, layout, rules, batch);
+    check_rows(rules, layout.name_of_bare_tiles(&rules.wanted), read, stray_number)
+        .map_err(|(line, doubt)| (line_at(body) + line, doubt))
 }
 
 /// Whether the first record shows at once that the rows are not one number each.
@@ -64,10 +68,12 @@ fn starts_with_plain_set(rows: &[u8], layout: &Layout, rules: &Rules) -> bool {
 }
 
 /// Checks the records that `read` adds to a batch, under rules that note how they are written.
+/// If their tiles may be bare ones, those have a name. See [`layout::check_single_tiles`].
 pub(crate) fn check_rows(
     rules: &Rules,
-    may_hold_bare_tiles: bool,
+    bare_tiles: Option<Name>,
     read: impl FnOnce(&mut Batch, &Rules),
+    stray_number: impl FnOnce() -> Option<String>,
 ) -> Result<OpeningTraits, (u64, Doubt)> {
     if rules.as_is {
         return Ok(OpeningTraits::default());
@@ -79,12 +85,16 @@ pub(crate) fn check_rows(
     if let Some(doubt) = batch.doubt.take() {
         return Err(doubt);
     }
-    let transcript = batch.transcript.take().unwrap_or_default();
+    let mut transcript = batch.transcript.take().unwrap_or_default();
+    transcript.keep_rows(batch.rows());
     let first_line = batch.row_lines.first().copied().unwrap_or(0);
-    let at_top = |doubt| (first_line, doubt);
-    let may_be_bare = may_hold_bare_tiles && !rules.has_named_columns;
-    Ok(OpeningTraits {
-        allows_points: layout::check_numbers(&transcript, &batch).map_err(at_top)?,
-        has_single_tiles: may_be_bare && layout::check_single_tiles(&batch)?,
-    })
+    let allows_points =
+        layout::check_numbers(&transcript, &batch).map_err(|doubt| (first_line, doubt))?;
+    let has_single_tiles = match bare_tiles {
+        Some(tiles) if !rules.has_named_columns => {
+            layout::check_single_tiles(&batch, &tiles, stray_number)?
+        }
+        _ => false,
+    };
+    Ok(OpeningTraits { allows_points, has_single_tiles })
 }

@@ -104,6 +104,7 @@ fn read_general(
     let limit = builder.rules.max_record_size;
     let length = parser.row_end(&text[..text.len().min(limit.saturating_add(1))]);
     let row = &text[..length];
+    builder.lacks_line_end = length == text.len();
     let outcome = if length > limit {
         Err(Fault::TooLong { limit, hint: parser.why_too_long(row) })
     } else {

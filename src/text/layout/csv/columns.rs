@@ -27,6 +27,8 @@ pub(crate) struct CsvLayout {
     pub width: usize,
     /// The columns that a row must have.
     pub required: usize,
+    /// The first Wide rows all have every cell, so a last one that lacks some may be cut short.
+    pub has_full_rows: bool,
     /// The file was typed with spaces round its cells, so they are no part of an id.
     pub is_spaced: bool,
 }
@@ -56,6 +58,12 @@ pub(crate) struct WideColumns {
 }
 
 impl TileColumns {
+    /// The heading of a `column` with this `name`.
+    pub(super) fn heading(&self, column: usize, name: &str) -> Heading {
+        let is_first_tile = matches!(self.columns(), [first, _, ..] if *first == column);
+        Heading { is_first_tile, ..Heading::new(name) }
+    }
+
     /// The columns in the order of the tiles. A ragged list counts as one.
     pub fn columns(&self) -> &[usize] {
         match self {
@@ -104,6 +112,9 @@ impl fmt::Display for CsvLayout {
                 write!(f, "tiles in {}", counted(columns.len() as u64, "column"))
             }
         }?;
-        self.id.map_or(Ok(()), |column| write!(f, ", ids in column {}", column + 1))
+        if let Some(column) = self.id {
+            write!(f, ", ids in column {}", column + 1)?;
+        }
+        Ok(())
     }
 }

@@ -6,11 +6,11 @@ use super::find_header::{FoundHeader, find_header};
 use super::header::{Counting, Header, is_header};
 use super::quoting::{check_top, needs_backslashes};
 use super::rows::{MOST_COLUMNS, OpeningRow, OpeningRows};
-use super::{headerless, named, stray_cells};
+use super::{headerless, named, row_widths, stray_cells};
 use crate::batch::Heading;
 use crate::fault::{Doubt, Notice};
 use crate::syntax::framing::Framing;
-use crate::syntax::lines::{count_line_ends, is_line_end, next_line};
+use crate::syntax::lines::{count_line_ends, next_line};
 use crate::syntax::names::Wanted;
 use crate::syntax::quotes::{Quoting, Style};
 use crate::text::layout::Guessed;
@@ -53,6 +53,17 @@ pub(in crate::text::layout) fn guess(opening: &Opening, hints: &Hints) -> Guesse
         None => without_header(opening, records, hints),
     };
     let mut layout = outcome.map_err(|what| At { offset: titles_end, what })?;
+    if let Some(header) = &header
+        && !hints.as_is
+    {
+        let line = opening.skipped + count_line_ends(&text[..titles_end]) + 1;
+        if !header.is_supplied
+            && let Some(doubt) = row_widths::name_missing(records, &layout, &header.spelt, line)
+        {
+            return Err(At { offset: titles_end, what: doubt.to_string() });
+        }
+        layout.has_full_rows = row_widths::has_full_rows(records, &layout, &hints.tiles);
+    }
     let header_line = &text[titles_end..records.start];
     let header_line = header_line.strip_suffix(b"\n").unwrap_or(header_line);
     let header_line = header_line.strip_suffix(b"\r").unwrap_or(header_line);
@@ -69,7 +80,9 @@ pub(in crate::text::layout) fn guess(opening: &Opening, hints: &Hints) -> Guesse
 
 /// The guess under which a backslash escapes a quote, if the opening makes sense in no other way.
 fn guess_with_backslashes(opening: &Opening, hints: &Hints) -> Option<Guess<CsvLayout>> {
-    memchr::memmem::find(whole_cells(opening), b"\\\"").filter(|_| !hints.knows_escape)?;
+    if hints.knows_escape || memchr::memmem::find(whole_cells(opening), b"\\\"").is_none() {
+        return None;
+    }
     let hints = Hints { quoting: Quoting::Backslash, knows_escape: true, ..hints.clone() };
     let escaped = guess(opening, &hints).ok()?;
     needs_backslashes(whole_lines(opening), escaped.layout.style.delimiter).then_some(escaped)
@@ -85,10 +98,10 @@ fn keep_columns(
 ) -> Result<(), Doubt> {
     if wanted.keep_all {
         let in_results = [layout.id, layout.expected];
-        let tiles = (layout.tile_columns(), &*wanted.tiles.text);
-        let (columns, headings) = named::all_columns(layout.width, in_results, tiles, spelt);
+        let (columns, headings) =
+            named::all_columns(layout.width, in_results, &layout.tiles, &wanted.tiles.text, spelt);
         let is_no_text = |heading: &&Heading| heading.spelt.contains(char::REPLACEMENT_CHARACTER);
-        if let Some(heading) = headings.iter().find(is_no_text).filter(|_| !are_valid) {
+        if !are_valid && let Some(heading) = headings.iter().find(is_no_text) {
             return Err(Doubt::NameIsNoText(excerpt(&heading.spelt)));
         }
         layout.kept = columns;
@@ -112,25 +125,41 @@ fn without_header(
     hints: &Hints,
 ) -> Result<CsvLayout, String> {
     let mut rows: Vec<_> = records.iter().collect();
-    let counts = CountLines::of(opening, records.start).filter(|_| !hints.as_is);
-    if let Some(doubt) =
-        counts.and_then(|counts| counts.doubt_about_sets().or(counts.doubt_about_tiles()))
-    {
+    let layout = headerless::layout(&rows, records.style, &hints.wanted);
+    if hints.as_is {
+        return layout;
+    }
+    // A row that the opening cuts short shows no pattern.
+    rows.pop_if(|row| !opening.is_whole && !row.has_line_end(records.text));
+    let above = &records.text[..rows.first().map_or(0, |first| first.start)];
+    let line = opening.skipped + count_line_ends(above) + 1;
+    // These come first, since a line that is no set can make the layout itself unclear.
+    let doubt = CountLines::of(opening, records.start)
+        .and_then(|counts| counts.doubt_about_sets().or(counts.doubt_about_tiles()))
+        .or_else(|| stray_cells::numbers_as_header(&rows, line));
+    if let Some(doubt) = doubt {
         return Err(doubt.to_string());
     }
-    let layout = headerless::layout(&rows, records.style, &hints.wanted)?;
-    // A row that the opening cuts short shows no pattern.
-    rows.pop_if(|row| !opening.is_whole && !is_line_end(records.text[row.next - 1]));
-    let above = &records.text[..rows.first().map_or(0, |first| first.start)];
+    let layout = layout?;
     // Nobody types a tab inside a list, and a delimiter that was named is not in doubt.
     let may_be_spaces = records.style.delimiter != b'\t' && hints.delimiter.is_none();
-    let line = opening.skipped + count_line_ends(above) + 1;
-    let doubt = stray_cells::space_before_list(&rows, records.text).filter(|_| may_be_spaces);
-    let doubt = doubt.or_else(|| stray_cells::doubt(&rows, &layout, line));
-    match doubt.filter(|_| !hints.as_is) {
-        Some(doubt) => Err(doubt.to_string()),
-        None => Ok(layout),
+    let check = |rows: &[OpeningRow]| {
+        if may_be_spaces && let Some(doubt) = stray_cells::space_before_list(rows, records.text) {
+            return Err(doubt.to_string());
+        }
+        match stray_cells::doubt(rows, &layout) {
+            Some(doubt) => Err(doubt.to_string()),
+            None => Ok(()),
+        }
+    };
+    // A cell that is no tile can make its row bad, and a bad row must not hide a pattern either.
+    check(&rows)?;
+    let count = rows.len();
+    rows.retain(|row| row.is_scored(&layout, &hints.tiles));
+    if rows.len() < count {
+        check(&rows)?;
     }
+    Ok(layout)
 }
 
 /// Whether the whole lines of `body` hold as many rows as a guess looks at.
@@ -151,8 +180,10 @@ pub(in crate::text::layout) fn has_enough_rows(body: &[u8], style: Style) -> boo
 }
 
 fn whole_lines<'a>(opening: &Opening<'a>) -> &'a [u8] {
-    let end = Framing::Lines.last_boundary(opening.text).filter(|_| !opening.is_whole);
-    &opening.text[..end.unwrap_or(opening.text.len())]
+    match Framing::Lines.last_boundary(opening.text) {
+        Some(end) if !opening.is_whole => &opening.text[..end],
+        _ => opening.text,
+    }
 }
 
 /// The opening without a cell that it cuts in two, which would be false evidence.
@@ -184,7 +215,12 @@ fn divide<'a>(
     let mut records = below_comments(top, hints);
     if settled.is_none() {
         let candidates = [&DELIMITERS[..], b" "].concat();
-        records.style.delimiter = delimiter::strongest(records, &candidates)?.unwrap_or(b',');
+        let strongest = delimiter::strongest(records, &candidates);
+        let strongest = strongest.or_else(|refusal| match delimiter_of_header(records, hints) {
+            Some(delimiter) => Ok(Some(delimiter)),
+            None => Err(refusal),
+        });
+        records.style.delimiter = strongest?.unwrap_or(b',');
     }
     let header = hints.columns.as_ref().map(Header::supplied);
     if header.is_none()
@@ -193,6 +229,14 @@ fn divide<'a>(
         return Ok(below(first, records));
     }
     Ok(Sections { titles_end: records.start, header, records })
+}
+
+/// The one delimiter in the first row, if that row is a header.
+fn delimiter_of_header(rows: OpeningRows, hints: &Hints) -> Option<u8> {
+    let first = OpeningRows { text: &rows.text[..rows.iter().next()?.next], ..rows };
+    let delimiter = delimiter::strongest(first, &DELIMITERS).ok()??;
+    let row = first.under(delimiter).iter().next()?;
+    (hints.columns.is_none() && is_other_header(&row, &hints.wanted)).then_some(delimiter)
 }
 
 fn below_comments<'a>(top: OpeningRows<'a>, hints: &Hints) -> OpeningRows<'a> {

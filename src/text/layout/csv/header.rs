@@ -91,7 +91,10 @@ impl Header {
         let names = self.names.iter().map(String::as_str).enumerate();
         let mut stems = stems::find(names.filter(|(_, name)| !has_other_use(name, wanted)));
         if let Name { text, chosen: true } = &wanted.tiles {
-            stems.retain(|stem| stem.name == stems::bare(text));
+            stems.retain(|stem| {
+                stem.name == stems::bare(text)
+                    || stem.unnumbered(&self.names).is_some_and(|at| self.names[at] == *text)
+            });
         }
         stems
     }

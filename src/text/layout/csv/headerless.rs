@@ -40,6 +40,7 @@ fn unnamed(style: Style, tiles: TileColumns) -> CsvLayout {
         header: None,
         width: 0,
         required: 0,
+        has_full_rows: false,
         is_spaced: true,
     }
 }

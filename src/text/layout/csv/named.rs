@@ -1,7 +1,6 @@
 //! What the names of a table's columns say: which hold the tiles, the id and the kept fields.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
 use super::columns::{CsvLayout, TileColumns, WideColumns};
 use super::header::Header;
@@ -38,7 +37,7 @@ impl NamedColumns {
         }
         let mut kept = Vec::new();
         for name in &wanted.keep {
-            kept.extend(header.column(name)?.map(|column| (column, Heading::new(name))));
+            kept.extend(header.column(name)?.map(|column| (column, tiles.heading(column, name))));
         }
         Ok(Self { tiles, id, expected, kept })
     }
@@ -61,6 +60,7 @@ pub(super) fn layout(
         header: None,
         width: header.names.len(),
         required: required_width(&header.names, &tiles),
+        has_full_rows: false,
         is_spaced: header.is_spaced,
         names: Some(header.names.clone()),
         tiles,
@@ -80,7 +80,8 @@ fn required_width(names: &[String], tiles: &TileColumns) -> usize {
 pub(crate) fn all_columns(
     width: usize,
     in_results: [Option<usize>; 2],
-    (tiles, tiles_name): (Option<Range<usize>>, &str),
+    tiles: &TileColumns,
+    tiles_name: &str,
     spelt: &[String],
 ) -> (Vec<usize>, Vec<Heading>) {
     let mut used = HashSet::new();
@@ -89,8 +90,8 @@ pub(crate) fn all_columns(
     let heading = |&column: &usize| {
         let numbered = |stem: &str| Heading::new(&format!("{stem}_{}", column + 1));
         let heading = match spelt.get(column).filter(|name| !name.is_empty()) {
-            Some(name) => Heading::new(name),
-            None if tiles == Some(column..column + 1) => Heading::new("tiles"),
+            Some(name) => tiles.heading(column, name),
+            None if tiles.columns() == [column] => Heading::new("tiles"),
             None => numbered("column"),
         };
         let renamed = heading.renamed();

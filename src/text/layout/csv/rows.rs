@@ -2,11 +2,13 @@
 
 use csv::ByteRecord;
 
+use super::columns::{CsvLayout, TileColumns};
 use crate::syntax::cells::{is_blank, rejoined, split};
 use crate::syntax::lines::{is_line_end, line_end, next_line, skip_while, without_byte_order_mark};
-use crate::syntax::list::looks_like_list;
+use crate::syntax::list::{SetReader, looks_like_list};
 use crate::syntax::number::is_number;
 use crate::syntax::quotes::{Style, segments};
+use crate::syntax::tile::TileRules;
 use crate::text::layout::opening::OPENING_ROWS;
 
 /// The most columns that a header may have.
@@ -30,6 +32,23 @@ impl OpeningRow {
     /// The number of cells up to the last filled one.
     pub fn filled_width(&self) -> usize {
         self.cells.len() - self.cells.iter().rev().take_while(|cell| is_blank(cell)).count()
+    }
+
+    /// Whether a line end follows it in the opening's `text`, so that it is surely whole.
+    pub fn has_line_end(&self, text: &[u8]) -> bool {
+        is_line_end(text[self.next - 1])
+    }
+
+    /// Whether its tiles are good under a `layout`.
+    pub fn is_scored(&self, layout: &CsvLayout, rules: &TileRules) -> bool {
+        let (mut tiles, mut notice) = (Vec::new(), None);
+        let set = SetReader::new(rules, &mut tiles, &mut notice, None);
+        let read = match &layout.tiles {
+            TileColumns::List { column, .. } => set.list(self.cell(*column)),
+            TileColumns::Ragged { first, .. } => set.items(self.cells.iter().skip(*first)),
+            TileColumns::Wide(wide) => set.items(wide.columns.iter().map(|&at| self.cell(at))),
+        };
+        read.is_ok() && !tiles.is_empty()
     }
 
     pub fn holds_number(&self) -> bool {
@@ -63,12 +82,16 @@ impl<'a> OpeningRows<'a> {
                 let start = skip_while(text, at, is_line_end);
                 let rest = Some(&text[start..]).filter(|rest| !rest.is_empty())?;
                 let row = &rest[..line_end(rest, 0)];
-                let comment = row.trim_ascii_start().strip_prefix(b"#").filter(|_| count == 0);
+                let comment =
+                    if count == 0 { row.trim_ascii_start().strip_prefix(b"#") } else { None };
                 let end = if comment.is_some() { row.len() } else { style.row_end(rest).0 };
                 at = next_line(text, start + end);
                 let mut cells = ByteRecord::new();
                 // A faulty row is still evidence, and is refused when its turn comes.
-                let contents = comment.filter(|_| delimiter == b' ').unwrap_or(&rest[..end]);
+                let contents = match comment {
+                    Some(comment) if delimiter == b' ' => comment,
+                    _ => &rest[..end],
+                };
                 let contents = first_columns(without_byte_order_mark(contents), delimiter);
                 split(contents, style, &mut cells);
                 let is_comment = comment.is_some() || count == 0 && is_quoted_comment(rest);

@@ -12,6 +12,16 @@ pub(super) struct Stem<'a> {
     pub flaw: Option<usize>,
 }
 
+impl Stem<'_> {
+    /// The column right before its own, if that is named as the stem. A tool that numbers a
+    /// repeated name leaves the first as it is, and may put a word of its own before the numbers.
+    pub fn unnumbered(&self, names: &[String]) -> Option<usize> {
+        let column = self.columns.iter().min()?.checked_sub(1)?;
+        let rest = self.name.strip_prefix(&names[column])?;
+        (!names[column].is_empty() && !rest.starts_with(char::is_alphanumeric)).then_some(column)
+    }
+}
+
 /// Every stem whose numbers start at 0 or 1, in the order of their first columns.
 pub(super) fn find<'a>(names: impl Iterator<Item = (usize, &'a str)>) -> Vec<Stem<'a>> {
     let mut groups: HashMap<&str, Vec<(usize, usize)>> = HashMap::new();
@@ -43,5 +53,8 @@ fn split(name: &str) -> Option<(&str, usize)> {
     let stem = name.trim_end_matches(|character: char| character.is_ascii_digit());
     // `1.000.000` is a badly written number, not a name.
     let is_name = stem.contains(char::is_alphabetic) || !stem.contains(char::is_numeric);
-    Some((stem, name[stem.len()..].parse().ok().filter(|_| is_name)?))
+    if !is_name {
+        return None;
+    }
+    Some((stem, name[stem.len()..].parse().ok()?))
 }

@@ -25,21 +25,81 @@ const SINGLE_DIGIT_ROWS: usize = 8;
 const ORDERED_STEPS: usize = 7;
 const STEPS_FOR_EACH_EXCEPTION: usize = 5;
 const FIRST_YEAR: u64 = 1000;
+/// A first row that counts from 1 needs this many numbers, and this many rows below it.
+const COUNTED_NAMES: usize = 3;
+const ROWS_BELOW_NAMES: usize = 4;
+/// One number after a list may be its score, but this many may be the tiles.
+const NUMBERS_AFTER_LIST: usize = 2;
 
-/// The first of the `rows` stands on this `line`.
-pub(super) fn doubt(rows: &[OpeningRow], layout: &CsvLayout, line: u64) -> Option<Doubt> {
+pub(super) fn doubt(rows: &[OpeningRow], layout: &CsvLayout) -> Option<Doubt> {
     match layout.tiles {
         TileColumns::Ragged { first, .. } => {
-            let ids = if first == 0 { "" } else { "id," };
-            let has_ordered_ids =
-                first == 0 && rows.iter().any(|row| row.filled_width() > 1) && look_like_ids(rows);
-            pattern(rows, first, ids)
-                .or(has_ordered_ids.then_some(Doubt::OrderedFirstCells))
-                .or(start_with_years(rows).then_some(Doubt::YearsAsHeader { lines: line, ids }))
+            let (ids, ordered) = match first {
+                0 => ("", Doubt::OrderedFirstCells),
+                _ => ("id,", Doubt::OrderedAfterIds),
+            };
+            let is_ordered =
+                rows.iter().any(|row| row.filled_width() > first + 1) && look_like_ids(rows, first);
+            pattern(rows, first, ids).or(is_ordered.then_some(ordered))
         }
-        TileColumns::List { column, .. } => few_lists(rows, column, layout.id?),
+        TileColumns::List { column, .. } => numbers_after_list(rows, column, layout.id)
+            .or_else(|| few_lists(rows, column, layout.id?)),
         TileColumns::Wide(_) => None,
     }
+}
+
+/// A doubt if the first of the `rows`, which stands on this `line`, may name the columns.
+pub(super) fn numbers_as_header(rows: &[OpeningRow], line: u64) -> Option<Doubt> {
+    let (first, below) = rows.split_first()?;
+    let (start, count) = counted_numbers(first)?;
+    let starts = || {
+        let with_numbers = below.iter().filter(|row| row.holds_number());
+        with_numbers.map(|row| counted_numbers(row).map(|(start, _)| start))
+    };
+    let is_header = match start {
+        1 if count >= COUNTED_NAMES => {
+            starts().count() >= ROWS_BELOW_NAMES
+                && starts().all(|start| start != Some(1))
+                && starts().any(|start| start.is_none())
+        }
+        // These may be years.
+        FIRST_YEAR.. if start <= MAX_TILE.into() => {
+            starts().any(|start| start.is_none_or(|start| start < FIRST_YEAR))
+        }
+        _ => false,
+    };
+    if !is_header || rows.iter().any(|row| row.cells.iter().any(looks_like_list)) {
+        return None;
+    }
+    let ids = if is_number(first.cell(0)) { "" } else { "id," };
+    Some(Doubt::NumbersAsHeader { lines: line, ids })
+}
+
+/// The first of a row's numbers and how many it has, if there are several that count up by one.
+fn counted_numbers(row: &OpeningRow) -> Option<(u64, usize)> {
+    let mut numbers = row.cells.iter().filter(|cell| is_number(cell)).map(whole_number);
+    let start = numbers.next()??;
+    let mut count = 1;
+    for number in numbers {
+        if number? != start.checked_add(count as u64)? {
+            return None;
+        }
+        count += 1;
+    }
+    (count > 1).then_some((start, count))
+}
+
+fn numbers_after_list(rows: &[OpeningRow], column: usize, id: Option<usize>) -> Option<Doubt> {
+    let has_numbers = |row: &OpeningRow| {
+        let mut numbers = row.cells.iter().skip(column + 1).filter(|cell| is_number(cell));
+        numbers.nth(NUMBERS_AFTER_LIST - 1).is_some()
+    };
+    if !rows.iter().all(has_numbers) {
+        return None;
+    }
+    let name = |at: usize| if at == id.unwrap_or(column) { "id," } else { "key," };
+    let list = excerpt(rows.first()?.cell(column));
+    Some(Doubt::NumbersAfterList { list, before: (0..=column).map(name).collect() })
 }
 
 /// A doubt if the `rows` of `text` may each be an id, a space and a list, as `ann 42,13,17` is.
@@ -68,11 +128,12 @@ fn few_lists(rows: &[OpeningRow], column: usize, id: usize) -> Option<Doubt> {
     let (lists, pairs): (Vec<_>, Vec<_>) =
         rows.iter().partition(|row| looks_like_list(row.cell(column)));
     let may_be_tiles = lists.len() < pairs.len() && pairs.iter().all(|row| is_number(row.cell(id)));
-    (may_be_tiles && !look_like_ids(rows)).then_some(Doubt::FewLists)
+    (may_be_tiles && !look_like_ids(rows, 0)).then_some(Doubt::FewLists)
 }
 
-fn look_like_ids(rows: &[OpeningRow]) -> bool {
-    let firsts: Option<Vec<_>> = rows.iter().map(|row| whole_number(row.cell(0))).collect();
+/// Whether the numbers in a `column` are in order, or nearly so.
+fn look_like_ids(rows: &[OpeningRow], column: usize) -> bool {
+    let firsts: Option<Vec<_>> = rows.iter().map(|row| whole_number(row.cell(column))).collect();
     let firsts = firsts.unwrap_or_default();
     let counts_up = firsts.is_sorted_by(|earlier, later| earlier.checked_add(1) == Some(*later));
     let rises = firsts.is_sorted_by(|earlier, later| earlier < later);
@@ -81,19 +142,6 @@ fn look_like_ids(rows: &[OpeningRow]) -> bool {
     counts_up && firsts.len() >= COUNTING_ROWS
         || rises && firsts.len() >= RISING_ROWS
         || up.max(down) >= ORDERED_STEPS + STEPS_FOR_EACH_EXCEPTION * up.min(down)
-}
-
-/// Whether the numbers of the first row count up as years do, and those of another row do not.
-fn start_with_years(rows: &[OpeningRow]) -> bool {
-    let are_years = |row: &OpeningRow| {
-        let numbers = || row.cells.iter().filter(|cell| is_number(cell)).map(whole_number);
-        let Some(Some(first)) = numbers().next() else { return false };
-        (FIRST_YEAR..=MAX_TILE.into()).contains(&first)
-            && numbers().zip(first..).all(|(number, due)| number == Some(due))
-            && numbers().nth(1).is_some()
-    };
-    rows.first().is_some_and(are_years)
-        && rows.iter().any(|row| row.holds_number() && !are_years(row))
 }
 
 /// What every row shows about its cells from `first` on.

@@ -6,6 +6,7 @@ use super::rows::{OpeningRow, OpeningRows};
 use super::stems::Stem;
 use crate::syntax::list::{list_separator, looks_like_list};
 use crate::syntax::names::Wanted;
+use crate::syntax::number::is_number;
 use crate::syntax::paths::shell_word;
 use crate::wording::{excerpt, some_of};
 
@@ -16,6 +17,9 @@ pub(crate) trait ColumnContents {
 
     /// The first of `columns` that is seen to hold a list.
     fn first_with_list(&self, columns: &[usize]) -> Option<usize>;
+
+    /// Whether a `column` is seen to hold a number, and no list.
+    fn holds_numbers(&self, column: usize) -> bool;
 
     /// Whether the rows all have one width, as in a spreadsheet, or all end in an empty cell.
     fn may_be_padded(&self) -> bool;
@@ -33,6 +37,11 @@ impl ColumnContents for OpeningRows<'_> {
             .find_map(|row| columns.iter().copied().find(|&at| looks_like_list(row.cell(at))))
     }
 
+    fn holds_numbers(&self, column: usize) -> bool {
+        self.iter().any(|row| is_number(row.cell(column)))
+            && self.first_with_list(&[column]).is_none()
+    }
+
     fn may_be_padded(&self) -> bool {
         let widths: Vec<_> = self.iter().map(|row| (row.cells.len(), row.filled_width())).collect();
         widths.windows(2).all(|two| two[0].0 == two[1].0)
@@ -40,14 +49,26 @@ impl ColumnContents for OpeningRows<'_> {
     }
 }
 
-/// Columns with types, each of which holds lists or does not.
-impl ColumnContents for Vec<bool> {
+/// What a column with a type holds.
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(not(feature = "parquet"), expect(dead_code))]
+pub(crate) enum ColumnKind {
+    Lists,
+    Numbers,
+    Other,
+}
+
+impl ColumnContents for Vec<ColumnKind> {
     fn list_in(&self, column: usize, _: usize) -> Option<u8> {
-        self[column].then_some(b',')
+        (self[column] == ColumnKind::Lists).then_some(b',')
     }
 
     fn first_with_list(&self, columns: &[usize]) -> Option<usize> {
-        columns.iter().copied().find(|&column| self[column])
+        columns.iter().copied().find(|&column| self[column] == ColumnKind::Lists)
+    }
+
+    fn holds_numbers(&self, column: usize) -> bool {
+        self[column] == ColumnKind::Numbers
     }
 
     fn may_be_padded(&self) -> bool {
@@ -63,6 +84,9 @@ impl Header {
     ) -> Result<TileColumns, String> {
         let mut stems = self.stems(wanted);
         let named = self.column(&wanted.tiles.text).map_err(|twice| twice + ", or pass --tiles")?;
+        if let Some(tiles) = self.with_unnumbered(&stems, named, contents, wanted)? {
+            return Ok(tiles);
+        }
         if named.is_some() || stems.iter().any(|stem| stem.columns.len() > 1) {
             stems.retain(|stem| stem.columns.len() > 1);
         }
@@ -75,7 +99,9 @@ impl Header {
         if let Some(separator) = contents.list_in(column, width) {
             return Ok(TileColumns::List { column, separator });
         }
-        if let Some(stem) = stems.first().filter(|_| !wanted.tiles.chosen) {
+        if !wanted.tiles.chosen
+            && let Some(stem) = stems.first()
+        {
             return Err(format!(
                 "the column `tiles` holds no list, and there are also {}; choose with --tiles tiles \
                  or {}",
@@ -90,6 +116,43 @@ impl Header {
         Ok(TileColumns::Ragged { first: column, may_be_padded })
     }
 
+    /// The tiles, if the user has named a column that stands before its numbered namesakes. It
+    /// refuses such a column if nothing says whether that is the first tile.
+    fn with_unnumbered(
+        &self,
+        stems: &[Stem],
+        named: Option<usize>,
+        contents: &dyn ColumnContents,
+        wanted: &Wanted,
+    ) -> Result<Option<TileColumns>, String> {
+        let is_chosen = wanted.tiles.chosen;
+        for stem in stems.iter().filter(|stem| stem.flaw.is_none()) {
+            let Some(column) = stem.unnumbered(&self.names) else { continue };
+            let name = &self.names[column];
+            let is_candidate = if is_chosen {
+                named == Some(column) && contents.first_with_list(&[column]).is_none()
+            } else {
+                named.is_none_or(|named| named == column) && contents.holds_numbers(column)
+            };
+            if !is_candidate || has_other_use(name, wanted) {
+                continue;
+            }
+            if is_chosen {
+                let columns = [&[column], &stem.columns[..]].concat();
+                return Ok(Some(TileColumns::Wide(WideColumns::new(columns))));
+            }
+            return Err(format!(
+                "the column `{}` stands right before {}, so it may hold the first tile; pass {} if \
+                 it does, or {} if only the numbered columns hold tiles",
+                excerpt(name),
+                self.describe(stem),
+                flag_for(name),
+                flag_for(&format!("{}#", stem.name)),
+            ));
+        }
+        Ok(None)
+    }
+
     fn wide(
         &self,
         stems: &[Stem],
@@ -98,14 +161,7 @@ impl Header {
     ) -> Result<TileColumns, String> {
         let stem = match stems {
             [stem] => stem,
-            [] => {
-                return Err(format!(
-                    "no column is called `{}`, and none count up like t1,t2: the columns are {}; \
-                     name the one that holds the tiles with --tiles, or drop a title with --skip-lines",
-                    excerpt(&wanted.tiles.text),
-                    some_of(&self.names)
-                ));
-            }
+            [] => return Err(self.no_tiles(contents, wanted)),
             [one, other, ..] => return Err(self.either(one, &self.describe(other), other.name)),
         };
         if let Some(number) = stem.flaw {
@@ -118,10 +174,37 @@ impl Header {
         if !wanted.tiles.chosen
             && let Some(column) = self.other_list_column(stem, contents, wanted)
         {
+            if stem.columns == [column] {
+                return Err(self.no_tiles(contents, wanted));
+            }
             let lists = format!("the lists in column {}", column + 1);
             return Err(self.either(stem, &lists, &self.names[column]));
         }
         Ok(TileColumns::Wide(WideColumns::new(stem.columns.clone())))
+    }
+
+    /// Says that no column is named as the tiles, and offers the first that holds lists.
+    fn no_tiles(&self, contents: &dyn ColumnContents, wanted: &Wanted) -> String {
+        let mut others: Vec<_> = (0..self.names.len()).collect();
+        others.retain(|&column| !has_other_use(&self.names[column], wanted));
+        let advice = match contents.first_with_list(&others).map(|column| &self.names[column]) {
+            Some(name) => {
+                format!(
+                    "if the lists in `{}` are the tiles, pass {}",
+                    excerpt(name),
+                    flag_for(name)
+                )
+            }
+            None => {
+                "name the one that holds the tiles with --tiles, or drop a title with --skip-lines"
+                    .into()
+            }
+        };
+        format!(
+            "no column is called `{}`, and none count up like t1,t2: the columns are {}; {advice}",
+            excerpt(&wanted.tiles.text),
+            some_of(&self.names)
+        )
     }
 
     /// A named column that holds a list and is not the id, or one of several that share the stem.

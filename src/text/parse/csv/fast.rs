@@ -10,9 +10,10 @@ use crate::batch::RecordBuilder;
 use crate::kernel::Blanks;
 use crate::syntax::cells::{is_blank, is_like_rows, may_be_rejoined};
 use crate::syntax::lines::{BYTE_ORDER_MARK, line_end};
-use crate::syntax::list::{after_opener, list_separator};
+use crate::syntax::list::{CALL_CLOSER, after_opener, closes_list, list_separator};
 use crate::syntax::number::is_number;
 use crate::syntax::quotes::Quoting;
+use crate::syntax::words::plain_text_end;
 use crate::text::layout::{CsvLayout, TileColumns, may_be_header};
 use crate::text::parse::form::{Hole, Holes, Outline};
 use crate::text::parse::list::{ListContext, ListReader, Within};
@@ -184,7 +185,15 @@ impl<'a> FastPath<'a> {
             enders: [ender, *closer.first().unwrap_or(&ender)],
         });
         cursor.at = self.list.read(text, items, most, builder)?;
-        closer.iter().try_for_each(|&byte| cursor.eat(byte))?;
+        if is_quoted && closer == CALL_CLOSER {
+            let end = plain_text_end(text, cursor.at, b'"');
+            if !closes_list(&text[cursor.at..end], closer) {
+                return None;
+            }
+            cursor.at = end;
+        } else {
+            closer.iter().try_for_each(|&byte| cursor.eat(byte))?;
+        }
         if is_quoted {
             cursor.eat(b'"')?;
         }

@@ -144,6 +144,9 @@ impl<'a> GeneralPath<'a> {
         if cells.len() < layout.required {
             return Err(Fault::ShortRow { found: cells.len(), wanted: layout.required });
         }
+        if layout.has_full_rows && builder.lacks_line_end && cells.len() < layout.width {
+            return Err(Fault::CutRow { found: cells.len(), wanted: layout.width });
+        }
         if !matches!(layout.tiles, TileColumns::Ragged { .. }) {
             let mut past_the_end = cells.iter().enumerate().skip(layout.width);
             if let Some((index, cell)) = past_the_end.find(|(_, cell)| !is_blank(cell)) {

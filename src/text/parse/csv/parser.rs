@@ -32,8 +32,10 @@ impl RowParser for CsvParser<'_> {
         builder: &mut RecordBuilder,
     ) -> Option<usize> {
         let end = self.fast.as_mut()?.read(text, start, builder)?;
-        let is_unclear = builder.rules.has_backslash_escapes
-            && escaped_delimiter(&text[start..end], self.layout.style).is_some();
+        let may_be_cut = end == text.len() && self.layout.has_full_rows;
+        let is_unclear = may_be_cut
+            || builder.rules.has_backslash_escapes
+                && escaped_delimiter(&text[start..end], self.layout.style).is_some();
         (!is_unclear).then_some(end)
     }
 

@@ -9,7 +9,7 @@ use crate::batch::RecordBuilder;
 use crate::kernel::{Blanks, Template};
 use crate::syntax::json::scalar_end;
 use crate::syntax::lines::line_end;
-use crate::syntax::list::{after_opener, list_separator};
+use crate::syntax::list::{after_opener, closes_list, list_separator};
 use crate::syntax::words::plain_text_end;
 use crate::text::parse::form::Hole;
 use crate::text::parse::list::{ListContext, ListReader, Within};
@@ -148,7 +148,8 @@ impl FastPath {
         };
         self.was_string = true;
         cursor.at = end + 1;
-        (text[last..end] == *closer).then_some(())
+        (plain_text_end(text, last, b'"') == end && closes_list(&text[last..end], closer))
+            .then_some(())
     }
 
     /// Finds where a member's value starts, and its key. It remembers both for the next record.

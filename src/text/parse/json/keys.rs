@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::advice;
 use super::members::FieldNumbers;
 use crate::batch::{RecordBuilder, Value};
 use crate::fault::Fault;
@@ -75,9 +76,10 @@ impl<'a> Keys<'a> {
 
     /// The flag that would find the tiles further inside `record`.
     pub fn advice(&self, record: &[u8]) -> Option<String> {
-        paths::find(record, 0, self.names[TILES])
-            .is_empty()
-            .then(|| paths::advice(record, self.names[TILES]))?
+        if !paths::find(record, 0, self.names[TILES]).is_empty() {
+            return None;
+        }
+        advice::further_in(record, self.names[TILES])
     }
 
     /// Reads all but the tiles, from the values that either path has found in `text`.
@@ -156,7 +158,7 @@ impl<'a> Keys<'a> {
             [] => String::new(),
             _ => format!(" (it has {})", some_of(others)),
         };
-        let advice = self.advice(record).unwrap_or("name the key of the tiles with --tiles".into());
+        let advice = self.advice(record).unwrap_or_else(|| advice::among_keys(record));
         Fault::NoTilesKey { wanted: excerpt(self.names[TILES]), found, advice }
     }
 }

@@ -1,5 +1,6 @@
 //! JSON records: one per line, in one array, or pretty-printed.
 
+mod advice;
 mod fast;
 mod general;
 mod keys;
