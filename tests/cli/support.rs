@@ -80,6 +80,17 @@ impl Folder {
         self.write(name, writer.into_inner().unwrap());
     }
 
+    /// Scores a file that is refused, under each reading that the refusal offers. All must work.
+    #[track_caller]
+    pub fn offered_readings(&self, name: &str) -> Vec<Run> {
+        let command = format!("bounce score {name} --skip-bad");
+        let refusal = self.run(&command);
+        let (_, message) = refusal.exits(3).err.split_once("error: ").unwrap();
+        let runs =
+            offered_flags(message).into_iter().map(|flags| self.run(&format!("{command} {flags}")));
+        runs.inspect(|run| _ = run.exits(0).says_no("no records")).collect()
+    }
+
     pub fn run(&self, script: &str) -> Run {
         let binaries = Path::new(BOUNCE).parent().unwrap().display();
         let output = Command::new("bash")
@@ -93,6 +104,28 @@ impl Folder {
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Run { script: script.to_owned(), code: output.status.code(), out, err }
     }
+}
+
+/// Each series of flags in a `message`, with their values. A flag that lacks its value is left out.
+fn offered_flags(message: &str) -> Vec<String> {
+    let mut offers = vec![Vec::new()];
+    let mut words = message.split_whitespace().peekable();
+    while let Some(word) = words.next() {
+        let bare = |word: &str| word.trim_end_matches([',', ';']).to_owned();
+        let is_flag = word.starts_with("--") || word == "-d";
+        let offer = offers.last_mut().unwrap();
+        if is_flag && ["--as-is", "--single-line"].contains(&&*bare(word)) {
+            offer.push(bare(word));
+        } else if is_flag
+            && bare(word) == word
+            && let Some(value) = words.next_if(|next| !["if", "and", "or"].contains(next))
+        {
+            offer.extend([bare(word), bare(value)]);
+        } else {
+            offers.push(Vec::new());
+        }
+    }
+    offers.iter().filter(|offer| !offer.is_empty()).map(|offer| offer.join(" ")).collect()
 }
 
 /// Runs `bounce score` on a file called `in`.

@@ -9,14 +9,17 @@ fn a_few_lists_do_not_decide_the_layout() {
     score("1,13\n2,\"4,6\"\n3,2\n", "").scores("1=13 2=10 3=2").says_no("warning");
 }
 
-/// Each input is refused before any result, even where bad records are allowed, and is read once
-/// the flag that the message names is given.
+/// Each input is refused before any result, even where bad records are allowed. Every reading
+/// that the message offers works, and the one with these flags gives these results.
 #[track_caller]
 fn is_settled_by(cases: &[(&str, &str, &str)]) {
-    for (input, flag, results) in cases {
-        let run = score(input, "--skip-bad");
-        assert!(run.fails(3, flag).out.lines().count() <= 1, "{input}: {}", run.out);
-        score(input, flag).scores(results).says_no("warning");
+    for (input, flags, results) in cases {
+        let folder = Folder::with("in", input);
+        let run = folder.run("bounce score in --skip-bad");
+        assert!(run.fails(3, flags).out.lines().count() <= 1, "{input}: {}", run.out);
+        let readings = folder.offered_readings("in");
+        let reading = readings.iter().find(|reading| reading.script.ends_with(flags));
+        reading.unwrap_or_else(|| panic!("{}", run.err)).scores(results);
     }
 }
 
@@ -30,10 +33,104 @@ fn cells_that_may_be_no_tiles_refuse_a_file_without_a_header() {
         ("4 42 13 17 17\n2 2 4\n", "--columns count,tiles", "1=139 2=6"),
         ("ann 42,13\nbob 2,4,8\n", "-d space", "ann=97 bob=14"),
         ("7 42,13,17,17\n3 2,4,8\n9 6\n", "-d space", "7=139 3=14 9=6"),
-        ("name,2021,2022\nann,2,4\n", "--skip-lines 1", "ann=6"),
+        ("name,2021,2022\nann,2,4\n", "--skip-lines 1 --columns id,tiles", "ann=6"),
         ("2\n42 13\n", "--from judge", "1=97"),
         ("2\n2\n4 6\n3\n2 2 2\n", "--from judge --skip-lines 1", "1=10 2=6"),
     ]);
+}
+
+#[test]
+fn a_tile_that_would_be_left_out_refuses_the_file() {
+    const BOTH: &str = "a=38 b=97";
+    let table = |header: &str| format!("{header}\na,5,6,7\nb,42,13,17\n");
+    is_settled_by(&[
+        (&table("id,tile,tile.1,tile.2"), "--tiles tile", BOTH),
+        (&table("id,tiles,tiles_1,tiles_2"), "--tiles 'tiles#'", "a=13 b=47"),
+        (&table("id,n,n_duplicated_0,n_duplicated_1"), "--tiles n", BOTH),
+        (&table("id,tiles,weight,size"), "--tiles tiles", "a=5 b=42"),
+        (&table("id,first,second,phase1"), "--tiles phase1", "a=7 b=17"),
+        ("{\"tiles\":5,\"x\":6}\n{\"tiles\":42,\"x\":13}\n", "--as-is", "1=5 2=42"),
+        ("(1,3)\t5\t6\t7\n(2,7)\t42\t13\t17\n", "--columns id,tiles", "(1,3)=38 (2,7)=97"),
+    ]);
+}
+
+#[cfg(feature = "parquet")]
+#[test]
+fn a_tile_is_left_out_of_no_parquet_file() {
+    let column =
+        |tiles: [i64; 2]| std::sync::Arc::new(arrow_array::Int64Array::from(tiles.to_vec())) as _;
+    let folder = Folder::new();
+    for (names, wanted) in
+        [(["id", "t", "t.1"], "1=6 2=97"), (["id", "tiles", "weight"], "1=2 2=42")]
+    {
+        let columns = [[1, 2], [2, 42], [4, 13]].map(column);
+        folder.write_parquet("in", &names.into_iter().zip(columns).collect::<Vec<_>>());
+        folder.offered_readings("in")[0].scores(wanted);
+    }
+    // The first tile is kept as the number that it is.
+    folder.write("in", "t,t.1\n2,4\n");
+    let back = "bounce score in --tiles t --keep-all --typed -o out.parquet && bounce score out.parquet --tiles t --keep t";
+    assert_eq!(folder.run(back).scores("1=6").column("t"), ["2"]);
+}
+
+#[test]
+fn a_number_that_would_be_taken_for_a_tile_refuses_the_file() {
+    let pivot = "user,1,2,3\n".to_owned() + &"71,2,4,8\n12,42,13,17\n".repeat(2);
+    is_settled_by(&[
+        ("3\n5 6 7\n42 13 17\n2 4\n", "--skip-lines 1", "1=38 2=97 3=6"),
+        (&pivot, "--skip-lines 1 --columns id,tiles", "71=14 12=97 71=14 12=97"),
+        ("a,1001,2,4\nb,1002,42,13\nc,1003,8\n", "--columns id,serial,tiles", "a=6 b=97 c=8"),
+    ]);
+    let long = "90000 17\n".to_owned() + &"5 6 7\n42 13 17\n2 4 8\n".repeat(30_000);
+    score(&long, "").fails(3, "in:1: ").says("--skip-lines 1");
+    score(long + "2 4\n", "").exits(0);
+}
+
+#[test]
+fn a_bad_row_clears_no_doubt() {
+    is_settled_by(&[
+        ("3 5 6 7\n0\n3 42 13 17\n", "--columns count,tiles", "1=38 3=97"),
+        ("7,2,4\n8,42,13\n2,x\n9,8,8\n", "--columns id,tiles", "7=6 8=97 9=16"),
+        ("2\n2 4\n0\n2\n42 13\n", "--from judge", "1=6 3=97"),
+        ("id,tiles\na,\"2,338\"\nb,x\nc,\"12,500\"\n", "--as-is", "a=340 c=512"),
+    ]);
+}
+
+#[test]
+fn a_last_wide_row_may_be_cut_short() {
+    let rows = |count| "id,t1,t2,t3\n".to_owned() + &"a,5,6,7\n".repeat(count);
+    for count in [5, 50_000] {
+        score(rows(count) + "c,42,1", "").fails(3, "cut short");
+        score(rows(count) + "c,42,1\n", "").exits(0);
+        score(rows(count) + "c,42,1,", "").exits(0);
+    }
+    score(rows(4) + "c,42,1", "").exits(0);
+    score(rows(5) + "b,2\nc,42,1", "").exits(0);
+}
+
+#[test]
+fn advice_names_the_cause() {
+    is_settled_by(&[
+        ("input,output\nhi; there,\"[2, 4]\"\n", "--tiles output", "1=6"),
+        (",0\n0,\"[2, 4]\"\n", "--tiles 0", "0=6"),
+        (
+            "\"V1\" \"V2\"\n\"1\" 2 4\n\"2\" 42 13\n",
+            "--skip-lines 1 --columns id,tiles",
+            "1=6 2=97",
+        ),
+    ]);
+    score("version https://git-lfs.github.com/spec/v1\nsize 12\n", "--skip-bad").fails(3, "LFS");
+}
+
+#[test]
+fn no_flag_is_offered_that_would_lose_a_record() {
+    for input in [
+        r#"{"0":{"tiles":[5,6,7]},"1":{"tiles":[42,13,17]}}"#,
+        r#"{"columns":["id","t1","t2"],"index":[0],"data":[[101,5,6]]}"#,
+        r#"{"id":"a","t1":5,"t2":6}"#,
+    ] {
+        score(input, "").fails(3, "save").says_no("--");
+    }
 }
 
 #[test]
@@ -89,6 +186,10 @@ fn evidence_that_chance_could_give_refuses_nothing() {
         ("id,tiles\na,42\nb,14\n", "a=42 b=14"),
         ("id,t1,t2\na,42.000,13.000\nb,2.000,4.000\n", "a=97 b=6"),
         ("id,t1,t2\na,1e+05,2e+05\nb,1.23e+08,987654322\n", "a=300000 b=1110654322"),
+        ("1,2,3\n2,4,8\n", "1=14 2=14"),
+        ("id,tiles,expected,score\n1,5,5,5\n2,42,42,42\n", "1=5 2=42"),
+        ("id,tile,tile1,tile2\na,red,2,4\n", "a=6"),
+        ("id,tiles\nAllen,2 4\nSumner,42 13\n", "Allen=6 Sumner=97"),
         ("Boards,2024\nid,tiles\na,2 4\n", "a=6"),
     ] {
         score(input, "").scores(results).says_no("warning");
@@ -107,7 +208,11 @@ fn a_doubt_past_the_opening_still_refuses_the_file() {
 #[test]
 fn only_a_last_row_of_totals_is_bad() {
     let input = "id,tiles\na,2 2\nTOTAL,4 4\n\n";
-    score(input, "").fails(3, "in:3:").says("`Total`");
+    score(input, "").fails(3, "in:3:").says("`TOTAL`");
+    for name in ["Grand Total", "Totals:", "sum", " All"] {
+        score(input.replace("TOTAL", name), "").fails(3, "add up");
+        score(format!("[2]\n{{\"id\":\"{name}\",\"tiles\":[2]}}"), "").fails(3, "add up");
+    }
     score(input, "--skip-bad").scores("a=4");
     score(input, "--as-is").scores("a=4 TOTAL=8");
     assert!(score(input, "-o /dev/null --rejects -").out.contains(r#""code":"total""#));
