@@ -32,8 +32,9 @@ fn random_sets_are_seldom_refused_and_never_with_named_columns() {
     let mut random = Random::new(26, 0);
     for highest in [9, 99, MAX_TILE] {
         // Five large first cells rise in one file of 120,
-        // and two rows hold one tile each in one of 400.
-        for (rows, most_refused) in [(1, 0), (2, 10), (3, 15), (5, 15), (20, 0), (200, 0)] {
+        // and two rows hold one tile each in one of 400. The first tile is the number of rows
+        // below it, with at most two others beside it, in one file of 660 with tiles up to 99.
+        for (rows, most_refused) in [(1, 0), (2, 10), (3, 15), (5, 15), (20, 2), (200, 0)] {
             let files = if rows > 20 { FILES / 10 } else { FILES };
             let mut refused = 0;
             for _ in 0..files {

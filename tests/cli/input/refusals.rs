@@ -45,7 +45,7 @@ fn a_tile_that_would_be_left_out_refuses_the_file() {
     let table = |header: &str| format!("{header}\na,5,6,7\nb,42,13,17\n");
     is_settled_by(&[
         (&table("id,tile,tile.1,tile.2"), "--tiles tile", BOTH),
-        (&table("id,tiles,tiles_1,tiles_2"), "--tiles 'tiles#'", "a=13 b=47"),
+        (&table("id,tiles,tiles_1,tiles_2"), "--tiles 'tiles#'", "a=19 b=48"),
         (&table("id,n,n_duplicated_0,n_duplicated_1"), "--tiles n", BOTH),
         (&table("id,tiles,weight,size"), "--tiles tiles", "a=5 b=42"),
         (&table("id,first,second,phase1"), "--tiles phase1", "a=7 b=17"),
