@@ -81,6 +81,21 @@ impl Avx2 {
     }
 
     #[inline(always)]
+    pub(super) fn find_between(self, window: &[u8; WINDOW], low: u8, high: u8) -> u64 {
+        // SAFETY: `self` exists, so `detect` found the features. Any 64 bytes are two vectors.
+        unsafe {
+            let mut found = 0;
+            for half in std::mem::transmute::<[u8; WINDOW], [__m256i; 2]>(*window) {
+                let above_low = _mm256_sub_epi8(half, _mm256_set1_epi8(low as i8));
+                let capped = _mm256_min_epu8(above_low, _mm256_set1_epi8((high - low) as i8));
+                let between = _mm256_cmpeq_epi8(above_low, capped);
+                found = found >> 32 | (_mm256_movemask_epi8(between) as u64) << 32;
+            }
+            found
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn with_features<T>(self, work: impl FnOnce() -> T) -> T {
         #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
         fn run<T>(work: impl FnOnce() -> T) -> T {

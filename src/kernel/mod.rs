@@ -174,6 +174,24 @@ impl Kernel {
         }
     }
 
+    /// As [`Self::find_all`], for the bytes from `low` to `high`.
+    #[inline(always)]
+    pub fn find_between(self, text: &[u8], at: usize, [low, high]: [u8; 2]) -> u64 {
+        let window = match text[at..].first_chunk() {
+            Some(window) => window,
+            None => &padded(&text[at..]),
+        };
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(avx2) | Self::Avx512(Avx512 { avx2 }) => {
+                avx2.find_between(window, low, high)
+            }
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(neon) => neon.find_between(window, low, high),
+            Self::Portable => portable::find_between(window, low, high),
+        }
+    }
+
     /// Runs `work`, and lets the compiler use this kernel's instructions for what is inlined in it.
     #[inline(always)]
     pub fn with_features<T>(self, work: impl FnOnce() -> T) -> T {

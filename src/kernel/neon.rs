@@ -22,6 +22,12 @@ impl Neon {
         let find = |byte| self.classify(window, byte, Blanks::None).separators;
         wanted.into_iter().fold(0, |found, byte| found | find(byte))
     }
+
+    #[inline(always)]
+    pub(super) fn find_between(self, window: &[u8; WINDOW], low: u8, high: u8) -> u64 {
+        // SAFETY: `self` exists, so `detect` found NEON.
+        unsafe { find_between(window, low, high) }
+    }
 }
 
 impl Steps for Neon {
@@ -68,6 +74,14 @@ fn classify(window: &[u8; WINDOW], separator: u8, blanks: Blanks) -> Classes {
         separators: equal_to(separator),
         blanks: bits(quarters.map(is_blank)),
     }
+}
+
+#[inline]
+#[target_feature(enable = "neon")]
+fn find_between(window: &[u8; WINDOW], low: u8, high: u8) -> u64 {
+    let quarters: [_; 4] = std::array::from_fn(|quarter| load(window.as_chunks().0[quarter]));
+    let is_between = |bytes| vcleq_u8(vsubq_u8(bytes, vdupq_n_u8(low)), vdupq_n_u8(high - low));
+    bits(quarters.map(is_between))
 }
 
 /// One bit for each byte of four comparisons. Each byte keeps its own bit, and neighbours add up.

@@ -89,9 +89,19 @@ pub(crate) fn fold_digits(digits: u64) -> u64 {
 /// See [`super::Kernel::find_all`].
 #[inline(always)]
 pub(super) fn find_all<const N: usize>(window: &[u8; WINDOW], wanted: [u8; N]) -> u64 {
+    find(window, |byte| wanted.iter().fold(false, |any, &other| any | (byte == other)))
+}
+
+/// See [`super::Kernel::find_between`].
+pub(super) fn find_between(window: &[u8; WINDOW], low: u8, high: u8) -> u64 {
+    find(window, |byte| (low..=high).contains(&byte))
+}
+
+#[inline(always)]
+fn find(window: &[u8; WINDOW], is_wanted: impl Fn(u8) -> bool) -> u64 {
     // The product gathers the low bits of eight bytes in its top byte.
     let gather = |&eight| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    let flags = window.map(|byte| u8::from(wanted.contains(&byte)));
+    let flags = window.map(|byte| u8::from(is_wanted(byte)));
     flags.as_chunks().0.iter().rfold(0, |later, eight| later << 8 | gather(eight))
 }
 
