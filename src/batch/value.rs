@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::digits::{push_list, push_number};
-use crate::syntax::json::json_string;
+use crate::syntax::json_text::{json_string, push_json_string};
 
 /// The bytes are valid UTF-8, and JSON is valid and on one line.
 #[derive(Clone, Copy, Debug)]
@@ -76,13 +76,19 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// Appends the value as the key of a JSON member, up to the member's own value.
+    /// Appends text as the key of a JSON member, up to the member's own value.
     pub fn write_key(self, out: &mut Vec<u8>) {
         self.write_string(out);
         out.push(b':');
     }
 
     fn write_string(self, out: &mut Vec<u8>) {
-        serde_json::to_writer(out, &self.to_text()).expect("writing a string to memory cannot fail")
+        if let Self::Tiles(tiles) = self {
+            out.push(b'"');
+            push_list(tiles, out);
+            out.push(b'"');
+        } else {
+            push_json_string(self.bytes(), out);
+        }
     }
 }

@@ -55,7 +55,9 @@ pub fn kernels_agree(text: &[u8], start: usize, gap: &[u8], variant: u8, most: u
         let edges = Edges { left: &mut left, odd_before: &mut odd_before };
         kernel.lay_out::<true>(short, &mut centres, &mut positions, edges);
         let edges: Vec<_> = left.into_iter().zip(odd_before).take(short.len() + 1).collect();
-        Some((end, tiles, line, edges, kernel.find_all(text, start, [gap[0], b'\n'])))
+        let found = kernel.find_all(text, start, [gap[0], b'\n']);
+        let between = kernel.find_between(text, 0, [variant.min(gap[0]), variant.max(gap[0])]);
+        Some((end, tiles, line, edges, found, between))
     };
     for kernel in Kernel::available() {
         assert_eq!(
@@ -149,6 +151,8 @@ pub struct Flags {
     names_columns: bool,
     as_is: bool,
     is_judge: bool,
+    /// The tiles, the id and the expected score are inside `extra`.
+    has_dotted_names: bool,
 }
 
 impl Flags {
@@ -157,7 +161,7 @@ impl Flags {
         let mut one_of = |chance, [one, other]: [&'static str; 2]| {
             decide(chance).then(|| if decide(0.5) { one } else { other })
         };
-        let keep = one_of(0.15, ["note", "tiles"]);
+        let keep = one_of(0.15, ["note", "tiles"]).or_else(|| one_of(0.1, ["extra", "note.a"]));
         let pad = one_of(0.2, ["0", "2"]);
         Self {
             rejects: decide(0.8),
@@ -170,6 +174,7 @@ impl Flags {
             names_columns: decide(0.05),
             as_is: decide(0.5),
             is_judge: false,
+            has_dotted_names: decide(0.0),
             keep,
             pad,
         }
@@ -191,6 +196,11 @@ impl Flags {
             ..ScoreOptions::default()
         };
         options.read.pad = self.pad.map(String::from);
+        if self.has_dotted_names {
+            options.read.tiles = Some("extra.tiles".into());
+            options.read.id = Some("extra.id".into());
+            options.read.expected = Some("extra.expected".into());
+        }
         options.read.as_is = self.as_is;
         options.read.format = self.is_judge.then_some(Format::Judge);
         options.read.single_line = self.single_line;

@@ -24,7 +24,12 @@ const ODD_TILES: [&str; 16] = [
 ];
 const IDS: [&str; 10] =
     ["a", "17", "", "id", "=1+1", "é語", "a,b", "two\r\nlines", "5\" board", " x "];
-const JSON_VALUES: [&str; 10] = [
+const JSON_VALUES: [&str; 15] = [
+    "NaN",
+    r#"{"a": [0.5, -1, NaN, "NaN"], "b": {}}"#,
+    r#"{"\u0061": "\ud83d\ude00", "id": [[]]}"#,
+    "[10, 0, -2.50, 3e2,4]",
+    r#""a line of text that is longer than any one window of the kernels \\\" \n""#,
     "\"a\"",
     "17",
     "-1.5e3",
@@ -136,7 +141,7 @@ fn csv_file(random: &mut Random) -> String {
     rows.iter().flat_map(|row| [row.as_str(), random.pick(&["\n", "\n", "\r\n", "\r"])]).collect()
 }
 
-fn json_file(random: &mut Random) -> String {
+fn json_file(random: &mut Random, has_dotted_names: bool) -> String {
     let (opener, between, closer, comma) = random.pick(&[
         ("", "\n", "\n", ","),
         ("", "\r\n", "", ", "),
@@ -156,14 +161,25 @@ fn json_file(random: &mut Random) -> String {
         } else {
             list
         };
-        let mut members =
-            vec![format!("\"{}\":{list}", random.pick(&["tiles", "tiles", " Tiles"]))];
+        let mut members = vec![format!(
+            "\"{}\":{list}",
+            random.pick(&["tiles", "tiles", " Tiles", r"t\u0069les"])
+        )];
         for key in ["id", "note", "other", "expected"] {
             let value = if key == "expected" { "139" } else { random.pick(&JSON_VALUES) };
             let at = random.below(members.len() as u64 + 1) as usize;
             if random.chance(0.7) {
                 members.insert(at, format!("\"{key}\": {value}"));
             }
+        }
+        if has_dotted_names {
+            let outer = members.split_off(random.between(1, members.len() as u32) as usize);
+            let key = random.pick(&["extra", "extra", "EXTRA"]);
+            members = [outer, vec![format!("\"{key}\": {{{}}}", members.join(comma))]].concat();
+            if random.chance(0.2) {
+                members.push(random.pick(&[r#""extra.id": 5"#, r#""extra": {"id": 6}"#]).into());
+            }
+            members.rotate_left(random.below(2) as usize);
         }
         format!("{{{}}}", members.join(comma))
     });
@@ -172,15 +188,17 @@ fn json_file(random: &mut Random) -> String {
 
 /// A file, often with a few slips in it, and the flags to read it with.
 fn case(random: &mut Random) -> (Vec<u8>, Flags) {
-    let mut bytes =
-        if random.chance(0.6) { csv_file(random) } else { json_file(random) }.into_bytes();
+    let is_csv = random.chance(0.55);
+    let has_dotted_names = !is_csv && random.chance(0.25);
+    let text = if is_csv { csv_file(random) } else { json_file(random, has_dotted_names) };
+    let mut bytes = text.into_bytes();
     for _ in 0..random.pick(&[0, 0, 1, 3]) {
         let at = random.below(bytes.len() as u64) as usize;
         let replaced = at..at + random.between(0, 1) as usize;
         bytes.splice(replaced, random.chance(0.7).then(|| random.pick(SLIPS)));
         bytes.extend(bytes.is_empty().then_some(b'1'));
     }
-    (bytes, Flags::choose(|chance| random.chance(chance)))
+    (bytes, Flags { has_dotted_names, ..Flags::choose(|chance| random.chance(chance)) })
 }
 
 #[test]

@@ -3,7 +3,8 @@
 
 use indexmap::IndexMap;
 
-use crate::syntax::json::{items, json_string, members_of, scalar_end};
+use crate::syntax::json::{items, members_of, scalar_end};
+use crate::syntax::json_text::has_whole_escapes;
 use crate::syntax::number::Decimal;
 
 /// JSON that is nested deeper than this is kept as its text.
@@ -84,7 +85,7 @@ impl ValueShape {
         let kind = match json[0] {
             b'n' => return,
             b't' | b'f' => Kind::Boolean,
-            b'"' if json_string(json).is_some() => Kind::String,
+            b'"' if has_whole_escapes(json) => Kind::String,
             b'-' | b'0'..=b'9' => number_kind(json),
             b'[' | b'{' if depth_left > 0 && !self.is_map => self.see_nested(json, depth_left - 1),
             _ => Kind::Other,

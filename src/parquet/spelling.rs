@@ -20,7 +20,7 @@ use super::types::{Extension, is_json};
 use crate::batch::Value;
 use crate::digits::push_number;
 use crate::input::shape::is_sound_json;
-use crate::syntax::json::compact;
+use crate::syntax::json_respelling::push_respelt;
 
 type Result<T> = std::result::Result<T, ArrowError>;
 
@@ -161,7 +161,7 @@ impl<'a> TextColumn<'a> {
                 })?
             }
             Json(strings) if is_sound_json(strings.value(row).as_bytes()) => {
-                bytes.extend(compact(strings.value(row).as_bytes()));
+                push_respelt(strings.value(row).as_bytes(), b"null", true, bytes);
                 return Ok(true);
             }
             Strings(strings) | Json(strings) => bytes.extend(strings.value(row).bytes()),

@@ -1,5 +1,7 @@
 //! Where records end, so that text can be cut between them.
 
+use std::ops::Range;
+
 use memchr::memrchr2;
 
 use super::counted::SetEnds;
@@ -38,6 +40,22 @@ impl Framing {
             Self::CsvRows { delimiter } => last_row_end(lines, delimiter).map(|end| end + 1),
             Self::JsonValues | Self::CountedSets => self.boundaries(text).last(),
         }
+    }
+
+    /// The whole records from one that is no later than the last with a letter or a digit. Only
+    /// JSON values need more than the start of the text for that, since they are not found backwards.
+    pub fn last_records(self, text: &[u8]) -> Option<Range<usize>> {
+        if !matches!(self, Self::JsonValues) {
+            return Some(0..self.last_boundary(text)?);
+        }
+        let mut records = 0..0;
+        for end in self.boundaries(text) {
+            if text[records.end..end].iter().any(u8::is_ascii_alphanumeric) {
+                records.start = records.end;
+            }
+            records.end = end;
+        }
+        (records.end > 0).then_some(records)
     }
 
     /// The search for the boundary after the first record, in a text that grows from call to call.

@@ -2,17 +2,19 @@
 
 use std::borrow::Cow;
 
-use memchr::memchr2;
-
+use super::json_text::json_string;
 use super::lines::skip_while;
 use super::words::digits_end;
 use crate::kernel::{Kernel, WINDOW};
+
+/// What Python writes for a missing number. It is read as null.
+pub(crate) const NAN: &[u8] = b"NaN";
 
 pub(crate) fn skip_space(text: &[u8], at: usize) -> usize {
     skip_while(text, at, is_space)
 }
 
-fn is_space(byte: u8) -> bool {
+pub(super) fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\n' | b'\r')
 }
 
@@ -33,39 +35,59 @@ pub(super) struct ValueSearch {
 
 impl ValueSearch {
     pub fn resume(&mut self, text: &[u8]) -> Option<usize> {
-        loop {
-            if self.in_bare_value {
-                let is_inside = |byte| !is_space(byte) && !matches!(byte, b',' | b']' | b'}');
-                self.searched = skip_while(text, self.searched, is_inside);
-                return (self.searched < text.len()).then_some(self.searched);
-            }
-            if self.in_string {
-                let rest = &text[self.searched..];
-                self.searched += memchr2(b'"', b'\\', rest).unwrap_or(rest.len());
-                match text[self.searched..] {
-                    [b'"', ..] => self.in_string = false,
-                    [b'\\', _, ..] => self.searched += 1,
-                    _ => return None,
-                }
-            } else {
-                self.searched = match self.depth {
-                    0 => skip_separators(text, self.searched),
-                    _ => skip_numbers(text, self.searched),
-                };
-                match (text.get(self.searched)?, self.depth) {
-                    (b'"', _) => self.in_string = true,
-                    (b'[' | b'{', _) => self.depth += 1,
-                    (b']' | b'}', 1..) => self.depth -= 1,
-                    // It closes the array of the values, so no other follows.
-                    (b']', 0) => return None,
-                    (_, depth) => self.in_bare_value = depth == 0,
-                }
+        if self.depth == 0 && !self.in_string && !self.in_bare_value {
+            self.searched = skip_separators(text, self.searched);
+            match text.get(self.searched)? {
+                b'"' => self.in_string = true,
+                b'[' | b'{' => self.depth = 1,
+                // It closes the array of the values, so no other follows.
+                b']' => return None,
+                _ => self.in_bare_value = true,
             }
             self.searched += 1;
-            if self.depth == 0 && !self.in_string && !self.in_bare_value {
-                return Some(self.searched);
-            }
         }
+        if self.in_bare_value {
+            let is_inside = |byte| !is_space(byte) && !matches!(byte, b',' | b']' | b'}');
+            self.searched = skip_while(text, self.searched, is_inside);
+            return (self.searched < text.len()).then_some(self.searched);
+        }
+        let kernel = Kernel::chosen();
+        kernel.with_features(
+            #[inline(always)]
+            || self.close(text, kernel),
+        )
+    }
+
+    /// Searches on until the string or the brackets that are open have closed.
+    #[inline(always)]
+    fn close(&mut self, text: &[u8], kernel: Kernel) -> Option<usize> {
+        let Self { searched: mut window, mut in_string, mut depth, .. } = *self;
+        while window < text.len() {
+            let mut marks = kernel.find_all(text, window, *b"[]{}\"\\");
+            let mut next_window = text.len().min(window + WINDOW);
+            while marks != 0 {
+                let at = window + marks.trailing_zeros() as usize;
+                let lowest = marks & marks.wrapping_neg();
+                marks ^= lowest;
+                match (text[at], in_string) {
+                    (b'"', _) => in_string = !in_string,
+                    (b'\\', true) => {
+                        // The escaped byte is skipped, even if it has yet to be read.
+                        marks &= !(lowest << 1);
+                        next_window = next_window.max(at + 2);
+                    }
+                    (b'[' | b'{', false) => depth += 1,
+                    (b']' | b'}', false) => depth -= 1,
+                    _ => {}
+                }
+                if depth == 0 && !in_string {
+                    return Some(at + 1);
+                }
+            }
+            window = next_window;
+        }
+        *self = Self { searched: window, in_string, depth, in_bare_value: false };
+        None
     }
 }
 
@@ -109,23 +131,6 @@ pub(crate) fn items(array: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-/// Where the next bracket or quote is, or else the text's end.
-fn skip_numbers(text: &[u8], mut at: usize) -> usize {
-    let kernel = Kernel::chosen();
-    kernel.with_features(
-        #[inline(always)]
-        || {
-            while at < text.len() {
-                match kernel.find_all(text, at, *b"[]{}\"") {
-                    0 => at += WINDOW,
-                    found => return at + found.trailing_zeros() as usize,
-                }
-            }
-            text.len()
-        },
-    )
-}
-
 /// The end of the number, `true`, `false` or `null` that starts at `start`, if one does.
 #[inline(always)]
 pub(crate) fn scalar_end(text: &[u8], start: usize) -> Option<usize> {
@@ -148,27 +153,4 @@ pub(crate) fn scalar_end(text: &[u8], start: usize) -> Option<usize> {
         at = digits(at + 1 + usize::from(matches!(text.get(at + 1), Some(b'+' | b'-'))))?;
     }
     Some(at)
-}
-
-pub(crate) fn compact(json: &[u8]) -> Vec<u8> {
-    let mut compact = Vec::new();
-    let mut at = 0;
-    while let Some(&byte) = json.get(at) {
-        let end = if byte == b'"' { value_end(json, at).unwrap_or(json.len()) } else { at + 1 };
-        if !is_space(byte) {
-            compact.extend_from_slice(&json[at..end]);
-        }
-        at = end;
-    }
-    compact
-}
-
-/// The contents of a JSON string; `None` if an escape is half a surrogate pair.
-#[inline]
-pub(crate) fn json_string(json: &[u8]) -> Option<Cow<'_, [u8]>> {
-    if json.contains(&b'\\') {
-        serde_json::from_slice::<String>(json).ok().map(|text| text.into_bytes().into())
-    } else {
-        Some(json[1..json.len() - 1].into())
-    }
 }

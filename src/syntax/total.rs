@@ -20,10 +20,6 @@ pub(crate) fn possible_total(text: &[u8], framing: Framing) -> Option<usize> {
         return None;
     }
     let end = text.iter().rposition(u8::is_ascii_alphanumeric)? + 1;
-    // The start of a JSON value is found only by a walk from the top, which is seldom needed.
-    if matches!(framing, Framing::JsonValues) && !mentions_total(text, framing) {
-        return None;
-    }
     let start = framing.last_boundary(&text[..end]).unwrap_or(0);
     mentions_total(&text[start..], framing).then_some(start)
 }

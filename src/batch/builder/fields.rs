@@ -1,7 +1,8 @@
 //! The rules for a record's id, its expected score and its kept fields, in every format.
 
-use std::borrow::Cow;
 use std::sync::Arc;
+
+use memchr::{memchr2, memchr3};
 
 use super::RecordBuilder;
 use crate::batch::binding::{Slot, slot_of};
@@ -10,7 +11,9 @@ use crate::batch::expected::read_expected;
 use crate::batch::heading::Heading;
 use crate::batch::value::Value;
 use crate::fault::{Doubt, Fault};
-use crate::syntax::json::{compact, json_string};
+use crate::syntax::json::NAN;
+use crate::syntax::json_respelling::{may_have_nan, push_respelt};
+use crate::syntax::json_text::has_whole_escapes;
 use crate::syntax::total::is_total;
 use crate::syntax::words::is_ascii_from;
 use crate::wording::excerpt;
@@ -55,7 +58,9 @@ impl RecordBuilder<'_> {
     #[inline(always)]
     pub fn set_id(&mut self, id: Value) -> Result<(), Fault> {
         // Most ids hold no control character, no escape that could stand for one, and only ASCII.
-        let is_usual = is_plain_id(id.bytes()) && is_ascii_from(id.bytes(), b' ', b'\\');
+        let is_usual = is_plain_id(id.bytes())
+            && is_ascii_from(id.bytes(), b' ', b'\\')
+            && !matches!(id, Value::Json([b'[' | b'{', ..]));
         self.draft.id = match id {
             Value::Missing => Cell::Missing,
             _ if is_usual => Cell::store(id, &mut self.batch.text),
@@ -66,12 +71,20 @@ impl RecordBuilder<'_> {
 
     #[inline(never)]
     fn store_any_id(&mut self, id: Value) -> Result<Cell, Fault> {
-        match id.text() {
-            None => Ok(Cell::Missing),
-            Some(_) if id.bytes().is_empty() => Ok(Cell::Missing),
-            Some(text) if text.contains(&0) => Err(Fault::NulInId(excerpt(text))),
-            Some(_) => self.store(id),
+        let may_have_nul = match id {
+            Value::Json(json) => json.windows(4).any(|digits| digits == b"0000"),
+            _ => true,
+        };
+        if id.is_null() || id.bytes().is_empty() {
+            return Ok(Cell::Missing);
         }
+        if may_have_nul
+            && let Some(text) = id.text()
+            && text.contains(&0)
+        {
+            return Err(Fault::NulInId(excerpt(text)));
+        }
+        self.store(id)
     }
 
     /// Numbers a kept field that the binding does not know, because only a record shows it.
@@ -111,26 +124,30 @@ impl RecordBuilder<'_> {
     /// Stores a value as every output format can hold it: valid text, and if JSON, on one line.
     #[inline(always)]
     fn store(&mut self, value: Value) -> Result<Cell, Fault> {
-        let (bytes, is_sound): (Cow<_>, _) = match value {
-            Value::Json(json @ [b'"', ..]) => (json.into(), json_string(json).is_some()),
-            Value::Json(json @ [b'[' | b'{', ..])
-                if memchr::memchr2(b'\n', b'\r', json).is_some() =>
-            {
-                (compact(json).into(), true)
-            }
-            _ => (value.bytes().into(), true),
+        let is_sound = match value {
+            Value::Json(json @ [b'"', ..]) => has_whole_escapes(json),
+            _ => true,
         };
-        if !is_sound || !self.is_valid_text(&bytes) {
-            return Err(Fault::Encoding(excerpt(bytes)));
+        if !is_sound || !self.is_valid_text(value.bytes()) {
+            return Err(Fault::Encoding(excerpt(value.bytes())));
         }
-        let value = if let Value::Json(_) = value { Value::Json(&bytes) } else { value };
-        Ok(Cell::store(value, &mut self.batch.text))
+        let text = &mut self.batch.text;
+        if let Value::Json(json @ [b'[' | b'{', ..]) = value
+            && memchr3(b'\n', b'\r', NAN[0], json).is_some()
+            && let spans_lines = memchr2(b'\n', b'\r', json).is_some()
+            && (spans_lines || may_have_nan(json))
+        {
+            let start = text.len();
+            push_respelt(json, b"null", spans_lines, text);
+            return Ok(Cell::Json(start, text.len()));
+        }
+        Ok(Cell::store(value, text))
     }
 
     #[inline(always)]
     pub fn is_valid_text(&self, bytes: &[u8]) -> bool {
         bytes.is_ascii()
-            || str::from_utf8(bytes).is_ok_and(|text| {
+            || simdutf8::basic::from_utf8(bytes).is_ok_and(|text| {
                 !(self.is_transcoded && text.contains(char::REPLACEMENT_CHARACTER))
             })
     }

@@ -5,6 +5,7 @@ use serde::de::IgnoredAny;
 use super::csv::DELIMITERS;
 use super::opening::{OPENING_ROWS, Opening};
 use crate::syntax::json::{skip_space, value_end};
+use crate::syntax::json_respelling::checkable;
 use crate::syntax::lines::{line_end, lines, without_byte_order_mark};
 use crate::syntax::paths;
 use crate::wording::excerpt;
@@ -85,7 +86,7 @@ pub(super) fn records_under(text: &[u8], path: &str) -> Result<(JsonLayout, usiz
         return Err(format!("--records names `{name}`, but that is not an array"));
     }
     match serde_json::from_slice::<IgnoredAny>(
-        &[&text[..=start], b"]", &b"}".repeat(depth)].concat(),
+        &[&checkable(&text[..=start])[..], b"]", &b"}".repeat(depth)].concat(),
     ) {
         Ok(_) => Ok((JsonLayout::Array { depth }, start + 1)),
         Err(error) => Err(format!("invalid JSON before `{name}`: {error}")),
@@ -112,7 +113,9 @@ fn first_spanning_value(text: &[u8]) -> Spanning {
         if !matches!(trimmed, [b'{', .., b'}'] | [b'[', .., b']']) {
             // A line that opens no value may go on with the one above it.
             let start = if matches!(trimmed, [b'{' | b'[', ..]) { line.start } else { previous };
-            let mut values = serde_json::Deserializer::from_slice(text).into_iter::<IgnoredAny>();
+            let checkable = checkable(text);
+            let mut values =
+                serde_json::Deserializer::from_slice(&checkable).into_iter::<IgnoredAny>();
             let mut last_end = 0;
             while last_end <= start {
                 match values.next() {

@@ -131,13 +131,17 @@ impl<'a> Blocks<'a> {
     ) -> Option<usize> {
         let overlong = self.overlong();
         let framing = self.framing;
-        let before_total =
-            |text: &[u8], boundary: usize| match possible_total(&text[..boundary], framing) {
-                Some(0) if text.len() < overlong => None,
-                Some(start @ 1..) => Some(start),
-                _ => Some(boundary),
-            };
-        let last_boundary = |text: &[u8]| before_total(text, framing.last_boundary(text)?);
+        let before_total = |text: &[u8], records: Range<usize>| match possible_total(
+            &text[records.clone()],
+            framing,
+        )
+        .map(|at| records.start + at)
+        {
+            Some(0) if text.len() < overlong => None,
+            Some(start @ 1..) => Some(start),
+            _ => Some(records.end),
+        };
+        let last_boundary = |text: &[u8]| before_total(text, framing.last_records(text)?);
         let mut boundary = match (*stop, framing) {
             (Stop::End, _) => None,
             (_, Framing::CountedSets) => {
@@ -162,8 +166,8 @@ impl<'a> Blocks<'a> {
             // The block grew for one record, so it takes in no others.
             let text = block.text();
             first_end = first_end.or_else(|| search(text));
-            boundary =
-                first_end.and_then(|end| before_total(text, end).or_else(|| last_boundary(text)));
+            boundary = first_end
+                .and_then(|end| before_total(text, 0..end).or_else(|| last_boundary(text)));
         }
         // A block that has grown holds one set.
         self.sets += usize::from(first_end.is_some());

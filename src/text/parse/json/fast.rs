@@ -1,23 +1,24 @@
-//! The fast path for one JSON record. `None` leaves it to the general path.
+//! The fast path for one JSON record: one walk that checks it, and finds the wanted values at any
+//! depth. `None` leaves it to the general path.
 
 use std::ops::Range;
 
-use serde::de::IgnoredAny;
-
+use super::key_tree::{KeyTree, KeyUse, ROOT};
 use super::keys::{Keys, TILES};
 use crate::batch::RecordBuilder;
-use crate::kernel::{Blanks, Template};
-use crate::syntax::json::scalar_end;
-use crate::syntax::lines::line_end;
+use crate::kernel::Blanks;
+use crate::syntax::json_cursor::JsonCursor;
 use crate::syntax::list::{after_opener, closes_list, list_separator};
 use crate::syntax::words::plain_text_end;
 use crate::text::parse::form::Hole;
 use crate::text::parse::list::{ListContext, ListReader, Within};
 
-pub(super) struct FastPath {
-    /// What stood before each value of the last record, such as `, "tiles":`, and which key that
-    /// was. Most files repeat their keys exactly, and then one comparison reads all of that.
-    prefixes: [Option<(Template, Option<usize>)>; 16],
+pub(super) struct FastPath<'a> {
+    tree: KeyTree<'a>,
+    /// The members that the walk is inside, because dotted names lead into them.
+    outer: Vec<OpenMember>,
+    /// The brackets that are open in a value that is being skipped.
+    closers: Vec<u8>,
     /// Line ends are blanks only where records may span lines.
     blanks: Blanks,
     array: ListReader,
@@ -28,12 +29,23 @@ pub(super) struct FastPath {
     was_string: bool,
 }
 
-impl FastPath {
-    pub fn new(blanks: Blanks) -> Self {
+/// A member whose value is being read.
+#[derive(Clone, Copy)]
+struct OpenMember {
+    /// The node of the object that it is in.
+    node: usize,
+    key: KeyUse,
+    start: usize,
+}
+
+impl<'a> FastPath<'a> {
+    pub fn new(keys: &Keys<'a>, blanks: Blanks) -> Self {
         let context =
             ListContext { within: Within::JsonArray, separator: b',', blanks, enders: [b']'; 2] };
         Self {
-            prefixes: [None; _],
+            tree: KeyTree::new(keys),
+            outer: Vec::new(),
+            closers: Vec::new(),
             blanks,
             array: ListReader::new(context),
             string: ListReader::new(context),
@@ -50,25 +62,34 @@ impl FastPath {
         start: usize,
         builder: &mut RecordBuilder,
     ) -> Option<usize> {
-        keys.values.fill(None);
+        let kernel = builder.rules.kernel;
+        let cursor = JsonCursor { text, at: start, blanks: self.blanks, kernel };
+        kernel.with_features(
+            #[inline(always)]
+            || self.read_record(keys, cursor, builder),
+        )
+    }
+
+    #[inline(always)]
+    fn read_record(
+        &mut self,
+        keys: &mut Keys,
+        mut cursor: JsonCursor,
+        builder: &mut RecordBuilder,
+    ) -> Option<usize> {
+        keys.start_record();
         self.was_string = false;
-        let mut cursor = Cursor { text, at: start, blanks: self.blanks, line_end: None };
-        cursor.skip_spaces();
-        let start = cursor.at;
-        if text.get(start) == Some(&b'{') {
+        if cursor.eat(b'{') {
             self.read_members(keys, &mut cursor, builder)?;
-            keys.follow_paths(text, start).ok()?;
-            if builder.tiles().is_empty() {
-                let mut tiles = Cursor { at: keys.values[TILES].as_ref()?.start, ..cursor };
-                self.read_tiles(&mut tiles, builder)?;
-            }
         } else {
+            let start = cursor.at;
             self.read_array(&mut cursor, builder)?;
+            keys.note_bare_tiles(start..cursor.at, builder).ok()?;
         }
         if self.blanks != Blanks::All {
-            cursor.skip_spaces();
+            cursor.skip_blanks();
         }
-        keys.store_fields(text, start..cursor.at, builder).ok()?;
+        keys.store_fields(cursor.text, builder).ok()?;
         builder.check_length().ok()?;
         Some(cursor.at)
     }
@@ -78,59 +99,80 @@ impl FastPath {
         if self.was_string { &self.string } else { &self.array }.hole(text)
     }
 
+    /// Reads the record's members, from after its opening brace.
     #[inline(always)]
     fn read_members(
         &mut self,
         keys: &mut Keys,
-        cursor: &mut Cursor,
+        cursor: &mut JsonCursor,
         builder: &mut RecordBuilder,
     ) -> Option<()> {
-        let mut member = 0;
+        self.outer.clear();
+        let mut node = ROOT;
         loop {
-            let known = self.prefixes.get(member).and_then(Option::as_ref);
-            let known =
-                known.and_then(|(prefix, key)| Some((prefix.end(cursor.text, cursor.at)?, *key)));
-            let key;
-            (cursor.at, key) = known.or_else(|| self.read_prefix(keys, member, *cursor))?;
-            cursor.skip_spaces();
-            let start = cursor.at;
-            if key == Some(TILES) {
-                self.read_tiles(cursor, builder)?
+            let key = self.tree.read_key(node, cursor, keys, builder)?;
+            let mut member = OpenMember { node, key, start: cursor.at };
+            if key.name == Some(TILES) {
+                self.read_tiles(cursor, builder)?;
+            } else if let Some(inner) = key.inner
+                && cursor.eat(b'{')
+            {
+                if !cursor.eat(b'}') {
+                    self.outer.push(member);
+                    node = inner;
+                    continue;
+                }
             } else {
-                cursor.value()?
+                cursor.skip_value(&mut self.closers)?;
             }
-            if key.is_some_and(|key| keys.values[key].replace(start..cursor.at).is_some()) {
-                return None;
+            // The member may be the last of several objects.
+            loop {
+                let span = member.start..cursor.at;
+                if let Some(name) = member.key.name
+                    && keys.values[name].replace(span.clone()).is_some()
+                {
+                    return None;
+                }
+                if let Some(place) = member.key.member {
+                    keys.keep_member(place, span)?;
+                }
+                if cursor.eat(b',') {
+                    break;
+                }
+                cursor.expect(b'}')?;
+                let Some(outer) = self.outer.pop() else { return Some(()) };
+                member = outer;
             }
-            if cursor.eat(b'}') {
-                return Some(());
-            }
-            member += 1;
+            node = member.node;
         }
     }
 
     #[inline(always)]
-    fn read_tiles(&mut self, cursor: &mut Cursor, builder: &mut RecordBuilder) -> Option<()> {
-        if cursor.text.get(cursor.at) == Some(&b'"') {
-            self.read_string(cursor, builder)
+    fn read_tiles(&mut self, cursor: &mut JsonCursor, builder: &mut RecordBuilder) -> Option<()> {
+        if cursor.peek() == Some(b'"') {
+            cursor.at = self.read_string(cursor.text, cursor.at + 1, builder)?;
+            Some(())
         } else {
             self.read_array(cursor, builder)
         }
     }
 
     #[inline(always)]
-    fn read_array(&mut self, cursor: &mut Cursor, builder: &mut RecordBuilder) -> Option<()> {
+    fn read_array(&mut self, cursor: &mut JsonCursor, builder: &mut RecordBuilder) -> Option<()> {
         cursor.expect(b'[')?;
         builder.note_list();
         cursor.at = self.array.read(cursor.text, cursor.at, usize::MAX, builder)?;
         cursor.expect(b']')
     }
 
-    /// Reads a list that is written inside a string.
+    /// Reads a list in the string whose contents `start` here, and returns where that string ends.
     #[inline(never)]
-    fn read_string(&mut self, cursor: &mut Cursor, builder: &mut RecordBuilder) -> Option<()> {
-        let text = cursor.text;
-        let start = cursor.at + 1;
+    fn read_string(
+        &mut self,
+        text: &[u8],
+        start: usize,
+        builder: &mut RecordBuilder,
+    ) -> Option<usize> {
         let end = start + memchr::memchr(b'"', &text[start..])?;
         let opened =
             after_opener(&text[start..end]).map(|(rest, closer)| (end - rest.len(), closer));
@@ -147,96 +189,7 @@ impl FastPath {
             return None;
         };
         self.was_string = true;
-        cursor.at = end + 1;
         (plain_text_end(text, last, b'"') == end && closes_list(&text[last..end], closer))
-            .then_some(())
+            .then_some(end + 1)
     }
-
-    /// Finds where a member's value starts, and its key. It remembers both for the next record.
-    fn read_prefix(
-        &mut self,
-        keys: &Keys,
-        member: usize,
-        mut cursor: Cursor,
-    ) -> Option<(usize, Option<usize>)> {
-        let start = cursor.at;
-        cursor.expect(if member == 0 { b'{' } else { b',' })?;
-        cursor.expect(b'"')?;
-        let key = keys.find(cursor.rest_of_plain_string()?);
-        cursor.expect(b':')?;
-        if let Some(known) = self.prefixes.get_mut(member) {
-            *known = Template::of(&[&cursor.text[start..cursor.at]]).map(|prefix| (prefix, key));
-        }
-        Some((cursor.at, key))
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Cursor<'a> {
-    text: &'a [u8],
-    at: usize,
-    blanks: Blanks,
-    /// Found only when serde needs it.
-    line_end: Option<usize>,
-}
-
-impl<'a> Cursor<'a> {
-    #[inline(always)]
-    fn skip_spaces(&mut self) {
-        self.at = self.blanks.skip(self.text, self.at);
-    }
-
-    /// Steps over any spaces, and then over `byte` if it is there.
-    #[inline(always)]
-    fn eat(&mut self, byte: u8) -> bool {
-        self.skip_spaces();
-        let found = self.text.get(self.at) == Some(&byte);
-        self.at += usize::from(found);
-        found
-    }
-
-    /// Steps over any spaces, and then over a `byte` that must be there.
-    #[inline(always)]
-    fn expect(&mut self, byte: u8) -> Option<()> {
-        self.eat(byte).then_some(())
-    }
-
-    /// Steps over a string with no escapes, from after its opening quote.
-    #[inline(always)]
-    fn rest_of_plain_string(&mut self) -> Option<&'a [u8]> {
-        let start = self.at;
-        let end = plain_text_end(self.text, start, b'"');
-        (self.text.get(end) == Some(&b'"')).then(|| {
-            self.at = end + 1;
-            &self.text[start..end]
-        })
-    }
-
-    /// Steps over any value: plain strings and scalars here, the rest by serde.
-    #[inline(always)]
-    fn value(&mut self) -> Option<()> {
-        let start = self.at;
-        self.at += 1;
-        let is_plain = match self.text.get(start)? {
-            b'"' => self.rest_of_plain_string().is_some(),
-            _ => scalar_end(self.text, start).map(|end| self.at = end).is_some(),
-        };
-        if !is_plain {
-            let limit = match self.blanks {
-                Blanks::All => self.text.len(),
-                _ => *self.line_end.get_or_insert_with(|| line_end(self.text, start)),
-            };
-            self.at = start + value_length(&self.text[start..limit])?;
-        }
-        Some(())
-    }
-}
-
-#[inline(never)]
-fn value_length(text: &[u8]) -> Option<usize> {
-    // serde would skip white space that the value's spelling must not include.
-    text.first().filter(|byte| !byte.is_ascii_whitespace())?;
-    let mut values = serde_json::Deserializer::from_slice(text).into_iter::<IgnoredAny>();
-    values.next()?.ok()?;
-    Some(values.byte_offset())
 }

@@ -11,6 +11,7 @@ use super::keys::{Keys, TILES, contents};
 use crate::batch::RecordBuilder;
 use crate::fault::Fault;
 use crate::syntax::json::items;
+use crate::syntax::json_respelling::with_nulls;
 use crate::wording::excerpt;
 
 /// Reads `record`, which has no white space at its ends.
@@ -19,7 +20,8 @@ pub(super) fn read_record(
     record: &[u8],
     builder: &mut RecordBuilder,
 ) -> Result<(), Fault> {
-    keys.values.fill(None);
+    let record = &*with_nulls(record);
+    keys.start_record();
     let mut remarks = KeyRemarks::default();
     let mut json = serde_json::Deserializer::from_slice(record);
     match record[0] {
@@ -30,8 +32,14 @@ pub(super) fn read_record(
     .and_then(|()| json.end())
     .map_err(|error| syntax_fault(record, &error))?;
 
-    keys.follow_paths(record, 0)?;
-    keys.store_fields(record, 0..record.len(), builder)?;
+    keys.follow_paths(record)?;
+    let found = if record[0] == b'[' {
+        keys.note_bare_tiles(0..record.len(), builder)
+    } else {
+        keys.find_members(record, builder)
+    };
+    keys.store_fields(record, builder)?;
+    found?;
     if let Some(key) = remarks.repeated {
         return Err(Fault::RepeatedKey(key));
     }
@@ -76,7 +84,7 @@ pub(super) fn syntax_fault(text: &[u8], error: &serde_json::Error) -> Fault {
         return Fault::Encoding(near);
     }
     let hint = match text[at..] {
-        [b'N', b'a', b'N', ..] => "; JSON has no NaN, so write null",
+        [b'I', b'n', b'f', ..] => "; JSON has no infinity, so write null or a string",
         [b'\'', ..] => "; JSON needs double quotes, so write it with json.dumps",
         [b'.', b'.', b'.', ..] => "; the export was truncated",
         [b'0'..=b'9', ..] if text[0] == b'[' => "; if this is not JSON, pass --from csv",

@@ -7,7 +7,8 @@ use super::advice;
 use super::members::FieldNumbers;
 use crate::batch::{RecordBuilder, Value};
 use crate::fault::Fault;
-use crate::syntax::json::{json_string, members, value_end};
+use crate::syntax::json::{NAN, members, value_end};
+use crate::syntax::json_text::json_string;
 use crate::syntax::names::{self, Wanted};
 use crate::syntax::paths::{self, Found};
 use crate::text::parse::form::{Holes, Outline};
@@ -18,13 +19,11 @@ const ID: usize = 1;
 
 pub(super) struct Keys<'a> {
     /// Each once: the tiles, the id, and then any others.
-    names: Vec<&'a str>,
+    pub names: Vec<&'a str>,
     /// Where `expected`, if it is checked, and each kept name stand in `names`.
     expected: Option<usize>,
     kept: Vec<usize>,
-    /// The names that have dots, and so may be paths.
-    paths: Vec<usize>,
-    fields: FieldNumbers,
+    pub fields: FieldNumbers,
     /// For each name, where its value stands in the record being read.
     pub values: Vec<Option<Range<usize>>>,
     /// The number and the place of each of its kept fields.
@@ -42,9 +41,7 @@ impl<'a> Keys<'a> {
         };
         let expected = wanted.check.then(|| place(&wanted.expected.text));
         let kept = wanted.keep.iter().map(place).collect();
-        let paths = (0..names.len()).filter(|&key| names[key].contains('.')).collect();
         Self {
-            paths,
             fields: FieldNumbers::default(),
             values: vec![None; names.len()],
             kept_spans: Vec::new(),
@@ -54,20 +51,48 @@ impl<'a> Keys<'a> {
         }
     }
 
-    /// Finds the values that paths name in the sound record at `start`.
     #[inline(always)]
-    pub fn follow_paths(&mut self, text: &[u8], start: usize) -> Result<(), Fault> {
-        if self.paths.is_empty() { Ok(()) } else { self.find_by_paths(text, start) }
+    pub fn start_record(&mut self) {
+        self.values.fill(None);
+        self.kept_spans.clear();
+        self.fields.record += 1;
     }
 
-    #[inline(never)]
-    fn find_by_paths(&mut self, text: &[u8], start: usize) -> Result<(), Fault> {
-        for &key in &self.paths {
-            if self.values[key].is_none() {
-                self.values[key] = match paths::find(text, start, self.names[key])[..] {
+    /// Whether the results have the value of this one of `names` already, so that it is no member.
+    pub fn is_in_results(&self, key: usize) -> bool {
+        key == ID || Some(key) == self.expected
+    }
+
+    /// Keeps the member whose key has this `place` in `fields`, unless the record has had it.
+    #[inline(always)]
+    pub fn keep_member(&mut self, place: usize, span: Range<usize>) -> Option<()> {
+        self.kept_spans.push((self.fields.take(place)?, span));
+        Some(())
+    }
+
+    /// Takes a record that is an array, and has this `span`, for its tiles.
+    #[inline(always)]
+    pub fn note_bare_tiles(
+        &mut self,
+        span: Range<usize>,
+        builder: &mut RecordBuilder,
+    ) -> Result<(), Fault> {
+        self.values[TILES] = Some(span.clone());
+        if builder.rules.wanted.keep_all {
+            let place = self.fields.place_of(self.names[TILES].as_bytes(), builder)?;
+            self.keep_member(place, span);
+        }
+        Ok(())
+    }
+
+    /// Finds the values that dotted names lead to in a sound `record`, for the general path.
+    pub fn follow_paths(&mut self, record: &[u8]) -> Result<(), Fault> {
+        for (name, value) in self.names.iter().zip(&mut self.values) {
+            if value.is_none() && name.contains('.') {
+                *value = match paths::find(record, 0, name)[..] {
                     [] => None,
-                    [Found { start, .. }] => value_end(text, start).map(|end| start..end),
-                    _ => return Err(Fault::RepeatedKey(excerpt(self.names[key]))),
+                    [Found { start, .. }] => value_end(record, start).map(|end| start..end),
+                    _ => return Err(Fault::RepeatedKey(excerpt(name))),
                 };
             }
         }
@@ -83,33 +108,21 @@ impl<'a> Keys<'a> {
     }
 
     /// Reads all but the tiles, from the values that either path has found in `text`.
-    /// The record stands there at `record`.
     #[inline(always)]
-    pub fn store_fields(
-        &mut self,
-        text: &[u8],
-        record: Range<usize>,
-        builder: &mut RecordBuilder,
-    ) -> Result<(), Fault> {
-        if text[record.start] == b'[' {
-            self.values[TILES] = Some(record.start..text[..record.end].trim_ascii_end().len());
-        }
-        self.kept_spans.clear();
-        let mut found = Ok(());
-        if builder.rules.wanted.keep_all {
-            found = self.find_members(text, record, builder);
-        }
+    pub fn store_fields(&mut self, text: &[u8], builder: &mut RecordBuilder) -> Result<(), Fault> {
         for (field, &key) in self.kept.iter().enumerate() {
             self.kept_spans.extend(self.values[key].clone().map(|span| (field, span)));
         }
-        let json = |span: &Range<usize>| &text[span.clone()];
+        let json = |span: &Range<usize>| match &text[span.clone()] {
+            NAN => b"null",
+            json => json,
+        };
         let id = self.values[ID].as_ref().map_or(Value::Missing, |span| Value::Json(json(span)));
         let expected =
             self.expected.and_then(|key| Some(contents(json(self.values[key].as_ref()?))));
         let kept =
             self.kept_spans.iter().map(|(field, span)| Ok((*field, Value::Json(json(span)))));
-        builder.read_fields(id, expected.as_deref(), kept)?;
-        found
+        builder.read_fields(id, expected.as_deref(), kept)
     }
 
     /// The outline of the record that has just been read from `text`, which has these `holes`.
@@ -122,27 +135,24 @@ impl<'a> Keys<'a> {
         Outline { holes, id, expected, kept: self.kept_spans.clone(), trims: false }
     }
 
-    /// Finds every member but the id and the expected score. A bare array is the tiles.
-    #[inline(never)]
-    fn find_members(
+    /// Finds the members of a sound `record` for the general path, if the run keeps them all.
+    pub fn find_members(
         &mut self,
-        text: &[u8],
-        record: Range<usize>,
+        record: &[u8],
         builder: &mut RecordBuilder,
     ) -> Result<(), Fault> {
-        let bare = (text[record.start] == b'[')
-            .then(|| (Cow::from(self.names[TILES].as_bytes()), record.start));
-        let results_have =
+        if !builder.rules.wanted.keep_all {
+            return Ok(());
+        }
+        let in_results =
             [Some(ID), self.expected].map(|key| Some(self.values[key?].as_ref()?.start));
-        let members = members(text, record.start).chain(bare);
-        self.fields.record += 1;
-        for (key, start) in members.filter(|(_, start)| !results_have.contains(&Some(*start))) {
-            let tiles = self.values[TILES].as_ref().filter(|tiles| tiles.start == start);
-            let end = tiles
-                .map(|tiles| tiles.end)
-                .or_else(|| value_end(text, start))
-                .unwrap_or(record.end);
-            self.kept_spans.push((self.fields.of(&key, builder)?, start..end));
+        for (key, start) in members(record, 0) {
+            if !in_results.contains(&Some(start)) {
+                let place = self.fields.place_of(&key, builder)?;
+                let end = value_end(record, start).unwrap_or(record.len());
+                self.keep_member(place, start..end)
+                    .ok_or_else(|| Fault::RepeatedKey(excerpt(&key)))?;
+            }
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 mod advice;
 mod fast;
 mod general;
+mod key_tree;
 mod keys;
 mod members;
 mod parser;

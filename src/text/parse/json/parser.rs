@@ -16,15 +16,19 @@ use crate::text::parse::form::{Hole, Outline};
 use crate::text::parse::rows::{Row, RowParser};
 use crate::text::parse::streaks::Outlining;
 
+/// A record with more bytes than this outside its tiles starts no streak.
+const MOST_BESIDE_TILES: usize = 256;
+
 pub(in crate::text::parse) struct JsonParser<'a> {
     keys: Keys<'a>,
-    fast: FastPath,
+    fast: FastPath<'a>,
 }
 
 impl<'a> JsonParser<'a> {
     pub fn new(wanted: &'a Wanted, layout: JsonLayout) -> Self {
         let blanks = if layout == JsonLayout::Lines { Blanks::Spaces } else { Blanks::All };
-        Self { keys: Keys::new(wanted), fast: FastPath::new(blanks) }
+        let keys = Keys::new(wanted);
+        Self { fast: FastPath::new(&keys, blanks), keys }
     }
 
     pub(super) fn read_general(
@@ -78,6 +82,10 @@ impl Outlining for JsonParser<'_> {
     fn outline(&self, text: &[u8], record: Range<usize>) -> Option<Outline> {
         let mut holes = Vec::new();
         let (list, tiles) = self.fast.tiles_hole(text)?;
+        // No hole takes an escape, and the walk is the quicker way through much text.
+        if record.len() - list.len() > MOST_BESIDE_TILES || text[record.clone()].contains(&b'\\') {
+            return None;
+        }
         let mut at = record.start;
         while at < record.end {
             let is_string = text[at] == b'"';

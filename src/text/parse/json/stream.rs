@@ -9,6 +9,7 @@ use super::parser::JsonParser;
 use crate::batch::RecordBuilder;
 use crate::fault::Fault;
 use crate::syntax::json::{skip_space, value_end};
+use crate::syntax::json_respelling::checkable;
 use crate::syntax::lines::count_line_ends;
 use crate::text::layout::JsonLayout;
 use crate::text::parse::rows::{Records, RowParser};
@@ -118,7 +119,7 @@ fn next_start(
         (JsonLayout::Array { depth: depth @ 1.. }, Some(b']')) if !is_cut => {
             // What is left must close the objects that the array is in.
             let whole = [&b"{\"\":".repeat(depth)[..], b"[", &text[at..]].concat();
-            let closed = serde_json::from_slice::<IgnoredAny>(&whole);
+            let closed = serde_json::from_slice::<IgnoredAny>(&checkable(&whole));
             return closed
                 .map(|_| None)
                 .map_err(|error| (at..at + 1, syntax_fault(&whole, &error)));
@@ -157,7 +158,7 @@ fn record_at(
         // A missing bracket makes a record look endless, and is the more useful thing to report.
         _ => {
             let span = at..limit.max(at);
-            match serde_json::from_slice::<IgnoredAny>(&text[span.clone()]) {
+            match serde_json::from_slice::<IgnoredAny>(&checkable(&text[span.clone()])) {
                 Err(error) if !error.is_eof() => {
                     Err((span.clone(), syntax_fault(&text[span], &error)))
                 }

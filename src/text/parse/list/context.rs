@@ -1,8 +1,7 @@
 //! Where a list stands in its record, which decides what ends it and what its items may hold.
 
-use serde::de::IgnoredAny;
-
 use crate::kernel::Blanks;
+use crate::syntax::json::{NAN, scalar_end};
 use crate::syntax::lines::is_line_end;
 use crate::syntax::list::is_separator;
 
@@ -93,7 +92,11 @@ impl ListContext {
             _ => byte.is_ascii_graphic() && !is_separator(byte),
         };
         let is_sound = || {
-            self.within != Within::JsonArray || serde_json::from_slice::<IgnoredAny>(bare).is_ok()
+            // The bytes of a string are tame already.
+            self.within != Within::JsonArray
+                || bare.starts_with(b"\"")
+                || bare == NAN
+                || scalar_end(bare, 0) == Some(bare.len())
         };
         (inner.iter().all(is_tame) && is_sound()).then_some(contents)
     }
