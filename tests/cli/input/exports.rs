@@ -3,7 +3,7 @@
 //! three times.
 //! `BOUNCE_RUNNER` may name an emulator.
 
-use crate::support::{BOUNCE, Folder, repository};
+use crate::support::{BOUNCE, Folder, repository, score};
 
 fn expanded(words: &str) -> Vec<&str> {
     let repeats = words.split_whitespace().map(|word| word.split_once('*').unwrap_or((word, "1")));
@@ -42,4 +42,27 @@ fn run_cases(path: &str) -> usize {
         }
     }
     cases.lines().count()
+}
+
+#[test]
+fn pythons_nan_is_null_wherever_a_value_may_stand() {
+    let record = r#"{"id": NaN, "tiles": [42, 13, NaN], "loss": NaN, "m": {"a": [NaN, "NaN"]}}"#;
+    let wanted =
+        r#"{"id":1,"score":97,"start":0,"direction":"right","loss":null,"m":{"a": [null, "NaN"]}}"#;
+    for (input, flags) in [
+        (record.to_owned(), ""),
+        (format!("[\n{record}\n]"), ""),
+        (record.replacen(", ", ",\n", 1), ""),
+        (format!(r#"{{"a": NaN, "sets": [{record}], "b": NaN}}"#), "--records sets"),
+    ] {
+        score(input, &format!("--keep loss,m --to jsonl {flags}")).prints(&format!("{wanted}\n"));
+    }
+    score("[NaN, 7]", "").fails(3, "padding");
+    score(r#"{"tiles": [7], "loss": -NaN}"#, "").fails(3, "invalid JSON");
+}
+
+#[test]
+fn no_depth_of_an_unused_field_is_too_much() {
+    let deep = r#"[{"a":"#.repeat(500_000) + "1" + &"}]".repeat(500_000);
+    score(format!(r#"{{"deep":{deep},"tiles":[2,4]}}"#), "").scores("1=6");
 }

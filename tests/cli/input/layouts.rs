@@ -329,7 +329,7 @@ fn a_json_record_is_an_object_or_an_array() {
     refuses(&[
         ("{\"tiles\":[1],\"Tiles\":[2]}", "", "twice"),
         ("{\"board\":[1]}", "", "--tiles"),
-        ("{\"tiles\":[1,NaN]}", "", "no NaN"),
+        ("{\"tiles\":[1,Infinity]}", "", "no infinity"),
         ("{\"tiles\":{\"0\":[42,13],\"1\":[7]}}", "", "orient=\"records\""),
         ("{\"id\":[1,2],\"tiles\":[[42,13],[7]]}", "", "`[42,13]`, so they are not a flat list"),
         ("[1]\n7", "", "in:2: `7` is not a record"),
