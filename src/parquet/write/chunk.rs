@@ -8,12 +8,11 @@ use arrow_array::{Array, ArrayRef};
 use arrow_data::ArrayData;
 use arrow_schema::Schema;
 use parquet::arrow::arrow_writer::{ArrowColumnWriter, ArrowRowGroupWriterFactory};
-use parquet::basic::{Compression, SortOrder, Type, ZstdLevel};
+use parquet::basic::{Compression, ZstdLevel};
 use parquet::errors::Result;
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
-use parquet::file::statistics::Statistics;
 use parquet::file::writer::SerializedFileWriter;
-use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
+use parquet::schema::types::ColumnDescPtr;
 
 use super::column::{OutputColumn, root_of};
 use crate::parquet::types::list_parts;
@@ -63,7 +62,10 @@ pub(super) fn writers(column: &OutputColumn, values: &ArrayRef) -> Result<Vec<Ar
 /// One number from each part of an array, if it has many numbers. Even steps could miss the
 /// repeats of numbers that go round.
 fn sample_of_numbers(numbers: &ArrayData) -> Option<Vec<&[u8]>> {
-    let width = numbers.data_type().primitive_width().filter(|_| numbers.len() >= SAMPLE / 16)?;
+    if numbers.len() < SAMPLE / 16 {
+        return None;
+    }
+    let width = numbers.data_type().primitive_width()?;
     let bytes = &numbers.buffers()[0][numbers.offset() * width..];
     let mut random = Random::new(0, 0);
     let step = numbers.len().div_ceil(SAMPLE);
@@ -77,32 +79,4 @@ fn sample_of_numbers(numbers: &ArrayData) -> Option<Vec<&[u8]>> {
 fn has_repeats(sample: &[&[u8]]) -> bool {
     let repeats = sample.len() - sample.iter().collect::<HashSet<_>>().len();
     2 * MOST_VARIETY * repeats >= sample.len().pow(2)
-}
-
-/// Whether the leaf has an order that all readers agree on. Floats have none, because of NaN.
-pub(super) fn is_ordered(leaf: &ColumnDescriptor) -> bool {
-    match leaf.physical_type() {
-        Type::FLOAT | Type::DOUBLE | Type::INT96 => false,
-        // Signed strings are decimals of different lengths.
-        Type::BYTE_ARRAY => leaf.sort_order() == SortOrder::UNSIGNED,
-        _ => matches!(leaf.sort_order(), SortOrder::SIGNED | SortOrder::UNSIGNED),
-    }
-}
-
-/// What is true of a chunk's statistics under the order that our footer states.
-pub(super) fn without_unordered_bounds(known: &Statistics, leaf: &ColumnDescriptor) -> Statistics {
-    let nulls = known.null_count_opt();
-    match known {
-        _ if is_ordered(leaf) => known.clone(),
-        Statistics::Boolean(_) => Statistics::boolean(None, None, None, nulls, false),
-        Statistics::Int32(_) => Statistics::int32(None, None, None, nulls, false),
-        Statistics::Int64(_) => Statistics::int64(None, None, None, nulls, false),
-        Statistics::Int96(_) => Statistics::int96(None, None, None, nulls, false),
-        Statistics::Float(_) => Statistics::float(None, None, None, nulls, false),
-        Statistics::Double(_) => Statistics::double(None, None, None, nulls, false),
-        Statistics::ByteArray(_) => Statistics::byte_array(None, None, None, nulls, false),
-        Statistics::FixedLenByteArray(_) => {
-            Statistics::fixed_len_byte_array(None, None, None, nulls, false)
-        }
-    }
 }

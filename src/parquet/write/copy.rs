@@ -17,7 +17,7 @@ use parquet::schema::types::ColumnDescPtr;
 
 use super::arrow_rows::InputGroup;
 use super::categories::write_categories;
-use super::chunk::{is_ordered, properties, without_unordered_bounds};
+use super::chunk::properties;
 use super::column::{OutputColumn, write_error};
 use super::file::GroupOut;
 use crate::error::Error;
@@ -42,7 +42,7 @@ impl CopiedLeaf<'_> {
         let file = &footer.file;
         let chunk = footer.metadata.row_group(*index).column(self.leaf);
         let count = self.ranges.iter().map(ExactSizeIterator::len).sum();
-        if count == footer.rows_in(*index) && !has_lost_bounds(chunk) {
+        if count == footer.rows_in(*index) {
             let chunk = file.decode(|| described_as(chunk, self.to, count))?;
             let appended = out.append_column(&file.in_large_reads(), chunk);
             file.stored.check_unchanged(&file.name)?;
@@ -111,21 +111,6 @@ impl CopiedLeaf<'_> {
     }
 }
 
-/// Whether a writer that keeps statistics has left out the bounds of long strings. DataFusion would
-/// take the bounds of the other row groups for those of the file.
-fn has_lost_bounds(chunk: &ColumnChunkMetaData) -> bool {
-    let leaf = chunk.column_descr();
-    let has_values = |nulls| nulls < chunk.num_values().unsigned_abs();
-    let lacks_bounds = chunk.statistics().is_some_and(|known| {
-        known.min_bytes_opt().and(known.max_bytes_opt()).is_none()
-            && known.null_count_opt().is_some_and(has_values)
-    });
-    lacks_bounds
-        && leaf.physical_type() == Type::BYTE_ARRAY
-        && leaf.max_rep_level() == 0
-        && is_ordered(leaf)
-}
-
 /// A `chunk` of this many `rows` under the output's name for its leaf.
 fn described_as(
     chunk: &ColumnChunkMetaData,
@@ -141,7 +126,7 @@ fn described_as(
         .set_data_page_offset(chunk.data_page_offset())
         .set_dictionary_page_offset(chunk.dictionary_page_offset());
     if let Some(statistics) = chunk.statistics() {
-        builder = builder.set_statistics(without_unordered_bounds(statistics, to));
+        builder = builder.set_statistics(statistics.clone());
     }
     Ok(ColumnCloseResult {
         bytes_written: chunk.compressed_size().unsigned_abs(),

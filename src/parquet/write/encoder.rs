@@ -26,7 +26,7 @@ impl ColumnTypes for FileTypes {
         options: &OutputSettings,
         survey: &Survey,
     ) -> Result<Box<dyn Encoder>, Error> {
-        let metadata = metadata(&self.columns, options, survey)?;
+        let metadata = metadata(&self, options, survey)?;
         Ok(Box::new(Parquet { types: self, metadata }))
     }
 

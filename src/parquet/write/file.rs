@@ -3,10 +3,12 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use parquet::errors::Result;
-use parquet::file::metadata::KeyValue;
+use parquet::errors::{ParquetError, Result};
+use parquet::file::FOOTER_SIZE;
+use parquet::file::metadata::{FooterTail, KeyValue, ParquetMetaDataWriter};
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 
+use super::bounds::drop_unsound_bounds;
 use super::chunk::properties;
 use super::column::root_of;
 use super::file_types::FileTypes;
@@ -42,11 +44,19 @@ impl<'a> FileOut<'a> {
     }
 
     pub fn finish(mut self) -> Result<()> {
-        let leaves = self.0.schema_descr().num_columns();
         self.0.inner_mut().most_held = usize::MAX;
-        let Buffered { mut out, mut bytes, .. } = self.0.into_inner()?;
-        state_first_order(&mut bytes, leaves);
-        out.write_all(&bytes)?;
+        let mut metadata = self.0.finish()?.into_builder();
+        let mut groups = metadata.take_row_groups();
+        drop_unsound_bounds(&mut groups)?;
+        let metadata = metadata.set_row_groups(groups).build();
+
+        // Only now are all the row groups known, so the crate's footer gives way to another.
+        let Buffered { out, bytes, .. } = self.0.inner_mut();
+        bytes.truncate(footer_start(bytes).ok_or_else(unknown_footer)?);
+        ParquetMetaDataWriter::new(&mut *bytes, &metadata).finish()?;
+        let leaves = metadata.file_metadata().schema_descr().num_columns();
+        state_first_order(bytes, leaves).ok_or_else(unknown_footer)?;
+        out.write_all(bytes)?;
         Ok(out.flush()?)
     }
 }
@@ -65,17 +75,37 @@ impl Write for Buffered<'_> {
     }
 }
 
+fn unknown_footer() -> ParquetError {
+    ParquetError::General("this release of the `parquet` crate writes an unknown footer".into())
+}
+
+/// Where the footer starts in the last `bytes` of a file.
+fn footer_start(bytes: &[u8]) -> Option<usize> {
+    let tail = FooterTail::try_new(bytes.last_chunk()?).ok()?;
+    bytes.len().checked_sub(FOOTER_SIZE + tail.metadata_length())
+}
+
 /// The `parquet` crate gives floats and INT96 newer orders, with no option, and Polars 1.x refuses
 /// a file that has them. The orders are the footer's last field, in three bytes for each leaf.
-fn state_first_order(footer: &mut [u8], leaves: usize) {
+/// `None` means that the last `bytes` of the file are not as expected.
+fn state_first_order(bytes: &mut [u8], leaves: usize) -> Option<()> {
     /// Thrift's spelling of `TYPE_DEFINED_ORDER`.
     const FIRST_ORDER: [u8; 3] = [0x1C, 0, 0];
-    /// The byte that ends the footer, its length, and the magic.
-    const TAIL: usize = 1 + size_of::<u32>() + b"PAR1".len();
-    let end = footer.len() - TAIL;
-    for order in footer[end - leaves * FIRST_ORDER.len()..end].as_chunks_mut().0 {
-        let is_an_order = matches!(order, [header, 0, 0] if *header & 0x0F == 0x0C);
-        assert!(is_an_order, "the `parquet` crate has changed its footer");
+    // One byte ends the footer.
+    let end = bytes.len().checked_sub(1 + FOOTER_SIZE)?;
+    let start = end.checked_sub(leaves * FIRST_ORDER.len())?;
+    for order in bytes[start..end].as_chunks_mut().0 {
+        if !matches!(order, [header, 0, 0] if *header & 0x0F == 0x0C) {
+            return None;
+        }
         *order = FIRST_ORDER;
     }
+    Some(())
+}
+
+#[test]
+fn an_unknown_footer_is_an_error() {
+    assert_eq!(state_first_order(&mut [7; 30], 2), None);
+    assert_eq!(state_first_order(&mut [0; 12], 2), None);
+    assert_eq!(footer_start(b"\xFF\0\0\0PAR1"), None);
 }

@@ -12,10 +12,14 @@ use crate::error::Error;
 use crate::input::Survey;
 use crate::input::shape::{DECIMAL_DIGITS, Kind, MOST_LEAVES};
 use crate::output::{Content, OutputSettings, Table};
+use crate::parquet::columns::ParquetTypes;
 use crate::parquet::types::item_of;
 
 pub(crate) struct FileTypes {
     pub(super) columns: Vec<OutputColumn>,
+    /// Some input states Arrow's types. Then every file with these columns must, or a reader would
+    /// give two files of one folder different types.
+    pub(super) has_arrow_schema: bool,
 }
 
 impl FileTypes {
@@ -71,7 +75,8 @@ impl FileTypes {
                 schema.columns[place].object_size = CELL_SIZE * (column.leaves.len() - 1);
             }
         }
-        Ok(Self { columns })
+        let has_arrow_schema = ParquetTypes::all_in(survey).any(|(_, part)| part.has_arrow_schema);
+        Ok(Self { columns, has_arrow_schema })
     }
 }
 

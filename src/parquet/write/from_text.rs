@@ -16,6 +16,7 @@ use crate::input::shape::is_sound_json;
 use crate::parquet::types::{fields_in, is_json, item_of};
 use crate::syntax::json::{items, members_of};
 use crate::syntax::list::list_items;
+use crate::syntax::number::is_number;
 use crate::syntax::tile::is_missing;
 
 /// `None` if any value does not fit, or would change.
@@ -122,7 +123,8 @@ fn list_parts(values: &[Value], item: &Field) -> Option<(ArrayRef, Vec<usize>)> 
     let (items, offsets) = flattened(values, |value| -> Option<Box<dyn Iterator<Item = Value>>> {
         Some(match value {
             Value::Tiles(tiles) => Box::new(tiles.iter().map(|&tile| Value::Number(tile.into()))),
-            Value::Text(cell) if item.data_type().is_numeric() => {
+            // A bare number is no list, so it would not come back as it was written.
+            Value::Text(cell) if item.data_type().is_numeric() && !is_number(cell) => {
                 Box::new(list_items(cell).map(Value::Text))
             }
             _ => Box::new(items(json(value, b'[')?).map(Value::Json)),

@@ -8,6 +8,7 @@ use parquet::file::metadata::KeyValue;
 use serde_json::{Value, json};
 
 use super::column::OutputColumn;
+use super::file_types::FileTypes;
 use super::join::buildable;
 use crate::error::Error;
 use crate::input::Survey;
@@ -41,7 +42,7 @@ pub(super) struct Metadata {
 }
 
 pub(super) fn metadata(
-    columns: &[OutputColumn],
+    FileTypes { columns, has_arrow_schema }: &FileTypes,
     options: &OutputSettings,
     survey: &Survey,
 ) -> Result<Metadata, Error> {
@@ -89,7 +90,7 @@ pub(super) fn metadata(
         }
     }
     // Without it, each reader checks the columns just as it checked those of the inputs.
-    if all().any(|types| types.has_arrow_schema) {
+    if *has_arrow_schema {
         let schema =
             Schema::new(columns.iter().map(|column| column.declared.clone()).collect::<Vec<_>>());
         // pyarrow takes the other keys from inside its schema.
@@ -141,8 +142,10 @@ fn for_pandas(
     let mut index = Vec::new();
     let mut notes = Vec::new();
     let note = |name: &Value, stored_name: &str, dtype| json!({"name": name, "field_name": stored_name, "pandas_type": dtype, "numpy_type": dtype, "metadata": null});
+    let levels = json["index_columns"].as_array()?;
     // Without all its columns, the output is not the same frame.
-    for level in json["index_columns"].as_array()?.iter().filter(|_| options.keeps_all) {
+    let levels = if options.keeps_all { &levels[..] } else { &[] };
+    for level in levels {
         let name = level.as_str().or(level["name"].as_str()).unwrap_or("__index_level_0__");
         match origins.get(name) {
             Some((column, _)) => {

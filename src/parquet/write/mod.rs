@@ -4,6 +4,7 @@
 //! Arrow array, from our own cells, from text or from a decoded column, and is then encoded.
 
 mod arrow_rows;
+mod bounds;
 mod build;
 mod categories;
 mod chunk;

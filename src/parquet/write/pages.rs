@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use parquet::arrow::arrow_writer::{ArrowColumnChunk, ArrowColumnWriter, compute_leaves};
 use parquet::errors::Result;
 
-use super::chunk::{without_unordered_bounds, writers};
+use super::chunk::writers;
 use super::file_types::FileTypes;
 use crate::output::DeferredWork;
 
@@ -103,20 +103,12 @@ impl Progress {
                     writer.write(&leaf)?;
                 }
             }
-            for writer in open.extract_if(.., |_| slice.is_last) {
-                self.chunks.push(closed(writer)?);
+            if slice.is_last {
+                for writer in open.drain(..) {
+                    self.chunks.push(writer.close()?);
+                }
             }
         }
         Ok(())
     }
-}
-
-fn closed(writer: ArrowColumnWriter) -> Result<ArrowColumnChunk> {
-    let mut chunk = writer.close()?;
-    let metadata = &mut chunk.close_mut().metadata;
-    if let Some(known) = metadata.statistics() {
-        let statistics = without_unordered_bounds(known, metadata.column_descr());
-        *metadata = metadata.clone().into_builder().set_statistics(statistics).build()?;
-    }
-    Ok(chunk)
 }

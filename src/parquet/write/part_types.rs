@@ -52,8 +52,12 @@ impl StoredColumns for ParquetTypes {
 
 pub(super) fn description(field: &Field, declared: &Field, stored: Option<&TypePtr>) -> String {
     let leaves = stored.into_iter().flat_map(stored_leaves);
-    let order = if declared.dict_is_ordered() == Some(true) { ", ordered" } else { "" };
-    leaves.fold(type_name(field) + order, |words, leaf| {
+    let categories = match declared.dict_is_ordered() {
+        Some(true) => " in ordered categories",
+        Some(false) => " in categories",
+        None => "",
+    };
+    leaves.fold(type_name(field) + categories, |words, leaf| {
         format!("{words}; {} {}", leaf.physical_type(), leaf.max_def_level())
     })
 }

@@ -116,7 +116,14 @@ fn each<'t, T>(
     texts: &[Option<&'t [u8]>],
     read: impl Fn(&'t [u8]) -> Option<T>,
 ) -> Option<Vec<Option<T>>> {
-    texts.iter().map(|text| text.map_or(Some(None), |text| read(text).map(Some))).collect()
+    let mut all = Vec::with_capacity(texts.len());
+    for text in texts {
+        all.push(match text {
+            Some(text) => Some(read(text)?),
+            None => None,
+        });
+    }
+    Some(all)
 }
 
 /// Each number must come back as it was written. So must a leading zero.
@@ -158,6 +165,13 @@ fn is_exact_time(text: &str, kind: &DataType) -> bool {
         }
         _ => return false,
     };
+    // Arrow would move a time with an offset to UTC, and a column with no zone would not say so.
+    let after_date = text.trim().get("2024-01-02T".len()..).unwrap_or_default();
+    let has_zone =
+        after_date.contains(|letter: char| !letter.is_ascii_digit() && !":.".contains(letter));
+    if has_zone && matches!(kind, DataType::Timestamp(_, None)) {
+        return false;
+    }
     let fraction = text.split_once('.').map_or("", |(_, fraction)| fraction);
     text.contains(['-', ':'])
         && fraction.bytes().take_while(u8::is_ascii_digit).skip(decimals).all(|digit| digit == b'0')

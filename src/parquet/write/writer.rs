@@ -82,10 +82,12 @@ impl<'a> ParquetWriter<'a> {
 impl FileWriter for ParquetWriter<'_> {
     fn write(&mut self, encoded: &mut Encoded) -> Result<(), Error> {
         let Encoded { columns, row_ends, deferred, .. } = encoded;
-        let rows = columns.as_deref().and_then(|rows| (rows as &dyn Any).downcast_ref());
-        let written = rows.map_or(Ok(()), |rows| self.add(rows, row_ends, deferred));
+        if let Some(rows) = columns.as_deref() {
+            let rows = (rows as &dyn Any).downcast_ref().expect("Parquet's encoder made the rows");
+            self.add(rows, row_ends, deferred)?;
+        }
         encoded.clear();
-        written
+        Ok(())
     }
 
     fn flush(&mut self) -> Result<(), Error> {
