@@ -8,13 +8,14 @@ use crate::input::reader::{ReadContext, Reader};
 use crate::ordered::{Follower, Start};
 use crate::syntax::lines::count_line_ends;
 use crate::text::parse::{self, Dialect};
-use crate::text::source::{Blocks, Claims, Limits, ReadStats, Source, Stop};
+use crate::text::source::{Answers, Blocks, Claims, Limits, ReadStats, Source, Stop};
 
 /// Fills the first batch, and passes on the rest. The context's block holds all that has been read
 /// since the first record, up to `stop`.
 pub(super) fn read_body<'a>(
     label: Label,
     source: Source<'a>,
+    answers: Option<Answers>,
     dialect: Arc<Dialect>,
     stop: Stop,
     context: &mut ReadContext<'_, 'a>,
@@ -25,6 +26,7 @@ pub(super) fn read_body<'a>(
         max_record_size: context.settings.rules.max_record_size,
     };
     let mut blocks = Blocks::new(source, dialect.layout.framing(), limits);
+    blocks.answers = answers;
     context.status.stats = blocks.first(context.block, stop, &|bytes| scheduler.reserve(bytes));
     if !context.status.stats.is_last {
         let body = Body { label, dialect: Arc::clone(&dialect), claims: Claims::new(blocks) };
@@ -46,15 +48,16 @@ impl<'a> Reader<'a> for Body<'a> {
         let claim = self.claims.next();
         let scheduler = context.scheduler;
         context.status.label = self.label.clone();
-        let mut rest = Some(self);
-        if let Some(rest) = rest.take_if(|_| claim.is_in_mid_file()) {
-            scheduler.add(Follower::Rest(Start::Early), rest);
-        }
-        context.status.stats = claim.read(context.block, &|bytes| scheduler.reserve(bytes));
-        if let Some(rest) =
-            rest.filter(|_| !context.status.stats.is_last && !context.status.stats.is_past_end)
-        {
-            scheduler.add(Follower::Rest(next_start(&context.status.stats)), rest);
+        let reserve = &|bytes| scheduler.reserve(bytes);
+        if claim.is_in_mid_file() {
+            scheduler.add(Follower::Rest(Start::Early), self);
+            context.status.stats = claim.read(context.block, reserve);
+        } else {
+            context.status.stats = claim.read(context.block, reserve);
+            let stats = &context.status.stats;
+            if !stats.is_last && !stats.is_past_end {
+                scheduler.add(Follower::Rest(next_start(stats)), self);
+            }
         }
         parse_block(dialect, context)
     }

@@ -1,24 +1,24 @@
 //! Reads a text up to the point where its layout is known.
 
-mod answers;
 mod body;
 mod opening;
 mod pause;
 mod preview;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::batch::{Cell, Schema};
 use crate::error::Error;
 use crate::fault::Notice;
-use crate::format::Compression;
+use crate::format::{Compression, answers_path};
 use crate::input::reader::{Opened, ReadContext, Reader};
 use crate::input::{Label, ReadSettings};
 use crate::syntax::lines::count_line_ends;
 use crate::text::layout::{Guess, Layout, Opening};
 use crate::text::parse::{Dialect, OpeningTraits, check_opening};
-use crate::text::source::{Block, Source, Stop};
+use crate::text::source::{Answers, Block, Source, Stop};
 use body::read_body;
 use opening::NoLayout;
 
@@ -88,20 +88,32 @@ impl<'a> UnsniffedText<'a> {
     ) -> Result<Dialect, Error> {
         let mut rules = self.label.rules(&settings.rules).into_owned();
         rules.tiles.doubts_points &= !traits.allows_points;
-        let answers = match layout {
-            Layout::Judge => answers::read(&self.label, &rules.wanted)?,
-            _ => None,
-        };
+        let has_answers = self.answers_path(&layout, settings).is_some();
         // A short row ends in empty cells, where a JSON record just lacks a key.
         let absent = if matches!(layout, Layout::Csv(_)) { Cell::Blank } else { Cell::Missing };
-        let own = layout.headings(&rules.wanted, answers.is_some());
+        let own = layout.headings(&rules.wanted, has_answers);
         Ok(Dialect {
             binding: self.label.bind(schema, &rules.wanted, &own, absent)?,
             layout,
             rules,
             is_transcoded: self.source.wrapping().encoding.is_some(),
-            answers,
         })
+    }
+
+    /// The file with the expected scores of a judge's sets, if there is one and the run reads it.
+    fn answers_path(&self, layout: &Layout, settings: &ReadSettings) -> Option<PathBuf> {
+        if !matches!(layout, Layout::Judge) || !settings.rules.wanted.reads_expected() {
+            return None;
+        }
+        answers_path(self.label.path.as_deref()?)
+    }
+
+    fn open_answers(
+        &self,
+        layout: &Layout,
+        settings: &ReadSettings,
+    ) -> Result<Option<Answers>, Error> {
+        self.answers_path(layout, settings).map(|path| Answers::open(&path)).transpose()
     }
 
     fn opened(&self, layout: &Layout, notice: Option<(Option<u64>, Notice)>) -> Opened {
@@ -145,9 +157,10 @@ impl<'a> Reader<'a> for UnsniffedText<'a> {
             let is_blank = self.stop == Stop::End && self.text().trim_ascii().is_empty();
             context.status.opened = (!is_blank).then(|| self.opened(&layout, notice));
         }
+        let answers = self.open_answers(&layout, settings)?;
         let dialect = self.dialect(layout, traits, settings, context.schema)?;
         *context.block = self.opening;
         context.block.drop_first(body.max(self.served));
-        read_body(self.label, self.source, dialect.into(), self.stop, context)
+        read_body(self.label, self.source, answers, dialect.into(), self.stop, context)
     }
 }

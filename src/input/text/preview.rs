@@ -47,7 +47,7 @@ impl<'a> OpenInput<'a> for UnsniffedText<'a> {
             self.dialect(layout, OpeningTraits::default(), settings, &Arc::new(Schema::open()))?;
         dialect.rules = dialect.rules.for_trial();
         let mut start = body;
-        let mut sets_before = 0;
+        let mut answers = self.open_answers(&dialect.layout, settings)?;
         let (sample, is_empty) = loop {
             let end = self.read_rows(start, dialect.layout.framing(), depth, settings);
             let is_last = self.stop == Stop::End && end == self.text().len();
@@ -55,7 +55,11 @@ impl<'a> OpenInput<'a> for UnsniffedText<'a> {
             let mut block = Block::whole(if is_last { without_end_mark(text) } else { text });
             block.is_first = start == body;
             block.ending = if is_last { Ending::EndOfInput } else { Ending::MoreFollows };
-            block.sets_before = sets_before;
+            if let Some(answers) = &mut answers {
+                let ends = Framing::CountedSets.boundaries(&self.text()[start..]);
+                answers
+                    .give(&mut block, ends.take_while(|&length| length <= text.len()).count())?;
+            }
             let mut sample = Batch::default();
             fill(&mut sample, &block, &dialect);
             // Records that will be skipped say nothing about the columns.
@@ -67,7 +71,6 @@ impl<'a> OpenInput<'a> for UnsniffedText<'a> {
                 break (sample, is_void && is_last);
             }
             start = end;
-            sets_before += sample.bad.len();
         };
 
         let Dialect { binding, rules, layout, .. } = &dialect;

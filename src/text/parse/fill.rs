@@ -1,7 +1,5 @@
 //! Fills a batch from a block, with the parser that its layout needs.
 
-use ::csv::ByteRecord;
-
 use super::csv::CsvParser;
 use super::json::{JsonParser, parse_stream};
 use super::judge;
@@ -18,8 +16,6 @@ pub(crate) struct Dialect {
     /// A replacement character then stands for invalid text.
     pub is_transcoded: bool,
     pub binding: Binding,
-    /// The expected scores of a judge's file, in the order of its sets.
-    pub answers: Option<ByteRecord>,
 }
 
 /// Adds the block's records to `batch`, up to the first that ends the run. If the batch is full
@@ -29,19 +25,20 @@ pub(crate) fn fill(batch: &mut Batch, block: &Block, dialect: &Dialect) -> Optio
     let builder = &mut RecordBuilder::new(batch, rules, &dialect.binding);
     builder.is_transcoded = dialect.is_transcoded;
     let text = block.text();
-    let may_end_in_total = block.ending == Ending::EndOfInput && !rules.as_is;
-    let total = may_end_in_total.then(|| possible_total(text, dialect.layout.framing())).flatten();
     let mut records = Records {
         text,
         is_first: block.is_first,
         ending: block.ending,
-        sets_before: block.sets_before,
+        answers: block.answers.as_ref(),
     };
     let mut start = 0;
-    if let Some(last) = total {
+    if block.ending == Ending::EndOfInput
+        && !rules.as_is
+        && let Some(last) = possible_total(text, dialect.layout.framing())
+    {
         let earlier = Records { text: &text[..last], ending: Ending::MoreFollows, ..records };
-        if let Some(rest) = parse(earlier, &dialect.layout, None, builder) {
-            return Some(block.rest(rest));
+        if let Some(rest) = parse(earlier, &dialect.layout, builder) {
+            return Some(block.rest(builder.batch.count() as usize, rest));
         }
         if builder.batch.ends_run() {
             return None;
@@ -50,17 +47,14 @@ pub(crate) fn fill(batch: &mut Batch, block: &Block, dialect: &Dialect) -> Optio
         records = Records { text: &text[last..], is_first: block.is_first && last == 0, ..records };
         builder.is_last = true;
     }
-    let mut rest =
-        block.rest(start + parse(records, &dialect.layout, dialect.answers.as_ref(), builder)?);
-    rest.sets_before = block.sets_before + batch.count() as usize;
-    Some(rest)
+    let rest = start + parse(records, &dialect.layout, builder)?;
+    Some(block.rest(batch.count() as usize, rest))
 }
 
 /// Returns where the records start that did not fit in the batch, if any.
 pub(super) fn parse(
     records: Records,
     layout: &Layout,
-    answers: Option<&ByteRecord>,
     builder: &mut RecordBuilder,
 ) -> Option<usize> {
     let wanted = &builder.rules.wanted;
@@ -75,6 +69,6 @@ pub(super) fn parse(
         &Layout::Json(layout) => {
             parse_stream(&mut JsonParser::new(wanted, layout), layout, records, builder)
         }
-        Layout::Judge => judge::parse_sets(records, answers, builder),
+        Layout::Judge => judge::parse_sets(records, builder),
     }
 }

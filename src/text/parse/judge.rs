@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use csv::ByteRecord;
-
 use super::form::{Hole, Outline};
 use super::list::{ListContext, ListReader, Within};
 use super::rows::Records;
@@ -19,12 +17,8 @@ use crate::text::source::Ending;
 use crate::wording::excerpt;
 
 /// Returns where the sets start that did not fit in the batch, if any.
-pub(super) fn parse_sets(
-    records: Records,
-    answers: Option<&ByteRecord>,
-    builder: &mut RecordBuilder,
-) -> Option<usize> {
-    let text = records.text;
+pub(super) fn parse_sets(records: Records, builder: &mut RecordBuilder) -> Option<usize> {
+    let Records { text, answers, .. } = records;
     let [mut on_one_line, mut wrapped] = [Blanks::Spaces, Blanks::All].map(|blanks| {
         ListReader::new(ListContext {
             within: Within::BareCell,
@@ -34,7 +28,7 @@ pub(super) fn parse_sets(
         })
     });
     let mut streaks = StreakReader::default();
-    let number = |builder: &RecordBuilder| records.sets_before + builder.batch.count() as usize;
+    let number = |builder: &RecordBuilder| builder.batch.count() as usize;
     let mut at = 0;
     while let Some(count) = next_word(text, at) {
         if builder.is_full() {
@@ -124,10 +118,10 @@ fn read_fast(
 ) -> Option<usize> {
     builder.discard();
     let start = skip_while(text, count.end, |byte| byte.is_ascii_whitespace());
-    let wanted = parse_count(&text[count])?
-        .try_into()
-        .ok()
-        .filter(|&count| count > 0 && builder.rules.tries_fast_path)?;
+    let wanted = parse_count(&text[count])?.try_into().ok()?;
+    if wanted == 0 || !builder.rules.tries_fast_path {
+        return None;
+    }
     let end = list.read(text, start, wanted, builder)?;
     let end = text[..end].trim_ascii_end().len();
     let is_whole = text.get(end).is_none_or(u8::is_ascii_whitespace);
@@ -165,5 +159,6 @@ fn store_fields(answer: Option<&[u8]>, builder: &mut RecordBuilder) -> Result<()
         Some(answer) if heading.name == wanted.expected.text => Value::Text(answer),
         _ => Value::Missing,
     });
-    builder.read_fields(Value::Missing, answer.filter(|_| wanted.check), kept.enumerate().map(Ok))
+    let expected = if wanted.check { answer } else { None };
+    builder.read_fields(Value::Missing, expected, kept.enumerate().map(Ok))
 }

@@ -17,7 +17,8 @@ pub(super) struct Records<'t> {
     /// No record comes before this text.
     pub is_first: bool,
     pub ending: Ending,
-    pub sets_before: usize,
+    /// The expected scores of a judge's sets.
+    pub answers: Option<&'t csv::ByteRecord>,
 }
 
 pub(super) trait RowParser {

@@ -31,8 +31,8 @@ pub(super) fn read_all(text: &[u8], layout: &Layout, rules: &Rules, batch: &mut 
     let binding = open_binding(&layout.headings(&rules.wanted, false));
     let mut builder = RecordBuilder::new(batch, rules, &binding);
     builder.room = usize::MAX;
-    let records = Records { text, is_first: true, ending: Ending::EndOfInput, sets_before: 0 };
-    parse(records, layout, None, &mut builder);
+    let records = Records { text, is_first: true, ending: Ending::EndOfInput, answers: None };
+    parse(records, layout, &mut builder);
 }
 
 /// Reads `body` for the `wanted` names, past any bad record or doubt.

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use csv::ByteRecord;
+
 use super::text::{Source, Stop};
 
 /// Whole records, in a buffer that is reused.
@@ -13,8 +15,8 @@ pub(crate) struct Block {
     /// No record came before it.
     pub is_first: bool,
     pub ending: Ending,
-    /// In a judge's file, the sets before it, whose answers are not its own.
-    pub sets_before: usize,
+    /// The expected scores of its sets, if it is from a judge's file that has those.
+    pub answers: Option<ByteRecord>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -31,12 +33,13 @@ impl Block {
     pub fn whole(text: &[u8]) -> Self {
         let buffer = text.to_vec();
         let filled = 0..text.len();
-        Self { buffer, filled, is_first: true, ending: Ending::EndOfInput, sets_before: 0 }
+        Self { buffer, filled, is_first: true, ending: Ending::EndOfInput, answers: None }
     }
 
-    /// A copy of what follows the records before `start`.
-    pub fn rest(&self, start: usize) -> Self {
-        Self { is_first: false, ending: self.ending, ..Self::whole(&self.text()[start..]) }
+    /// A copy of what follows the first few `records`, from `start` on.
+    pub fn rest(&self, records: usize, start: usize) -> Self {
+        let answers = self.answers.as_ref().map(|answers| answers.iter().skip(records).collect());
+        Self { is_first: false, ending: self.ending, answers, ..Self::whole(&self.text()[start..]) }
     }
 
     pub fn text(&self) -> &[u8] {
@@ -46,6 +49,7 @@ impl Block {
     pub fn clear(&mut self) {
         self.filled = 0..0;
         self.ending = Ending::MoreFollows;
+        self.answers = None;
     }
 
     pub fn read_more(&mut self, source: &mut Source, bytes: usize) -> Stop {

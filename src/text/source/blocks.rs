@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use super::answers::Answers;
 use super::block::{Block, Ending};
 use super::text::{Source, Stop};
 use crate::error::Error;
@@ -42,8 +43,9 @@ pub(crate) struct Blocks<'a> {
     pub(super) limits: Limits,
     framing: Framing,
     has_started: bool,
-    /// The sets of a judge's file so far.
+    /// For a judge's file, the sets of the block that is being cut, and the answers to all.
     sets: usize,
+    pub answers: Option<Answers>,
     /// The last block ended in a pause, so the next is read by the oldest task.
     was_paused: bool,
     is_finished: bool,
@@ -57,6 +59,7 @@ impl<'a> Blocks<'a> {
             limits,
             has_started: false,
             sets: 0,
+            answers: None,
             was_paused: false,
             is_finished: false,
         }
@@ -182,7 +185,7 @@ impl<'a> Blocks<'a> {
         started: Instant,
         reserve: Reserve,
     ) -> ReadStats {
-        block.sets_before = self.sets;
+        self.sets = 0;
         let boundary = self.find_boundary(block, &mut stop, reserve);
         let length = block.text().len();
         let (ending, kept) = match (boundary, stop) {
@@ -199,9 +202,12 @@ impl<'a> Blocks<'a> {
         block.is_first = !self.has_started;
         self.has_started |= kept > 0;
         let has_failed = boundary.is_none() && stop == Stop::Failed;
-        let failure =
+        let mut failure =
             if has_failed { self.source.take_failure() } else { self.source.check_unchanged() }
                 .err();
+        if let Some(answers) = &mut self.answers {
+            failure = failure.or(answers.give(block, self.sets).err());
+        }
         if failure.is_some() {
             // Half of a record may be old text, and half new.
             block.clear();

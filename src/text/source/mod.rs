@@ -1,5 +1,6 @@
 //! Bytes: read, unpacked, decoded, and cut into blocks of whole records.
 
+mod answers;
 mod block;
 mod blocks;
 mod claims;
@@ -7,6 +8,7 @@ mod live;
 mod stream;
 mod text;
 
+pub(crate) use answers::Answers;
 pub(crate) use block::{Block, Ending};
 pub(crate) use blocks::{Blocks, Limits, ReadStats, Reserve};
 pub(crate) use claims::Claims;
