@@ -4,14 +4,13 @@ use std::ops::Range;
 
 use arrow_array::{Array, ArrayRef};
 
-use super::tiles::{Items, Tiles};
+use super::items::Items;
+use super::tiles::{PlainSets, Tiles};
 use crate::batch::{Cell, RecordBuilder, Rules};
-use crate::parquet::types::ListParts;
 
-/// Lists of tiles, with whole numbers for any ids and expected scores.
+/// Sets of tiles, with whole numbers for any ids and expected scores.
 pub(super) struct PlainRows<'a> {
-    items: &'a Items,
-    lists: &'a ListParts,
+    sets: PlainSets<'a>,
     ids: Option<Vec<u64>>,
     expected: Option<Vec<u64>>,
 }
@@ -31,8 +30,11 @@ impl<'a> PlainRows<'a> {
             }
             Some(_) => None,
         };
-        let (items, lists) = tiles.plain_lists(rules)?;
-        Some(Self { items, lists, ids: naturals(ids)?, expected: naturals(expected)? })
+        Some(Self {
+            sets: tiles.plain_sets(rules)?,
+            ids: naturals(ids)?,
+            expected: naturals(expected)?,
+        })
     }
 
     /// The row before these `rows` must just have been accepted, which shows that they will be.
@@ -46,7 +48,7 @@ impl<'a> PlainRows<'a> {
                 column.set_all(first, numbers[rows.clone()].iter().copied().map(Cell::Number));
             }
         }
-        self.items.copy_tiles(self.lists.places(rows.clone()), &mut batch.tiles.items);
-        builder.accept_many(rows.map(|row| self.lists.places(row..row + 1).len()), [0, 1]);
+        self.sets.copy(rows.clone(), &mut batch.tiles.items);
+        builder.accept_many(rows.map(|row| self.sets.length(row)), [0, 1]);
     }
 }

@@ -174,8 +174,10 @@ impl Decoder {
 
     fn new_reader(&self) -> Result<ParquetRecordBatchReader> {
         let MeasuredGroup { footer, index, pages } = &self.group;
-        for leaf in self.others.iter().filter(|_| self.next_row > 0) {
-            pages[leaf].rewind(footer.pages(*index, *leaf)?);
+        if self.next_row > 0 {
+            for leaf in &self.others {
+                pages[leaf].rewind(footer.pages(*index, *leaf)?);
+            }
         }
         let mask = ProjectionMask::leaves(&footer.decoded_schema, self.others.iter().copied());
         let levels =

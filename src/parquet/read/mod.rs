@@ -2,10 +2,12 @@
 
 mod bulk;
 mod decoder;
+mod items;
 mod layout;
 mod lists;
 mod reader;
 mod rows;
 mod tiles;
+mod wide;
 
 pub(crate) use reader::UnreadFile;

@@ -9,8 +9,9 @@ use arrow_schema::ArrowError;
 use arrow_select::nullif::nullif;
 
 use super::bulk::PlainRows;
+use super::items::Items;
 use super::layout::{ParquetLayout, Path};
-use super::tiles::{Items, Tiles};
+use super::tiles::Tiles;
 use crate::batch::{Batch, Binding, RecordBuilder, Rules, Schema, Value};
 use crate::fault::{Doubt, Fault, Notice};
 use crate::parquet::spelling::{SpeltValues, TextColumn};
@@ -68,11 +69,12 @@ pub(crate) fn fill(
 ) -> Result<Option<usize>> {
     let RowRules { layout, rules, binding, are_last } = *file;
     let column = |path| rows.column(path);
+    let tiles: Vec<_> = layout.tiles.iter().map(column).collect::<Result<_>>()?;
     let id = layout.id.as_ref().map(column).transpose()?;
     let expected = layout.expected.as_ref().map(column).transpose()?;
     let kept: Vec<_> = layout.kept.iter().map(column).collect::<Result<_>>()?;
     let mut columns = RowColumns {
-        tiles: Tiles::new(&layout.tiles.iter().map(column).collect::<Result<Vec<_>>>()?)?,
+        tiles: Tiles::new(&tiles, rows.count, rules)?,
         id: layout.id.as_ref().zip(id.as_ref()).map(FieldColumn::new).transpose()?,
         expected: expected.as_ref().map(Items::new).transpose()?,
         kept: layout.kept.iter().zip(&kept).map(FieldColumn::new).collect::<Result<_>>()?,
@@ -163,7 +165,10 @@ impl RowColumns<'_> {
     #[inline(always)]
     fn read(&mut self, row: usize, builder: &mut RecordBuilder) -> Result<(), Fault> {
         let Schema { holds_json, takes_columns, .. } = *builder.binding.schema;
-        let id = self.id.as_mut().map_or(Ok(Value::Missing), |id| id.value(row, false))?;
+        let id = match &mut self.id {
+            Some(id) => id.value(row, false)?,
+            None => Value::Missing,
+        };
         if let Err(fault) = self.tiles.read(row, builder).and_then(|()| builder.check_length()) {
             return builder.set_id(id).and(Err(fault));
         }
@@ -173,8 +178,10 @@ impl RowColumns<'_> {
             Ok((field, if takes_columns { Value::Missing } else { column.value(row, holds_json)? }))
         });
         builder.read_fields(id, expected.as_deref().map(str::as_bytes), kept)?;
-        for column in self.kept.iter_mut().chain(&mut self.id).filter(|_| !takes_columns) {
-            column.note_spelling(holds_json, builder.batch);
+        if !takes_columns {
+            for column in self.kept.iter_mut().chain(&mut self.id) {
+                column.note_spelling(holds_json, builder.batch);
+            }
         }
         Ok(())
     }

@@ -2,18 +2,16 @@
 
 use std::ops::Range;
 
-use arrow_array::cast::AsArray;
-use arrow_array::types::{Float64Type, Int32Type, Int64Type};
 use arrow_array::{Array, ArrayRef};
 use arrow_buffer::NullBuffer;
-use arrow_cast::display::array_value_to_string;
-use arrow_schema::{ArrowError, DataType};
+use arrow_schema::ArrowError;
 
-use crate::batch::{RecordBuilder, Rules, Value};
+use super::items::{Items, any_nulls, is_tile};
+use super::wide::WideSets;
+use crate::batch::{RecordBuilder, Rules};
 use crate::fault::{Doubt, Fault};
-use crate::game::{CONTEST_TILES, MAX_TILE};
-use crate::kernel::Kernel;
-use crate::parquet::types::{ListParts, list_parts, strict_cast};
+use crate::game::CONTEST_TILES;
+use crate::parquet::types::{ListParts, list_parts};
 
 pub(super) enum Tiles {
     Lists {
@@ -25,22 +23,50 @@ pub(super) enum Tiles {
     },
     /// Each value is a list as text.
     Text(Items),
-    /// A column for each tile.
-    Wide(Vec<Items>),
+    /// A column for each tile, and their sets if no row needs a check of its own.
+    Wide(Vec<Items>, Option<WideSets>),
+}
+
+/// Sets of which none could be bad.
+pub(super) enum PlainSets<'a> {
+    Lists(&'a Items, &'a ListParts),
+    Wide(&'a WideSets),
+}
+
+impl PlainSets<'_> {
+    #[inline(always)]
+    pub fn length(&self, row: usize) -> usize {
+        match self {
+            Self::Lists(_, lists) => lists.places(row..row + 1).len(),
+            Self::Wide(sets) => sets.tiles(row..row + 1).len(),
+        }
+    }
+
+    /// Appends the tiles of these `rows`.
+    pub fn copy(&self, rows: Range<usize>, tiles: &mut Vec<u32>) {
+        match self {
+            Self::Lists(items, lists) => items.copy_tiles(lists.places(rows), tiles),
+            Self::Wide(sets) => tiles.extend_from_slice(sets.tiles(rows)),
+        }
+    }
 }
 
 impl Tiles {
-    pub fn new(columns: &[ArrayRef]) -> Result<Self, ArrowError> {
-        let [column] = columns else {
-            return columns.iter().map(Items::new).collect::<Result<_, _>>().map(Self::Wide);
+    /// The tiles of the first `rows` of these `columns`.
+    pub fn new(columns: &[ArrayRef], rows: usize, rules: &Rules) -> Result<Self, ArrowError> {
+        let wide = || {
+            let columns = columns.iter().map(Items::new).collect::<Result<Vec<_>, _>>()?;
+            let sets = WideSets::of(&columns, rows, rules);
+            Ok(Self::Wide(columns, sets))
         };
+        let [column] = columns else { return wide() };
         Ok(match list_parts(column) {
             Some(parts) => {
                 let items = Items::new(&parts.items)?;
                 let are_all_tiles = items.are_tiles(0..parts.items.len());
                 Self::Lists { items, parts, nulls: any_nulls(column), are_all_tiles }
             }
-            None if column.data_type().is_numeric() => Self::Wide(vec![Items::new(column)?]),
+            None if column.data_type().is_numeric() => wide()?,
             None => Self::Text(Items::new(column)?),
         })
     }
@@ -54,7 +80,7 @@ impl Tiles {
             Self::Lists { items, parts, .. } => {
                 Box::new(parts.places(row..row + 1).map(move |place| (items, place)))
             }
-            Self::Wide(columns) => Box::new(columns.iter().map(|items| (items, row))),
+            Self::Wide(columns, _) => Box::new(columns.iter().map(|items| (items, row))),
         };
         out.push(b'[');
         for (index, (items, place)) in items.enumerate() {
@@ -64,8 +90,11 @@ impl Tiles {
         out.push(b']');
     }
 
-    /// The lists, if no row of them could be bad or lose its padding.
-    pub fn plain_lists(&self, rules: &Rules) -> Option<(&Items, &ListParts)> {
+    /// The sets, if no row could be bad or lose its padding.
+    pub fn plain_sets(&self, rules: &Rules) -> Option<PlainSets<'_>> {
+        if let Self::Wide(_, sets) = self {
+            return sets.as_ref().map(PlainSets::Wide);
+        }
         let Self::Lists { items, parts, nulls: None, are_all_tiles: true } = self else {
             return None;
         };
@@ -73,7 +102,7 @@ impl Tiles {
         let longest = if rules.strict { longest.min(CONTEST_TILES) } else { longest };
         let lengths = parts.offsets.windows(2).map(|ends| ends[1] - ends[0]);
         let are_good = lengths.fold(true, |all, length| all & (1..=longest).contains(&length));
-        (are_good && rules.tiles.padding.tile.is_none()).then_some((items, parts))
+        (are_good && rules.tiles.padding.tile.is_none()).then_some(PlainSets::Lists(items, parts))
     }
 
     #[inline(always)]
@@ -98,7 +127,13 @@ impl Tiles {
                 builder.check_size(list.len())?;
                 builder.read_list(list.as_bytes())
             }
-            Self::Wide(columns) => read_items(columns.iter().map(|items| (items, row)), builder),
+            Self::Wide(_, Some(sets)) => {
+                builder.batch.tiles.items.extend_from_slice(sets.tiles(row..row + 1));
+                Ok(())
+            }
+            Self::Wide(columns, None) => {
+                read_items(columns.iter().map(|items| (items, row)), builder)
+            }
         }
     }
 }
@@ -130,151 +165,4 @@ fn read_items<'a>(
         }
     }
     set.finish()
-}
-
-fn any_nulls(values: &ArrayRef) -> Option<NullBuffer> {
-    values.logical_nulls().filter(|nulls| nulls.null_count() > 0)
-}
-
-#[inline(always)]
-fn is_tile(number: f64) -> bool {
-    (1..=MAX_TILE).contains(&(number as u32)) && f64::from(number as u32) == number
-}
-
-/// Values, in one of the few types that are read directly where that loses nothing.
-pub(super) struct Items {
-    array: ArrayRef,
-    nulls: Option<NullBuffer>,
-    numbers: Numbers,
-    /// From this value on, the type cannot tell every whole number from the next.
-    rounds_from: f64,
-}
-
-enum Numbers {
-    Small(arrow_buffer::ScalarBuffer<i32>),
-    Large(arrow_buffer::ScalarBuffer<i64>),
-    Floats(arrow_buffer::ScalarBuffer<f64>),
-    Other,
-}
-
-impl Items {
-    pub fn new(array: &ArrayRef) -> Result<Self, ArrowError> {
-        use DataType::*;
-        let rounds_from = match array.data_type() {
-            Float16 => 2048.0,
-            Float32 => f64::from(1 << f32::MANTISSA_DIGITS),
-            _ => f64::INFINITY,
-        };
-        let array = match array.data_type() {
-            Int8 | Int16 | UInt8 | UInt16 => strict_cast(array, &Int32)?,
-            // A value too large for the cast stays as it is, and is refused by its text.
-            UInt32 | UInt64 => strict_cast(array, &Int64).unwrap_or_else(|_| array.clone()),
-            Float16 | Float32 => strict_cast(array, &Float64)?,
-            // The formatter would show bytes in hexadecimal, which can look like a tile.
-            BinaryView => strict_cast(array, &Utf8View)?,
-            LargeBinary => strict_cast(array, &LargeUtf8)?,
-            FixedSizeBinary(_) => return Self::new(&strict_cast(array, &LargeBinary)?),
-            _ => array.clone(),
-        };
-        let numbers = match array.data_type() {
-            Int32 => Numbers::Small(array.as_primitive::<Int32Type>().values().clone()),
-            Int64 => Numbers::Large(array.as_primitive::<Int64Type>().values().clone()),
-            Float64 => Numbers::Floats(array.as_primitive::<Float64Type>().values().clone()),
-            _ => Numbers::Other,
-        };
-        Ok(Self { nulls: any_nulls(&array), array, numbers, rounds_from })
-    }
-
-    /// Whether the values at `places` are integers, and all are tiles.
-    fn are_tiles(&self, places: Range<usize>) -> bool {
-        #[inline(always)]
-        fn are_in_range(integers: &[impl Copy + Into<i64>]) -> bool {
-            // The sign bit ends up set if any is out of range. With no branch, the loop vectorises.
-            let signs =
-                |integer: i64| integer.wrapping_sub(1) | i64::from(MAX_TILE).wrapping_sub(integer);
-            integers.iter().fold(0, |all, &integer| all | signs(integer.into())) >= 0
-        }
-        Kernel::chosen().with_features(
-            #[inline(always)]
-            || match (&self.numbers, &self.nulls) {
-                (Numbers::Small(integers), None) => are_in_range(&integers[places]),
-                (Numbers::Large(integers), None) => are_in_range(&integers[places]),
-                _ => false,
-            },
-        )
-    }
-
-    /// Appends the values at `places`, of which [`Self::are_tiles`] holds.
-    #[inline(always)]
-    pub fn copy_tiles(&self, places: Range<usize>, tiles: &mut Vec<u32>) {
-        /// A short list is copied with what follows it, so that its own length causes no branch.
-        #[inline(always)]
-        fn copy(integers: &[impl Copy + Into<i64>], places: Range<usize>, tiles: &mut Vec<u32>) {
-            let end = tiles.len() + places.len();
-            let narrow = |integer| Into::<i64>::into(integer) as u32;
-            match integers[places.start..].first_chunk::<32>() {
-                Some(integers) if places.len() <= integers.len() => {
-                    tiles.extend(integers.iter().copied().map(narrow))
-                }
-                _ => tiles.extend(integers[places].iter().copied().map(narrow)),
-            }
-            tiles.truncate(end);
-        }
-        match &self.numbers {
-            Numbers::Small(integers) => copy(integers, places, tiles),
-            Numbers::Large(integers) => copy(integers, places, tiles),
-            Numbers::Floats(_) | Numbers::Other => {}
-        }
-    }
-
-    /// The values, if they are all integers and none is negative.
-    pub fn naturals(&self) -> Option<Vec<u64>> {
-        let naturals: Vec<_> = match (&self.numbers, &self.nulls) {
-            (Numbers::Small(all), None) => all.iter().map(|&integer| integer as u64).collect(),
-            (Numbers::Large(all), None) => all.iter().map(|&integer| integer as u64).collect(),
-            _ => return None,
-        };
-        let all_bits = naturals.iter().fold(0, |all, natural| all | natural);
-        i64::try_from(all_bits).is_ok().then_some(naturals)
-    }
-
-    fn is_null(&self, place: usize) -> bool {
-        self.nulls.as_ref().is_some_and(|nulls| nulls.is_null(place))
-    }
-
-    /// The value, if a float holds it exactly. Null is NaN, since both are padding.
-    #[inline(always)]
-    fn number(&self, place: usize) -> Option<f64> {
-        match &self.numbers {
-            _ if self.is_null(place) => Some(f64::NAN),
-            Numbers::Small(integers) => Some(integers[place].into()),
-            Numbers::Large(integers) => i32::try_from(integers[place]).ok().map(f64::from),
-            Numbers::Floats(floats) => Some(floats[place]),
-            Numbers::Other => None,
-        }
-    }
-
-    /// The value as a JSON number if it is one, and otherwise as its text.
-    pub fn write_json(&self, place: usize, out: &mut Vec<u8>) {
-        let text = self.text(place);
-        let is_number = self.array.data_type().is_numeric()
-            && text.ends_with(|last: char| last.is_ascii_digit() || last == '.');
-        let value = match is_number {
-            _ if self.is_null(place) => Value::Missing,
-            true => Value::Json(text.trim_end_matches('.').as_bytes()),
-            false => Value::Text(text.as_bytes()),
-        };
-        value.write_json(out);
-    }
-
-    /// The value as text, which is empty for null.
-    pub fn text(&self, place: usize) -> String {
-        let mut text =
-            array_value_to_string(&self.array, place).unwrap_or_else(|_| "out of range".into());
-        if self.array.data_type().is_decimal() && text.contains('.') {
-            // Three zeros after the point would be doubted as a thousands separator.
-            text.truncate(text.trim_end_matches('0').len());
-        }
-        text
-    }
 }
