@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use arrow_array::cast::AsArray;
 use arrow_array::temporal_conversions::timestamp_s_to_datetime;
-use arrow_array::types::Int64Type;
+use arrow_array::types::{Float64Type, Int64Type};
 use arrow_array::{
     Array, ArrayRef, FixedSizeBinaryArray, Int64Array, ListLikeArray, StringViewArray, StructArray,
 };
-use arrow_buffer::NullBuffer;
+use arrow_buffer::{NullBuffer, ScalarBuffer};
 use arrow_cast::cast;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
-use arrow_schema::{ArrowError, DataType, Field, Fields};
+use arrow_schema::{ArrowError, DataType, Field, FieldRef};
 use uuid::Uuid;
 
 use super::types::{Extension, is_json};
@@ -21,6 +21,7 @@ use crate::batch::Value;
 use crate::digits::push_number;
 use crate::input::shape::is_sound_json;
 use crate::syntax::json_respelling::push_respelt;
+use crate::syntax::json_text::push_json_string;
 
 type Result<T> = std::result::Result<T, ArrowError>;
 
@@ -38,8 +39,9 @@ pub(crate) struct TextColumn<'a> {
 }
 
 enum ColumnKind<'a> {
-    /// The usual ids, which are worth printing quickly.
-    Integers(&'a [i64]),
+    /// The usual numbers, which are worth printing quickly.
+    Integers(ScalarBuffer<i64>),
+    Doubles(&'a [f64]),
     Strings(&'a StringViewArray),
     /// Strings that should each be JSON.
     Json(&'a StringViewArray),
@@ -52,7 +54,8 @@ enum ColumnKind<'a> {
     Lists(&'a dyn ListLikeArray, Box<TextColumn<'a>>),
     /// The offsets of the maps, their keys and their values.
     Maps(&'a [i32], Vec<TextColumn<'a>>),
-    Structs(&'a Fields, Vec<TextColumn<'a>>),
+    /// The key of each member, as JSON spells it, and its values.
+    Structs(Vec<Vec<u8>>, Vec<TextColumn<'a>>),
 }
 
 impl<'a> TextColumn<'a> {
@@ -67,13 +70,23 @@ impl<'a> TextColumn<'a> {
             members.map(|(field, array)| Self::new(field, array)).collect()
         };
         let kind = match (array.data_type(), super::types::Extension::of(field)) {
-            (DataType::Int64, _) => Integers(array.as_primitive::<Int64Type>().values()),
+            (kind, _) if kind.is_integer() && *kind != DataType::UInt64 => Integers(
+                cast(array, &DataType::Int64)?.as_primitive::<Int64Type>().values().clone(),
+            ),
+            (DataType::Float64, _) => Doubles(array.as_primitive::<Float64Type>().values()),
             (DataType::Utf8View, _) if is_json(field) => Json(array.as_string_view()),
             (DataType::Utf8View, _) => Strings(array.as_string_view()),
             (DataType::FixedSizeBinary(_), Some(kind)) => {
                 Extension(kind, array.as_fixed_size_binary())
             }
-            (DataType::Struct(fields), _) => Structs(fields, members(array.as_struct())?),
+            (DataType::Struct(fields), _) => {
+                let key = |member: &FieldRef| {
+                    let mut key = Vec::new();
+                    Value::Text(member.name().as_bytes()).write_key(&mut key);
+                    key
+                };
+                Structs(fields.iter().map(key).collect(), members(array.as_struct())?)
+            }
             (DataType::List(item), _) => lists(array.as_list::<i32>(), item)?,
             (DataType::LargeList(item), _) => lists(array.as_list::<i64>(), item)?,
             (DataType::FixedSizeList(item, _), _) => lists(array.as_fixed_size_list(), item)?,
@@ -118,12 +131,17 @@ impl<'a> TextColumn<'a> {
         self.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row))
     }
 
+    #[inline(always)]
     fn write_json(&self, row: usize, out: &mut SpeltValues) -> Result<()> {
         let start = out.bytes.len();
-        if self.is_null(row) {
-            out.bytes.extend_from_slice(b"null");
-        } else if !self.write(row, out)? {
-            Value::Text(&out.bytes.split_off(start)).write_json(&mut out.bytes);
+        match &self.kind {
+            _ if self.is_null(row) => out.bytes.extend_from_slice(b"null"),
+            ColumnKind::Integers(integers) => push_integer(integers[row], &mut out.bytes),
+            ColumnKind::Strings(strings) => {
+                push_json_string(strings.value(row).as_bytes(), &mut out.bytes)
+            }
+            _ if self.write(row, out)? => {}
+            _ => push_json_string(&out.bytes.split_off(start), &mut out.bytes),
         }
         Ok(())
     }
@@ -134,6 +152,11 @@ impl<'a> TextColumn<'a> {
         let bytes = &mut out.bytes;
         match &self.kind {
             Integers(integers) => push_integer(integers[row], bytes),
+            Doubles(doubles) => {
+                bytes.extend_from_slice(ryu::Buffer::new().format(doubles[row]).as_bytes());
+                out.has_non_finite |= !doubles[row].is_finite();
+                return Ok(doubles[row].is_finite());
+            }
             Literals(formatter) => {
                 write!(bytes, "{}", formatter.value(row))?;
                 let is_finite = !bytes.ends_with(b"inf") && !bytes.ends_with(b"NaN");
@@ -154,17 +177,17 @@ impl<'a> TextColumn<'a> {
                     parts[1].write_json(place, out)
                 })?
             }
-            Structs(fields, members) => {
-                write_joined(*b"{}", 0..members.len(), out, |place, out| {
-                    Value::Text(fields[place].name().as_bytes()).write_key(&mut out.bytes);
-                    members[place].write_json(row, out)
-                })?
-            }
+            Structs(keys, members) => write_joined(*b"{}", 0..members.len(), out, |place, out| {
+                out.bytes.extend_from_slice(&keys[place]);
+                members[place].write_json(row, out)
+            })?,
             Json(strings) if is_sound_json(strings.value(row).as_bytes()) => {
                 push_respelt(strings.value(row).as_bytes(), b"null", true, bytes);
                 return Ok(true);
             }
-            Strings(strings) | Json(strings) => bytes.extend(strings.value(row).bytes()),
+            Strings(strings) | Json(strings) => {
+                bytes.extend_from_slice(strings.value(row).as_bytes())
+            }
             Times(formatter, stored) => {
                 // Arrow spells a duration that it cannot hold, where it fails for a time.
                 let text = formatter.value(row).try_to_string().and_then(|text| match &*text {
@@ -196,6 +219,7 @@ fn push_integer(integer: i64, out: &mut Vec<u8>) {
     push_number(integer.unsigned_abs().into(), out);
 }
 
+#[inline(always)]
 fn write_joined(
     [opener, closer]: [u8; 2],
     places: Range<usize>,
@@ -204,8 +228,11 @@ fn write_joined(
 ) -> Result<()> {
     out.bytes.push(opener);
     for place in places.clone() {
-        out.bytes.extend((place > places.start).then_some(b','));
         write(place, out)?;
+        out.bytes.push(b',');
+    }
+    if !places.is_empty() {
+        out.bytes.pop();
     }
     out.bytes.push(closer);
     Ok(())
