@@ -81,7 +81,12 @@ impl Binding {
         batch.ids.fallback = self.constants.id;
         batch.expected.fallback = self.constants.expected;
         batch.kept.resize_with(self.schema.columns.len(), Column::default);
-        let own = (0..self.slots.len()).map(|field| (field, self.absent));
+        // A cell among a row's tiles is stored only if it is not simply its tile.
+        let absent = |heading: &Heading| match heading.tile_position {
+            Some(position) if self.absent == Cell::Blank => Cell::Tile(position),
+            _ => self.absent,
+        };
+        let own = self.headings.iter().map(absent).enumerate();
         for (field, cell) in own.chain(self.kept_constants()) {
             if let Slot::Column(column) = self.slots[field] {
                 batch.kept[column].fallback = cell;

@@ -9,6 +9,8 @@ pub(crate) enum Cell {
     Missing,
     Blank,
     Tiles,
+    /// The tile at this position in plain digits, or a blank cell if the set is shorter.
+    Tile(usize),
     Number(u64),
     Text(usize, usize),
     /// Text that is known to hold no quote, backslash or control character.

@@ -81,7 +81,12 @@ impl<T: Copy + Default + PartialEq> Column<T> {
 
     /// Whether no row has been given a value, and there is no fallback either.
     pub fn is_empty(&self) -> bool {
-        self.values.is_empty() && self.fallback == T::default()
+        !self.has_own_values() && self.fallback == T::default()
+    }
+
+    /// Whether some row has been given a value.
+    pub fn has_own_values(&self) -> bool {
+        !self.values.is_empty()
     }
 
     pub fn clear(&mut self) {

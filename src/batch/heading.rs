@@ -10,13 +10,13 @@ pub(crate) struct Heading {
     pub spelt: String,
     /// Normalised.
     pub name: String,
-    /// It is the first of several tile columns, so it holds no whole set whatever its name is.
-    pub is_first_tile: bool,
+    /// If it is one of several columns of tiles, the position of its tile.
+    pub tile_position: Option<usize>,
 }
 
 impl Heading {
     pub fn new(spelt: &str) -> Self {
-        Self { spelt: spelt.to_owned(), name: normalise(spelt), is_first_tile: false }
+        Self { spelt: spelt.to_owned(), name: normalise(spelt), tile_position: None }
     }
 
     /// What tells it from other fields: its spelling, unless it holds the `tiles`.
@@ -26,7 +26,7 @@ impl Heading {
 
     /// Whether it holds each record's set, given the normalised name of the `tiles`.
     pub fn holds_set(&self, tiles: &str) -> bool {
-        self.name == tiles && !self.is_first_tile
+        self.name == tiles && self.tile_position.is_none()
     }
 
     /// The name of a column that repeats this one.

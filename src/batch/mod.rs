@@ -17,6 +17,8 @@ mod value;
 pub(crate) use binding::{Binding, Constants, Slot};
 pub(crate) use builder::{RecordBuilder, is_plain_id};
 pub(crate) use cell::{Cell, Member};
+#[cfg(feature = "parquet")]
+pub(crate) use columns::Column;
 pub(crate) use expected::{plain_expected, read_expected};
 pub(crate) use heading::{Heading, RENAMED};
 pub(crate) use misfit::Misfit;

@@ -8,6 +8,7 @@ use super::columns::{Column, Lists};
 use super::heading::Heading;
 use super::misfit::Misfit;
 use super::value::Value;
+use crate::digits::push_number_and;
 use crate::fault::{Doubt, Fault, Notice};
 use crate::game::are_short;
 use crate::syntax::transcript::Transcript;
@@ -161,10 +162,35 @@ impl Batch {
             Cell::Missing => Value::Missing,
             Cell::Blank => Value::Blank,
             Cell::Tiles => Value::Tiles(self.tiles.get(row)),
+            Cell::Tile(position) => {
+                self.tiles.get(row).get(position..=position).map_or(Value::Blank, Value::Tiles)
+            }
             Cell::Number(number) => Value::Number(number.into()),
             Cell::Text(start, end) | Cell::Plain(start, end) => Value::Text(&self.text[start..end]),
             Cell::Json(start, end) => Value::Json(&self.text[start..end]),
         }
+    }
+
+    /// The values of some `cells`, each with its row. A single tile becomes the text that it was in
+    /// the input, which is spelt in `digits`.
+    pub fn spelt_values<'a>(
+        &'a self,
+        cells: impl Iterator<Item = (Cell, usize)> + Clone,
+        digits: &'a mut Vec<u8>,
+    ) -> Vec<Value<'a>> {
+        let tile = |cell, row| match (cell, self.value(cell, row)) {
+            (Cell::Tile(_), Value::Tiles(&[tile])) => Some(tile),
+            _ => None,
+        };
+        for tile in cells.clone().filter_map(|(cell, row)| tile(cell, row)) {
+            push_number_and(tile.into(), b',', digits);
+        }
+        let mut spelt = digits.split(|&byte| byte == b',');
+        let value = |(cell, row)| match tile(cell, row) {
+            Some(_) => Value::Text(spelt.next().unwrap_or_default()),
+            None => self.value(cell, row),
+        };
+        cells.map(value).collect()
     }
 
     /// The row's own id, which may be missing.

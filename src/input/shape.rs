@@ -3,9 +3,9 @@
 
 use indexmap::IndexMap;
 
+use crate::syntax::double::exact_double;
 use crate::syntax::json::{items, members_of, scalar_end};
 use crate::syntax::json_text::has_whole_escapes;
-use crate::syntax::number::Decimal;
 
 /// JSON that is nested deeper than this is kept as its text.
 const DEEPEST: usize = 24;
@@ -67,11 +67,10 @@ impl ValueShape {
     /// Adds a cell, which may be spelt as a value of another kind than text is.
     pub fn see_cell(&mut self, cell: &[u8]) {
         let is = |word: &str| cell.eq_ignore_ascii_case(word.as_bytes());
-        // JSON's grammar has no leading zeros, plus signs or spaces, which a number would lose.
         if is("true") || is("false") {
             self.add(Kind::Boolean);
-        } else if scalar_end(cell, 0) == Some(cell.len()) && !is_code(cell) {
-            let kind = number_kind(cell);
+        } else if is_number_cell(cell) {
+            let kind = number_kind(cell, || exact_double(cell));
             self.add(if kind == Kind::Other { Kind::String } else { kind });
         } else if matches!(cell, [b'[' | b'{', .., b']' | b'}']) && is_sound_json(cell) {
             self.see_json(cell);
@@ -86,7 +85,7 @@ impl ValueShape {
             b'n' => return,
             b't' | b'f' => Kind::Boolean,
             b'"' if has_whole_escapes(json) => Kind::String,
-            b'-' | b'0'..=b'9' => number_kind(json),
+            b'-' | b'0'..=b'9' => number_kind(json, || exact_double(json)),
             b'[' | b'{' if depth_left > 0 && !self.is_map => self.see_nested(json, depth_left - 1),
             _ => Kind::Other,
         };
@@ -151,6 +150,15 @@ pub(crate) fn is_sound_json(text: &[u8]) -> bool {
     serde_json::from_slice::<&serde_json::value::RawValue>(text).is_ok()
 }
 
+/// Whether a cell is spelt as JSON spells a number. That has no leading zeros, plus signs or spaces,
+/// which a number would lose.
+#[inline]
+pub(crate) fn is_number_cell(cell: &[u8]) -> bool {
+    matches!(cell, [b'-' | b'0'..=b'9', ..])
+        && scalar_end(cell, 0) == Some(cell.len())
+        && !is_code(cell)
+}
+
 /// Whether a number is likelier a code, as `32E0134` is. No tool writes an exponent like that.
 fn is_code(number: &[u8]) -> bool {
     let Some(letter) = number.iter().position(|byte| b"eE".contains(byte)) else { return false };
@@ -158,9 +166,9 @@ fn is_code(number: &[u8]) -> bool {
     digits.len() > 1 && !digits.contains(&b'.') && number[letter + 1].is_ascii_digit()
 }
 
-/// The kind of a number in JSON's grammar.
+/// The kind of a number in JSON's grammar. `double` gives its [`exact_double`].
 #[inline]
-fn number_kind(text: &[u8]) -> Kind {
+pub(crate) fn number_kind(text: &[u8], double: impl FnOnce() -> Option<f64>) -> Kind {
     let digits = text.strip_prefix(b"-").unwrap_or(text);
     let is_integer = digits.iter().all(u8::is_ascii_digit) && text != b"-0";
     if is_integer && digits.len() <= f64::DIGITS as usize {
@@ -172,7 +180,7 @@ fn number_kind(text: &[u8]) -> Kind {
         (double as i64 as f64).to_bits() == double.to_bits()
             && double.abs() <= (1u64 << f64::MANTISSA_DIGITS) as f64
     };
-    match exact_double(text) {
+    match double() {
         Some(_) if has_64_bits => Kind::Integer,
         None if has_64_bits => Kind::LongInteger,
         Some(_) if is_decimal => Kind::Decimal,
@@ -181,23 +189,4 @@ fn number_kind(text: &[u8]) -> Kind {
         Some(_) => Kind::Float,
         None => Kind::Other,
     }
-}
-
-/// The double that a number stands for, unless that would lose some of its digits.
-pub(crate) fn exact_double(text: &[u8]) -> Option<f64> {
-    let number = Decimal::parse(text)?;
-    let double: f64 = str::from_utf8(text).ok()?.parse().ok()?;
-    let digits = number.significant_digits();
-    let is_spelt =
-        |back: String| Decimal::parse(back.as_bytes()).is_some_and(|back| back.equals(&number));
-    let is_exact = if number.decimals() == 0 && number.exponent().is_none() {
-        text.len() <= f64::DIGITS as usize || is_spelt(format!("{double:.0}"))
-    } else {
-        // A double may be written with more digits than it needs, as in 0.10000000000000001.
-        digits == 0
-            || digits <= f64::DIGITS as usize && double.is_normal()
-            || is_spelt(format!("{double:e}"))
-            || is_spelt(format!("{double:.*e}", digits - 1))
-    };
-    is_exact.then_some(double)
 }

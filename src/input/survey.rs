@@ -94,14 +94,16 @@ impl Survey {
     pub fn of_batch(batch: &Batch, file: &Arc<str>, settings: &ReadSettings, depth: Depth) -> Self {
         let tiles = &settings.rules.wanted.tiles.text;
         let mut survey = Self::default();
-        let mut values = vec![Vec::<Value>::new(); batch.headings.len()];
+        let mut cells = vec![Vec::new(); batch.headings.len()];
         let mut first_members = Vec::<&Member>::new();
         for row in 0..batch.rows() {
             for member in batch.members(row) {
-                let values = &mut values[member.heading];
-                first_members.extend(values.is_empty().then_some(member));
-                if depth == Depth::Types || values.is_empty() {
-                    values.push(batch.value(member.cell, row));
+                let cells = &mut cells[member.heading];
+                if cells.is_empty() {
+                    first_members.push(member);
+                }
+                if depth == Depth::Types || cells.is_empty() {
+                    cells.push((member.cell, row));
                 }
             }
         }
@@ -111,7 +113,8 @@ impl Survey {
             let field = survey.field(heading, key, matches!(member.cell, Cell::Json(..)));
             field.is_constant &= member.is_constant;
             if depth == Depth::Types && (!heading.holds_set(tiles) || member.is_constant) {
-                let values = &values[member.heading];
+                let digits = &mut Vec::new();
+                let values = &batch.spelt_values(cells[member.heading].iter().copied(), digits);
                 field.seen.join(shown(values, Some(key), member.is_constant, file, settings));
             }
         }

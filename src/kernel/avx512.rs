@@ -116,8 +116,9 @@ fn read_tiles<const SPACES: bool>(
 #[target_feature(enable = "avx512vbmi,avx512vbmi2,bmi1,bmi2,lzcnt,popcnt")]
 fn index_numbers(stretch: &[u8], index: &mut NumberIndex) {
     let separator = index.separator;
-    let total =
-        index.add_windows(stretch, |window| classify(load(*window), separator, Blanks::Spaces).0);
+    let total = index.add_windows(stretch, |window, separator| {
+        classify(load(*window), separator, Blanks::Spaces).0
+    });
     let NumberIndex { windows, ends, values, .. } = index;
     let (whole, rest) = stretch[LOOK_BACK..].as_chunks();
     let last = padded(rest);

@@ -18,6 +18,8 @@ pub(crate) struct NumberIndex {
     start: usize,
     end: usize,
     pub(super) separator: u8,
+    /// A number of a list may have `.0` after it. Set it before the index is filled.
+    pub allows_points: bool,
     pub(super) windows: Vec<Window>,
     /// Where each number ends, counted from `LOOK_BACK` bytes before the stretch.
     pub(super) ends: Vec<u16>,
@@ -65,6 +67,35 @@ impl Window {
     }
 }
 
+/// The `.0` after the numbers of one window.
+#[derive(Default)]
+struct Points {
+    /// The points that follow a digit, the zeros that follow those, and the bytes after each.
+    points: u64,
+    zeros: u64,
+    after_points: u64,
+    after_zeros: u64,
+}
+
+impl Points {
+    /// Moves on to the next window, which has `all` these points.
+    #[inline(always)]
+    fn advance(&mut self, all: u64, classes: Classes, earlier_digits: u64) {
+        let points = all & (classes.digits << 1 | earlier_digits >> 63);
+        let after_points = points << 1 | self.points >> 63;
+        let zeros = classes.zeros & after_points;
+        *self = Self { points, zeros, after_points, after_zeros: zeros << 1 | self.zeros >> 63 };
+    }
+
+    /// The bytes that cannot be part of a list, given those that could not without any points.
+    #[inline(always)]
+    fn stops(&self, plain_stops: u64, classes: Classes) -> u64 {
+        plain_stops & !(self.points | self.after_points | self.after_zeros)
+            | self.after_points & !self.zeros
+            | self.after_zeros & !classes.separators
+    }
+}
+
 impl NumberIndex {
     /// Whether it has `length` bytes of `text` from `start`, or all that there are, as lists with
     /// this `separator`.
@@ -97,21 +128,30 @@ impl NumberIndex {
     }
 
     /// Adds a window for each 64 bytes of a `stretch` after its lead-in, and returns how many
-    /// numbers end in them.
+    /// numbers end in them. `classify` is given a window and a separator.
     #[inline(always)]
     pub(super) fn add_windows(
         &mut self,
         stretch: &[u8],
-        classify: impl Fn(&[u8; WINDOW]) -> Classes,
+        classify: impl Fn(&[u8; WINDOW], u8) -> Classes,
     ) -> usize {
         let (whole, rest) = stretch[LOOK_BACK..].as_chunks();
         let last = padded(rest);
         let mut earlier_digits = 0;
+        let mut points = Points::default();
         let mut count = 0;
         self.windows.resize(whole.len() + 1, Window::default());
         for (place, window) in self.windows.iter_mut().enumerate() {
-            let classes = classify(whole.get(place).unwrap_or(&last));
-            *window = Window::new(classes, earlier_digits, count);
+            let bytes = whole.get(place).unwrap_or(&last);
+            let mut classes = classify(bytes, self.separator);
+            if self.allows_points {
+                points.advance(classify(bytes, b'.').separators, classes, earlier_digits);
+                classes.digits &= !points.zeros;
+                *window = Window::new(classes, earlier_digits, count);
+                window.stops = points.stops(window.stops, classes);
+            } else {
+                *window = Window::new(classes, earlier_digits, count);
+            }
             earlier_digits = classes.digits;
             count += window.ends.count_ones();
         }
@@ -121,6 +161,11 @@ impl NumberIndex {
             by_later_stop = window.by_first_stop(u64::MAX);
         }
         count as usize
+    }
+
+    /// Forgets its stretch.
+    pub fn clear(&mut self) {
+        self.end = 0;
     }
 
     /// Where the stretch ends. Lists are cut there, so what follows one is the caller's to check.

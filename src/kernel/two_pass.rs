@@ -73,11 +73,10 @@ pub(super) fn read_tiles(
 pub(super) fn index_numbers(steps: impl Steps, stretch: &[u8], index: &mut NumberIndex) {
     // The kernel trusts the ends, so none may be left from another text.
     assert!(index.windows.is_empty() && index.values.is_empty());
-    let separator = index.separator;
     index.add_windows(
         stretch,
         #[inline(always)]
-        |window| steps.classify(window, separator, Blanks::Spaces),
+        |window, separator| steps.classify(window, separator, Blanks::Spaces),
     );
     let NumberIndex { windows, ends, values, .. } = index;
     for (window, at) in windows.iter().zip((LOOK_BACK as u32..).step_by(WINDOW)) {

@@ -74,6 +74,8 @@ impl Delimited {
         match value {
             Value::Number(number) => push_number_and(number, self.delimiter, out),
             Value::Missing | Value::Blank => out.push(self.delimiter),
+            Value::Tiles(&[tile]) => push_number_and(tile.into(), self.delimiter, out),
+            Value::Tiles(tiles) => self.put_list(tiles, out),
             // Every byte that needs quotes sorts at or below the comma, and no escape is left.
             _ => match value.text_as_spelt() {
                 Some(cell @ [_, ..])

@@ -150,8 +150,7 @@ impl ScoreOptions {
             let mut schema = self.schema_without_survey();
             for (key, column) in &mut schema.columns {
                 let field = survey.fields.get(key);
-                column.heading.is_first_tile =
-                    field.is_some_and(|field| field.heading.is_first_tile);
+                column.heading.tile_position = field.and_then(|field| field.heading.tile_position);
             }
             return Columns::settle(table, schema, file, survey);
         }

@@ -2,6 +2,7 @@
 
 pub(crate) mod cells;
 pub(crate) mod counted;
+pub(crate) mod double;
 pub(crate) mod framing;
 pub(crate) mod json;
 pub(crate) mod json_cursor;

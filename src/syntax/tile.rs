@@ -52,6 +52,13 @@ impl Padding {
     }
 }
 
+/// How many of some `numbers` stand before their `padding`. `None` if a tile follows some.
+#[inline]
+pub(crate) fn unpadded_length(numbers: &[u32], padding: u32) -> Option<usize> {
+    let length = numbers.iter().rposition(|&tile| tile != padding).map_or(0, |last| last + 1);
+    (!numbers[..length].contains(&padding)).then_some(length)
+}
+
 /// Whether `text` is one of the usual ways to write "no value".
 pub(crate) fn is_missing(text: &[u8]) -> bool {
     let text = unquoted(text);

@@ -108,6 +108,10 @@ impl RecordBuilder<'_> {
             Slot::Member => {}
             Slot::Column(index) => {
                 let column = &self.binding.schema.columns[index];
+                if matches!((value, self.batch.kept[index].fallback), (Value::Blank, Cell::Tile(_)))
+                {
+                    return Ok(());
+                }
                 if column.takes_parsed_tiles {
                     value = Value::Tiles(&[]);
                 } else if column.object_size > 0 {

@@ -6,6 +6,7 @@ use crate::fault::Fault;
 use crate::game::CONTEST_TILES;
 use crate::syntax::list::{SetReader, after_opener};
 use crate::syntax::number::trimmed;
+use crate::syntax::tile::unpadded_length;
 
 impl RecordBuilder<'_> {
     #[inline(always)]
@@ -42,10 +43,9 @@ impl RecordBuilder<'_> {
     #[inline(always)]
     pub fn drop_padding_tiles(&mut self) -> bool {
         let Some(padding) = self.rules.tiles.padding.tile else { return true };
-        let length =
-            self.tiles().iter().rposition(|&tile| tile != padding).map_or(0, |last| last + 1);
+        let Some(length) = unpadded_length(self.tiles(), padding) else { return false };
         self.batch.tiles.items.truncate(self.draft.first_tile + length);
-        !self.tiles().contains(&padding)
+        true
     }
 
     /// Puts the tile at each index of `order` in turn. It gives up on a short set, and on one with

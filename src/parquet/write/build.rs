@@ -19,7 +19,8 @@ use super::convert::{converted, lists};
 use super::file_types::FileTypes;
 use super::from_text::{from_text, strings};
 use super::scalars::primitives;
-use crate::batch::{Cell, Misfit, Value};
+use super::typed_column::TypedColumn;
+use crate::batch::{Cell, Column, Misfit, Value};
 use crate::game::Direction;
 use crate::input::shape::DECIMAL_DIGITS;
 use crate::output::{Content, Rows};
@@ -51,7 +52,7 @@ pub(super) fn build(
         *size = end;
     }
     let copies = columns.iter().any(|values| matches!(values, ColumnRows::Copied(_)));
-    let stored = ParquetRows::of(batch).filter(|_| copies);
+    let stored = if copies { ParquetRows::of(batch) } else { None };
     let origin =
         stored.map(|rows| InputGroup { footer: Arc::clone(&rows.footer), index: rows.group });
     let places = |rows: &ParquetRows| {
@@ -65,24 +66,24 @@ struct ColumnBuilder<'a> {
     column: &'a OutputColumn,
 }
 
-impl<'a> ColumnBuilder<'a> {
+impl ColumnBuilder<'_> {
     fn build(&self) -> Result<ColumnRows, Misfit> {
         let batch = self.rows.batch;
         let stored = ParquetRows::of(batch);
         match self.column.content {
             Content::Id => {
                 // An id from the input's path fills gaps, which only the batch knows.
-                let stored = stored.filter(|_| batch.ids.fallback == Cell::Missing);
-                match self
-                    .input_field(stored.and_then(|rows| rows.id.as_ref()), |row| batch.id(row))?
-                {
+                let has_constant = batch.ids.fallback != Cell::Missing;
+                let stored =
+                    if has_constant { None } else { stored.and_then(|rows| rows.id.as_ref()) };
+                match self.input_field(stored, &batch.ids)? {
                     ColumnRows::Built(ids) => Ok(ColumnRows::Built(self.with_numbers(ids))),
                     copied => Ok(copied),
                 }
             }
             Content::Kept(place) => {
                 let stored = stored.and_then(|rows| rows.kept[place].as_ref());
-                self.input_field(stored, |row| batch.kept(place, row))
+                self.input_field(stored, &batch.kept[place])
             }
             _ => self.own_column().map(ColumnRows::Built),
         }
@@ -92,11 +93,11 @@ impl<'a> ColumnBuilder<'a> {
         Misfit::unwritable(self.rows.batch.row_lines[row], self.column.field.name(), why)
     }
 
-    /// The id or a kept field, from the input's `stored` column or else from each row's `value`.
+    /// The id or a kept field, from the input's `stored` column or else from the batch's `cells`.
     fn input_field(
         &self,
         stored: Option<&StoredColumn>,
-        value: impl Fn(usize) -> Value<'a>,
+        cells: &Column<Cell>,
     ) -> Result<ColumnRows, Misfit> {
         let batch = self.rows.batch;
         let field = &self.column.field;
@@ -107,23 +108,65 @@ impl<'a> ColumnBuilder<'a> {
                 None => self.decoded_field(own).map(ColumnRows::Built),
             };
         }
-        let values: Vec<_> = (0..batch.rows()).map(value).collect();
-        let is_name = |row| match self.column.content {
-            Content::Kept(place) => batch.kept[place].get(row) == batch.kept[place].fallback,
-            _ => true,
-        };
-        // The values of a Parquet input have had their say through its types.
-        let evidence = self.column.evidence.as_ref().filter(|_| batch.stored.is_none());
-        if let Some(row) =
-            evidence.and_then(|evidence| evidence.first_unheld(&values, is_name, field))
-        {
+        if let Some(array) = self.converted_cells(cells) {
+            return Ok(ColumnRows::Built(array));
+        }
+        let rows: Vec<_> = (0..batch.rows()).collect();
+        if let Some(row) = self.first_unheld(cells, &rows) {
             return Err(Misfit::late_type(batch.row_lines[row], field.name()));
         }
+        let digits = &mut Vec::new();
+        let values = batch.spelt_values(rows.iter().map(|&row| (cells.get(row), row)), digits);
         if *field.data_type() == DataType::Utf8View {
             return Ok(ColumnRows::Built(strings(&values, is_json(field))));
         }
         let describe = |row: usize| format!("`{}`", excerpt(values[row].bytes()));
         self.all_or_misfit(|rows| from_text(&values[rows], field), describe).map(ColumnRows::Built)
+    }
+
+    /// The usual case, in which each of the `cells` goes straight into the column. Only the first
+    /// of each sort is then asked whether it would have given the column another type.
+    fn converted_cells(&self, cells: &Column<Cell>) -> Option<ArrayRef> {
+        let batch = self.rows.batch;
+        // A folder's name and a record's own value are judged apart, whatever their sort.
+        if matches!(cells.fallback, Cell::Text(..)) && cells.has_own_values() {
+            return None;
+        }
+        let mut column = TypedColumn::new(&self.column.field, batch.rows())?;
+        let mut first_rows = Vec::new();
+        for (row, ends) in batch.tiles.offsets.windows(2).enumerate() {
+            let is_new = match cells.get(row) {
+                Cell::Tile(position) => {
+                    let place = ends[0] + position;
+                    column.push_tile(batch.tiles.items[place.min(ends[1] - 1)], place < ends[1])?
+                }
+                cell => column.push(batch.value(cell, row))?,
+            };
+            if is_new {
+                first_rows.push(row);
+            }
+        }
+        let array = column.finish()?;
+        let fits = self.column.field.is_nullable() || array.null_count() == 0;
+        (fits && self.first_unheld(cells, &first_rows).is_none()).then_some(array)
+    }
+
+    /// The first of these `rows` whose cell would have given the column another type, if any.
+    fn first_unheld(&self, cells: &Column<Cell>, rows: &[usize]) -> Option<usize> {
+        let batch = self.rows.batch;
+        // The values of a Parquet input have had their say through its types.
+        if batch.stored.is_some() || rows.is_empty() {
+            return None;
+        }
+        let digits = &mut Vec::new();
+        let values = batch.spelt_values(rows.iter().map(|&row| (cells.get(row), row)), digits);
+        let is_name = |place: usize| {
+            let is_constant = matches!(cells.fallback, Cell::Text(..))
+                && cells.get(rows[place]) == cells.fallback;
+            self.column.content == Content::Id || is_constant
+        };
+        let evidence = self.column.evidence.as_ref()?;
+        evidence.first_unheld(&values, is_name, &self.column.field).map(|place| rows[place])
     }
 
     /// The good rows of an input's column, in the output's type.

@@ -11,6 +11,7 @@ use arrow_schema::{DataType, Field, Fields};
 
 use super::convert::{exact_cast, json_text, lists, structs};
 use super::scalars::scalars;
+use super::typed_column::TypedColumn;
 use crate::batch::Value;
 use crate::input::shape::is_sound_json;
 use crate::parquet::types::{fields_in, is_json, item_of};
@@ -21,6 +22,9 @@ use crate::syntax::tile::is_missing;
 
 /// `None` if any value does not fit, or would change.
 pub(super) fn from_text(values: &[Value], field: &Field) -> Option<ArrayRef> {
+    if let Some(array) = TypedColumn::of_values(values, field) {
+        return Some(array);
+    }
     let kind = field.data_type();
     if values.iter().all(|value| value.is_null()) {
         return Some(new_null_array(kind, values.len()));

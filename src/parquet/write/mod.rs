@@ -23,6 +23,7 @@ mod metadata;
 mod pages;
 mod part_types;
 mod scalars;
+mod typed_column;
 mod writer;
 
 pub(crate) use field_type::stored_types;

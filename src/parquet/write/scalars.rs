@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use arrow_array::types::{Float64Type, Int64Type};
 use arrow_array::{
     Array, ArrayRef, ArrowPrimitiveType, BinaryViewArray, BooleanArray, FixedSizeBinaryArray,
     PrimitiveArray, StringArray,
@@ -13,24 +12,13 @@ use arrow_schema::{DataType, Field, TimeUnit};
 use uuid::Uuid;
 
 use crate::batch::Value;
-use crate::input::shape::exact_double;
 use crate::parquet::types::{Extension, strict_cast};
-use crate::syntax::number::{Decimal, bare_number};
+use crate::syntax::double::exact_double;
+use crate::syntax::number::Decimal;
 
 /// `None` if any value does not fit, or would change.
 pub(super) fn scalars(values: &[Value], field: &Field) -> Option<ArrayRef> {
     let kind = field.data_type();
-    let all = values.iter().copied();
-    let usual = match kind {
-        DataType::Int64 => primitives::<Int64Type>(all, kind, |value| integer(value.bytes())).ok(),
-        DataType::Float64 => {
-            primitives::<Float64Type>(all, kind, |value| double(value.bytes())).ok()
-        }
-        _ => None,
-    };
-    if usual.is_some() {
-        return usual;
-    }
     // In JSON, `"5"` is no number, and `5` is nothing else.
     let is_spelt = !kind.is_numeric() && *kind != DataType::Boolean;
     let differs =
@@ -89,21 +77,6 @@ pub(super) fn primitives<'v, T: ArrowPrimitiveType>(
     Ok(Arc::new(
         PrimitiveArray::<T>::new(numbers.into(), nulls.finish()).with_data_type(kind.clone()),
     ))
-}
-
-/// The usual integer, of a few bare digits.
-#[inline(always)]
-fn integer(text: &[u8]) -> Option<i64> {
-    match text {
-        [b'-', digits @ ..] if !digits.starts_with(b"0") => {
-            0i64.checked_sub_unsigned(bare_number(digits)?)
-        }
-        _ => bare_number(text).filter(|_| !has_leading_zero(text))?.try_into().ok(),
-    }
-}
-
-fn double(text: &[u8]) -> Option<f64> {
-    exact_double(text).filter(|_| !has_leading_zero(text))
 }
 
 #[inline(always)]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::form::{Anchor, Outline, RecordForm};
+use super::form::{Anchor, KeptPlace, Outline, RecordForm};
 use crate::batch::{Batch, Cell, Member, RecordBuilder, Slot, is_plain_id, plain_expected};
 use crate::syntax::number::trimmed;
 
@@ -15,8 +15,8 @@ enum CellKind {
         is_bare: bool,
         is_plain: bool,
     },
-    /// The parsed tiles stand for it, so it needs no bytes.
-    Tiles,
+    /// The parsed tiles stand for it, or one of them does, so it needs no bytes.
+    Parsed(Cell),
 }
 
 /// One field of every record of a form.
@@ -30,7 +30,7 @@ impl Capture {
     /// The field that has this `span` in the record of a `form`, and was stored as this `cell`.
     fn new(span: Range<usize>, cell: Cell, text: &[u8], form: &RecordForm) -> Option<Self> {
         if cell == Cell::Tiles {
-            return Some(Self { kind: CellKind::Tiles, anchors: Default::default() });
+            return Some(Self::parsed(cell));
         }
         let is_bare = !text[..span.start].ends_with(b"\"");
         let anchors = form.anchors(span)?;
@@ -39,6 +39,10 @@ impl Capture {
             _ => CellKind::Text { is_bare, is_plain: form.is_plain_between(anchors) },
         };
         Some(Self { kind, anchors })
+    }
+
+    fn parsed(cell: Cell) -> Self {
+        Self { kind: CellKind::Parsed(cell), anchors: Default::default() }
     }
 
     #[inline(always)]
@@ -57,7 +61,7 @@ impl Capture {
             CellKind::Text { is_bare: true, .. } if start == end => Cell::Blank,
             CellKind::Text { is_plain: true, .. } => Cell::Plain(start, end),
             CellKind::Text { .. } => Cell::Text(start, end),
-            CellKind::Tiles => Cell::Tiles,
+            CellKind::Parsed(cell) => cell,
         }
     }
 }
@@ -92,7 +96,7 @@ impl Captures {
         let capture = |span: &Range<usize>, cell| {
             let is_as_found =
                 cell == Cell::Tiles || batch.value(cell, row).bytes() == &text[span.clone()];
-            Capture::new(span.clone(), cell, text, form).filter(|_| is_as_found)
+            if is_as_found { Capture::new(span.clone(), cell, text, form) } else { None }
         };
         // A missing id does not show what the others are.
         let own_id = Some(batch.ids.get(row)).filter(|&id| id != batch.ids.fallback);
@@ -106,12 +110,16 @@ impl Captures {
         };
         let mut members = batch.members(row).iter();
         self.kept.clear();
-        for (field, span) in &outline.kept {
+        for (field, place) in &outline.kept {
             let cell = match builder.slots[*field] {
                 Slot::Column(column) => batch.kept[column].get(row),
                 _ => members.next()?.cell,
             };
-            self.kept.push((*field, capture(span, cell)?));
+            let kept = match place {
+                KeptPlace::Span(span) => capture(span, cell)?,
+                &KeptPlace::Tile(position) => Capture::parsed(Cell::Tile(position)),
+            };
+            self.kept.push((*field, kept));
         }
         self.trims = outline.trims;
         self.constants = members.copied().collect();
@@ -123,7 +131,7 @@ impl Captures {
     /// The fields whose bytes are stored.
     fn with_bytes(&self) -> impl Iterator<Item = &Capture> {
         let kept = self.kept.iter().map(|(_, capture)| capture);
-        self.id.iter().chain(kept).filter(|capture| capture.kind != CellKind::Tiles)
+        self.id.iter().chain(kept).filter(|capture| !matches!(capture.kind, CellKind::Parsed(_)))
     }
 
     /// How many records at the start of a `group` have fields that no rule could object to.
@@ -146,10 +154,11 @@ impl Captures {
             };
             count = group.clone().take(count).take_while(is_valid).count();
         }
-        for capture in self.with_bytes().filter(|_| self.trims) {
-            let is_trimmed = |cell: &[u8]| trimmed(cell).len() == cell.len();
-            let cells = group.clone().take(count).map(|starts| &text[capture.span(starts)]);
-            count = cells.take_while(|cell| is_trimmed(cell)).count();
+        if self.trims {
+            for capture in self.with_bytes() {
+                let cells = group.clone().take(count).map(|starts| &text[capture.span(starts)]);
+                count = cells.take_while(|cell| trimmed(cell).len() == cell.len()).count();
+            }
         }
         if let Some(expected) = self.expected {
             let fallback = builder.batch.expected.fallback;
@@ -194,8 +203,10 @@ impl Captures {
             return self.add_members(records, batch);
         }
         for &(field, capture) in &self.kept {
-            if let Slot::Column(column) = builder.slots[field] {
-                batch.kept[column].set_all(first, cells(capture));
+            let Slot::Column(column) = builder.slots[field] else { continue };
+            match capture.kind {
+                CellKind::Parsed(cell) if cell == batch.kept[column].fallback => {}
+                _ => batch.kept[column].set_all(first, cells(capture)),
             }
         }
     }
@@ -237,9 +248,9 @@ fn copy_parts(
     out.resize(at + size + COPIED, 0);
     let slots = &mut out[..];
     for (part, shift) in parts.zip(shifts) {
-        match text[part.start..].first_chunk::<COPIED>().filter(|_| part.len() <= COPIED) {
-            Some(bytes) => slots[at..][..COPIED].copy_from_slice(bytes),
-            None => slots[at..][..part.len()].copy_from_slice(&text[part.clone()]),
+        match text[part.start..].first_chunk::<COPIED>() {
+            Some(bytes) if part.len() <= COPIED => slots[at..][..COPIED].copy_from_slice(bytes),
+            _ => slots[at..][..part.len()].copy_from_slice(&text[part.clone()]),
         }
         *shift = at.wrapping_sub(part.start);
         at += part.len();

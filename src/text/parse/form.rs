@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use memchr::memrchr_iter;
 
+use super::list_style::{ListEnds, ListStyle};
 use crate::kernel::{NumberIndex, Template};
 use crate::syntax::json::scalar_end;
 use crate::syntax::lines::line_end;
@@ -19,8 +20,8 @@ pub(super) enum Hole {
     Word,
     /// A JSON number, `true`, `false` or `null`.
     Scalar,
-    /// Plain numbers: this many, or else any number.
-    Tiles { separator: u8, count: Option<usize> },
+    /// A list in the record's style, of at most so many items, or of just so many.
+    Tiles { separator: u8, most: usize, is_exact: bool },
     /// Plain numbers in all of a line's cells but the last few, of which the last is not blank.
     TilesBeforeCells { separator: u8, cells_after: usize },
 }
@@ -46,9 +47,16 @@ pub(super) struct Outline {
     pub id: Option<Range<usize>>,
     pub expected: Option<Range<usize>>,
     /// The number and the place of each kept field.
-    pub kept: Vec<(usize, Range<usize>)>,
+    pub kept: Vec<(usize, KeptPlace)>,
+    pub list_style: ListStyle,
     /// Spaces round a field are no part of it.
     pub trims: bool,
+}
+
+pub(super) enum KeptPlace {
+    Span(Range<usize>),
+    /// The cell of the tile at this position.
+    Tile(usize),
 }
 
 /// Some fixed text, and the hole that follows it, if one does.
@@ -77,6 +85,7 @@ impl Anchor {
 #[derive(Default)]
 pub(super) struct RecordForm {
     steps: Vec<Step>,
+    pub list_ends: ListEnds,
 }
 
 impl RecordForm {
@@ -89,10 +98,11 @@ impl RecordForm {
             loop {
                 let end = span.start.min(start + Template::LONGEST);
                 let fixed = Template::of(&[&text[start..end]]).expect("it is cut to fit");
-                self.steps.push(Step { fixed, hole: hole.filter(|_| end == span.start), start });
                 if end == span.start {
+                    self.steps.push(Step { fixed, hole, start });
                     break;
                 }
+                self.steps.push(Step { fixed, hole: None, start });
                 start = end;
             }
             start = span.end;
@@ -145,12 +155,14 @@ impl RecordForm {
             let start = step.fixed.end(text, at)?;
             at = match step.hole {
                 None => start,
-                Some(Hole::Tiles { count, .. }) => {
-                    let (numbers, end) = index.list(text, start, count.unwrap_or(usize::MAX))?;
-                    if count.is_some_and(|count| count != numbers.len()) {
+                Some(Hole::Tiles { most, is_exact, .. }) => {
+                    let numbers_end;
+                    (tiles, numbers_end) = index.list(text, start, most)?;
+                    let lacking = most - tiles.len();
+                    let (end, padding) = self.list_ends.after(text, start..numbers_end, lacking)?;
+                    if is_exact && padding < lacking {
                         return None;
                     }
-                    tiles = if tiles.is_empty() { numbers } else { tiles.start..numbers.end };
                     end
                 }
                 Some(Hole::TilesBeforeCells { separator, cells_after }) => {

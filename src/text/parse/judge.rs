@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use super::form::{Hole, Outline};
+use super::form::{Hole, KeptPlace, Outline};
 use super::list::{ListContext, ListReader, Within};
+use super::list_style::ListStyle;
 use super::rows::Records;
 use super::streaks::{Outlining, StreakReader};
-use crate::batch::{RecordBuilder, Value};
+use crate::batch::{RecordBuilder, Rules, Value};
 use crate::fault::{Doubt, Fault};
 use crate::kernel::Blanks;
 use crate::syntax::counted::{next_word, parse_count};
@@ -91,12 +92,14 @@ struct LastSet<'a> {
 }
 
 impl Outlining for LastSet<'_> {
-    fn outline(&self, text: &[u8], set: Range<usize>) -> Option<Outline> {
+    fn outline(&self, text: &[u8], set: Range<usize>, _: &Rules) -> Option<Outline> {
         let (tiles, _) = self.list.hole(text)?;
+        let hole = Hole::Tiles { separator: b' ', most: usize::MAX, is_exact: false };
         let count = (next_word(text, set.start)?, Hole::Word);
-        let holes = vec![count, (tiles.clone(), Hole::Tiles { separator: b' ', count: None })];
-        let kept = self.keeps_tiles.then_some((0, tiles)).into_iter().collect();
-        Some(Outline { holes, id: None, expected: None, kept, trims: false })
+        let holes = vec![count, (tiles.clone(), hole)];
+        let kept = if self.keeps_tiles { vec![(0, KeptPlace::Span(tiles))] } else { Vec::new() };
+        let list_style = ListStyle::default();
+        Some(Outline { holes, id: None, expected: None, kept, list_style, trims: false })
     }
 
     #[inline(always)]

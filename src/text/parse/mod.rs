@@ -8,6 +8,7 @@ mod form;
 mod json;
 mod judge;
 mod list;
+mod list_style;
 mod opening_check;
 mod rows;
 mod streaks;

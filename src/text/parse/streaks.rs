@@ -6,9 +6,10 @@ use std::ops::Range;
 
 use super::captures::Captures;
 use super::form::{Outline, RecordForm};
-use crate::batch::RecordBuilder;
+use crate::batch::{RecordBuilder, Rules};
 use crate::kernel::NumberIndex;
 use crate::syntax::lines::count_line_ends;
+use crate::syntax::tile::unpadded_length;
 
 /// No longer record is part of a streak, so none has more tiles than the contest allows.
 const LONGEST_RECORD: usize = 2 << 10;
@@ -23,7 +24,7 @@ const GOOD_STREAK: u64 = 8;
 pub(super) trait Outlining {
     /// The outline of that `record`. Whatever fills its holes, the fast path must read the result
     /// in the same way. `None` if it might not.
-    fn outline(&self, text: &[u8], record: Range<usize>) -> Option<Outline>;
+    fn outline(&self, text: &[u8], record: Range<usize>, rules: &Rules) -> Option<Outline>;
 
     /// Whether the record at `start` could be something else, although it has the form.
     fn is_unclear(&self, _text: &[u8], _start: usize, _tiles: &[u32], _: &RecordBuilder) -> bool {
@@ -102,12 +103,10 @@ impl StreakReader {
         next: usize,
         builder: &RecordBuilder,
     ) -> Option<()> {
-        // The index takes every number for a tile.
-        let may_be_padded = builder.rules.tiles.padding.tile.is_some();
-        if next - record.start > LONGEST_RECORD || may_be_padded || builder.is_full() {
+        if next - record.start > LONGEST_RECORD || builder.is_full() {
             return None;
         }
-        let outline = path.outline(text, record.clone())?;
+        let outline = path.outline(text, record.clone(), builder.rules)?;
         for (span, hole) in &outline.holes {
             // The lines of a streak are counted from its first record.
             if count_line_ends(&text[span.clone()]) != 0 {
@@ -117,6 +116,11 @@ impl StreakReader {
         }
         self.lines = [record.end..next, record.clone()].map(|part| count_line_ends(&text[part]));
         self.form.learn(text, record.start..next, &outline.holes);
+        self.form.list_ends.expect(&outline.list_style, LONGEST_RECORD);
+        if self.index.allows_points != outline.list_style.allows_points {
+            self.index.allows_points = outline.list_style.allows_points;
+            self.index.clear();
+        }
         self.lists.resize(GROUP, 0..0);
         self.starts.resize(GROUP * self.form.steps(), 0);
         self.captures.learn(text, &outline, &self.form, builder)
@@ -137,7 +141,17 @@ impl StreakReader {
         let mut matched = 0;
         let slots = self.lists.iter_mut().zip(self.starts.chunks_exact_mut(steps));
         for (list, starts) in slots.take(builder.room_in_records()) {
-            let Some((tiles, end)) = self.form.fill(text, at, &self.index, starts) else { break };
+            let Some((mut tiles, end)) = self.form.fill(text, at, &self.index, starts) else {
+                break;
+            };
+            // The index takes padding for tiles if it looks like those.
+            if let Some(padding) = builder.rules.tiles.padding.tile {
+                let Some(length @ 1..) = unpadded_length(self.index.values(tiles.clone()), padding)
+                else {
+                    break;
+                };
+                tiles.end = tiles.start + length;
+            }
             if end - at > longest
                 || path.is_unclear(text, at, self.index.values(tiles.clone()), builder)
             {

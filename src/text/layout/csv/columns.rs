@@ -60,8 +60,14 @@ pub(crate) struct WideColumns {
 impl TileColumns {
     /// The heading of a `column` with this `name`.
     pub(super) fn heading(&self, column: usize, name: &str) -> Heading {
-        let is_first_tile = matches!(self.columns(), [first, _, ..] if *first == column);
-        Heading { is_first_tile, ..Heading::new(name) }
+        let mut heading = Heading::new(name);
+        if let Self::Wide(WideColumns { by_column, .. }) = self
+            && by_column.len() > 1
+            && let Ok(place) = by_column.binary_search_by_key(&column, |&(column, _)| column)
+        {
+            heading.tile_position = Some(by_column[place].1);
+        }
+        heading
     }
 
     /// The columns in the order of the tiles. A ragged list counts as one.

@@ -6,7 +6,7 @@ use memchr::{memchr, memrchr_iter};
 
 use super::cursor::{Cursor, copy_cell, is_quoted};
 use super::fields::store_fields;
-use crate::batch::RecordBuilder;
+use crate::batch::{RecordBuilder, Rules};
 use crate::kernel::Blanks;
 use crate::syntax::cells::{is_blank, is_like_rows, may_be_rejoined};
 use crate::syntax::lines::{BYTE_ORDER_MARK, line_end};
@@ -15,8 +15,9 @@ use crate::syntax::number::is_number;
 use crate::syntax::quotes::Quoting;
 use crate::syntax::words::plain_text_end;
 use crate::text::layout::{CsvLayout, TileColumns, may_be_header};
-use crate::text::parse::form::{Hole, Holes, Outline};
+use crate::text::parse::form::{Hole, KeptPlace, Outline};
 use crate::text::parse::list::{ListContext, ListReader, Within};
+use crate::text::parse::list_style::ListStyle;
 use crate::text::parse::streaks::Outlining;
 
 pub(super) struct FastPath<'a> {
@@ -233,38 +234,52 @@ impl<'a> FastPath<'a> {
         (again.at == cursor.at || is_ragged).then_some(())
     }
 
-    /// The holes that give the tiles of any other row, and their cells if those are kept.
-    fn tile_holes(&self, text: &[u8]) -> Option<Holes> {
+    /// The hole for the tiles of any other row, and what those may look like.
+    fn tiles_hole(&self, text: &[u8], rules: &Rules) -> Option<((Range<usize>, Hole), ListStyle)> {
         let (tiles, hole) = self.list.hole(text)?;
         let separator = self.layout.style.delimiter;
-        match self.layout.tiles {
-            TileColumns::Wide(_) if self.keeps_tiles => {
-                let hole = |cell: Range<usize>| {
-                    let is_plain =
-                        !cell.is_empty() && text[cell.clone()].iter().all(u8::is_ascii_digit);
-                    is_plain.then_some((cell, Hole::Tiles { separator, count: Some(1) }))
-                };
-                self.tile_columns.clone().map(|column| hole(self.span(column))).collect()
+        let cells_after = self.layout.width - self.tile_columns.end;
+        let mut style = self.list.style();
+        let hole = match self.layout.tiles {
+            TileColumns::List { .. } => hole,
+            TileColumns::Wide(_) => {
+                if self.keeps_tiles {
+                    // Each cell must be what its tile would be printed as, or be empty.
+                    let first = self.span(self.tile_columns.start);
+                    let has_spaces =
+                        first.start < tiles.start || text.get(tiles.end) == Some(&b' ');
+                    if rules.tiles.padding.tile.is_some() || has_spaces && separator != b' ' {
+                        return None;
+                    }
+                    let padding = if separator == b' ' { Vec::new() } else { vec![separator] };
+                    style = ListStyle {
+                        padding,
+                        allows_points: false,
+                        forbids_spaces: separator != b' ',
+                    };
+                }
+                Hole::Tiles { separator, most: self.tile_columns.len(), is_exact: cells_after > 0 }
             }
-            // One tile is kept as it was spelt, which several are not.
-            TileColumns::Ragged { first, .. }
-                if self.keeps_tiles && self.span(first).end >= tiles.end =>
-            {
-                None
+            TileColumns::Ragged { first, may_be_padded } => {
+                // One tile is kept as it was spelt, which several are not.
+                if self.keeps_tiles && self.span(first).end >= tiles.end {
+                    return None;
+                }
+                style.allows_points &= !self.keeps_tiles && cells_after == 0;
+                match cells_after {
+                    0 if may_be_padded => return None,
+                    0 => hole,
+                    _ => Hole::TilesBeforeCells { separator, cells_after },
+                }
             }
-            TileColumns::Ragged { first, .. } if first + 1 < self.layout.width => {
-                let cells_after = self.layout.width - first - 1;
-                Some(vec![(tiles, Hole::TilesBeforeCells { separator, cells_after })])
-            }
-            TileColumns::Ragged { may_be_padded: true, .. } => None,
-            _ => Some(vec![(tiles, hole)]),
-        }
+        };
+        Some(((tiles, hole), style))
     }
 }
 
 impl Outlining for FastPath<'_> {
     /// Every cell is a hole.
-    fn outline(&self, text: &[u8], _: Range<usize>) -> Option<Outline> {
+    fn outline(&self, text: &[u8], _: Range<usize>, rules: &Rules) -> Option<Outline> {
         let CsvLayout { style, width, is_spaced, id, expected, ref kept, .. } = *self.layout;
         // No hole can put tiles in order.
         if !self.copies.is_empty() || self.order.is_some() {
@@ -278,11 +293,21 @@ impl Outlining for FastPath<'_> {
         };
         let [before, after] = [0..self.tile_columns.start, self.tile_columns.end..width]
             .map(|columns| columns.map(span).map(hole));
+        let (tiles, list_style) = self.tiles_hole(text, rules)?;
+        let is_wide = matches!(self.layout.tiles, TileColumns::Wide(_));
+        let place = |&column: &usize| {
+            if is_wide && self.tile_columns.contains(&column) {
+                KeptPlace::Tile(column - self.tile_columns.start)
+            } else {
+                KeptPlace::Span(span(column))
+            }
+        };
         Some(Outline {
-            holes: before.chain(self.tile_holes(text)?).chain(after).collect(),
+            holes: before.chain([tiles]).chain(after).collect(),
+            list_style,
             id: id.map(span),
             expected: expected.map(span),
-            kept: kept.iter().copied().map(span).enumerate().collect(),
+            kept: kept.iter().map(place).enumerate().collect(),
             trims: is_spaced,
         })
     }

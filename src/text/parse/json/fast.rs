@@ -1,8 +1,6 @@
 //! The fast path for one JSON record: one walk that checks it, and finds the wanted values at any
 //! depth. `None` leaves it to the general path.
 
-use std::ops::Range;
-
 use super::key_tree::{KeyTree, KeyUse, ROOT};
 use super::keys::{Keys, TILES};
 use crate::batch::RecordBuilder;
@@ -10,7 +8,6 @@ use crate::kernel::Blanks;
 use crate::syntax::json_cursor::JsonCursor;
 use crate::syntax::list::{after_opener, closes_list, list_separator};
 use crate::syntax::words::plain_text_end;
-use crate::text::parse::form::Hole;
 use crate::text::parse::list::{ListContext, ListReader, Within};
 
 pub(super) struct FastPath<'a> {
@@ -94,9 +91,9 @@ impl<'a> FastPath<'a> {
         Some(cursor.at)
     }
 
-    /// The last record's tiles, as a hole.
-    pub fn tiles_hole(&self, text: &[u8]) -> Option<(Range<usize>, Hole)> {
-        if self.was_string { &self.string } else { &self.array }.hole(text)
+    /// What has read the last record's tiles.
+    pub fn list_reader(&self) -> &ListReader {
+        if self.was_string { &self.string } else { &self.array }
     }
 
     /// Reads the record's members, from after its opening brace.

@@ -11,7 +11,8 @@ use crate::syntax::json::{NAN, members, value_end};
 use crate::syntax::json_text::json_string;
 use crate::syntax::names::{self, Wanted};
 use crate::syntax::paths::{self, Found};
-use crate::text::parse::form::{Holes, Outline};
+use crate::text::parse::form::{Holes, KeptPlace, Outline};
+use crate::text::parse::list_style::ListStyle;
 use crate::wording::{excerpt, some_of};
 
 pub(super) const TILES: usize = 0;
@@ -126,13 +127,15 @@ impl<'a> Keys<'a> {
     }
 
     /// The outline of the record that has just been read from `text`, which has these `holes`.
-    pub fn outline(&self, text: &[u8], holes: Holes) -> Outline {
+    pub fn outline(&self, text: &[u8], holes: Holes, list_style: ListStyle) -> Outline {
         let expected = self.expected.and_then(|key| self.values[key].clone()).map(|span| {
             let quote = usize::from(text[span.start] == b'"');
             span.start + quote..span.end - quote
         });
         let id = self.values[ID].clone();
-        Outline { holes, id, expected, kept: self.kept_spans.clone(), trims: false }
+        let kept =
+            self.kept_spans.iter().map(|(field, span)| (*field, KeptPlace::Span(span.clone())));
+        Outline { holes, id, expected, kept: kept.collect(), list_style, trims: false }
     }
 
     /// Finds the members of a sound `record` for the general path, if the run keeps them all.

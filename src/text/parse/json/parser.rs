@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::fast::FastPath;
 use super::general::read_record;
 use super::keys::Keys;
-use crate::batch::RecordBuilder;
+use crate::batch::{RecordBuilder, Rules};
 use crate::fault::Fault;
 use crate::kernel::Blanks;
 use crate::syntax::json::{scalar_end, skip_space, value_end};
@@ -79,9 +79,9 @@ impl RowParser for JsonParser<'_> {
 
 impl Outlining for JsonParser<'_> {
     /// Every value but an array or an object is a hole, at any depth.
-    fn outline(&self, text: &[u8], record: Range<usize>) -> Option<Outline> {
+    fn outline(&self, text: &[u8], record: Range<usize>, _: &Rules) -> Option<Outline> {
         let mut holes = Vec::new();
-        let (list, tiles) = self.fast.tiles_hole(text)?;
+        let (list, tiles) = self.fast.list_reader().hole(text)?;
         // No hole takes an escape, and the walk is the quicker way through much text.
         if record.len() - list.len() > MOST_BESIDE_TILES || text[record.clone()].contains(&b'\\') {
             return None;
@@ -103,6 +103,6 @@ impl Outlining for JsonParser<'_> {
             }
             at = next;
         }
-        Some(self.keys.outline(text, holes))
+        Some(self.keys.outline(text, holes, self.fast.list_reader().style()))
     }
 }

@@ -7,7 +7,9 @@ use super::tile_spelling::TileSpelling;
 use crate::batch::RecordBuilder;
 use crate::kernel::{Blanks, Spelling};
 use crate::syntax::number::Decimal;
+use crate::syntax::words::plain_text_end;
 use crate::text::parse::form::Hole;
+use crate::text::parse::list_style::{ListStyle, common_length};
 
 pub(in crate::text::parse) struct ListReader {
     context: ListContext,
@@ -16,6 +18,8 @@ pub(in crate::text::parse) struct ListReader {
     spelling: Spelling,
     /// The last item that was accepted as padding.
     padding: Option<Vec<u8>>,
+    /// Some tile has had `.0` after it.
+    has_points: bool,
     /// Where the last list stood, and the most items that it could have had.
     last: (Range<usize>, usize),
 }
@@ -34,6 +38,7 @@ impl ListReader {
             tile: TileSpelling::plain(),
             spelling: Spelling::plain(context.separator, context.blanks),
             padding: None,
+            has_points: false,
             last: (0..0, 0),
         }
     }
@@ -66,17 +71,28 @@ impl ListReader {
 
     /// The last list as a hole, if a list of plain numbers could stand in its place.
     pub fn hole(&self, text: &[u8]) -> Option<(Range<usize>, Hole)> {
+        let ListContext { within, separator, blanks, .. } = self.context;
         let (Range { start, end }, most) = self.last;
-        let start = self.context.blanks.skip(text, start);
-        let end = text[..end].trim_ascii_end().len();
-        let hole = Hole::Tiles {
-            separator: self.context.separator,
-            count: (most < usize::MAX).then_some(most),
+        let start = blanks.skip(text, start);
+        let end = text[..end].iter().rposition(|&byte| !blanks.has(byte))? + 1;
+        let is_plain = start < end && text[start].is_ascii_digit();
+        let hole = Hole::Tiles { separator, most, is_exact: most < usize::MAX };
+        (is_plain && within != Within::RejoinedCells && blanks != Blanks::None)
+            .then_some((start..end, hole))
+    }
+
+    /// What the lists so far have had besides plain numbers.
+    pub fn style(&self) -> ListStyle {
+        let ListContext { within, separator, .. } = self.context;
+        let padding = match &self.padding {
+            _ if separator == b' ' => Vec::new(),
+            Some(item) if plain_text_end(item, 0, b'"') == item.len() => {
+                [&[separator], &item[..]].concat()
+            }
+            _ if within == Within::Cells => vec![separator],
+            _ => Vec::new(),
         };
-        let is_plain =
-            start < end && text[start].is_ascii_digit() && text[end - 1].is_ascii_digit();
-        let is_split = self.context.within == Within::RejoinedCells;
-        (is_plain && !is_split && self.context.blanks != Blanks::None).then_some((start..end, hole))
+        ListStyle { padding, allows_points: self.has_points, forbids_spaces: false }
     }
 
     #[inline(never)]
@@ -173,6 +189,7 @@ impl ListReader {
         let contents = self.context.contents(item)?;
         let number = Decimal::parse(contents)?;
         builder.set_reader().tile(&number, contents).ok()?;
+        self.has_points |= item.ends_with(b".0");
         if let Some(tile) = TileSpelling::of(item.trim_ascii_start(), &number, &builder.rules.tiles)
             && let Some(spelling) = tile.spelling(&[self.context.separator], &self.context)
         {
@@ -227,8 +244,9 @@ impl ListReader {
             }
             // The last repeat may be the start of a longer item, so it is checked on its own.
             let period = item_end - end;
-            let repeats =
-                (repeated_length(text, item_end, period) / period).saturating_sub(1).min(left - 1);
+            let repeats = (common_length(&text[item_end..], &text[end..]) / period)
+                .saturating_sub(1)
+                .min(left - 1);
             end = item_end + repeats * period;
             left -= repeats;
         }
@@ -247,14 +265,4 @@ enum SeriesStop {
     Item(usize),
     /// A number in the series that starts here is no tile, or may be doubted.
     Unsure(usize),
-}
-
-/// For how many bytes from `at` the text repeats what stood `period` bytes earlier.
-fn repeated_length(text: &[u8], at: usize, period: usize) -> usize {
-    let later = &text[at..];
-    let earlier = &text[at - period..];
-    let words = later.as_chunks::<16>().0.iter().zip(earlier.as_chunks().0);
-    let whole = 16 * words.take_while(|(later, earlier)| later == earlier).count();
-    let bytes = later[whole..].iter().zip(&earlier[whole..]);
-    whole + bytes.take_while(|(later, earlier)| later == earlier).count()
 }

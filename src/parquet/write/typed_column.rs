@@ -1,0 +1,338 @@
+//! Reads each value of CSV or JSON once, straight into a column of one of the types that text
+//! gives. `None` means that a value needs the rules of `from_text`, or does not fit at all.
+
+use std::sync::Arc;
+
+use arrow_array::builder::make_view;
+use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, StringViewArray};
+use arrow_buffer::{BooleanBuffer, NullBuffer};
+use arrow_schema::{DataType, Field, Fields};
+
+use super::convert::{lists, structs};
+use crate::batch::Value;
+use crate::input::shape::{Kind, is_number_cell, number_kind};
+use crate::parquet::types::is_json;
+use crate::syntax::double::exact_double;
+use crate::syntax::json::{scalar_end, skip_space, value_end};
+use crate::syntax::json_text::{json_string, push_unescaped};
+use crate::syntax::number::bare_number;
+use crate::syntax::tile::is_missing;
+
+/// A view holds a string of up to this many bytes itself.
+const LONGEST_INLINE: usize = 12;
+
+pub(super) struct TypedColumn<'f> {
+    field: &'f Field,
+    values: Values<'f>,
+    /// For each row, whether it is not null.
+    filled: Vec<bool>,
+    /// A bit for each [`Sort`] of value that it has taken.
+    sorts: u32,
+}
+
+enum Values<'f> {
+    Integers(Vec<i64>),
+    Doubles(Vec<f64>),
+    Booleans(Vec<bool>),
+    /// JSON is kept as it is spelt, and any other string without its quotes and escapes.
+    Strings {
+        strings: Strings,
+        are_json: bool,
+    },
+    Lists {
+        offsets: Vec<usize>,
+        items: Box<TypedColumn<'f>>,
+    },
+    Structs {
+        fields: &'f Fields,
+        members: Vec<TypedColumn<'f>>,
+    },
+}
+
+/// What a value says about the type of its column. Two values of one sort say the same.
+#[derive(Clone, Copy)]
+enum Sort {
+    Json(Kind),
+    Cell(Kind),
+    /// A cell such as `NA`.
+    NullWord,
+}
+
+impl Sort {
+    #[inline(always)]
+    fn bit(self) -> u32 {
+        match self {
+            Self::Json(kind) => 1 << kind as u32,
+            Self::Cell(kind) => 1 << (16 + kind as u32),
+            Self::NullWord => 1 << 31,
+        }
+    }
+}
+
+/// Whether a value is of a sort that no earlier one at its place in the column was.
+pub(super) type IsNew = bool;
+
+impl<'f> TypedColumn<'f> {
+    /// An empty column with room for some `rows`, if the `field` has such a type.
+    pub fn new(field: &'f Field, rows: usize) -> Option<Self> {
+        let values = match field.data_type() {
+            DataType::Int64 => Values::Integers(Vec::with_capacity(rows)),
+            DataType::Float64 => Values::Doubles(Vec::with_capacity(rows)),
+            DataType::Boolean => Values::Booleans(Vec::with_capacity(rows)),
+            DataType::Utf8View => {
+                let strings = Strings { views: Vec::with_capacity(rows), bytes: Vec::new() };
+                Values::Strings { strings, are_json: is_json(field) }
+            }
+            DataType::List(item) => {
+                Values::Lists { offsets: vec![0], items: Box::new(Self::new(item, 0)?) }
+            }
+            DataType::Struct(fields) => {
+                let members = fields.iter().map(|member| Self::new(member, rows));
+                Values::Structs { fields, members: members.collect::<Option<_>>()? }
+            }
+            _ => return None,
+        };
+        Some(Self { field, values, filled: Vec::with_capacity(rows), sorts: 0 })
+    }
+
+    pub fn of_values(values: &[Value], field: &'f Field) -> Option<ArrayRef> {
+        let mut column = Self::new(field, values.len())?;
+        for &value in values {
+            column.push(value)?;
+        }
+        column.finish()
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, value: Value) -> Option<IsNew> {
+        match value {
+            _ if value.is_null() => Some(self.push_null()),
+            Value::Text(cell) => self.push_cell(cell),
+            Value::Json(json @ [b'[' | b'{', ..]) if self.field.data_type().is_nested() => {
+                self.push_nested(json, 0).map(|(_, is_new)| is_new)
+            }
+            Value::Json(json) => self.push_scalar(json),
+            _ => None,
+        }
+    }
+
+    /// Adds a cell that is spelt as this `tile` if it `is_filled`, and is blank otherwise. That is
+    /// too unpredictable for a branch.
+    #[inline(always)]
+    pub fn push_tile(&mut self, tile: u32, is_filled: bool) -> Option<IsNew> {
+        match &mut self.values {
+            Values::Integers(integers) => integers.push(tile.into()),
+            Values::Doubles(doubles) => doubles.push(tile.into()),
+            _ if is_filled => return self.push_cell(itoa::Buffer::new().format(tile).as_bytes()),
+            _ => return Some(self.push_null()),
+        }
+        self.filled.push(is_filled);
+        Some(self.note(Sort::Cell(Kind::Integer).bit() * u32::from(is_filled)))
+    }
+
+    #[inline(always)]
+    fn note(&mut self, bit: u32) -> IsNew {
+        let is_new = bit & !self.sorts != 0;
+        self.sorts |= bit;
+        is_new
+    }
+
+    #[inline(always)]
+    fn end_row(&mut self, sort: Sort) -> IsNew {
+        self.filled.push(true);
+        self.note(sort.bit())
+    }
+
+    fn push_null(&mut self) -> IsNew {
+        match &mut self.values {
+            Values::Integers(integers) => integers.push(0),
+            Values::Doubles(doubles) => doubles.push(0.0),
+            Values::Booleans(booleans) => booleans.push(false),
+            Values::Strings { strings, .. } => strings.views.push(0),
+            Values::Lists { offsets, items } => offsets.push(items.filled.len()),
+            Values::Structs { members, .. } => {
+                members.iter_mut().for_each(|member| _ = member.push_null())
+            }
+        }
+        self.filled.push(false);
+        false
+    }
+
+    #[inline(always)]
+    fn push_cell(&mut self, cell: &[u8]) -> Option<IsNew> {
+        let kind = match &mut self.values {
+            Values::Strings { are_json: true, .. } => return None,
+            Values::Strings { strings, .. } => {
+                strings.push(cell)?;
+                // After a cell that is a value, a column of text has nothing more to learn.
+                let has_value = self.sorts & Sort::Cell(Kind::String).bit() != 0;
+                let is_word = !has_value && is_missing(cell);
+                return Some(self.end_row(if is_word {
+                    Sort::NullWord
+                } else {
+                    Sort::Cell(Kind::String)
+                }));
+            }
+            Values::Integers(integers) => push_integer(cell, integers),
+            Values::Doubles(doubles) if is_number_cell(cell) => push_double(cell, doubles),
+            Values::Booleans(booleans) => push_boolean(cell, booleans),
+            _ => None,
+        };
+        match kind {
+            Some(kind) => Some(self.end_row(Sort::Cell(kind))),
+            None if is_missing(cell) => Some(self.push_null() | self.note(Sort::NullWord.bit())),
+            None => None,
+        }
+    }
+
+    /// Adds sound JSON that is not null, to a column that is not nested.
+    #[inline(always)]
+    fn push_scalar(&mut self, json: &[u8]) -> Option<IsNew> {
+        let kind = match &mut self.values {
+            Values::Strings { strings, are_json: true } => strings.push(json).map(|()| Kind::Other),
+            Values::Strings { strings, .. } if json[0] == b'"' => {
+                strings.push_unescaped(json).map(|()| Kind::String)
+            }
+            Values::Integers(integers) => push_integer(json, integers),
+            Values::Doubles(doubles) => push_double(json, doubles),
+            Values::Booleans(booleans) => push_boolean(json, booleans),
+            _ => None,
+        };
+        Some(self.end_row(Sort::Json(kind?)))
+    }
+
+    /// Adds the sound value that stands in some `json` at `start`, and says where it ends.
+    #[inline(always)]
+    fn push_inner(&mut self, json: &[u8], start: usize) -> Option<(usize, IsNew)> {
+        let end = match json[start] {
+            b'[' | b'{' => return self.push_nested(json, start),
+            b'n' => return Some((start + b"null".len(), self.push_null())),
+            b'"' => value_end(json, start)?,
+            _ => scalar_end(json, start)?,
+        };
+        Some((end, self.push_scalar(&json[start..end])?))
+    }
+
+    /// As [`Self::push_inner`], for an array or an object. It goes only as deep as the type does.
+    fn push_nested(&mut self, json: &[u8], start: usize) -> Option<(usize, IsNew)> {
+        let row = self.filled.len();
+        let mut at = skip_space(json, start + 1);
+        let mut has_new = false;
+        let mut step_over = |(end, is_new): (usize, IsNew)| {
+            has_new |= is_new;
+            let after = skip_space(json, end);
+            if json[after] == b',' { skip_space(json, after + 1) } else { after }
+        };
+        let kind = match (&mut self.values, json[start]) {
+            (Values::Lists { offsets, items }, b'[') => {
+                while json[at] != b']' {
+                    at = step_over(items.push_inner(json, at)?);
+                }
+                offsets.push(items.filled.len());
+                Kind::List
+            }
+            (Values::Structs { fields, members }, b'{') => {
+                let mut next = 0;
+                while json[at] != b'}' {
+                    let key_end = value_end(json, at)?;
+                    let key = json_string(&json[at..key_end])?;
+                    // Most objects have their keys in one order.
+                    let mut places = (next..fields.len()).chain(0..next);
+                    let place = places.find(|&place| fields[place].name().as_bytes() == &*key)?;
+                    if members[place].filled.len() > row {
+                        return None;
+                    }
+                    let value = skip_space(json, skip_space(json, key_end) + 1);
+                    at = step_over(members[place].push_inner(json, value)?);
+                    next = place + 1;
+                }
+                for member in members.iter_mut().filter(|member| member.filled.len() == row) {
+                    member.push_null();
+                }
+                Kind::Object
+            }
+            _ => return None,
+        };
+        Some((at + 1, self.end_row(Sort::Json(kind)) || has_new))
+    }
+
+    pub fn finish(self) -> Option<ArrayRef> {
+        let bits = |flags: &[bool]| BooleanBuffer::collect_bool(flags.len(), |row| flags[row]);
+        let nulls =
+            Some(NullBuffer::new(bits(&self.filled))).filter(|nulls| nulls.null_count() > 0);
+        Some(match self.values {
+            Values::Integers(integers) => Arc::new(Int64Array::new(integers.into(), nulls)),
+            Values::Doubles(doubles) => Arc::new(Float64Array::new(doubles.into(), nulls)),
+            Values::Booleans(booleans) => Arc::new(BooleanArray::new(bits(&booleans), nulls)),
+            Values::Strings { strings: Strings { views, mut bytes }, .. } => {
+                bytes.shrink_to_fit();
+                Arc::new(StringViewArray::try_new(views.into(), vec![bytes.into()], nulls).ok()?)
+            }
+            Values::Lists { offsets, items } => {
+                lists(self.field.data_type(), items.finish()?, &offsets, nulls)?
+            }
+            Values::Structs { fields, members } => {
+                let members = members.into_iter().map(Self::finish).collect::<Option<_>>()?;
+                structs(fields, members, nulls)?
+            }
+        })
+    }
+}
+
+/// The parts of an array of string views.
+struct Strings {
+    views: Vec<u128>,
+    bytes: Vec<u8>,
+}
+
+impl Strings {
+    #[inline(always)]
+    fn push(&mut self, text: &[u8]) -> Option<()> {
+        self.views.push(make_view(text, 0, self.bytes.len().try_into().ok()?));
+        if text.len() > LONGEST_INLINE {
+            self.bytes.extend_from_slice(text);
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn push_unescaped(&mut self, json: &[u8]) -> Option<()> {
+        let start = self.bytes.len();
+        push_unescaped(json, &mut self.bytes)?;
+        self.views.push(make_view(&self.bytes[start..], 0, start.try_into().ok()?));
+        if self.bytes.len() - start <= LONGEST_INLINE {
+            self.bytes.truncate(start);
+        }
+        Some(())
+    }
+}
+
+/// Adds an integer that is spelt as it would be printed, and returns its kind.
+#[inline(always)]
+fn push_integer(text: &[u8], integers: &mut Vec<i64>) -> Option<Kind> {
+    let integer = match text {
+        [b'-', b'0', ..] | [b'0', _, ..] => return None,
+        [b'-', digits @ ..] => 0i64.checked_sub_unsigned(bare_number(digits)?)?,
+        _ => bare_number(text)?.try_into().ok()?,
+    };
+    integers.push(integer);
+    let is_double = integer as f64 as i128 == i128::from(integer);
+    Some(if is_double { Kind::Integer } else { Kind::LongInteger })
+}
+
+#[inline(always)]
+fn push_double(text: &[u8], doubles: &mut Vec<f64>) -> Option<Kind> {
+    let double = exact_double(text)?;
+    doubles.push(double);
+    Some(number_kind(text, || Some(double)))
+}
+
+#[inline(always)]
+fn push_boolean(text: &[u8], booleans: &mut Vec<bool>) -> Option<Kind> {
+    let is_true = text.eq_ignore_ascii_case(b"true");
+    if !is_true && !text.eq_ignore_ascii_case(b"false") {
+        return None;
+    }
+    booleans.push(is_true);
+    Some(Kind::Boolean)
+}
