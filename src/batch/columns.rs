@@ -63,6 +63,14 @@ impl<T: Copy + Default + PartialEq> Column<T> {
         self.values.get(row).copied().unwrap_or(self.fallback)
     }
 
+    /// The first row after `row` that has another value, or else the number of `rows`.
+    #[cfg(feature = "parquet")]
+    pub fn end_of_run(&self, row: usize, rows: usize) -> usize {
+        let value = self.get(row);
+        let other = (row..=self.values.len()).find(|&later| self.get(later) != value);
+        other.map_or(rows, |other| other.min(rows))
+    }
+
     /// Rows must be set in order.
     #[inline(always)]
     pub fn set(&mut self, row: usize, value: T) {

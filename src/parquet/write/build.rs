@@ -15,7 +15,7 @@ use arrow_select::zip::zip;
 
 use super::arrow_rows::{ArrowRows, ColumnRows, InputGroup};
 use super::column::OutputColumn;
-use super::convert::{converted, lists};
+use super::convert::{converted, exact_cast, lists};
 use super::file_types::FileTypes;
 use super::from_text::{from_text, strings};
 use super::scalars::primitives;
@@ -25,7 +25,7 @@ use crate::game::Direction;
 use crate::input::shape::DECIMAL_DIGITS;
 use crate::output::{Content, Rows};
 use crate::parquet::columns::{ParquetRows, StoredColumn};
-use crate::parquet::types::{is_json, list_parts};
+use crate::parquet::types::{is_json, item_of, list_parts};
 use crate::wording::excerpt;
 
 /// Also fills `row_ends`, with about how many bytes the rows hold up to each.
@@ -132,23 +132,38 @@ impl ColumnBuilder<'_> {
         if matches!(cells.fallback, Cell::Text(..)) && cells.has_own_values() {
             return None;
         }
+        if (0..batch.rows()).all(|row| cells.get(row) == Cell::Tiles) {
+            return self.tile_lists();
+        }
         let mut column = TypedColumn::new(&self.column.field, batch.rows())?;
         let mut first_rows = Vec::new();
-        for (row, ends) in batch.tiles.offsets.windows(2).enumerate() {
-            let is_new = match cells.get(row) {
-                Cell::Tile(position) => {
-                    let place = ends[0] + position;
-                    column.push_tile(batch.tiles.items[place.min(ends[1] - 1)], place < ends[1])?
+        let mut row = 0;
+        while row < batch.rows() {
+            let cell = cells.get(row);
+            let Cell::Tile(position) = cell else {
+                if column.push(batch.value(cell, row))? {
+                    first_rows.push(row);
                 }
-                cell => column.push(batch.value(cell, row))?,
+                row += 1;
+                continue;
             };
-            if is_new {
-                first_rows.push(row);
-            }
+            let end = cells.end_of_run(row, batch.rows());
+            column.push_tiles(&batch.tiles.items, &batch.tiles.offsets[row..=end], position)?;
+            first_rows.extend((row..end).find(|&row| batch.tiles.place(row).len() > position));
+            row = end;
         }
         let array = column.finish()?;
         let fits = self.column.field.is_nullable() || array.null_count() == 0;
         (fits && self.first_unheld(cells, &first_rows).is_none()).then_some(array)
+    }
+
+    /// Each row's tiles as a list, if the column's type holds those.
+    fn tile_lists(&self) -> Option<ArrayRef> {
+        let sets = &self.rows.batch.tiles;
+        let kind = self.column.field.data_type();
+        let tiles = sets.items[..sets.total()].iter().map(|&tile| tile as i32);
+        let tiles: ArrayRef = Arc::new(Int32Array::from_iter_values(tiles));
+        lists(kind, exact_cast(&tiles, item_of(kind)?.data_type())?, &sets.offsets, None)
     }
 
     /// The first of these `rows` whose cell would have given the column another type, if any.
@@ -255,11 +270,7 @@ impl ColumnBuilder<'_> {
                 let matches = (0..batch.rows()).map(|row| batch.matches(row, plays[row].score));
                 Ok(Arc::new(matches.collect::<BooleanArray>()) as _)
             }
-            (Content::Tiles, _) => {
-                let tiles =
-                    Int32Array::from_iter_values(batch.tiles.items.iter().map(|&tile| tile as i32));
-                lists(kind, Arc::new(tiles), &batch.tiles.offsets, None).ok_or(0)
-            }
+            (Content::Tiles, _) => self.tile_lists().ok_or(0),
             (_, DataType::Int32) => primitives::<Int32Type>(values, kind, whole),
             (_, DataType::Int64) => primitives::<Int64Type>(values, kind, whole),
             _ => {

@@ -1,12 +1,13 @@
 //! What the `parquet` crate is told, so that it writes one column of a row group as we want it. A
 //! *leaf* is a column as Parquet stores it, and has a *chunk* of pages in each row group.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
+use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
 use arrow_data::ArrayData;
-use arrow_schema::Schema;
+use arrow_schema::{DataType, Schema};
+use foldhash::HashSet;
 use parquet::arrow::arrow_writer::{ArrowColumnWriter, ArrowRowGroupWriterFactory};
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::errors::Result;
@@ -20,9 +21,10 @@ use crate::random::Random;
 
 /// Longer bounds are truncated, or they would swell the footer.
 const LONGEST_BOUND: usize = 256;
-/// The numbers that are looked at to choose how a chunk is stored.
+/// The values that are looked at to choose how a chunk is stored.
 const SAMPLE: usize = 4096;
-/// A dictionary pays if there are no more different numbers than this.
+const SAMPLE_BYTES: usize = 16 * SAMPLE;
+/// A dictionary pays if there are no more different values than this.
 const MOST_VARIETY: usize = 1 << 18;
 
 /// The settings for these `leaves`. The items of lists, such as tiles, get no statistics.
@@ -43,11 +45,15 @@ pub(super) fn properties(leaves: &[ColumnDescPtr]) -> WriterPropertiesBuilder {
 pub(super) fn writers(column: &OutputColumn, values: &ArrayRef) -> Result<Vec<ArrowColumnWriter>> {
     let mut properties = properties(&column.leaves);
     let items = list_parts(values).map_or_else(|| values.clone(), |lists| lists.items);
-    if let Some(sample) = sample_of_numbers(&items.to_data()).filter(|sample| !has_repeats(sample))
+    let has_categories = matches!(column.declared.data_type(), DataType::Dictionary(..));
+    let data = items.to_data();
+    if !has_categories
+        && let Some(sample) = sample_of(&items, &data)
+        && !has_repeats(&sample)
     {
         properties = properties.set_dictionary_enabled(false);
         // zstd saves a few percent of large random numbers, and takes longer than all other work.
-        let bytes = sample.concat();
+        let bytes: Vec<_> = sample.iter().copied().flatten().copied().take(SAMPLE_BYTES).collect();
         if zstd::bulk::compress(&bytes, 1)?.len() > bytes.len() / 14 * 13 {
             properties = properties.set_compression(Compression::UNCOMPRESSED);
         }
@@ -59,19 +65,22 @@ pub(super) fn writers(column: &OutputColumn, values: &ArrayRef) -> Result<Vec<Ar
     ArrowRowGroupWriterFactory::try_new(&file, schema)?.create_column_writers(0)
 }
 
-/// One number from each part of an array, if it has many numbers. Even steps could miss the
-/// repeats of numbers that go round.
-fn sample_of_numbers(numbers: &ArrayData) -> Option<Vec<&[u8]>> {
-    if numbers.len() < SAMPLE / 16 {
+/// One value from each part of an array, if it has many numbers or strings. `data` is the same
+/// array. Even steps could miss the repeats of values that go round.
+fn sample_of<'a>(values: &'a ArrayRef, data: &'a ArrayData) -> Option<Vec<&'a [u8]>> {
+    if values.len() < SAMPLE / 16 {
         return None;
     }
-    let width = numbers.data_type().primitive_width()?;
-    let bytes = &numbers.buffers()[0][numbers.offset() * width..];
     let mut random = Random::new(0, 0);
-    let step = numbers.len().div_ceil(SAMPLE);
+    let step = values.len().div_ceil(SAMPLE);
     let places =
-        (0..numbers.len() / step).map(|part| part * step + random.below(step as u64) as usize);
-    let places = places.filter(|&place| numbers.is_valid(place));
+        (0..values.len() / step).map(|part| part * step + random.below(step as u64) as usize);
+    let places = places.filter(|&place| data.is_valid(place));
+    if let Some(strings) = values.as_string_view_opt() {
+        return Some(places.map(|place| strings.value(place).as_bytes()).collect());
+    }
+    let width = data.data_type().primitive_width()?;
+    let bytes = &data.buffers()[0][data.offset() * width..];
     Some(places.map(|place| &bytes[place * width..][..width]).collect())
 }
 

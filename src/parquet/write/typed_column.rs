@@ -116,18 +116,26 @@ impl<'f> TypedColumn<'f> {
         }
     }
 
-    /// Adds a cell that is spelt as this `tile` if it `is_filled`, and is blank otherwise. That is
-    /// too unpredictable for a branch.
-    #[inline(always)]
-    pub fn push_tile(&mut self, tile: u32, is_filled: bool) -> Option<IsNew> {
+    /// Adds a cell for each of some sets, which is its tile at `position` or else blank. The sets
+    /// have the `tiles` from each of the `offsets` to the next.
+    pub fn push_tiles(&mut self, tiles: &[u32], offsets: &[usize], position: usize) -> Option<()> {
+        // Which sets are long enough is too unpredictable for a branch, so the others give any tile.
+        let cells = offsets.windows(2).map(|ends| tiles[(ends[0] + position).min(ends[1] - 1)]);
+        let filled = offsets.windows(2).map(|ends| ends[0] + position < ends[1]);
         match &mut self.values {
-            Values::Integers(integers) => integers.push(tile.into()),
-            Values::Doubles(doubles) => doubles.push(tile.into()),
-            _ if is_filled => return self.push_cell(itoa::Buffer::new().format(tile).as_bytes()),
-            _ => return Some(self.push_null()),
+            Values::Integers(integers) => integers.extend(cells.map(i64::from)),
+            Values::Doubles(doubles) => doubles.extend(cells.map(f64::from)),
+            _ => {
+                let mut digits = itoa::Buffer::new();
+                for (tile, is_filled) in cells.zip(filled) {
+                    let cell = Value::Text(digits.format(tile).as_bytes());
+                    self.push(if is_filled { cell } else { Value::Blank })?;
+                }
+                return Some(());
+            }
         }
-        self.filled.push(is_filled);
-        Some(self.note(Sort::Cell(Kind::Integer).bit() * u32::from(is_filled)))
+        self.filled.extend(filled);
+        Some(())
     }
 
     #[inline(always)]

@@ -40,7 +40,7 @@ impl ListEnds {
         most: usize,
     ) -> Option<(usize, usize)> {
         let mut end = numbers.end;
-        if self.style.forbids_spaces && text[numbers].contains(&b' ') {
+        if self.style.forbids_spaces && memchr::memchr(b' ', &text[numbers]).is_some() {
             return None;
         }
         if self.style.allows_points {
