@@ -20,9 +20,10 @@
 //! | `LATER_BUDGET` | Later work must leave room, or the oldest file or block would get only one thread. |
 //! | `MOST_IDLE_TASKS` | Each task that has been passed on may hold a file open. |
 //! | `STARTS_PER_EMIT` | While the reader of the results stalls, working ahead gains nothing. |
-//! | `SPARE_OUTPUTS` | Reused buffers are outside the budget, so a thread keeps only a few small ones. |
+//! | `HEAVIEST_SPARE` | Outputs that are kept for reuse share the budget, and one huge one must not take it all. |
 //! | `MOST_THREADS` | A mistyped `-j` must not exhaust the system. |
 
+mod allocator;
 mod job;
 mod queue;
 mod threads;

@@ -8,6 +8,8 @@ use super::job::{Job, Order, Start, Worked};
 pub(super) const BUDGET: usize = 64 << 20;
 /// Above this, only tasks that go on with the oldest work may start.
 const LATER_BUDGET: usize = BUDGET / 4 * 3;
+/// An output that has grown past this is not kept for reuse.
+const HEAVIEST_SPARE: usize = BUDGET / 6;
 /// Above this, no further input or section is opened early.
 const MOST_IDLE_TASKS: usize = 32;
 /// The tasks that each thread may start while one output is being emitted.
@@ -70,6 +72,9 @@ pub(super) struct Queue<'a, J: Job> {
     /// What a lane's total starts from.
     first_total: J::Total,
     held: usize,
+    /// Outputs that are kept for reuse, and their weight. They take what the budget has left.
+    spares: Vec<J::Output>,
+    spare_weight: usize,
     /// While the oldest output is being emitted, how many more may start.
     starts_left: Option<usize>,
     threads: usize,
@@ -94,6 +99,8 @@ impl<'a, J: Job> Queue<'a, J> {
             lanes: BTreeMap::new(),
             first_total: total,
             held: 0,
+            spares: Vec::new(),
+            spare_weight: 0,
             starts_left: None,
             threads,
             waiting_for_room: 0,
@@ -172,6 +179,21 @@ impl<'a, J: Job> Queue<'a, J> {
         };
         self.waiting_for_room + 1 == self.threads
             && self.slots.first_key_value().is_some_and(is_ready)
+    }
+
+    /// An output for a new task. The latest is likeliest to be in this thread's cache.
+    pub fn take_spare(&mut self) -> J::Output {
+        let Some(output) = self.spares.pop() else { return J::Output::default() };
+        self.spare_weight -= J::weight(&output);
+        output
+    }
+
+    pub fn keep_spare(&mut self, output: J::Output) {
+        let weight = J::weight(&output);
+        if weight <= HEAVIEST_SPARE && self.held + self.spare_weight + weight <= BUDGET {
+            self.spare_weight += weight;
+            self.spares.push(output);
+        }
     }
 
     pub fn weigh(&mut self, key: Key, weight: usize) {

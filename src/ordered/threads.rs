@@ -7,13 +7,12 @@ use std::thread::{self, JoinHandle};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
+use super::allocator::keep_freed_blocks;
 use super::job::{Follower, Job, Order, Scheduler, Start};
 use super::queue::{BUDGET, Key, Queue, Step};
 use crate::error::Error;
 
 const MOST_THREADS: usize = 1024;
-/// Outputs that a thread keeps for reuse.
-const SPARE_OUTPUTS: usize = 3;
 
 pub(crate) struct Threads {
     /// With one thread there is none, and the caller does the work.
@@ -30,6 +29,7 @@ impl Threads {
         }
         let count =
             count.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        keep_freed_blocks(count);
         let mut handles = JoinOnDrop(Vec::new());
         if count == 1 {
             return Ok(Self { pool: None, _ended: handles });
@@ -99,7 +99,6 @@ impl<J: Job> Shared<'_, J> {
     fn serve(&self, job: &J, emit: impl Fn(&mut J::Output) -> bool) {
         let _stop = StopOnDrop(self);
         let mut scratch = J::Scratch::default();
-        let mut spares = Vec::new();
         let mut queue = self.queue.lock();
         while !queue.is_over() {
             let Some((key, step)) = queue.next_step() else {
@@ -109,7 +108,7 @@ impl<J: Job> Shared<'_, J> {
             self.wake_another(&queue);
             match step {
                 Step::Work(task) => {
-                    let mut output = spares.pop().unwrap_or_default();
+                    let mut output = queue.take_spare();
                     let scheduler = TaskScheduler { shared: self, key, most_held: Cell::new(0) };
                     let worked = MutexGuard::unlocked(&mut queue, || {
                         let worked = job.work(task, &mut scratch, &mut output, &scheduler);
@@ -131,11 +130,7 @@ impl<J: Job> Shared<'_, J> {
                     self.wake_another(&queue);
                     self.room_is_free.notify_all();
                     MutexGuard::unlocked(&mut queue, || job.follow_up(&mut output));
-                    if spares.len() < SPARE_OUTPUTS
-                        && J::weight(&output) * SPARE_OUTPUTS <= self.most_kept
-                    {
-                        spares.push(output);
-                    }
+                    queue.keep_spare(output);
                 }
             }
             self.room_is_free.notify_all();
@@ -285,7 +280,7 @@ mod tests {
     }
 
     #[test]
-    fn a_thread_keeps_no_heavy_output_for_reuse() {
+    fn no_heavy_output_is_kept_for_reuse() {
         let job = Counting(drop);
         let inputs = [(0..10, Start::Early)].into_iter();
         _ = Threads::new(NonZeroUsize::new(1)).unwrap().map_in_order(&job, inputs, 0, |output| {

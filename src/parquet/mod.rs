@@ -1,6 +1,5 @@
 //! All that knows Parquet. The files at the top serve both `read` and `write`.
 
-mod allocator;
 mod columns;
 mod declared;
 mod file;

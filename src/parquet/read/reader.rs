@@ -18,7 +18,6 @@ use crate::format::Format;
 use crate::input::reader::{OpenInput, Opened, ReadContext, Reader};
 use crate::input::{Depth, Label, Preview, ReadSettings, Survey};
 use crate::ordered::{Follower, Start};
-use crate::parquet::allocator::raise_allocator_threshold;
 use crate::parquet::columns::{ParquetRows, ParquetTypes, StoredColumn};
 use crate::parquet::declared::ForeignType;
 use crate::parquet::file::ParquetFile;
@@ -49,7 +48,6 @@ impl<'a> Reader<'a> for UnreadFile {
         let settings = context.settings;
         let status = &mut *context.status;
         status.label = label.clone();
-        raise_allocator_threshold();
         let footer = Footer::read(ParquetFile::new(&label.name, stored))?;
         if footer.rows() == 0 {
             status.stats.is_last = true;

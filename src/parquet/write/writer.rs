@@ -14,7 +14,6 @@ use super::file_types::FileTypes;
 use super::group::Group;
 use crate::error::Error;
 use crate::output::{DeferredWork, Encoded, FileWriter, Out};
-use crate::parquet::allocator::raise_allocator_threshold;
 
 /// The writer waits for the oldest closed group while all of them hold more than this.
 const MOST_CLOSED_SIZE: usize = 36 << 20;
@@ -33,7 +32,6 @@ impl<'a> ParquetWriter<'a> {
         types: Arc<FileTypes>,
         key_values: Vec<KeyValue>,
     ) -> Result<Self, Error> {
-        raise_allocator_threshold();
         let file = FileOut::new(out, &types, key_values).map_err(write_error)?;
         Ok(Self { types, file, open: None, closed: VecDeque::new() })
     }
