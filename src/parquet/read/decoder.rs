@@ -11,7 +11,8 @@ use parquet::errors::Result;
 use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
 
 use super::layout::{ParquetLayout, Path};
-use super::lists::{self, ReadLists};
+use super::lists::{self, ReadColumn};
+use super::numbers;
 use super::rows::{DecodedRows, Roots};
 use crate::parquet::footer::Footer;
 use crate::parquet::pages::{Pages, wrong_row_count};
@@ -27,8 +28,8 @@ pub(super) struct Leaves {
     all: BTreeSet<usize>,
     /// The leaf that holds the items of the sets, if each set is one list.
     tiles: Option<usize>,
-    /// The root of those lists, if they are all that it holds.
-    tiles_root: Option<usize>,
+    /// The first leaf of each root that holds tiles, with that root.
+    of_tile_roots: Vec<(usize, usize)>,
 }
 
 impl Leaves {
@@ -45,10 +46,13 @@ impl Leaves {
         let first = &layout.tiles[0];
         let is_list =
             |&leaf: &usize| layout.tiles.len() == 1 && schema.column(leaf).max_rep_level() == 1;
+        let roots = layout.tiles.iter().filter(|path| path.fields.len() == 1);
         Self {
             all: layout.results().chain(&layout.kept).flat_map(leaves_of).collect(),
             tiles: leaves_of(first).first().copied().filter(is_list),
-            tiles_root: (first.fields.len() == 1).then_some(first.root),
+            of_tile_roots: roots
+                .filter_map(|path| Some((*leaves_of(path).first()?, path.root)))
+                .collect(),
         }
     }
 }
@@ -58,8 +62,8 @@ pub(super) struct Decoder {
     /// Counted from 0 in the group.
     pub next_row: usize,
     tile_leaf: Option<usize>,
-    /// The root of the tiles, if it has a quicker reader than Arrow's.
-    lists: Option<(usize, ReadLists)>,
+    /// The roots of tiles that have a quicker reader than Arrow's.
+    quick_roots: Vec<(usize, ReadColumn)>,
     /// The other leaves, and Arrow's reader of them, which reads `batch_rows` at a time.
     others: Vec<usize>,
     reader: Option<ParquetRecordBatchReader>,
@@ -79,18 +83,25 @@ impl Decoder {
             let size = chunk.uncompressed_size().max(chunk.num_values().saturating_mul(12));
             bytes = bytes.saturating_add(size.unsigned_abs());
         }
-        let lists = leaves.tiles.zip(leaves.tiles_root).and_then(|(leaf, root)| {
+        let mut others = leaves.all.clone();
+        let mut quick_roots = Vec::new();
+        for &(leaf, root) in &leaves.of_tile_roots {
+            let reader = if leaves.tiles == Some(leaf) { lists::reader } else { numbers::reader };
             let column = footer.decoded_schema.column(leaf);
-            Some((root, lists::reader(footer.decoded[root].data_type(), column, &pages[&leaf])?))
-        });
-        let is_other = |&leaf: &usize| lists.is_none() || leaves.tiles != Some(leaf);
+            if others.contains(&leaf)
+                && let Some(read) = reader(footer.decoded[root].data_type(), column, &pages[&leaf])
+            {
+                others.remove(&leaf);
+                quick_roots.push((root, read));
+            }
+        }
         Ok(Self {
-            others: leaves.all.iter().copied().filter(is_other).collect(),
+            others: others.into_iter().collect(),
             batch_rows: rows_to_aim_at(footer.rows_in(index), bytes, pages.len()),
             group: MeasuredGroup { footer: Arc::clone(footer), index, pages },
             next_row: 0,
             tile_leaf: leaves.tiles,
-            lists,
+            quick_roots,
             reader: None,
             small_batches: 0,
             most_small_batches: 64,
@@ -166,8 +177,8 @@ impl Decoder {
                 self.others.iter().map(|&leaf| schema.get_column_root_idx(leaf)).collect();
             roots.extend(places.into_iter().zip(rows.columns().iter().cloned()));
         }
-        if let Some((root, read_lists)) = &mut self.lists {
-            roots.insert(*root, read_lists(self.next_row, count)?);
+        for (root, read) in &mut self.quick_roots {
+            roots.insert(*root, read(self.next_row, count)?);
         }
         Ok(roots)
     }

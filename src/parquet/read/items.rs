@@ -24,6 +24,19 @@ pub(super) fn is_tile(number: f64) -> bool {
     (1..=MAX_TILE).contains(&(number as u32)) && f64::from(number as u32) == number
 }
 
+#[inline(always)]
+fn all_bits_if(condition: bool) -> u32 {
+    u32::from(condition).wrapping_neg()
+}
+
+/// Makes 0 of each of up to eight `tiles` whose bit is not set in `filled`.
+#[inline(always)]
+fn clear_unless(filled: u8, tiles: &mut [u32]) {
+    for (bit, tile) in tiles.iter_mut().enumerate() {
+        *tile &= all_bits_if(u32::from(filled) & 1 << bit != 0);
+    }
+}
+
 /// Values, in one of the few types that are read directly where that loses nothing.
 pub(super) struct Items {
     pub array: ArrayRef,
@@ -122,29 +135,28 @@ impl Items {
         let start = tiles.len();
         // Zeros are the usual padding that is no tile. Any other such is left to the general rules.
         let zero = if padding.matches(b"0") { 0 } else { NO_TILE };
-        let of_integer = |integer: i64| match integer {
-            0 => zero,
-            _ if integer as u64 <= MAX_TILE.into() => integer as u32,
-            _ => NO_TILE,
+        // With no branch, the loops vectorise.
+        let of_integer = move |integer: i64| {
+            let is_too_large = integer as u64 > MAX_TILE.into();
+            integer as u32 | all_bits_if(is_too_large) | all_bits_if(integer == 0) & zero
         };
-        let of_float = |float: f64| match float {
-            _ if is_tile(float) && float < self.rounds_from => float as u32,
-            _ if float.is_nan() => 0,
-            _ if float.to_bits() == 0 => zero,
-            _ => NO_TILE,
+        let rounds_from = self.rounds_from;
+        let of_float = move |float: f64| {
+            let is_exact = is_tile(float) & (float < rounds_from);
+            let is_padding = float.is_nan() | (float.to_bits() == 0) & (zero == 0);
+            float as u32 | all_bits_if(!is_exact & !is_padding)
         };
         Kernel::chosen().with_features(
             #[inline(always)]
             || {
                 match &self.numbers {
-                    Numbers::Small(all) => {
-                        tiles.extend(all[..count].iter().map(|&small| of_integer(small.into())))
-                    }
+                    Numbers::Small(all) => tiles
+                        .extend(all[..count].iter().map(move |&small| of_integer(small.into()))),
                     Numbers::Large(all) => {
-                        tiles.extend(all[..count].iter().map(|&large| of_integer(large)))
+                        tiles.extend(all[..count].iter().copied().map(of_integer))
                     }
                     Numbers::Floats(all) => {
-                        tiles.extend(all[..count].iter().map(|&float| of_float(float)))
+                        tiles.extend(all[..count].iter().copied().map(of_float))
                     }
                     Numbers::Other if self.array.logical_null_count() == self.array.len() => {
                         tiles.resize(start + count, 0)
@@ -153,18 +165,17 @@ impl Items {
                 }
                 let added = &mut tiles[start..];
                 if let Some(nulls) = &self.nulls {
-                    let words = nulls.inner().bit_chunks().iter_padded();
-                    let halves = words.flat_map(|word| [word as u32, (word >> 32) as u32]);
-                    for (tiles, filled) in added.chunks_mut(32).zip(halves) {
-                        for (tile, bit) in tiles.iter_mut().zip(0..32) {
-                            *tile &= (filled >> bit & 1).wrapping_neg();
-                        }
+                    let filled = nulls.inner().sliced();
+                    let (whole, rest) = added.as_chunks_mut::<8>();
+                    for (tiles, &filled) in whole.iter_mut().zip(filled.as_slice()) {
+                        clear_unless(filled, tiles);
                     }
+                    clear_unless(filled.get(whole.len()).copied().unwrap_or(0), rest);
                 }
                 if let Some(padding) = padding.tile {
                     added.iter_mut().for_each(|tile| *tile *= u32::from(*tile != padding));
                 }
-                (!added.contains(&NO_TILE)).then_some(())
+                added.iter().fold(true, |all, &tile| all & (tile != NO_TILE)).then_some(())
             },
         )
     }

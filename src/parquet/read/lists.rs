@@ -17,11 +17,11 @@ use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 use crate::parquet::pages::{Pages, malformed};
 use crate::parquet::types::item_of;
 
-/// Reads the lists from a given row, up to a given number of them.
-pub(super) type ReadLists = Box<dyn FnMut(usize, usize) -> Result<ArrayRef> + Send>;
+/// Reads a column from a given row, up to a given number of rows.
+pub(super) type ReadColumn = Box<dyn FnMut(usize, usize) -> Result<ArrayRef> + Send>;
 
 /// `None` unless `kind` is a list of integers that are stored as they are.
-pub(super) fn reader(kind: &DataType, column: ColumnDescPtr, pages: &Pages) -> Option<ReadLists> {
+pub(super) fn reader(kind: &DataType, column: ColumnDescPtr, pages: &Pages) -> Option<ReadColumn> {
     let pages = pages.clone();
     match (item_of(kind)?.data_type(), column.physical_type()) {
         (DataType::Int32, Type::INT32) => {
@@ -40,7 +40,7 @@ fn reader_of<
 >(
     column: ColumnDescPtr,
     pages: Pages,
-) -> ReadLists {
+) -> ReadColumn {
     pages.drop_levels();
     let path = column.path().clone();
     let items = ColumnDescriptor::new(column.self_type_ptr(), column.max_def_level(), 0, path);

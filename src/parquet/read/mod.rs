@@ -5,6 +5,7 @@ mod decoder;
 mod items;
 mod layout;
 mod lists;
+mod numbers;
 mod reader;
 mod rows;
 mod tiles;

@@ -6,6 +6,8 @@ use super::items::Items;
 use crate::batch::Rules;
 use crate::game::CONTEST_TILES;
 
+const ROWS_AT_A_TIME: usize = 128;
+
 /// Sets that no rule could object to, end to end.
 pub(super) struct WideSets {
     tiles: Vec<u32>,
@@ -41,11 +43,14 @@ impl WideSets {
             Some(*end)
         }));
         // A set's padding lands on the sets after it, whose own tiles are written later. So no
-        // length needs a branch.
+        // length needs a branch. Few sets at a time are filled, so that they stay in the cache.
         let mut tiles = vec![0; offsets[rows] + columns.len()];
-        for position in (0..columns.len()).rev() {
-            for (&cell, &start) in cells[position * rows..].iter().zip(&offsets[..rows]) {
-                tiles[start + position] = cell;
+        for first in (0..rows).step_by(ROWS_AT_A_TIME) {
+            let starts = &offsets[first..rows.min(first + ROWS_AT_A_TIME)];
+            for position in (0..columns.len()).rev() {
+                for (&cell, &start) in cells[position * rows + first..].iter().zip(starts) {
+                    tiles[start + position] = cell;
+                }
             }
         }
         Some(Self { tiles, offsets })

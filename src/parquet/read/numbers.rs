@@ -1,0 +1,70 @@
+//! Reads a column of numbers with many nulls, as those of a Wide table are. Arrow's own reader
+//! takes a branch for every run of nulls, and those runs are short and unpredictable.
+
+use std::sync::Arc;
+
+use arrow_array::types::{Float64Type, Int32Type, Int64Type};
+use arrow_array::{ArrowPrimitiveType, PrimitiveArray};
+use arrow_buffer::{ArrowNativeType, BooleanBuffer, NullBuffer};
+use arrow_schema::DataType;
+use parquet::basic::Type;
+use parquet::column::reader::ColumnReaderImpl;
+use parquet::data_type as stored;
+use parquet::schema::types::ColumnDescPtr;
+
+use super::lists::ReadColumn;
+use crate::parquet::pages::Pages;
+
+/// `None` unless `kind` is a number that is stored as it is, and that may be null.
+pub(super) fn reader(kind: &DataType, column: ColumnDescPtr, pages: &Pages) -> Option<ReadColumn> {
+    if column.max_def_level() != 1 || column.max_rep_level() != 0 {
+        return None;
+    }
+    let reader_of = match (kind, column.physical_type()) {
+        (DataType::Int32, Type::INT32) => reader_of::<stored::Int32Type, Int32Type>,
+        (DataType::Int64, Type::INT64) => reader_of::<stored::Int64Type, Int64Type>,
+        (DataType::Float64, Type::DOUBLE) => reader_of::<stored::DoubleType, Float64Type>,
+        _ => return None,
+    };
+    Some(reader_of(column, pages.clone()))
+}
+
+fn reader_of<
+    Stored: stored::DataType<T: ArrowNativeType>,
+    Number: ArrowPrimitiveType<Native = Stored::T>,
+>(
+    column: ColumnDescPtr,
+    pages: Pages,
+) -> ReadColumn {
+    let mut reader = ColumnReaderImpl::<Stored>::new(column, Box::new(pages));
+    Box::new(move |_, rows| {
+        let mut levels = Vec::with_capacity(rows);
+        let mut values = Vec::with_capacity(rows + 1);
+        reader.read_records(rows, Some(&mut levels), None, &mut values)?;
+        if values.len() == levels.len() {
+            return Ok(Arc::new(PrimitiveArray::<Number>::new(values.into(), None)));
+        }
+        // A null row gets the next value, and the rows after the last value get this one.
+        values.push(Default::default());
+        let mut next = 0;
+        let spread = levels.iter().map(move |&level| {
+            let value = values[next];
+            next += usize::from(level == 1);
+            value
+        });
+        let spread: Vec<_> = spread.collect();
+        Ok(Arc::new(PrimitiveArray::<Number>::new(spread.into(), Some(nulls(&levels)))))
+    })
+}
+
+/// A row has a value if its level is 1.
+fn nulls(levels: &[i16]) -> NullBuffer {
+    let half_word = |levels: &[i16]| {
+        let bits = levels.iter().zip(0..16).map(|(&level, bit)| u16::from(level == 1) << bit);
+        bits.fold(0, |all, bit| all | bit).to_le()
+    };
+    let (whole, rest) = levels.as_chunks::<16>();
+    let mut bits: Vec<_> = whole.iter().map(|levels| half_word(levels)).collect();
+    bits.push(half_word(rest));
+    BooleanBuffer::new(bits.into(), 0, levels.len()).into()
+}
