@@ -8,7 +8,7 @@ use crate::kernel::{Blanks, Kernel, Spelling};
 pub use crate::run::{Probe, Stage, probe, stop_after, tell_skipped, with_restart};
 use crate::text::parse::read_list;
 pub use crate::wording::{counted, excerpt, grouped, printable, shown};
-pub use crate::workload::hard::{longest, varied};
+pub use crate::workload::hard::{for_solver, longest};
 
 /// Replaces the tiles with those of a list such as `42,13,17,17`.
 pub type TileParser = Box<dyn Fn(&str, &mut Vec<u32>)>;

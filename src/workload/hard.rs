@@ -4,7 +4,7 @@ use super::patterns::Pattern;
 use super::shape::Shape;
 use crate::random::Random;
 
-/// The patterns that take turns.
+/// The patterns that take turns. `mixed` must keep its sets, so no other may join them.
 pub(super) const PATTERNS: [Pattern; 8] = [
     Pattern::Uniform,
     Pattern::LogUniform,
@@ -20,9 +20,21 @@ const SPREADS: [u32; 3] = [u32::MAX, 9, 999];
 /// Any this many mixed sets in a row hold all the edge cases.
 const ROUND: u64 = 40;
 
+/// The shape of the board at `index` among `count` that a solver is tested on, within valid
+/// `limits`. Every third is spiky, and long enough for its place.
+pub fn for_solver(limits: &Shape, index: u64, count: u64) -> Shape {
+    let shape = varied(limits, index, count);
+    if index % 3 != 2 {
+        return shape;
+    }
+    let (fewest, most) = shape.length.into_inner();
+    Shape { length: fewest.midpoint(most)..=most, pattern: Pattern::Spiky, ..limits.clone() }
+        .or_uniform()
+}
+
 /// The shape of the board at `index` among `count`, within valid `limits`. The patterns take turns,
 /// and so do large, small and middling values. The longest length doubles at even steps.
-pub fn varied(limits: &Shape, index: u64, count: u64) -> Shape {
+fn varied(limits: &Shape, index: u64, count: u64) -> Shape {
     let Shape { length, values, .. } = limits;
     let round = (index / PATTERNS.len() as u64) as usize;
     let lengths = length.end() - length.start();
@@ -66,9 +78,10 @@ pub(super) fn mixed(limits: &Shape, id: u64, random: &mut Random) -> Shape {
         _ => {
             let shape = varied(limits, random.below(CHOICES), CHOICES);
             let odd_ratio = [None, None, Some(0.1), Some(0.9)][random.below(4) as usize];
-            Shape {
-                odd_ratio: odd_ratio.filter(|_| shape.pattern.leaves_parity_to_chance()),
-                ..shape
+            if shape.pattern.leaves_parity_to_chance() {
+                Shape { odd_ratio, ..shape }
+            } else {
+                shape
             }
         }
     };

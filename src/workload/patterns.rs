@@ -29,8 +29,10 @@ pub enum Pattern {
     Decreasing,
     /// All tiles of a set are the same.
     Equal,
-    /// The other patterns, lengths and sizes of tile vary from set to set, with all the edge cases.
+    /// The patterns above, lengths and sizes of tile vary from set to set, with all the edge cases.
     Mixed,
+    /// A few heavy tiles stand among small ones, so the best start may be anywhere.
+    Spiky,
 }
 
 impl Pattern {
@@ -65,6 +67,7 @@ impl Pattern {
                 }
             }
             (Self::HeavyEnd, _) => heavy_end(values, random, tiles),
+            (Self::Spiky, _) => spiky(values, random, tiles),
             (Self::Worst, _) => worst(values, tiles),
             (Self::Increasing, _) => {
                 Self::Uniform.fill(values, odd_ratio, random, tiles);
@@ -134,6 +137,31 @@ fn heavy_end(ValueRange { low, high }: ValueRange, random: &mut Random, tiles: &
     let (light, heavy) = tiles.split_at_mut(count as usize);
     light.fill_with(|| ValueRange { low, high: cap }.uniform(random));
     heavy.fill_with(|| ValueRange { low: low.max(high / 2), high }.of_parity(false, random));
+    if random.chance(0.5) {
+        tiles.reverse();
+    }
+}
+
+/// A start on an even heavy tile crosses it once more than a start nearer the middle does. That
+/// wins if the small tiles' whole zigzag, under length² × cap / 2, earns less. All the spikes are
+/// on one side of the middle, so the innermost is the best start, though another may be heavier.
+fn spiky(ValueRange { low, high }: ValueRange, random: &mut Random, tiles: &mut [u32]) {
+    const MOST_OUTER_SPIKES: u32 = 3;
+    const WIDEST_SPIKE: u32 = 3;
+    let length = tiles.len() as u32;
+    let cap = (high / length / length).clamp(low + 1, low + 8).min(high);
+    // Odd tiles make the starts differ.
+    let odd_ratio = [1.0, 1.0, 0.9, 0.75][random.below(4) as usize];
+    Pattern::Uniform.fill(ValueRange { low, high: cap }, Some(odd_ratio), random, tiles);
+
+    // Every solver tries the middle and the ends, so the places between them are likelier.
+    let innermost = random.between(0, length / 2).midpoint(random.between(0, length / 2));
+    let heavy = ValueRange { low: low.max(high / 2), high };
+    for spike in 0..=random.between(0, MOST_OUTER_SPIKES) {
+        let last = if spike == 0 { innermost } else { random.between(0, innermost) };
+        let first = last.saturating_sub(random.between(0, WIDEST_SPIKE - 1));
+        tiles[first as usize..=last as usize].fill_with(|| heavy.of_parity(false, random));
+    }
     if random.chance(0.5) {
         tiles.reverse();
     }

@@ -118,6 +118,7 @@ impl Shape {
                 );
             }
             (Pattern::Alternating, None) => ("--pattern alternating", true, true),
+            (Pattern::Spiky, None) => ("--pattern spiky", true, true),
             (Pattern::HeavyEnd, None) => ("--pattern heavy-end", false, true),
             _ => return None,
         };

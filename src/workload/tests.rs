@@ -29,7 +29,7 @@ fn assert_distribution(shape: Shape, weight: impl Fn(u32) -> f64) {
 
 #[test]
 fn every_pattern_stays_within_its_ranges_and_reaches_their_ends() {
-    for pattern in PATTERNS {
+    for pattern in PATTERNS.into_iter().chain([Pattern::Spiky]) {
         for values in [1..=2, 2..=3, 5..=9, 10..=1000, MAX_TILE - 1..=MAX_TILE, 1..=MAX_TILE] {
             let sets = sets(shape(pattern, 1..=6, values.clone()), 300);
             let lengths = || sets.iter().map(Vec::len);
@@ -83,6 +83,15 @@ fn heavy_end_starts_far_from_the_middle() {
 }
 
 #[test]
+fn spiky_starts_anywhere() {
+    let mut tenths = [0; 10];
+    for tiles in sets(shape(Pattern::Spiky, 500..=2000, 1..=MAX_TILE), 1000) {
+        tenths[10 * solve(&tiles).unwrap().start / tiles.len()] += 1;
+    }
+    assert!(tenths.iter().all(|count| (15..250).contains(count)), "{tenths:?}");
+}
+
+#[test]
 fn no_board_beats_the_worst_pattern() {
     for values in [1..=2, 1..=3, 1..=4, 4..=4, 7..=10] {
         for length in 1..=6 {
@@ -105,7 +114,7 @@ fn ordered_patterns_are_in_order() {
 
 #[test]
 fn sets_of_every_pattern_get_the_same_plays_together_as_alone() {
-    for pattern in PATTERNS {
+    for pattern in PATTERNS.into_iter().chain([Pattern::Spiky]) {
         for values in [1..=3, 1..=1000, 1..=crate::MAX_TILE] {
             let boards = sets(shape(pattern, 1..=40, values), 1000);
             assert!(boards.iter().map(|tiles| crate::solve(tiles)).eq(crate::solve_all(&boards)));

@@ -11,7 +11,7 @@ fn solver(end: &str) -> Folder {
 fn failure(end: &str, flags: &str) -> (Run, Vec<u32>) {
     let folder = solver(end);
     let run = folder.run(&format!("bounce test -n 40 --save in {flags} -- bash solver"));
-    run.fails(1, "the solver failed; its input is in in");
+    run.fails(1, "the solver failed: the score is ").says("; its input is in in");
     let numbers: Vec<u32> =
         folder.read("in").split_whitespace().map(|word| word.parse().unwrap()).collect();
     assert_eq!(numbers[0] as usize, numbers.len() - 1);
@@ -21,10 +21,10 @@ fn failure(end: &str, flags: &str) -> (Run, Vec<u32>) {
 #[test]
 fn a_right_solver_passes_and_nothing_is_saved() {
     let folder = solver("printf ' %s\\r\\n\\n' $s");
-    folder
-        .run("bounce test -n 40 --save in -- bash solver")
-        .exits(0)
-        .prints("The solver is right on 40 boards.\n");
+    let run = folder.run("bounce test -n 40 --save in -- bash solver");
+    let lines: Vec<_> = run.exits(0).out.lines().collect();
+    assert_eq!((lines.len(), lines[0]), (2, "The solver is right on 40 boards."));
+    assert!(lines[1].starts_with("The slowest board took "), "{}", run.out);
     assert_eq!(folder.names(), ["solver"]);
 }
 
@@ -164,7 +164,7 @@ fn a_solution_is_compiled_as_a_judge_would_whatever_its_macros() {
         let class =
             format!("struct EllysBounceGame {{ long getScore({parameter}) {{ return t[0]; }} }};");
         Folder::with("a.cpp", format!("#include <vector>\n{opening}\n{class}"))
-            .run("CXX='env c++ -DMINE=1' bounce test -n 5 a.cpp --length 1")
+            .run("CXX='env c++ -DMINE=1' bounce test -n 5 a.cpp --length 1 | sed -n 1p")
             .exits(0)
             .prints("The solver is right on 5 boards.\n");
     }
@@ -230,4 +230,61 @@ fn only_a_solvers_own_processes_are_ended_and_at_once() {
 fn an_ignored_signal_stays_ignored() {
     let folder = solver("kill -HUP $PPID; echo $s");
     folder.run("trap '' HUP; bounce test -n 10 --length 2 -- bash solver").exits(0);
+}
+
+#[test]
+fn the_boards_of_a_file_or_a_folder_are_tried_and_shrunk() {
+    let folder = solver("[ $n -lt 3 ] && echo $s || echo 0");
+    folder.write("short.csv", "id,board\na,2 4\nb,7\n");
+    folder.write("judge/1.in", "1\n5\n");
+    folder.write("judge/2.in", "5\n9 8 7 6 5\n");
+    let run = folder.run("bounce test --boards short.csv --tiles board -- bash solver");
+    assert!(run.exits(0).out.starts_with("The solver is right on 2 boards.\n"), "{}", run.out);
+    folder.run("bounce test --boards judge --save x.in -- bash solver").fails(1, "judge/2.in:1");
+    assert_eq!(folder.read("x.in"), "3\n1 1 1\n");
+    folder.run("bounce test --boards x.in -- bash solver").fails(1, "but it printed 0");
+    folder.run("bounce test --boards x.in --save x.in -- bash solver").fails(2, "the same file");
+    folder.run("bounce test --boards x.in -n 5 -- bash solver").fails(2, "--boards");
+    folder.run("echo [0] > bad; bounce test --boards bad -- bash solver").fails(3, "bad:1");
+}
+
+#[test]
+fn a_pass_shows_the_first_complaint() {
+    let folder = solver("[ $n = 1 ] || printf 'overflow in %s\\nmore' $n >&2; echo $s");
+    let run = folder.run("bounce test --boards - -- bash solver <<< $'[7]\\n[2,4]\\n[1,2,3]'");
+    assert!(run.exits(0).out.ends_with(":2:\n  overflow in 2\n"), "{}", run.out);
+}
+
+#[test]
+fn a_flag_of_ours_after_the_program_gets_a_warning() {
+    let folder = solver("echo $s");
+    let test = |rest| folder.run(&format!("bounce test -n 3 --length 1 {rest}"));
+    test("bash solver --save x.in").exits(0).says("warning: --save follows the solver's program");
+    test("-- bash solver --save x.in").exits(0).says_no("warning");
+    test("bash solver --theirs").exits(0).says_no("warning");
+}
+
+#[test]
+fn the_last_line_offers_to_save_only_a_board_that_was_cut() {
+    let test = |length| run(&format!("bounce test --length {length} --values 2 -- echo 1"));
+    test(2).fails(1, "the score is 4, but it printed 1").says_no("--save");
+    test(500).fails(1, "the score is 1000, but it printed 1").says("--save FILE");
+}
+
+#[test]
+#[ignore = "needs a C++ compiler"]
+fn a_solution_gets_the_contests_stack() {
+    let class = "struct EllysBounceGame { long getScore(std::vector<int> t) {
+        volatile long dp[2001][2001]; dp[0][0] = dp[2000][2000] = t[0]; return dp[0][0]; } };";
+    Folder::with("a.cpp", format!("#include <vector>\n{class}"))
+        .run("ulimit -S -s 8192; bounce test -n 3 --length 1 a.cpp")
+        .exits(0);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn generate_draws_no_bar_beside_a_pipe() {
+    let slow_reader = "bounce generate -n 100 | (sleep 1; wc -l)";
+    let run = run(&format!("TERM=xterm script -qec '{slow_reader}' /dev/null"));
+    assert!(!run.exits(0).out.contains('%') && run.out.contains("101"), "{}", run.out);
 }

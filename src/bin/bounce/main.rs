@@ -71,7 +71,7 @@ fn run(words: &[OsString]) -> Result<(), Exit> {
         Command::Generate(args) => generate::run(args, matches),
         Command::Test(args) => match args.with_source_last(words) {
             Some(words) => run(&words),
-            None => test::run(args),
+            None => test::run(args, words),
         },
         Command::Bench(args) => bench::run(args, matches),
         Command::Explain(args) => explain::run(args),

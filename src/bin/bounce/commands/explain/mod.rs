@@ -8,12 +8,13 @@ mod terminal;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use ellys_bounce::{Destination, Direction, Error, Input, parse_board};
+use ellys_bounce::support::printable;
+use ellys_bounce::{Destination, Direction, Error, Input, ReadOptions, parse_board};
 
 use crate::console::exit::Exit;
 use crate::flags::InputFlags;
 pub(crate) use story::Story;
-pub(crate) use terminal::{Detail, tell};
+pub(crate) use terminal::{Detail, is_board_cut, tell};
 
 /// Show why one board scores what it does.
 #[derive(clap::Args)]
@@ -66,7 +67,7 @@ pub(crate) fn run(args: Args) -> Result<(), Exit> {
             let input = if path == stdout { Input::stdin() } else { Input::pipe(path) };
             find::record(input, args.record.as_deref(), &options)?
         }
-        None => ("Board".into(), parse_board(&args.board.join(" "), &options)?),
+        None => ("Board".into(), typed_board(&args.board, &options)?),
     };
     let story = Story::new(source, tiles, args.start.zip(args.direction))
         .map_err(|error| Exit::Usage(error.to_string()))?;
@@ -83,4 +84,15 @@ pub(crate) fn run(args: Args) -> Result<(), Exit> {
         tell(&story, detail, &mut out).and_then(|()| out.flush()).map_err(Error::Write)?;
     }
     Ok(())
+}
+
+/// The tiles in some `words` of the command line.
+fn typed_board(words: &[String], options: &ReadOptions) -> Result<Vec<u32>, Exit> {
+    parse_board(&words.join(" "), options).map_err(|error| match words {
+        [word] if Path::new(word).exists() => {
+            let name = printable(word);
+            Exit::Usage(format!("{name} is a file and not a board; to read it, pass --file {name}"))
+        }
+        _ => error.into(),
+    })
 }

@@ -38,19 +38,34 @@ pub(crate) fn tell(story: &Story, detail: Detail, out: &mut impl Write) -> io::R
     drawing(story, most_legs, out)
 }
 
-fn board(tiles: &[u32], most_lines: usize, out: &mut impl Write) -> io::Result<()> {
+/// Whether an outline leaves out some of these `tiles`.
+pub(crate) fn is_board_cut(tiles: &[u32]) -> bool {
+    board_lines(tiles).nth(BOARD_LINES).is_some()
+}
+
+/// Each line of a board, and the number of tiles after it.
+fn board_lines(tiles: &[u32]) -> impl Iterator<Item = (String, usize)> {
     let mut rest = tiles.iter().peekable();
-    for _ in 0..most_lines {
+    std::iter::from_fn(move || {
+        rest.peek()?;
         let mut line = String::from(" ");
         while let Some(tile) = rest.next_if(|tile| line.len() + 1 + digits(tile) <= WIDTH) {
             line += &format!(" {tile}");
         }
+        Some((line, rest.len()))
+    })
+}
+
+fn board(tiles: &[u32], most_lines: usize, out: &mut impl Write) -> io::Result<()> {
+    let mut left_out = 0;
+    for (line, after) in board_lines(tiles).take(most_lines) {
         writeln!(out, "{line}")?;
-        if rest.peek().is_none() {
-            return Ok(());
-        }
+        left_out = after;
     }
-    writeln!(out, "  … and {}", counted(rest.len() as u64, "more tile"))
+    if left_out > 0 {
+        writeln!(out, "  … and {}", counted(left_out as u64, "more tile"))?;
+    }
+    Ok(())
 }
 
 fn digits(number: impl ToString) -> usize {

@@ -2,23 +2,35 @@
 
 use std::ops::ControlFlow;
 
-use ellys_bounce::support::{longest, varied};
+use ellys_bounce::support::{for_solver, longest};
 use ellys_bounce::{Error, Input, Pattern, ScoreOptions, Shape, Workload, score_each};
 
 const EXAMPLES: &[u8] = include_bytes!("../../../../../data/examples.csv");
 /// The tiny boards have this many lengths, and this many values, from the lowest up.
 const TINY_RANGE: u32 = 4;
 
-pub(super) struct Boards {
+/// Some boards, and what a failing one may be shrunk to.
+pub(super) trait Boards: Sync {
+    fn count(&self) -> u64;
+
+    fn get(&self, index: u64) -> Vec<u32>;
+
+    /// What a note calls the board at `index`.
+    fn name(&self, index: u64) -> String;
+
+    fn limits(&self) -> Shape;
+}
+
+pub(super) struct OwnBoards {
     seed: u64,
-    pub limits: Shape,
+    limits: Shape,
     first: Vec<Vec<u32>>,
     random: u64,
     /// The boards with the largest length and values.
     last: [Vec<u32>; 3],
 }
 
-impl Boards {
+impl OwnBoards {
     /// `count` boards within `limits`, or more if the largest alone are more.
     pub fn new(count: u64, seed: u64, limits: Shape) -> Result<Self, Error> {
         Workload::new(seed, limits.clone())?;
@@ -45,11 +57,18 @@ impl Boards {
         Ok(Self { seed, limits, random: others - first.len() as u64, first, last })
     }
 
-    pub fn count(&self) -> u64 {
+    fn random_board(&self, index: u64) -> Vec<u32> {
+        let workload = Workload::new(self.seed, for_solver(&self.limits, index, self.random));
+        workload.expect("a part of valid limits is valid").set(index + 1)
+    }
+}
+
+impl Boards for OwnBoards {
+    fn count(&self) -> u64 {
         (self.first.len() + self.last.len()) as u64 + self.random
     }
 
-    pub fn get(&self, index: u64) -> Vec<u32> {
+    fn get(&self, index: u64) -> Vec<u32> {
         match index.checked_sub(self.first.len() as u64) {
             None => self.first[index as usize].clone(),
             Some(index) if index < self.random => self.random_board(index),
@@ -57,9 +76,12 @@ impl Boards {
         }
     }
 
-    fn random_board(&self, index: u64) -> Vec<u32> {
-        let workload = Workload::new(self.seed, varied(&self.limits, index, self.random));
-        workload.expect("a part of valid limits is valid").set(index + 1)
+    fn name(&self, index: u64) -> String {
+        format!("board {}", index + 1)
+    }
+
+    fn limits(&self) -> Shape {
+        self.limits.clone()
     }
 }
 

@@ -81,3 +81,19 @@ fn run_compiler(inputs: &[&OsStr], output: &Path) -> Result<Option<String>, Exit
         ended.map_err(|cause| Exit::file("start the compiler", Path::new(compiler), &cause))?;
     Ok((!ended.status.success()).then(|| String::from_utf8_lossy(&ended.stderr).into_owned()))
 }
+
+/// Gives the programs that start from now on the contest's stack, as far as the system allows.
+#[cfg(unix)]
+pub(super) fn raise_stack_limit() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    /// The contest's limit on all memory.
+    const STACK_SIZE: u64 = 256 << 20;
+    let Rlimit { current, maximum } = getrlimit(Resource::Stack);
+    if current.is_some_and(|current| current < STACK_SIZE) {
+        let current = Some(STACK_SIZE.min(maximum.unwrap_or(STACK_SIZE)));
+        _ = setrlimit(Resource::Stack, Rlimit { current, maximum });
+    }
+}
+
+#[cfg(not(unix))]
+pub(super) fn raise_stack_limit() {}

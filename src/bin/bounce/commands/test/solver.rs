@@ -14,7 +14,7 @@ use crate::console::exit::{Exit, shown};
 /// More than this on standard output, or on standard error, counts as endless.
 const MOST_OUTPUT: u64 = 1 << 20;
 const MOST_ERRORS: u64 = 256 << 20;
-/// How much of the end of standard error is kept.
+/// How much of the start or of the end of standard error is kept.
 const ERRORS_KEPT: u64 = 2000;
 
 /// A way to fail.
@@ -34,6 +34,27 @@ pub(super) struct Failure {
     pub errors: Vec<u8>,
 }
 
+/// A right answer.
+pub(super) struct Pass {
+    pub time: Duration,
+    /// The first line that the solver wrote to standard error, if it wrote any.
+    pub complaint: Option<String>,
+}
+
+pub(super) enum Outcome {
+    Passed(Pass),
+    Failed(Failure),
+}
+
+impl Outcome {
+    pub fn failure(self) -> Option<Failure> {
+        match self {
+            Self::Passed(_) => None,
+            Self::Failed(failure) => Some(failure),
+        }
+    }
+}
+
 pub(super) struct UserSolver<'a> {
     /// The program and its arguments.
     pub command: &'a [OsString],
@@ -42,18 +63,23 @@ pub(super) struct UserSolver<'a> {
 }
 
 impl UserSolver<'_> {
-    /// `None` if the solver is right about these valid `tiles`.
-    pub fn try_board(&self, tiles: &[u32]) -> Result<Option<Failure>, Exit> {
+    /// Runs the solver on these valid `tiles`.
+    pub fn try_board(&self, tiles: &[u32]) -> Result<Outcome, Exit> {
         let temporary = |cause| Exit::file("use a file in", &std::env::temp_dir(), &cause);
         let (mut command, mut output, errors) = self.prepare(tiles).map_err(temporary)?;
-        let kind = self
+        let (kind, time) = self
             .run(&mut command, &mut output, &errors)
             .map_err(|cause| cannot_start(Path::new(&self.command[0]), &cause))?;
         let output = output.bytes;
         let score = ellys_bounce::solve(tiles).expect("only valid boards are tried").score;
-        let Some(kind) = kind.or_else(|| check_answer(&output, score)) else { return Ok(None) };
+        let Some(kind) = kind.or_else(|| check_answer(&output, score)) else {
+            return Ok(Outcome::Passed(Pass {
+                time,
+                complaint: first_line(errors).map_err(temporary)?,
+            }));
+        };
         let errors = read_end(errors).map_err(temporary)?;
-        Ok(Some(Failure { tiles: tiles.to_vec(), kind, output, errors }))
+        Ok(Outcome::Failed(Failure { tiles: tiles.to_vec(), kind, output, errors }))
     }
 
     /// Files cannot block as pipes can, whatever the solver reads or leaves running.
@@ -69,31 +95,32 @@ impl UserSolver<'_> {
         Ok((command, output, errors))
     }
 
+    /// Returns how the solver failed to end well, if it did, and how long it ran.
     fn run(
         &self,
         command: &mut Command,
         output: &mut Printed,
         errors: &File,
-    ) -> io::Result<Option<FailureKind>> {
+    ) -> io::Result<(Option<FailureKind>, Duration)> {
         let mut process = self.processes.start(command)?;
         let started = Instant::now();
-        loop {
+        let kind = loop {
             let status = process.child.try_wait()?;
             output.take_more()?;
             if output.bytes.len() as u64 > MOST_OUTPUT || errors.metadata()?.len() > MOST_ERRORS {
-                return Ok(Some(FailureKind::EndlessOutput));
+                break Some(FailureKind::EndlessOutput);
             }
             match status {
-                Some(status) => {
-                    return Ok((!status.success()).then_some(FailureKind::Crash(status)));
-                }
-                None if started.elapsed() > self.timeout => return Ok(Some(FailureKind::Timeout)),
+                Some(status) if status.success() => break None,
+                Some(status) => break Some(FailureKind::Crash(status)),
+                None if started.elapsed() > self.timeout => break Some(FailureKind::Timeout),
                 None => std::thread::sleep(
                     (started.elapsed() / 16)
                         .clamp(Duration::from_micros(100), Duration::from_millis(5)),
                 ),
             }
-        }
+        };
+        Ok((kind, started.elapsed()))
     }
 }
 
@@ -140,6 +167,13 @@ impl Printed {
             _ => Ok(()),
         }
     }
+}
+
+fn first_line(mut errors: File) -> io::Result<Option<String>> {
+    let mut bytes = Vec::new();
+    errors.rewind()?;
+    errors.take(ERRORS_KEPT).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).trim().lines().next().map(String::from))
 }
 
 fn read_end(mut errors: File) -> io::Result<Vec<u8>> {
