@@ -50,6 +50,17 @@ impl Destination {
         self.is_terminal
     }
 
+    /// Whether it is a pipe, so that another program may be showing its own progress.
+    pub fn is_pipe(&self) -> bool {
+        #[cfg(unix)]
+        use std::os::unix::fs::FileTypeExt;
+        let Ok(kind) = self.file.file.metadata().map(|file| file.file_type()) else { return false };
+        #[cfg(unix)]
+        return kind.is_fifo() || kind.is_socket();
+        #[cfg(not(unix))]
+        return !kind.is_file() && !self.is_terminal;
+    }
+
     /// Whether it is a pipe or a device, where what is written cannot be taken back.
     pub fn is_in_place(&self) -> bool {
         self.file.is_in_place()

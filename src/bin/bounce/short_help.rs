@@ -6,9 +6,9 @@ use clap::{Arg, Command};
 fn common_flags(command: &str) -> &'static str {
     match command {
         "score" => "output to threads quiet keep keep-all check skip-bad update",
-        "generate" => "sets size length values seed with-expected tests output",
-        "test" => "sets length values seed timeout save",
-        "bench" => "threads length size json baseline against",
+        "generate" => "sets size length values pattern seed with-expected tests output",
+        "test" => "sets length values seed boards timeout save",
+        "bench" => "threads each length size json baseline against",
         _ => "file record turns svg",
     }
 }

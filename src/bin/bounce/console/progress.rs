@@ -67,7 +67,7 @@ pub(crate) struct Console {
 
 impl Console {
     /// indicatif also hides the bar where standard error is not a terminal.
-    pub fn new(goal: Goal, quiet: bool, results_on_terminal: bool) -> Self {
+    pub fn new(goal: Goal, quiet: bool, hides_bar: bool) -> Self {
         let (length, template) = match goal {
             Goal::Bytes(bytes) => (
                 bytes,
@@ -86,11 +86,7 @@ impl Console {
             _ = write!(out, "{} sets/s", rate(speed));
         };
         let style = ProgressStyle::with_template(template).expect("the templates are valid");
-        let bar = if quiet || results_on_terminal {
-            ProgressBar::hidden()
-        } else {
-            ProgressBar::new(length)
-        };
+        let bar = if quiet || hides_bar { ProgressBar::hidden() } else { ProgressBar::new(length) };
         let bar = (bar.with_style(style.with_key("sets_per_second", sets_per_second)))
             .with_finish(ProgressFinish::AndClear);
         if !bar.is_hidden() {

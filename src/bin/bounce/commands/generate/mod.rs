@@ -71,6 +71,7 @@ Examples:
   bounce generate --size 10MB --pattern log-uniform --seed 7 -o sets.jsonl.zst
   bounce generate -n 10k --length 1..50 --parts 4 -o 'sets/part-{}.csv.gz'
   bounce generate -n 40 --pattern mixed --tests tests
+  bounce generate -n 40 --first 41 --pattern spiky --tests tests
   bounce generate --split train=800,test=200 --length 1..50 --with-expected -o 'splits/{}.jsonl'
   bounce generate --with-expected | bounce score --check -o checked.csv";
 
@@ -152,7 +153,9 @@ pub(crate) fn run(args: Args, matches: &ArgMatches) -> Result<(), Exit> {
                 .into(),
         ));
     }
-    let console = Console::new(goal, args.output.quiet, is_terminal);
+    // The reader of a pipe may draw a bar of its own.
+    let hides_bar = is_terminal || single.as_ref().is_some_and(Destination::is_pipe);
+    let console = Console::new(goal, args.output.quiet, hides_bar);
     let mut written = Written::default();
     let mut write = |mut file: Destination, options: &WriteOptions| {
         let show =
@@ -162,7 +165,9 @@ pub(crate) fn run(args: Args, matches: &ArgMatches) -> Result<(), Exit> {
         written.bytes += more.bytes;
         file.commit()
     };
-    single.map_or(Ok(()), |file| write(file, &options))?;
+    if let Some(file) = single {
+        write(file, &options)?;
+    }
     for (path, options) in parts.into_iter().flatten().chain(splits) {
         write(Destination::create_with_folder(&path)?, &options)?;
     }
