@@ -114,6 +114,7 @@ pub(crate) struct SkippedNames {
 pub(crate) struct Opened {
     /// How it is read, for people.
     pub description: String,
+    pub is_compressed: bool,
     pub may_have_expected: bool,
     /// With its line, counted from 1, if it is about one.
     pub notice: Option<(Option<u64>, Notice)>,

@@ -134,6 +134,7 @@ impl<'a> Emitter<'a> {
             report(&Notice::Awaited, file, None, on_event);
         }
         let Some(opened) = &status.opened else { return Ok(()) };
+        self.probe.has_compressed_input |= opened.is_compressed;
         on_event(Event::Opened(&Remark::new(file, None, &opened.description)));
         if let Some((line, notice)) = &opened.notice {
             report(notice, file, *line, on_event);

@@ -26,6 +26,8 @@ pub struct Probe {
     pub slow_records: u64,
     /// The place of the first of them.
     pub first_slow: Option<Remark>,
+    /// Some input was compressed, or was Parquet.
+    pub has_compressed_input: bool,
     /// The time spent on what only one thread can do at once, for all inputs.
     pub emitting: Duration,
     /// The longest that any one input was held, so that no other thread could read it.

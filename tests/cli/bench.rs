@@ -125,12 +125,14 @@ fn two_saved_benchmarks_are_compared_as_markdown() {
     let run = folder.run("bounce bench --load baseline.json --baseline old.json --markdown -");
     let lines: Vec<_> = run.exits(0).says("peak memory").out.lines().collect();
     assert!(lines[0].starts_with("| workload | threads |"), "{}", run.out);
-    assert!(lines[3].contains("sample.csv | 2 | 20.0 |"), "{}", run.out);
+    assert!(lines[3].contains("sample.csv | 2 | 1.000 | 20.0 |"), "{}", run.out);
     assert!(lines[3].ends_with("| 2.00x (2.00-2.00) faster |"), "{}", run.out);
     assert!(run.out.contains("- Measured with bounce 0.1.0 on "), "{}", run.out);
 
     let slower = "bounce bench --load old.json --baseline - --fail-below 0.9 < baseline.json";
     folder.run(slower).fails(1, "0.50x");
+    let run = folder.run("bounce bench --load old.json --baseline baseline.json");
+    assert!(run.exits(0).out.contains("2.00x (2.00-2.00) slower"), "{}", run.out);
     folder.run("bounce bench --load old.json --pad 0").fails(2, "--load");
     folder.run("bounce bench --load old.json --json - --markdown -").fails(2, "standard output");
     folder.run("bounce bench --load old.json --markdown old.json").fails(2, "same file");
@@ -242,6 +244,8 @@ fn another_build_gets_the_same_work_and_a_verdict_in_every_form() {
     // No build is a million times as fast or as slow as itself.
     let run = folder.run(&format!("{bench} --fail-below 1e-6 --json a.json --markdown a.md"));
     assert_eq!(run.exits(0).out.matches(") passes\n").count(), 4);
+    assert!(run.out.contains("other sets/s pairs") && !run.out.contains("time on"), "{}", run.out);
+    assert!(run.out.lines().all(|line| line.chars().count() <= 80), "{}", run.out);
     assert_eq!(folder.read("a.md").matches(") passes |").count(), 4);
     let against = &folder.json("a.json")["workloads"][0]["timings"][0]["against"];
     assert!(against["verdict"] == "passes" && against["low"].as_f64() <= against["ratio"].as_f64());
@@ -312,4 +316,22 @@ fn a_busy_machine_is_named_in_every_form() {
         run.exits(0).says("warning: the machine was busy").out.contains("The machine was busy")
     );
     assert_eq!(folder.json("a.json")["workloads"][0]["busy"], true);
+}
+
+#[test]
+fn each_path_is_a_row_with_a_ratio_if_its_sets_are_those_of_the_first() {
+    let folder = Folder::new();
+    let generate =
+        "g='bounce generate -q -n 9'; $g -o a.csv; $g -o a.jsonl.gz; $g --seed 1 -o b.csv";
+    folder.run(generate).exits(0);
+    let bench = |rest: &str| folder.run(&format!("bounce bench -j 1 --runs 1 a.csv {rest}"));
+    let run = bench("a.jsonl.gz b.csv --each --json each.json");
+    let table = run.exits(0).out.lines().skip_while(|line| !line.starts_with("workload "));
+    let rows = table.skip(1).take(3).map(|row| (row.split(' ').next().unwrap(), row.contains('(')));
+    let wanted = [("a.csv", false), ("a.jsonl.gz", true), ("b.csv", false)];
+    assert_eq!(rows.collect::<Vec<_>>(), wanted, "{}", run.out);
+    assert!(run.out.contains("MB/s counts compressed bytes for a.jsonl.gz"), "{}", run.out);
+    folder.run("bounce bench --load each.json").exits(0).prints(&run.out);
+    bench("a.jsonl.gz").exits(0).says("pass --each");
+    bench("b.csv").exits(0).says_no("--each");
 }

@@ -125,6 +125,7 @@ impl<'a> UnsniffedText<'a> {
             wrappers.iter().flatten().fold(layout.to_string(), |so_far, name| so_far + ", " + name);
         Opened {
             description,
+            is_compressed: compression.is_some(),
             may_have_expected: layout.may_have_expected(),
             notice,
             other_cells: layout.other_cells(),

@@ -62,6 +62,7 @@ impl<'a> Reader<'a> for UnreadFile {
         }
         status.opened = Some(Opened {
             description: file.layout.to_string(),
+            is_compressed: true,
             other_cells: OtherCells::Settled,
             may_have_expected: file.layout.expected.is_some(),
             notice: None,

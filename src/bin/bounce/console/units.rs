@@ -54,7 +54,9 @@ pub(crate) fn size(bytes: f64) -> String {
 fn scaled(mut value: f64) -> (String, &'static str) {
     let mut prefixes = ["k", "M", "G", "T"].into_iter();
     let mut prefix = "";
-    while let Some(next) = prefixes.next().filter(|_| value >= 999.5) {
+    while value >= 999.5
+        && let Some(next) = prefixes.next()
+    {
         value /= 1000.0;
         prefix = next;
     }

@@ -1,14 +1,16 @@
 //! A benchmark's figures as Markdown, for a pull request.
 
-use super::view::{BUSY, View, holds_text};
+use super::view::{BUSY, Column, View};
 use crate::console::units::size;
 
 pub(super) fn report(view: View) -> String {
-    let header = view.header();
-    let alignment = |column| if holds_text(column) { ":--" } else { "--:" };
-    let mut lines = vec![row(&header), row(&(0..header.len()).map(alignment).collect::<Vec<_>>())];
+    let row = |cell: &dyn Fn(Column) -> String| {
+        format!("| {} |", view.columns().into_iter().map(cell).collect::<Vec<_>>().join(" | "))
+    };
+    let alignment = |column: Column| if column.holds_text() { ":--" } else { "--:" }.into();
+    let mut lines = vec![row(&|column| view.heading(column)), row(&alignment)];
     for timing in view.timings() {
-        lines.push(row(&view.row(timing).iter().map(|cell| escaped(cell)).collect::<Vec<_>>()));
+        lines.push(row(&|column| escaped(&view.cell(timing, column))));
     }
     lines.push(String::new());
     lines.extend(notes(view).iter().map(|note| format!("- {}.", escaped(note))));
@@ -32,10 +34,6 @@ fn notes(view: View) -> Vec<String> {
     ];
     let workloads = (0..now.workloads.len()).map(|workload| view.about(workload).join(", "));
     notes.into_iter().flatten().chain(view.settings()).chain(workloads).collect()
-}
-
-fn row(cells: &[impl AsRef<str>]) -> String {
-    format!("| {} |", cells.iter().map(AsRef::as_ref).collect::<Vec<_>>().join(" | "))
 }
 
 /// A file's name must not end a cell, or become a link, a tag or a formula.

@@ -59,6 +59,7 @@ impl Schedule {
             passes: Passes::default(),
             work: Some(RunProfile::of(&probe, time)),
             busy: false,
+            compressed: probe.has_compressed_input,
         };
 
         let seconds_each = SECONDS_IN_ALL / self.workloads as f64;

@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 use ellys_bounce::support::{DataSet, excerpt, tell_skipped};
-use ellys_bounce::{Destination, Error, Format};
+use ellys_bounce::{Compression, Destination, Error, Format};
 use tempfile::TempDir;
 
 use crate::commands::interrupt::on_interrupt;
@@ -42,6 +42,9 @@ pub(crate) struct Args {
     /// The files or folders to score [default: long and short sets, as CSV and as JSONL]
     #[arg(value_name = "FILE")]
     file: Vec<PathBuf>,
+    /// Time each file or folder on its own, and compare them in one table
+    #[arg(long, requires = "file")]
+    each: bool,
     /// The thread counts to try [default: the baseline's, or 1, 2, 4 and so on up to all cores]
     #[arg(short = 'j', long, value_name = "N,...", value_delimiter = ',')]
     threads: Vec<NonZeroUsize>,
@@ -91,6 +94,7 @@ Examples:
   bounce bench --baseline before.json --json after.json
   bounce bench --load after.json --baseline before.json --markdown -
   bounce generate -o sets.csv && bounce bench sets.csv -j 1,2 --runs 3
+  bounce generate -o sets.jsonl.zst && bounce bench sets.csv sets.jsonl.zst --each -j 1
   bounce bench sets.csv -j 1 --keep-all --to jsonl --against bounce";
 
 fn parse_ratio(text: &str) -> Result<f64, &'static str> {
@@ -98,9 +102,17 @@ fn parse_ratio(text: &str) -> Result<f64, &'static str> {
     ratio.ok_or("expected a ratio above 0, such as 0.9")
 }
 
+/// The paths of a workload that the user has named, and the files that those stand for.
+type Given = (Vec<PathBuf>, DataSet);
+
 pub(crate) fn run(args: Args, matches: &ArgMatches) -> Result<(), Exit> {
-    let mut data = DataSet::list(&args.file, &args.input.clone().into(), &args.work.exclude)?;
-    data.check_openable()?;
+    let jobs: Vec<_> = if args.each { args.file.chunks(1).collect() } else { vec![&args.file[..]] };
+    let mut data = Vec::new();
+    for paths in jobs {
+        let mut listed = DataSet::list(paths, &args.input.clone().into(), &args.work.exclude)?;
+        listed.check_openable()?;
+        data.push((paths.to_vec(), listed));
+    }
     let mut screen = screen_for_table(&args, &data)?;
     let mut show = |text: String| {
         ignoring_closed_pipe(screen.write_all(text.as_bytes()).map_err(Error::Write))
@@ -132,15 +144,17 @@ pub(crate) fn run(args: Args, matches: &ArgMatches) -> Result<(), Exit> {
 }
 
 /// Standard output, unless a report goes there. It first refuses files that clash.
-fn screen_for_table(args: &Args, data: &DataSet) -> Result<Box<dyn Write>, Exit> {
+fn screen_for_table(args: &Args, data: &[Given]) -> Result<Box<dyn Write>, Exit> {
     let json = args.json.as_deref();
     let markdown = args.markdown.as_deref();
-    let stdout =
-        Some(Path::new("-")).filter(|_| !json.into_iter().chain(markdown).any(is_standard));
+    let is_taken = json.into_iter().chain(markdown).any(is_standard);
+    let stdout = if is_taken { None } else { Some(Path::new("-")) };
     let outputs = [("the table", stdout), ("--json", json), ("--markdown", markdown)];
     let saved: Vec<_> = args.load.iter().chain(&args.baseline).map(PathBuf::as_path).collect();
     Destination::refuse_clashes(&saved, &outputs)?;
-    data.refuse_clashes(&outputs)?;
+    for (_, files) in data {
+        files.refuse_clashes(&outputs)?;
+    }
     Ok(match stdout {
         Some(stdout) => Box::new(Destination::create(stdout)?),
         None => Box::new(io::stderr()),
@@ -170,7 +184,7 @@ fn load(
 fn measure(
     args: Args,
     matches: &ArgMatches,
-    data: &DataSet,
+    data: &[Given],
     baseline: Option<&Saved>,
     mut show: impl FnMut(String) -> Result<(), Exit>,
 ) -> Result<Saved, Exit> {
@@ -181,15 +195,17 @@ fn measure(
         }
         _ => args.length,
     };
-    if !data.is_repeatable() {
+    if !data.iter().all(|(_, files)| files.is_repeatable()) {
         return Err(Exit::Usage(
             "bench reads its input many times, so it needs a regular file or a folder".into(),
         ));
     }
     let built_in =
         if args.file.is_empty() { BuiltIn::all(&lengths, args.size, baseline) } else { Vec::new() };
-    let count = built_in.len().max(1);
-    tell_skipped(data, |event| say_remark(event, args.quiet));
+    let count = built_in.len().max(data.len());
+    for (_, files) in data {
+        tell_skipped(files, |event| say_remark(event, args.quiet));
+    }
     let mut options = args.work.options(args.input);
     let mut flags = given::<WorkFlags>(matches);
     options.format = args.to.unwrap_or_default();
@@ -206,22 +222,32 @@ fn measure(
     let mut saved =
         Saved::new(Machine::this_one()?, flags, builds.as_ref().map(Builds::other).transpose()?);
     saved.lengths = lengths;
+    saved.each = args.each;
     if let Some(baseline) = baseline {
         baseline.check_comparable(&saved, count, &schedule.threads, floor.is_some())?;
     }
     let folder = builds.as_ref().map(|_| temporary_folder()).transpose()?;
     show(table::heading(View { now: &saved, baseline, floor }))?;
     let console = Console::new(Goal::Parts(count), args.quiet, false);
+    if !args.each && differ_in_format(&args.file) {
+        console.note("these files are timed as one job; pass --each to compare their formats");
+    }
     // The bar gives as much to the runs of this process as to each thread count's comparison.
     let steps = 1 + builds.as_ref().map_or(0, |_| schedule.threads.len());
     let advance =
         |step: usize, share: f64| console.advance_part((step as f64 + share) / steps as f64);
-    for index in 0..count {
-        let input =
-            built_in.get(index).map_or(Ok(Subject::Given(&args.file, data)), BuiltIn::write)?;
+    let inputs: Box<dyn Iterator<Item = _>> = if built_in.is_empty() {
+        Box::new(data.iter().map(|(paths, files)| Ok(Subject::Given(paths, files))))
+    } else {
+        Box::new(built_in.iter().map(BuiltIn::write))
+    };
+    for (index, input) in inputs.enumerate() {
+        let input = input?;
         let before = baseline.map(|baseline| &baseline.workloads[index]);
-        let check =
-            |now: &_| before.map_or(Ok(()), |before| before.check_contents(now, floor.is_some()));
+        let check = |now: &_| match before {
+            Some(before) => before.check_contents(now, floor.is_some()),
+            None => Ok(()),
+        };
         console.start_part(index, excerpt(input.name()));
         let mut measurement =
             schedule.measure(&input, check, &console, |share| advance(0, share))?;
@@ -237,6 +263,11 @@ fn measure(
     }
     saved.peak_memory = machine::peak_memory();
     Ok(saved)
+}
+
+fn differ_in_format(paths: &[PathBuf]) -> bool {
+    let form = |path: &Path| (Format::of_path(path), Compression::of_path(path));
+    paths.windows(2).any(|two| form(&two[0]) != form(&two[1]))
 }
 
 fn thread_counts(mut chosen: Vec<NonZeroUsize>, baseline: Option<&Saved>) -> Vec<NonZeroUsize> {

@@ -26,7 +26,7 @@ pub(super) fn looks(runs: usize, gate: Option<f64>) -> Vec<usize> {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Comparison {
     pub seconds: Times,
-    other_seconds: Times,
+    pub other_seconds: Times,
     /// The median of the pairs' ratios, and its interval.
     #[serde(flatten)]
     pub ratio: Ratio,

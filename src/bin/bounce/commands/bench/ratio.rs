@@ -16,7 +16,13 @@ pub(super) struct Ratio {
 
 impl fmt::Display for Ratio {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.2}x ({:.2}-{:.2}) {}", self.value, self.low, self.high, self.verdict)
+        let Self { value, low, high, verdict } = *self;
+        // A fifth of the speed is five times slower.
+        let [value, low, high] = match verdict {
+            Verdict::Slower => [value, high, low].map(f64::recip),
+            _ => [value, low, high],
+        };
+        write!(f, "{value:.2}x ({low:.2}-{high:.2}) {verdict}")
     }
 }
 

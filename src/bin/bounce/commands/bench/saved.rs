@@ -38,6 +38,9 @@ pub(super) struct Saved {
     /// The lengths that `--length` named. Each has a workload in each built-in format.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lengths: Vec<RangeInclusive<u32>>,
+    /// Each named path is a workload of its own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub each: bool,
     pub workloads: Vec<Measurement>,
 }
 
@@ -62,6 +65,9 @@ pub(super) struct Measurement {
     /// The runs on one thread got too little of a core.
     #[serde(default)]
     pub busy: bool,
+    /// Its bytes are counted as they are stored, which is compressed.
+    #[serde(default)]
+    pub compressed: bool,
 }
 
 /// How a run on one thread went about its work.
@@ -105,6 +111,13 @@ pub(super) struct Timing {
     pub against: Option<Comparison>,
 }
 
+impl Timing {
+    /// The times that a report shows. Beside another build's, they are those of whole processes.
+    pub fn shown_seconds(&self) -> &Times {
+        self.against.as_ref().map_or(&self.seconds, |against| &against.seconds)
+    }
+}
+
 /// Runs that stop after each stage, on the fewest threads.
 #[derive(Serialize, Deserialize, Default)]
 pub(super) struct Passes {
@@ -123,6 +136,7 @@ impl Saved {
             flags: Some(flags),
             against,
             lengths: Vec::new(),
+            each: false,
             workloads: Vec::new(),
         }
     }
@@ -164,6 +178,11 @@ impl Saved {
 
     pub fn thread_counts(&self) -> Vec<NonZeroUsize> {
         self.workloads[0].timings.iter().map(|timing| timing.threads).collect()
+    }
+
+    /// Whether all the workloads are shown in one table.
+    pub fn has_one_table(&self) -> bool {
+        self.each || !self.lengths.is_empty()
     }
 
     pub fn is_busy(&self) -> bool {

@@ -38,8 +38,10 @@ impl BuiltIn {
         baseline: Option<&Saved>,
     ) -> Vec<Self> {
         let mut workloads = Vec::new();
-        for (name, length) in LENGTHS.iter().filter(|_| lengths.is_empty()) {
-            workloads.extend(FORMATS.map(|format| (name.to_string(), length, format)));
+        if lengths.is_empty() {
+            for (name, length) in &LENGTHS {
+                workloads.extend(FORMATS.map(|format| (name.to_string(), length, format)));
+            }
         }
         for format in FORMATS {
             workloads.extend(lengths.iter().map(|length| (name_of(length), length, format)));

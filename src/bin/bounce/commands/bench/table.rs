@@ -4,10 +4,12 @@ use std::num::NonZeroUsize;
 
 use ellys_bounce::support::{counted, excerpt};
 
-use super::saved::{Measurement, RunProfile};
-use super::view::{View, holds_text};
+use super::saved::{Measurement, RunProfile, Timing};
+use super::view::{COMPRESSED, Column, View};
 use crate::console::units::size;
 
+const WIDTH: usize = 80;
+const INDENT: &str = "  ";
 /// The share of the estimated gain from more threads that must have been measured.
 const BORNE_OUT: f64 = 0.8;
 
@@ -15,54 +17,71 @@ pub(super) fn heading(view: View) -> String {
     view.settings().fold(format!("{}\n", view.now.machine), |text, line| text + &line + "\n")
 }
 
-/// The table of one workload. Lengths get none, because they share the one in the [`footing`].
+/// The table of one workload, unless all share the one in the [`footing`].
 pub(super) fn workload(view: View, workload: usize) -> String {
-    if !view.now.lengths.is_empty() {
+    if view.now.has_one_table() {
         return String::new();
     }
     let now = &view.now.workloads[workload];
-    let rows = now.timings.iter().map(|timing| view.row((workload, timing)));
+    let rows: Vec<_> = now.timings.iter().map(|timing| (workload, timing)).collect();
+    let mut columns = view.columns();
+    columns.retain(|&column| column != Column::Workload);
     let mut lines = view.about(workload);
-    lines.extend(aligned(view, rows, |name| name != "workload"));
-
-    let stages = now.stages();
-    let total: f64 = stages.iter().map(|(_, times)| times.median()).sum();
-    let shares =
-        stages.map(|(name, times)| format!("{name} {:.0}%", 100.0 * times.median() / total));
-    let threads = counted(now.timings[0].threads.get() as u64, "thread");
-    lines.push(format!("time on {threads}: {}", shares.join(", ")));
-    lines.extend(now.work.iter().flat_map(|work| work_lines(work, now)));
-    format!("\n{}\n", lines.join("\n  "))
+    lines.extend(fitted(view, &rows, columns, WIDTH - INDENT.len()));
+    // The stages are timed inside this process, which says nothing about another build.
+    if view.now.against.is_none() {
+        let stages = now.stages();
+        let total: f64 = stages.iter().map(|(_, times)| times.median()).sum();
+        let shares =
+            stages.map(|(name, times)| format!("{name} {:.0}%", 100.0 * times.median() / total));
+        let threads = counted(now.timings[0].threads.get() as u64, "thread");
+        lines.push(format!("time on {threads}: {}", shares.join(", ")));
+        lines.extend(now.work.iter().flat_map(|work| work_lines(work, now)));
+    }
+    format!("\n{}\n", lines.join(&format!("\n{INDENT}")))
 }
 
 pub(super) fn footing(view: View) -> String {
     let mut text = String::new();
-    if !view.now.lengths.is_empty() {
-        // A ratio takes the room of two columns.
-        let has_ratio = view.reference().is_some();
-        let is_shown = |name: &str| !has_ratio || name != "spread" && name != "speed-up";
-        let rows = view.timings().into_iter().map(|timing| view.row(timing));
-        text = format!("\n{}\n", aligned(view, rows, is_shown).join("\n"));
+    if view.now.has_one_table() {
+        text = format!("\n{}\n", fitted(view, &view.timings(), view.columns(), WIDTH).join("\n"));
+        for workload in view.now.workloads.iter().filter(|workload| workload.compressed) {
+            text += &format!("{COMPRESSED} for {}\n", workload.title());
+        }
     }
     text.extend(view.now.peak_memory.map(|peak| format!("\npeak memory: {}\n", size(peak as f64))));
     text
 }
 
-/// The header and the `rows`, in the columns whose names are shown. Figures align right.
-fn aligned(
+/// The lines of a table, without as many of the lesser `columns` as must go to fit a `width`.
+fn fitted(
     view: View,
-    rows: impl Iterator<Item = Vec<String>>,
-    is_shown: impl Fn(&str) -> bool,
+    rows: &[(usize, &Timing)],
+    mut columns: Vec<Column>,
+    width: usize,
 ) -> Vec<String> {
-    let header = view.header();
-    let rows: Vec<_> = [header.clone()].into_iter().chain(rows).collect();
-    let mut lines = vec![String::new(); rows.len()];
-    for (column, _) in header.iter().enumerate().filter(|(_, name)| is_shown(name)) {
-        let width = rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-        let is_text = holds_text(column);
-        for (line, row) in lines.iter_mut().zip(&rows) {
-            let cell = &row[column];
-            *line += &if is_text { format!("{cell:<width$} ") } else { format!("{cell:>width$} ") };
+    for lesser in [Column::SpeedUp, Column::Tiles, Column::Spread, Column::Bytes] {
+        if aligned(view, rows, &columns).iter().all(|line| line.chars().count() <= width) {
+            break;
+        }
+        columns.retain(|&column| column != lesser);
+    }
+    aligned(view, rows, &columns)
+}
+
+/// The headings and the `rows`. Figures align right.
+fn aligned(view: View, rows: &[(usize, &Timing)], columns: &[Column]) -> Vec<String> {
+    let mut lines = vec![String::new(); 1 + rows.len()];
+    for &column in columns {
+        let mut cells = vec![view.heading(column)];
+        cells.extend(rows.iter().map(|&row| view.cell(row, column)));
+        let width = cells.iter().map(|cell| cell.chars().count()).max().unwrap_or(0);
+        for (line, cell) in lines.iter_mut().zip(&cells) {
+            *line += &if column.holds_text() {
+                format!("{cell:<width$} ")
+            } else {
+                format!("{cell:>width$} ")
+            };
         }
     }
     lines.iter().map(|line| line.trim_end().to_owned()).collect()

@@ -1,7 +1,5 @@
 //! A benchmark beside any baseline: the figures that every form of report shows, and the gate.
 
-use std::num::NonZeroUsize;
-
 use ellys_bounce::support::{counted, excerpt, grouped};
 
 use super::ratio::{Ratio, Verdict};
@@ -10,17 +8,33 @@ use crate::console::exit::Exit;
 use crate::console::units::{rate, size};
 use crate::console::warn;
 
-/// The columns of a row, before that of any ratio.
-const COLUMNS: [&str; 7] =
-    ["workload", "threads", "sets/s", "tiles/s", "MB/s", "spread", "speed-up"];
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Column {
+    Workload,
+    Threads,
+    Seconds,
+    Sets,
+    Tiles,
+    Bytes,
+    Spread,
+    SpeedUp,
+    /// The speed of the other build, and the pairs of runs.
+    OtherSets,
+    Pairs,
+    Ratio,
+}
 
-/// Whether a column holds text, as the workload's and the ratio's do. The others hold figures.
-pub(super) fn holds_text(column: usize) -> bool {
-    column == 0 || column == COLUMNS.len()
+impl Column {
+    /// The others hold figures.
+    pub fn holds_text(self) -> bool {
+        matches!(self, Self::Workload | Self::Ratio)
+    }
 }
 
 pub(super) const BUSY: &str =
     "was busy: runs on one thread got under 80% of a core, so the speeds are too low";
+
+pub(super) const COMPRESSED: &str = "MB/s counts compressed bytes";
 
 #[derive(Clone, Copy)]
 pub(super) struct View<'a> {
@@ -34,50 +48,102 @@ pub(super) struct View<'a> {
 impl<'a> View<'a> {
     /// What the speeds are compared with, if anything.
     pub fn reference(self) -> Option<&'static str> {
-        let other_build = self.now.against.as_ref().map(|_| "the other build");
-        self.baseline.map(|_| "the baseline").or(other_build)
+        if self.baseline.is_some() {
+            Some("the baseline")
+        } else if self.now.against.is_some() {
+            Some("the other build")
+        } else if self.now.each
+            && (1..self.now.workloads.len()).any(|other| self.has_first_sets(other))
+        {
+            Some("the first")
+        } else {
+            None
+        }
+    }
+
+    /// Whether a `workload` has the same sets as the first.
+    fn has_first_sets(self, workload: usize) -> bool {
+        let [first, other] =
+            [0, workload].map(|index| &self.now.workloads[index].contents.sets_hash);
+        first.is_some() && first == other
     }
 
     fn ratio(self, workload: usize, timing: &Timing) -> Option<Ratio> {
-        let Some(baseline) = self.baseline else { return Some(timing.against.as_ref()?.ratio) };
-        let before = baseline.workloads[workload].times(timing.threads)?;
-        Some(timing.seconds.speed_over(before, self.floor))
+        let before = match (self.baseline, &timing.against) {
+            (Some(baseline), _) => &baseline.workloads[workload],
+            (None, Some(against)) => return Some(against.ratio),
+            (None, None) if workload > 0 && self.has_first_sets(workload) => &self.now.workloads[0],
+            (None, None) => return None,
+        };
+        Some(timing.seconds.speed_over(before.times(timing.threads)?, self.floor))
     }
 
-    /// The workload and the timing of each row. Lengths that can be compared stand together.
+    /// The workload and the timing of each row. Those that can be compared stand together.
     pub fn timings(self) -> Vec<(usize, &'a Timing)> {
         let mut timings = Vec::new();
         for (workload, measurement) in self.now.workloads.iter().enumerate() {
             timings.extend(measurement.timings.iter().map(|timing| (workload, timing)));
         }
-        let lengths = self.now.lengths.len().max(1);
-        timings.sort_by_key(|(workload, timing)| (workload / lengths, timing.threads));
+        let together =
+            if self.now.each { self.now.workloads.len() } else { self.now.lengths.len() };
+        timings.sort_by_key(|(workload, timing)| (workload / together.max(1), timing.threads));
         timings
     }
 
-    pub fn header(self) -> Vec<String> {
-        let ratio = self.reference().map(|reference| format!("over {reference}"));
-        COLUMNS.map(String::from).into_iter().chain(ratio).collect()
+    pub fn columns(self) -> Vec<Column> {
+        use Column::*;
+        let mut columns = vec![Workload, Threads, Seconds, Sets, Tiles, Bytes, Spread, SpeedUp];
+        if self.now.against.is_some() {
+            columns.extend([OtherSets, Pairs]);
+        }
+        if self.reference().is_some() {
+            columns.push(Ratio);
+        }
+        columns
     }
 
-    /// One cell for each of the [`Self::header`].
-    pub fn row(self, (workload, timing): (usize, &Timing)) -> Vec<String> {
+    pub fn heading(self, column: Column) -> String {
+        let name = match column {
+            Column::Workload => "workload",
+            Column::Threads => "threads",
+            Column::Seconds => "seconds",
+            Column::Sets => "sets/s",
+            Column::Tiles => "tiles/s",
+            Column::Bytes => "MB/s",
+            Column::Spread => "spread",
+            Column::SpeedUp => "speed-up",
+            Column::OtherSets => "other sets/s",
+            Column::Pairs => "pairs",
+            Column::Ratio => return format!("over {}", self.reference().unwrap_or_default()),
+        };
+        name.into()
+    }
+
+    pub fn cell(self, (workload, timing): (usize, &Timing), column: Column) -> String {
         let now = &self.now.workloads[workload];
-        let per_second = |count: u64| count as f64 / timing.seconds.median();
-        let speed_up =
-            now.times(NonZeroUsize::MIN).map(|one| one.median() / timing.seconds.median());
-        let mut cells = vec![
-            now.title(),
-            timing.threads.to_string(),
-            rate(per_second(now.contents.sets)),
-            rate(per_second(now.contents.tiles)),
-            grouped((per_second(now.contents.bytes) / 1e6).round() as u64),
-            format!("±{:.0}%", 100.0 * timing.seconds.spread()),
-            speed_up.map_or("n/a".into(), |speed_up| format!("{speed_up:.2}x")),
-        ];
-        let ratio = self.ratio(workload, timing).map(|ratio| ratio.to_string());
-        cells.extend(self.reference().map(|_| ratio.unwrap_or_default()));
-        cells
+        let seconds = timing.shown_seconds().median();
+        let per_second = |count: u64| count as f64 / seconds;
+        match (column, &timing.against) {
+            (Column::Workload, _) => now.title(),
+            (Column::Threads, _) => timing.threads.to_string(),
+            (Column::Seconds, _) => format!("{seconds:.3}"),
+            (Column::Sets, _) => rate(per_second(now.contents.sets)),
+            (Column::Tiles, _) => rate(per_second(now.contents.tiles)),
+            (Column::Bytes, _) => grouped((per_second(now.contents.bytes) / 1e6).round() as u64),
+            (Column::Spread, _) => format!("±{:.0}%", 100.0 * timing.shown_seconds().spread()),
+            (Column::SpeedUp, _) => match now.timings.iter().find(|one| one.threads.get() == 1) {
+                Some(one) => format!("{:.2}x", one.shown_seconds().median() / seconds),
+                None => "n/a".into(),
+            },
+            (Column::OtherSets, Some(against)) => {
+                rate(now.contents.sets as f64 / against.other_seconds.median())
+            }
+            (Column::Pairs, Some(against)) => against.seconds.0.len().to_string(),
+            (Column::OtherSets | Column::Pairs, None) => String::new(),
+            (Column::Ratio, _) => {
+                self.ratio(workload, timing).map(|ratio| ratio.to_string()).unwrap_or_default()
+            }
+        }
     }
 
     /// Lines about the whole: the flags, and how what it is compared with differs.
@@ -102,11 +168,18 @@ impl<'a> View<'a> {
     pub fn about(self, workload: usize) -> Vec<String> {
         let now = &self.now.workloads[workload];
         let WorkloadIdentity { bytes, sets, ref checksum, .. } = now.contents;
-        let runs = counted(now.timings[0].seconds.0.len() as u64, "run");
+        let mut method = format!("checksum {}", excerpt(checksum));
+        if self.now.against.is_none() {
+            method +=
+                &format!(", median of {}", counted(now.timings[0].seconds.0.len() as u64, "run"));
+        }
         let mut lines = vec![
             format!("{}: {}, {}", now.title(), size(bytes as f64), counted(sets, "set")),
-            format!("checksum {}, median of {runs}", excerpt(checksum)),
+            method,
         ];
+        if now.compressed {
+            lines.push(COMPRESSED.into());
+        }
         let before = self.baseline.map(|baseline| &baseline.workloads[workload]);
         if let Some(before) = before.filter(|before| before.contents.bytes != bytes) {
             let size = size(before.contents.bytes as f64);
