@@ -113,8 +113,11 @@ pub(crate) fn is_judge_file(path: &Path) -> bool {
 
 /// The file that has the answers to a judge's file, if there is one.
 pub(crate) fn answers_path(path: &Path) -> Option<PathBuf> {
-    let endings = ["ans", "out"].into_iter().filter(|_| is_judge_file(path));
-    endings.map(|ending| unpacked(path).with_extension(ending)).find(|answers| answers.exists())
+    if !is_judge_file(path) {
+        return None;
+    }
+    let paths = ["ans", "out"].map(|ending| unpacked(path).with_extension(ending));
+    paths.into_iter().find(|answers| answers.exists())
 }
 
 /// `path` without the endings of its format and its compression.

@@ -12,7 +12,10 @@ use crate::wording::excerpt;
 /// A negative one is a wrong answer, not a bad record. Any digits that are kept go to `stored`.
 #[inline(always)]
 pub(crate) fn read_expected(text: &[u8], stored: &mut Vec<u8>) -> Result<Cell, Fault> {
-    plain_expected(text, 0..text.len()).map_or_else(|| any_expected(text, stored), Ok)
+    match plain_expected(text, 0..text.len()) {
+        Some(plain) => Ok(plain),
+        None => any_expected(text, stored),
+    }
 }
 
 /// The usual case, where this `span` of `text` has bare digits that fit in 64 bits.

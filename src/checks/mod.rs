@@ -37,9 +37,10 @@ pub fn kernels_agree(text: &[u8], start: usize, gap: &[u8], variant: u8, most: u
     let numbers = if variant % 4 == 3 { Numbers::ZeroFilled } else { Numbers::Plain };
     let may_start =
         numbers.may_start(text, start) && !text[..start].last().is_some_and(u8::is_ascii_digit);
-    let Some(spelling) = Spelling::new(numbers, &[gap], blanks).filter(|_| may_start) else {
+    if !may_start {
         return;
-    };
+    }
+    let Some(spelling) = Spelling::new(numbers, &[gap], blanks) else { return };
     let read = |kernel: Kernel| {
         let mut tiles = vec![7; start % 3];
         let end = kernel.read_tiles(text, start, &spelling, most, &mut tiles)?;
@@ -79,14 +80,15 @@ pub fn indexes_agree(text: &[u8], start: usize, length: usize, separator: u8, mo
     let spelling = Spelling::plain(separator, Blanks::Spaces);
     let portable = |at: usize| {
         let mut tiles = Vec::new();
-        Numbers::Plain
-            .may_start(cut, at)
-            .then(|| Kernel::Portable.read_tiles(cut, at, &spelling, most, &mut tiles));
+        if Numbers::Plain.may_start(cut, at) {
+            Kernel::Portable.read_tiles(cut, at, &spelling, most, &mut tiles);
+        }
         // A list of an index stops before a number of ten digits.
         tiles.truncate(tiles.iter().take_while(|&&tile| tile < MAX_TILE).count());
-        let end = (!tiles.is_empty()).then(|| {
-            Kernel::Portable.read_tiles(cut, at, &spelling, tiles.len(), &mut Vec::new())
-        })??;
+        if tiles.is_empty() {
+            return None;
+        }
+        let end = Kernel::Portable.read_tiles(cut, at, &spelling, tiles.len(), &mut Vec::new())?;
         Some((tiles, end))
     };
     for kernel in Kernel::available().into_iter().skip(1) {

@@ -30,7 +30,10 @@ impl Identity {
     pub fn of_existing(_: &Path, metadata: &Metadata) -> Option<Self> {
         use std::os::unix::fs::{FileTypeExt, MetadataExt};
         let is_shared = metadata.file_type().is_char_device();
-        (!is_shared).then(|| Self::Node { device: metadata.dev(), inode: metadata.ino() })
+        if is_shared {
+            return None;
+        }
+        Some(Self::Node { device: metadata.dev(), inode: metadata.ino() })
     }
 
     /// The identity of a file that is known to exist.

@@ -38,7 +38,9 @@ pub(super) fn marks(
     for line in lines.filter_map(|line| serde_json::from_slice::<Line>(line).ok()) {
         let name = Path::new(&line.output);
         marks.extend(mark(OutputKind::Results, results, name));
-        if let Some(rejects) = rejects.filter(|_| line.rejected > 0) {
+        if let Some(rejects) = rejects
+            && line.rejected > 0
+        {
             marks.extend(mark(OutputKind::Rejects, rejects, &name.with_added_extension("jsonl")));
         }
     }

@@ -98,10 +98,10 @@ pub(super) fn validate(tiles: &[u32]) -> Result<(), BoardError> {
     let out_of_range = |tile: &u32| !(1..=MAX_TILE).contains(tile);
     // A fold has no early exit, so it vectorises.
     let any = tiles.iter().fold(false, |any, tile| any | out_of_range(tile));
-    match any.then(|| tiles.iter().position(out_of_range)).flatten() {
-        Some(position) => Err(BoardError::TileOutOfRange { position, value: tiles[position] }),
-        None => Ok(()),
+    if any && let Some(position) = tiles.iter().position(out_of_range) {
+        return Err(BoardError::TileOutOfRange { position, value: tiles[position] });
     }
+    Ok(())
 }
 
 pub(super) fn validate_start(tiles: &[u32], start: usize) -> Result<(), BoardError> {

@@ -30,7 +30,7 @@ impl Avx512 {
             && is_x86_feature_detected!("avx512vbmi")
             && is_x86_feature_detected!("avx512vbmi2")
             && is_x86_feature_detected!("lzcnt");
-        Avx2::detect().filter(|_| present).map(|avx2| Self { avx2 })
+        if present { Some(Self { avx2: Avx2::detect()? }) } else { None }
     }
 
     #[inline]

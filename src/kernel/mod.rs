@@ -120,9 +120,10 @@ impl Kernel {
             #[cfg(target_arch = "aarch64")]
             Self::Neon(neon) => two_pass::read_tiles(neon, text, start, spelling, most, tiles),
         };
-        end.filter(|_| {
-            !(matches!(spelling.numbers, Numbers::ZeroFilled) && tiles[first..].contains(&0))
-        })
+        if matches!(spelling.numbers, Numbers::ZeroFilled) && tiles[first..].contains(&0) {
+            return None;
+        }
+        end
     }
 
     /// Fills `index` from up to `length` bytes of `text` at `start`, which no digit may precede. A

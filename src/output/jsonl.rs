@@ -27,9 +27,10 @@ impl Encoder for Jsonl {
         let out = &mut encoded.text.bytes;
         let usual = self.table.usual_columns();
         let member_key = |heading: &Heading| key(&heading.output_name(&self.table.taken));
-        let has_members = !rows.batch.members.items.is_empty();
-        let member_keys: Vec<_> =
-            rows.batch.headings.iter().filter(|_| has_members).map(member_key).collect();
+        let mut member_keys = Vec::new();
+        if !rows.batch.members.items.is_empty() {
+            member_keys.extend(rows.batch.headings.iter().map(member_key));
+        }
         for row in 0..rows.batch.rows() {
             if usual > 0 {
                 write_usual(&rows, row, out);

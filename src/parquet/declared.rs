@@ -61,9 +61,12 @@ pub(super) struct ForeignType<'f> {
 impl<'f> ForeignType<'f> {
     /// The foreign types of a declared field, and of all the fields inside it.
     pub fn all_in(field: &'f Field) -> Vec<Self> {
-        let name = field.extension_type_name().filter(|_| Extension::of(field).is_none());
-        let details = field.extension_type_metadata().unwrap_or_default();
-        let mut all: Vec<_> = name.map(|name| Self { name, details }).into_iter().collect();
+        let mut all = Vec::new();
+        if let Some(name) = field.extension_type_name()
+            && Extension::of(field).is_none()
+        {
+            all.push(Self { name, details: field.extension_type_metadata().unwrap_or_default() });
+        }
         match field.data_type() {
             DataType::Struct(members) => {
                 all.extend(members.iter().flat_map(|member| Self::all_in(member)))

@@ -160,8 +160,10 @@ impl Footer {
         declared: &FieldRef,
         root: Option<usize>,
     ) -> Result<ColumnType> {
-        let leaf =
-            root.filter(|_| !field.data_type().is_nested()).map(|root| self.leaves[root].start);
+        let leaf = match root {
+            Some(root) if !field.data_type().is_nested() => Some(self.leaves[root].start),
+            _ => None,
+        };
         let chunks =
             || self.metadata.row_groups().iter().filter_map(|group| group.columns().get(leaf?));
         let has_only_nulls = |chunk: &ColumnChunkMetaData| {
@@ -178,7 +180,7 @@ impl Footer {
                 chunk.statistics().map(|known| [known.min_bytes_opt(), known.max_bytes_opt()]);
             bounds.into_iter().flatten().flatten().any(|bound| !is_missing(bound))
         };
-        let ordered = leaf.filter(|_| declared.dict_is_ordered() == Some(true));
+        let ordered = if declared.dict_is_ordered() == Some(true) { leaf } else { None };
         let ordered = self.filled_group_from(0).zip(ordered);
         let categories = |(group, leaf)| self.categories(group, leaf);
         Ok(ColumnType {

@@ -98,7 +98,10 @@ impl<'a> FileRun<'a> {
         on_event: impl FnMut(Event) + Send,
     ) -> Result<Self, Error> {
         let scoring = ScoreOptions {
-            format: options.format.map_or_else(|| Format::for_output(output), Ok)?,
+            format: match options.format {
+                Some(format) => format,
+                None => Format::for_output(output)?,
+            },
             compression: Compression::of_path(output),
             skip_bad: options.score.skip_bad || options.max_bad.is_some(),
             ..options.score.clone()
@@ -129,7 +132,7 @@ impl<'a> FileRun<'a> {
             .map_err(|error| self.results.failure(error))
             .and_then(|()| self.summary.scored.require_few_bad(self.options.max_bad, ""));
         let has_verdict = outcome.as_ref().err().is_none_or(Error::is_about_data);
-        self.has_succeeded = has_verdict.then_some(outcome.is_ok());
+        self.has_succeeded = if has_verdict { Some(outcome.is_ok()) } else { None };
         let needs_all = self.scoring.check && !self.options.allow_unchecked;
         self.summary.failed_check = self.summary.scored.failed_check(needs_all, "the rows");
         outcome

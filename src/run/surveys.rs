@@ -118,12 +118,13 @@ impl Findings {
         depth: Depth,
     ) -> ReadSettings {
         let mut footers = self.clone();
-        let inputs = inputs.iter_mut().filter(|_| depth == Depth::Types);
-        for input in inputs.filter(|input| input.is_parquet(settings)) {
-            if let Some(preview) = input.preview(settings, Depth::Format, &mut || {}) {
-                footers.add(preview);
+        if depth == Depth::Types {
+            for input in inputs.iter_mut().filter(|input| input.is_parquet(settings)) {
+                if let Some(preview) = input.preview(settings, Depth::Format, &mut || {}) {
+                    footers.add(preview);
+                }
+                input.close();
             }
-            input.close();
         }
         ReadSettings { stored_types: stored_types(footers.survey()), ..settings.clone() }
     }

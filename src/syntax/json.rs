@@ -107,7 +107,10 @@ pub(crate) fn members(text: &[u8], start: usize) -> impl Iterator<Item = (Cow<'_
             None => after(b'{', start)?,
             Some(value) => after(b',', value_end(text, value)?)?,
         };
-        let key_end = value_end(text, key).filter(|_| text[key] == b'"')?;
+        if text.get(key) != Some(&b'"') {
+            return None;
+        }
+        let key_end = value_end(text, key)?;
         let value = *last_value.insert(after(b':', key_end)?);
         // A key with half a surrogate pair stands for no text, as one with invalid bytes does.
         let no_text = || [b"\xFF", &text[key + 1..key_end - 1]].concat().into();

@@ -70,5 +70,7 @@ pub(crate) fn escaped_delimiter(line: &[u8], style: Style) -> Option<&[u8]> {
     let is_open =
         |cell: &&[u8]| cell.iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
     let mut cells = line_cells(line, style).map(|cell| cell.plain);
-    cells.find(is_open).filter(|_| cells.next().is_some())
+    let open = cells.find(is_open)?;
+    // No delimiter follows the last cell, so its backslash escapes none.
+    if cells.next().is_some() { Some(open) } else { None }
 }

@@ -114,7 +114,8 @@ mod tests {
             for (place, stray) in (0..16).zip(b"/:\xFF ".iter().cycle()) {
                 let mut spoilt = text;
                 spoilt[place] = *stray;
-                assert_eq!(last_digits(spoilt, length), wanted.filter(|_| place < 16 - length));
+                let wanted = if place < 16 - length { wanted } else { None };
+                assert_eq!(last_digits(spoilt, length), wanted);
             }
         }
     }

@@ -36,8 +36,11 @@ fn run_examples(text: &str) -> (Folder, usize) {
             folder.run(&format!("python3 - <<'END'\n{block}END")).exits(0);
             count += 1;
         }
+        if !kind.starts_with("console") {
+            continue;
+        }
         let block = format!("\n{block}");
-        for example in block.split("\n$ ").skip(1).filter(|_| kind.starts_with("console")) {
+        for example in block.split("\n$ ").skip(1) {
             let (command, printed) = example.split_once('\n').unwrap_or((example, ""));
             let Run { code, out, .. } = folder.run(&format!("exec 2>&1; {command}"));
             if kind == "console timed" {

@@ -220,6 +220,17 @@ impl Dice {
         self.below(100) < percent
     }
 
+    /// Each of the `choices` has this chance in `percent` to be among them.
+    pub fn some_of<T>(&mut self, choices: impl IntoIterator<Item = T>, percent: u32) -> Vec<T> {
+        let mut chosen = Vec::new();
+        for choice in choices {
+            if self.chance(percent) {
+                chosen.push(choice);
+            }
+        }
+        chosen
+    }
+
     pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len() as u32) as usize]
     }

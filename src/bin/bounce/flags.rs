@@ -222,7 +222,11 @@ impl OutputFlags {
     }
 
     pub fn format(&self) -> Result<Format, Exit> {
-        match self.to.map_or_else(|| Format::for_output(self.path()), Ok)? {
+        let format = match self.to {
+            Some(format) => format,
+            None => Format::for_output(self.path())?,
+        };
+        match format {
             Format::Parquet if is_standard(self.path()) && std::io::stdout().is_terminal() => {
                 Err(Exit::Usage("Parquet is not text, so name a file for it with -o".into()))
             }

@@ -25,7 +25,8 @@ impl UnsniffedText<'_> {
         reserve: Reserve,
     ) -> Result<Guess<Layout>, NoLayout> {
         if std::mem::take(&mut self.is_paused) {
-            self.source.wait(self.note_at.filter(|_| self.served == 0 && !self.text().is_empty()));
+            let is_holding_back = self.served == 0 && !self.text().is_empty();
+            self.source.wait(if is_holding_back { self.note_at } else { None });
         }
         self.stop = Stop::Full;
         self.skip_lines(settings, reserve)?;
@@ -95,7 +96,10 @@ impl UnsniffedText<'_> {
         let guess = layout::guess(&opening, &settings.hints(&self.label))?;
         let rules = self.label.rules(&settings.rules);
         let missing = missing_key(&opening.text[guess.body..], &guess.layout, &rules);
-        missing.map_or(Ok(guess), |what| Err(At { offset: 0, what }))
+        match missing {
+            Some(what) => Err(At { offset: 0, what }),
+            None => Ok(guess),
+        }
     }
 
     /// As [`Self::read_up_to`], after waiting for a pipe that has paused.

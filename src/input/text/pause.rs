@@ -34,7 +34,9 @@ impl<'a> UnsniffedText<'a> {
             Some(_) => Some(checked?),
             None => checked.ok().filter(|traits| !traits.allows_points),
         };
-        if let Some(traits) = traits.filter(|_| ready > self.served) {
+        if let Some(traits) = traits
+            && ready > self.served
+        {
             context.status.has_single_tiles = traits.has_single_tiles;
             if self.served == 0 {
                 context.status.opened = Some(self.opened(&JSONL, None));

@@ -168,7 +168,10 @@ impl Decoder {
     fn read(&mut self, count: usize) -> Result<Roots> {
         let mut roots = Roots::new();
         if !self.others.is_empty() {
-            let reader = self.reader.take().map_or_else(|| self.new_reader(), Ok)?;
+            let reader = match self.reader.take() {
+                Some(reader) => reader,
+                None => self.new_reader()?,
+            };
             let reader = self.reader.insert(reader);
             let rows =
                 reader.next().unwrap_or_else(|| Ok(RecordBatch::new_empty(reader.schema())))?;

@@ -279,8 +279,10 @@ impl<'a> Reader<'a> for GroupReader {
         let most_tiles =
             if first < settings.skip_lines { usize::MAX } else { limit / size_of::<u32>() };
         let rows = footer.file.decode(|| {
-            let new = || Decoder::new(footer, &file.leaves, group);
-            let decoder = self.decoder.take().map_or_else(new, Ok)?;
+            let decoder = match self.decoder.take() {
+                Some(decoder) => decoder,
+                None => Decoder::new(footer, &file.leaves, group)?,
+            };
             self.decoder.insert(decoder).next(most_tiles as u64)
         })?;
         let Some(mut rows) = rows else {

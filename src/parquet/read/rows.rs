@@ -46,7 +46,10 @@ impl DecodedRows {
             let inner = outer.as_struct_opt().and_then(|outer| outer.column_by_name(field.name()));
             let inner = inner.ok_or_else(missing)?;
             let hide = |nulls: &NullBuffer| nullif(inner, &BooleanArray::new(!nulls.inner(), None));
-            outer.nulls().map_or_else(|| Ok(inner.clone()), hide)
+            match outer.nulls() {
+                Some(nulls) => hide(nulls),
+                None => Ok(inner.clone()),
+            }
         })
     }
 }

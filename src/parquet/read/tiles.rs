@@ -84,7 +84,9 @@ impl Tiles {
         };
         out.push(b'[');
         for (index, (items, place)) in items.enumerate() {
-            out.extend((index > 0).then_some(b','));
+            if index > 0 {
+                out.push(b',');
+            }
             items.write_json(place, out);
         }
         out.push(b']');

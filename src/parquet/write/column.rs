@@ -70,7 +70,7 @@ impl OutputColumn {
 
     /// The column of an input that it takes its values from, if that input has one.
     pub fn source<'t>(&self, types: &'t ParquetTypes) -> Option<&'t ColumnType> {
-        types.column(self.key.as_deref()).filter(|_| self.evidence.is_some())
+        if self.evidence.is_some() { types.column(self.key.as_deref()) } else { None }
     }
 
     /// Whether a record's number can stand in for a missing value.

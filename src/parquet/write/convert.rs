@@ -40,7 +40,10 @@ pub(super) fn converted(array: &ArrayRef, from: &Field, to: &Field) -> Option<Ar
         _ if Extension::of(from) == Some(Extension::Int96) => {
             let microseconds = |bytes: Option<&[u8]>| {
                 let Some((seconds, nanoseconds)) = bytes.map(int96_time) else { return Some(None) };
-                let whole = seconds.checked_mul(1_000_000).filter(|_| nanoseconds % 1000 == 0)?;
+                if nanoseconds % 1000 != 0 {
+                    return None;
+                }
+                let whole = seconds.checked_mul(1_000_000)?;
                 whole.checked_add((nanoseconds / 1000).into()).map(Some)
             };
             let times: Option<TimestampMicrosecondArray> =

@@ -159,8 +159,10 @@ impl Evidence {
         let mut given = stored().chain(with_files(json, json_files)).map(|(field, _)| field);
         let first = given.find(|field| {
             field.data_type().is_primitive() || *field.data_type() == DataType::Boolean
-        });
-        let first = first.filter(|_| *settled.data_type() == DataType::Utf8View)?;
+        })?;
+        if *settled.data_type() != DataType::Utf8View {
+            return None;
+        }
         let if_other = |(field, file): (Field, _)| {
             joined(&[&first, &field], false).is_none_or(|both| is_json(&both)).then_some(file)
         };

@@ -27,7 +27,8 @@ use crate::wording::{excerpt, printable};
 pub(crate) fn stored_types(survey: &Survey) -> Option<Arc<dyn StoredTypes>> {
     let keys = survey.fields.keys().map(|key| Some(key.as_str())).chain([None]);
     let with_type = |key: Option<&str>| {
-        Some((key.map(String::from), stored_type(&deciding_parts(survey, key), "").ok()??.joined))
+        let Ok(Some(stored)) = stored_type(&deciding_parts(survey, key), "") else { return None };
+        Some((key.map(String::from), stored.joined))
     };
     let types: HashMap<_, _> = keys.filter_map(with_type).collect();
     (!types.is_empty()).then(|| Arc::new(types) as _)
@@ -190,8 +191,8 @@ impl InputField<'_> {
         }
         // An id is built if numbers may have to fill its gaps.
         let may_copy = self.key.is_some() || !column.holds_numbers();
-        let mut copyable = types.iter().filter(|_| may_copy);
-        let copies = copyable.find(|theirs| theirs.get_basic_info().repetition() == repetition);
+        let repeats_alike = |theirs: &&&TypePtr| theirs.get_basic_info().repetition() == repetition;
+        let copies = if may_copy { types.iter().find(repeats_alike) } else { None };
         let copies_all = is_in_all
             && types.iter().all(|theirs| copies.is_some_and(|copies| stored_alike(copies, theirs)));
         if copies_all || storage(&ours) == storage(&column.stored) {
@@ -242,7 +243,7 @@ impl InputField<'_> {
             ParquetTypes::all_in(self.survey).filter_map(|(_, types)| types.column(self.key));
         let mut orders = parts.filter(|part| !part.decoded.data_type().is_null()).map(|part| {
             let is_copied = part.stored.as_ref().is_some_and(|stored| column.is_copy_of(stored));
-            part.ordered_categories.as_ref().filter(|_| is_copied)
+            if is_copied { part.ordered_categories.as_ref() } else { None }
         });
         let first = orders.next().flatten();
         first.is_some() && orders.all(|order| order == first) && !self.survey.has_text

@@ -106,7 +106,10 @@ fn each<'f, T>(fields: &[&'f Field], part: impl Fn(&'f DataType) -> Option<T>) -
 fn nested(fields: &[&Field], allows_json: bool) -> Option<DataType> {
     let first = fields[0].data_type();
     let with_fields = || {
-        each(fields, |kind| fields_in(kind).filter(|_| discriminant(kind) == discriminant(first)))
+        each(
+            fields,
+            |kind| if discriminant(kind) == discriminant(first) { fields_in(kind) } else { None },
+        )
     };
     match first {
         // Members are matched by name, and one that some struct lacks is null there.

@@ -30,7 +30,10 @@ impl EarlierTable {
             _ => (header(file, path, options).unwrap_or_default(), None),
         };
         let is_ours = names.iter().take(USUAL.len()).eq(USUAL.map(|(name, _)| name));
-        Ok(is_ours.then(|| Self { path: path.to_owned(), names, types }))
+        if !is_ours {
+            return Ok(None);
+        }
+        Ok(Some(Self { path: path.to_owned(), names, types }))
     }
 
     /// The column names and types, as they were described when the table was settled.

@@ -37,7 +37,8 @@ impl RunFingerprint {
 
     /// What a `mark` holds as its work, given the states of the input and of any rejects.
     pub fn hash(&self, target: &Target, input: u64, rejects: Option<u64>, mark: &Mark) -> u64 {
-        let name = (self.shows_input || rejects.is_some()).then_some(target.input.path.as_os_str());
+        let shows_name = self.shows_input || rejects.is_some();
+        let name = if shows_name { Some(target.input.path.as_os_str()) } else { None };
         let counts = [mark.scored, mark.rejected, mark.checked, mark.mismatched];
         unstable_hash((self.hash, input, rejects, name, counts))
     }
@@ -54,7 +55,7 @@ impl RunFingerprint {
             && mark.input.path == target.place.path
             && ledger.is_durable(&mark)
             && mark.work == self.hash(target, input, rejects, &mark);
-        holds.then_some(mark)
+        if holds { Some(mark) } else { None }
     }
 }
 
@@ -81,6 +82,6 @@ pub(super) fn with_counts(summary: &Summary) -> Mark {
 pub(super) fn counts(mark: &Mark, kept: usize) -> Summary {
     let Mark { scored, rejected, checked, mismatched, lacking, .. } = *mark;
     let is_had = |bit| lacking.checked_shr(bit as u32).is_none_or(|bits| bits & 1 == 0);
-    let has_kept = (0..kept).filter(|_| scored > 0).map(is_had).collect();
+    let has_kept = if scored > 0 { (0..kept).map(is_had).collect() } else { Vec::new() };
     Summary { scored, rejected, checked, mismatched, has_kept, ..Summary::default() }
 }

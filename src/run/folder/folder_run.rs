@@ -140,7 +140,7 @@ impl<'a> FolderRun<'a> {
         // An input that has failed may have widened the table, and may be gone tomorrow.
         let is_clean =
             settler.kept.is_empty() && (is_extended || self.unfinished().next().is_none());
-        self.context.ledger.set_table_basis(is_clean.then(|| self.basis()))
+        self.context.ledger.set_table_basis(if is_clean { Some(self.basis()) } else { None })
     }
 
     /// Hash of the finished inputs, and of the tables of their results.

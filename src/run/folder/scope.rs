@@ -96,7 +96,7 @@ impl InputScopes {
     pub fn of(inputs: &DataSet, output: &Path) -> Result<Self, Error> {
         let real_output = real_path(output).map_err(Error::file("write", output))?;
         let has_links = seen_from(output, &real_output) != Path::new("");
-        let as_named = has_links.then(|| InputScope::of(inputs, output));
+        let as_named = if has_links { Some(InputScope::of(inputs, output)) } else { None };
         Ok(Self { real: InputScope::of(inputs, &real_output), as_named })
     }
 

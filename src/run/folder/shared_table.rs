@@ -63,12 +63,17 @@ impl TableSettler<'_> {
         targets: &[&Target],
         reading: Reading,
     ) -> Option<SharedTable> {
-        let finished = match finished {
-            Some(path) => Some(EarlierTable::read(path, &self.file).ok()??),
+        let finished = match finished.map(|path| EarlierTable::read(path, &self.file)) {
+            Some(Ok(Some(table))) => Some(table),
+            // Results that cannot be read, or that are not ours, have no table to extend.
+            Some(_) => return None,
             None => None,
         };
         let table = self.settle(&self.findings(finished.as_ref(), targets, reading)).ok()?;
-        finished.is_none_or(|finished| table.is_that_of(&finished)).then_some(table)
+        if finished.is_some_and(|finished| !table.is_that_of(&finished)) {
+            return None;
+        }
+        Some(table)
     }
 
     /// The table that holds every record of the `targets`. If it has the same columns as the

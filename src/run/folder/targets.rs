@@ -59,7 +59,11 @@ pub(super) fn targets<'a>(
     };
     let target = |(number, (input, place)): (_, (&'a DataFile, _))| {
         let DataFile { path, relative, .. } = input;
-        let format = options.format.or(is_judge_file(relative).then_some(Format::Csv));
+        let format = match options.format {
+            // A judge's format can only be read.
+            None if is_judge_file(relative) => Some(Format::Csv),
+            format => format,
+        };
         let name = format.map_or_else(|| relative.clone(), |format| with_format(relative, format));
         let renamed = with_partitions_renamed(&name, &taken_names);
         let results =

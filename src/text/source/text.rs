@@ -79,7 +79,8 @@ impl<'a> Source<'a> {
 
     /// Fails if the input is a file that has been written to since it was opened.
     pub(super) fn check_unchanged(&self) -> Result<(), Error> {
-        self.file.as_ref().map_or(Ok(()), |file| file.check_unchanged(&self.name))
+        let Some(file) = &self.file else { return Ok(()) };
+        file.check_unchanged(&self.name)
     }
 
     /// Blocks until a paused pipe has sent more, or until the deadline. Only the oldest task of a
@@ -121,7 +122,10 @@ impl<'a> Source<'a> {
 
     /// Says why reading stopped with [`Stop::Failed`].
     pub fn take_failure(&mut self) -> Result<(), Error> {
-        self.failure.take().map_or(Ok(()), Err)
+        match self.failure.take() {
+            Some(failure) => Err(failure),
+            None => Ok(()),
+        }
     }
 
     /// Fills `buffer` unless the input stops first, so that nothing depends on how reads are

@@ -8,7 +8,7 @@ const FIELDS: [&str; 3] = ["team", "weight", "note"];
 
 /// A file of a few records, with some of the fields.
 fn random_file(dice: &mut Dice) -> (String, String) {
-    let fields: Vec<_> = FIELDS.into_iter().filter(|_| dice.below(3) == 0).collect();
+    let fields = dice.some_of(FIELDS, 33);
     let is_csv = dice.below(2) == 0;
     let mut text = String::new();
     if is_csv {

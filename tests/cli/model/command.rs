@@ -73,8 +73,10 @@ impl Command {
             keep.retain(|&name| name != "score" && !(has_source && name == "line"));
         }
         let mut others = format!("--threads {}", 1 + dice.below(4));
-        for flag in ["--quiet", "--decimal-scores"].into_iter().filter(|_| dice.chance(30)) {
-            others += &format!(" {flag}");
+        for flag in ["--quiet", "--decimal-scores"] {
+            if dice.chance(30) {
+                others += &format!(" {flag}");
+            }
         }
         let stale = if is_folder { dice.pick(&[None, Some("keep"), Some("delete")]) } else { None };
         Self {
@@ -143,11 +145,11 @@ impl Command {
             Output::File => Some(format!("--output {}", self.output_file())),
             Output::Folder => Some("--output out/".into()),
         });
-        words.extend(
-            self.format
-                .filter(|_| self.output != Output::File)
-                .map(|format| format!("--to {format}")),
-        );
+        if let Some(format) = self.format
+            && self.output != Output::File
+        {
+            words.push(format!("--to {format}"));
+        }
         words.extend(self.check.map(|which| format!("--check={which}")));
         words.extend(self.max_bad.map(|most| format!("--max-bad {most}")));
         words.extend(self.keep.iter().map(|name| format!("--keep {name}")));

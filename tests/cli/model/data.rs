@@ -245,7 +245,7 @@ impl Part {
         let is_required = style.id != "id";
         let mut names = Vec::new();
         names.extend((is_required || dice.chance(70)).then_some(style.id));
-        names.extend(FIELDS.into_iter().filter(|_| dice.chance(25)));
+        names.extend(dice.some_of(FIELDS, 25));
         names.extend((is_required && dice.chance(30)).then_some("id"));
         names.extend((is_required || dice.chance(80)).then_some(style.expected));
         match self.layout {

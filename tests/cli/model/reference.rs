@@ -185,8 +185,8 @@ impl Reading<'_> {
         let field = |value: &Value| {
             if value.is_null() { Field::Typed(Value::Null) } else { Field::Cell(value.clone()) }
         };
-        let fields = self.part.folder_fields.iter().filter(|_| !self.command.reads_pipe);
-        fields.map(move |(key, value)| (*key, field(value)))
+        let fields = if self.command.reads_pipe { &[] } else { &self.part.folder_fields[..] };
+        fields.iter().map(move |(key, value)| (*key, field(value)))
     }
 
     fn folder_field(&self, name: &str) -> Option<Field> {
@@ -247,10 +247,10 @@ impl Reading<'_> {
         }
         if command.keeps_all {
             // A folder of results has the `key=value` names in its own paths.
-            let folders = self
-                .folder_fields()
-                .map(|(key, _)| key)
-                .filter(|_| command.output != Output::Folder);
+            let mut folders = Vec::new();
+            if command.output != Output::Folder {
+                folders.extend(self.folder_fields().map(|(key, _)| key));
+            }
             for name in record.fields.iter().map(|(name, _)| name.as_str()).chain(folders) {
                 if name != style.id && !(name == style.expected && command.check.is_some()) {
                     row.insert(output_name(name, command), self.field(name).unwrap());

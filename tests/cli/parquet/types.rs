@@ -205,7 +205,7 @@ fn random_value(kind: u32, dice: &mut Dice) -> Value {
         3 => json!(dice.pick(&["", "5", "null", "é\"\n", "[1]"])),
         4 | 5 => (0..dice.below(4)).map(|_| random_value(inner, dice)).collect(),
         _ => {
-            let keys: Vec<_> = (0..3).filter(|_| dice.below(4) > 0).collect();
+            let keys = dice.some_of(0..3, 75);
             keys.into_iter()
                 .map(|key| (format!("k{key}"), random_value(inner / (key + 1), dice)))
                 .collect()
@@ -237,7 +237,7 @@ fn random_fields_come_back_from_parquet() {
         for id in 0..1 + dice.below(250) {
             if id == 0 || dice.below(40) == 0 {
                 kinds[dice.below(4) as usize] =
-                    Some(dice.below(4096)).filter(|_| dice.below(5) > 0);
+                    if dice.chance(80) { Some(dice.below(4096)) } else { None };
             }
             let mut record = json!({"id": id, "tiles": [2, 4]});
             for (field, kind) in kinds.iter().enumerate() {

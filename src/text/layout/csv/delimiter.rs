@@ -70,7 +70,9 @@ impl BareBytes {
     pub fn of(text: &[u8], quoting: Quoting) -> Self {
         let mut bare = Self { counts: [0; 256], rows: 0, open_brackets: 0, last: b'\n', gap: None };
         let mut at = 0;
-        while let Some(&byte) = text.get(at).filter(|_| bare.rows < OPENING_ROWS) {
+        while bare.rows < OPENING_ROWS
+            && let Some(&byte) = text.get(at)
+        {
             at += 1;
             if byte == b' ' || byte == b'\t' {
                 bare.gap = if bare.gap == Some(b'\t') { bare.gap } else { Some(byte) };
@@ -113,7 +115,9 @@ impl BareBytes {
         if self.open_brackets == 0 {
             if DELIMITERS.contains(&byte) {
                 self.counts[usize::from(byte)] += 1;
-            } else if let Some(gap) = self.gap.filter(|_| !self.starts_cell()) {
+            } else if let Some(gap) = self.gap
+                && !self.starts_cell()
+            {
                 // White space counts only between two cells' own text, not beside a delimiter.
                 self.counts[usize::from(gap)] += 1;
             }

@@ -234,7 +234,7 @@ fn divide<'a>(
 /// The one delimiter in the first row, if that row is a header.
 fn delimiter_of_header(rows: OpeningRows, hints: &Hints) -> Option<u8> {
     let first = OpeningRows { text: &rows.text[..rows.iter().next()?.next], ..rows };
-    let delimiter = delimiter::strongest(first, &DELIMITERS).ok()??;
+    let Ok(Some(delimiter)) = delimiter::strongest(first, &DELIMITERS) else { return None };
     let row = first.under(delimiter).iter().next()?;
     (hints.columns.is_none() && is_other_header(&row, &hints.wanted)).then_some(delimiter)
 }

@@ -78,7 +78,7 @@ pub(super) fn numbers_as_header(rows: &[OpeningRow], line: u64) -> Option<Doubt>
 /// The first of a row's numbers and how many it has, if there are several that count up by one.
 fn counted_numbers(row: &OpeningRow) -> Option<(u64, usize)> {
     let mut numbers = row.cells.iter().filter(|cell| is_number(cell)).map(whole_number);
-    let start = numbers.next()??;
+    let start = numbers.next().flatten()?;
     let mut count = 1;
     for number in numbers {
         if number? != start.checked_add(count as u64)? {

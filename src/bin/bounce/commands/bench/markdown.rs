@@ -40,7 +40,9 @@ fn notes(view: View) -> Vec<String> {
 fn escaped(text: &str) -> String {
     let mut escaped = String::new();
     for character in text.chars() {
-        escaped.extend(r"\`*_[]<>|&~$#".contains(character).then_some('\\'));
+        if r"\`*_[]<>|&~$#".contains(character) {
+            escaped.push('\\');
+        }
         escaped.push(character);
     }
     escaped

@@ -111,9 +111,10 @@ mod tests {
             for pairs in 1..=looks[looks.len() - 1] {
                 let padded = [&[0.0], &chances[..], &[0.0]].concat();
                 chances = padded.windows(2).map(|two| two[0].midpoint(two[1])).collect();
-                for (below, chance) in
-                    chances.iter_mut().enumerate().filter(|_| looks.contains(&pairs))
-                {
+                if !looks.contains(&pairs) {
+                    continue;
+                }
+                for (below, chance) in chances.iter_mut().enumerate() {
                     let ratios = [vec![0.5; below], vec![2.0; pairs - below]].concat();
                     if compare(&ratios, Some(1.0)).verdict != Verdict::Undecided {
                         wrong += std::mem::take(chance);

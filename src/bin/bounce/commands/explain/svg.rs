@@ -110,9 +110,12 @@ impl Canvas {
         let leaving = format!("leaves with {}", grouped(story.play.score));
         self.text([exit, bottom + 20.0], anchor, INK, 12, leaving);
         self.label(start, story.play.direction == Direction::Right, "start");
-        for (point, leg) in bounces.iter().filter(|_| count <= 12) {
-            self.dot(*point, 4.0, INK, ODD);
-            self.label(*point, leg.direction == Direction::Left, grouped(leg.score));
+        // On a longer board, the labels would run into each other.
+        if count <= 12 {
+            for (point, leg) in &bounces {
+                self.dot(*point, 4.0, INK, ODD);
+                self.label(*point, leg.direction == Direction::Left, grouped(leg.score));
+            }
         }
     }
 
@@ -144,8 +147,10 @@ impl Canvas {
             let points: Vec<_> =
                 peaks.map(|&(score, start)| [self.centre(start), y(score)]).collect();
             self.line(points.iter().copied(), colour, 2.0, dashes);
-            for &point in points.iter().filter(|_| count <= 40) {
-                self.dot(point, 3.0, colour, colour);
+            if count <= 40 {
+                for &point in &points {
+                    self.dot(point, 3.0, colour, colour);
+                }
             }
             self.line([[legend, top - 28.0], [legend + 26.0, top - 28.0]], colour, 2.0, dashes);
             let facing = format!("facing {direction}");

@@ -51,12 +51,12 @@ Examples:
 
 /// Only this command can write to a folder.
 fn describe_output(flag: clap::Arg) -> clap::Arg {
-    match flag.get_help().filter(|_| flag.get_id() == "output") {
-        Some(help) => {
+    match flag.get_help() {
+        Some(help) if flag.get_id() == "output" => {
             let help = format!("{help}; FOLDER/ gets one file for each input");
             flag.help(help)
         }
-        None => flag,
+        _ => flag,
     }
 }
 

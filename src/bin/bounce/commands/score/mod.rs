@@ -29,7 +29,10 @@ pub(crate) fn run(args: Args) -> Result<(), Exit> {
 
 /// What to do instead, if the names of the `files` are the tiles of a board.
 fn hint_for_tiles(files: &[PathBuf]) -> Option<String> {
-    let words = files.iter().map(|file| file.to_str().filter(|_| !file.exists()));
+    if files.iter().any(|file| file.exists()) {
+        return None;
+    }
+    let words = files.iter().map(|file| file.to_str());
     let tiles =
         parse_board(&words.collect::<Option<Vec<_>>>()?.join(" "), &Default::default()).ok()?;
     let tiles: Vec<_> = tiles.iter().map(u32::to_string).collect();

@@ -64,5 +64,5 @@ fn parent_and_group(process: Pid) -> Option<[Pid; 2]> {
     // They follow the name, which may hold anything, and the state.
     let after_name = str::from_utf8(stat.rsplit(|&byte| byte == b')').next()?).ok()?;
     let mut ids = after_name.split_whitespace().skip(1).map(|id| pid(id.parse().ok()?));
-    Some([ids.next()??, ids.next()??])
+    Some([ids.next().flatten()?, ids.next().flatten()?])
 }

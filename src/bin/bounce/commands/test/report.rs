@@ -103,9 +103,10 @@ fn overflow(score: u128, answer: i128) -> Option<&'static str> {
         return Some("That is the right score wrapped to 32 bits, so use 64-bit integers.");
     }
     // A play whose sum has wrapped may also lose to another, whose score is then the answer.
-    i32::try_from(score)
-        .is_err()
-        .then_some("The right score is too large for 32 bits, so a sum may have overflowed.")
+    if i32::try_from(score).is_err() {
+        return Some("The right score is too large for 32 bits, so a sum may have overflowed.");
+    }
+    None
 }
 
 /// A hint if the wrong `answer` is the score of a play that is not the best.
