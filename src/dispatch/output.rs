@@ -40,7 +40,10 @@ impl Columns {
                     crate::parquet::FileTypes::settle(&table, &mut schema, options, survey)?;
                 Some(Arc::new(types) as _)
             }
-            _ => None,
+            #[cfg(not(feature = "parquet"))]
+            Format::Parquet => unreachable!("the check refuses Parquet in this build"),
+            Format::Judge => unreachable!("the check refuses a format that is only read"),
+            Format::Csv | Format::Tsv | Format::Jsonl => None,
         };
         Ok(Self { table: Arc::new(table), schema: Arc::new(schema), types })
     }
@@ -69,7 +72,10 @@ impl Columns {
             (Some(types), _) => Arc::clone(types).encoder(options, survey)?,
             (None, Format::Jsonl) => Box::new(Jsonl::new(table)),
             (None, Format::Tsv) => Box::new(Delimited { table, delimiter: b'\t', guard }),
-            (None, _) => Box::new(Delimited { table, delimiter: b',', guard }),
+            (None, Format::Csv) => Box::new(Delimited { table, delimiter: b',', guard }),
+            (None, format @ (Format::Parquet | Format::Judge)) => {
+                unreachable!("the columns were not settled for {format}")
+            }
         })
     }
 }

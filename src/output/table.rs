@@ -25,6 +25,17 @@ pub(crate) enum Content {
     Tile(usize),
 }
 
+impl Content {
+    /// Whether its value may be made from the tiles.
+    fn needs_tiles(self) -> bool {
+        use Content::*;
+        match self {
+            Kept(_) | Tiles | Tile(_) => true,
+            Id | Number | Score | Start | Direction | Expected | Match | File | Line => false,
+        }
+    }
+}
+
 /// The columns that all results start with.
 pub(crate) const USUAL: [(&str, Content); 4] = [
     ("id", Content::Id),
@@ -53,6 +64,11 @@ impl Table {
     /// of their cells would slow the writers of text.
     pub fn usual_columns(&self) -> usize {
         if self.contents.starts_with(&USUAL.map(|(_, content)| content)) { USUAL.len() } else { 0 }
+    }
+
+    /// Whether a batch must keep its tiles until it has been encoded.
+    pub fn needs_tiles(&self) -> bool {
+        self.contents.iter().any(|content| content.needs_tiles())
     }
 
     /// Whether it shows something of `batch` that depends on all the batches before it.

@@ -10,7 +10,7 @@ use arrow_schema::FieldRef;
 use super::footer::{Footer, PANDAS_KEY};
 use super::types::ColumnType;
 use crate::batch::{Batch, StoredRows};
-use crate::input::Survey;
+use crate::input::{StoredColumns, Survey};
 
 /// What an output needs to know of a Parquet input before the run.
 #[derive(Clone, PartialEq)]
@@ -28,8 +28,11 @@ pub(crate) struct ParquetTypes {
 impl ParquetTypes {
     /// The Parquet inputs of a `survey`, each with its name.
     pub fn all_in(survey: &Survey) -> impl Iterator<Item = (&str, &Self)> {
-        let parts = survey.parts.iter();
-        parts.filter_map(|(file, types)| Some((&**file, (&**types as &dyn Any).downcast_ref()?)))
+        survey.parts.iter().map(|(file, types)| (&**file, Self::of(&**types)))
+    }
+
+    pub fn of(stored: &dyn StoredColumns) -> &Self {
+        (stored as &dyn Any).downcast_ref().expect("only Parquet's reader stores columns")
     }
 
     /// The field with this key, or else the id.
@@ -76,7 +79,8 @@ impl StoredRows for ParquetRows {
 
 impl ParquetRows {
     pub fn of(batch: &Batch) -> Option<&Self> {
-        (batch.stored.as_deref()? as &dyn Any).downcast_ref()
+        let stored: &dyn Any = batch.stored.as_deref()?;
+        Some(stored.downcast_ref().expect("only Parquet's reader stores rows"))
     }
 
     /// A file's first rows stand for its footer and its descriptor, so that few files wait open.

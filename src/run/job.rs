@@ -100,11 +100,9 @@ impl<'s, 'i> Job for ScoreJob<'_, 's, 'i> {
         if !needs_total {
             make_product(plan, scored, Position::default());
         }
-        let is_done_with_tiles = match &plan.product {
-            Product::Sets => false,
-            _ => !needs_total || plan.schema.columns.is_empty() && !plan.schema.is_open,
-        };
-        if is_done_with_tiles {
+        let is_needed_later =
+            matches!(plan.product, Product::Sets) || needs_total && needs_tiles(plan);
+        if !is_needed_later {
             swap(&mut scored.batch.tiles.items, &mut scratch.tiles);
         }
         Worked { share: scored.share(), needs_total }
@@ -152,6 +150,12 @@ fn needs_position(plan: &Plan, scored: &ScoredBatch) -> bool {
     plan.rejects.is_some() && !scored.batch.bad.is_empty()
         || !scored.plays.is_empty()
             && plan.encoding().is_some_and(|encoding| encoding.table.needs_position(&scored.batch))
+}
+
+/// Whether the product is made from the tiles, and not only from their plays.
+fn needs_tiles(plan: &Plan) -> bool {
+    let keeps_fields = plan.schema.is_open || !plan.schema.columns.is_empty();
+    keeps_fields || plan.encoding().is_some_and(|encoding| encoding.table.needs_tiles())
 }
 
 fn make_product(plan: &Plan, scored: &mut ScoredBatch, before: Position) {

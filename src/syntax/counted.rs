@@ -78,8 +78,9 @@ fn sets_end_with_their_last_tile_across_any_white_space() {
         ends.push(text.len());
         text.push('\n');
     }
-    assert_eq!(
-        super::framing::Framing::CountedSets.boundaries(text.as_bytes()).collect::<Vec<_>>(),
-        ends
-    );
+    let mut start = 0;
+    for end in ends {
+        assert_eq!(SetEnds::default().next(&text.as_bytes()[start..]), Some(end - start));
+        start = end;
+    }
 }

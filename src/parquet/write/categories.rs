@@ -7,23 +7,24 @@
 use parquet::basic::PageType;
 use parquet::column::page::{CompressedPage, PageWriteSpec, PageWriter};
 use parquet::column::writer::ColumnWriterImpl;
-use parquet::data_type::ByteArrayType;
+use parquet::data_type::{ByteArray, ByteArrayType};
 use parquet::errors::Result;
 use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::statistics::Statistics;
 use parquet::file::writer::SerializedPageWriter;
+use parquet::schema::types::ColumnDescPtr;
 
 use super::chunk::properties;
-use super::copy::CopiedLeaf;
 
 const FEWEST_ROWS_IN_A_PAGE: usize = 20_000;
 
+/// Makes a chunk of the leaf `to`. `write_rows` gives the rows to the writer, and closes it.
 pub(super) fn write_categories(
-    rows: &CopiedLeaf,
+    categories: &[ByteArray],
+    to: &ColumnDescPtr,
     pages: SerializedPageWriter<Vec<u8>>,
+    write_rows: impl FnOnce(ColumnWriterImpl<ByteArrayType>) -> Result<ColumnChunkMetaData>,
 ) -> Result<ColumnChunkMetaData> {
-    let CopiedLeaf { origin, leaf, to, .. } = *rows;
-    let categories = origin.footer.categories(origin.index, leaf)?;
     let page_rows = categories.len().max(FEWEST_ROWS_IN_A_PAGE);
     let listed: Vec<_> = categories.iter().cycle().take(page_rows).cloned().collect();
     let properties = properties(&[])
@@ -34,7 +35,7 @@ pub(super) fn write_categories(
     let mut writer =
         ColumnWriterImpl::<ByteArrayType>::new(to.clone(), properties.build().into(), pages);
     writer.write_batch(&listed, Some(&vec![to.max_def_level(); listed.len()]), None)?;
-    let chunk = rows.write_rows(writer)?;
+    let chunk = write_rows(writer)?;
     let Some(Statistics::ByteArray(bounds)) = chunk.statistics().cloned() else { return Ok(chunk) };
     // The bounds may be those of categories that no row has.
     let loose = bounds.with_min_is_exact(false).with_max_is_exact(false);

@@ -50,7 +50,7 @@ impl CopiedLeaf<'_> {
         }
         let has_categories = matches!(column.declared.data_type(), DataType::Dictionary(..));
         let rewrite: fn(&Self, SerializedPageWriter<Vec<u8>>) -> _ = match self.to.physical_type() {
-            Type::BYTE_ARRAY if has_categories => write_categories,
+            Type::BYTE_ARRAY if has_categories => Self::rewrite_categories,
             Type::BYTE_ARRAY => Self::rewrite::<stored::ByteArrayType>,
             Type::FIXED_LEN_BYTE_ARRAY => Self::rewrite::<stored::FixedLenByteArrayType>,
             Type::BOOLEAN => Self::rewrite::<stored::BoolType>,
@@ -75,8 +75,16 @@ impl CopiedLeaf<'_> {
         self.write_rows(ColumnWriterImpl::<T>::new(self.to.clone(), properties, Box::new(pages)))
     }
 
+    fn rewrite_categories(
+        &self,
+        pages: SerializedPageWriter<Vec<u8>>,
+    ) -> Result<ColumnChunkMetaData> {
+        let categories = self.origin.footer.categories(self.origin.index, self.leaf)?;
+        write_categories(&categories, self.to, pages, |writer| self.write_rows(writer))
+    }
+
     /// Gives the rows to the `writer`, and closes it.
-    pub fn write_rows<T: StoredType>(
+    fn write_rows<T: StoredType>(
         &self,
         mut writer: ColumnWriterImpl<T>,
     ) -> Result<ColumnChunkMetaData> {

@@ -1,6 +1,5 @@
 //! Compares the types of an input, or of an earlier output, with those of other files.
 
-use std::any::Any;
 use std::sync::Arc;
 
 use arrow_schema::Field;
@@ -16,7 +15,7 @@ use crate::parquet::types::ColumnType;
 impl StoredColumns for ParquetTypes {
     /// pandas notes each part's length, which does not count.
     fn adds_nothing_to(&self, earlier: &dyn StoredColumns) -> bool {
-        let Some(earlier) = (earlier as &dyn Any).downcast_ref::<Self>() else { return false };
+        let earlier = Self::of(earlier);
         let [ours, theirs] =
             [self, earlier].map(|types| types.metadata.iter().filter(|(key, _)| key != PANDAS_KEY));
         let notes = |types: &Self| {
