@@ -68,6 +68,7 @@ pub enum Code {
 
 impl Code {
     /// The code as the rejects and the summary spell it, such as `out_of_range`.
+    #[must_use]
     pub fn as_str(self) -> &'static str {
         self.into()
     }

@@ -6,7 +6,8 @@ use std::{fmt, io};
 use crate::code::Code;
 use crate::wording::{excerpt, printable};
 
-/// Why a run stopped. An error of the system is its [`source`](std::error::Error::source).
+/// Why a run stopped. An error of the system is its [`source`](std::error::Error::source), and is
+/// not repeated in its message. [`Error::with_cause`] gives both in one line.
 ///
 /// ```
 /// use std::error::Error as _;
@@ -15,6 +16,8 @@ use crate::wording::{excerpt, printable};
 /// let no_room = &mut [][..];
 /// let error = score_stream(&b"[7]"[..], no_room, &ScoreOptions::default()).unwrap_err();
 /// assert!(error.source().is_some_and(|cause| cause.is::<std::io::Error>()));
+/// assert_eq!(error.to_string(), "cannot write the results");
+/// assert!(error.with_cause().starts_with("cannot write the results: "));
 /// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -30,7 +33,7 @@ pub enum Error {
     #[error("{0}")]
     Misfit(Remark),
     /// An input could not be read.
-    #[error("cannot read {}: {cause}", printable(file))]
+    #[error("cannot read {}", printable(file))]
     Read {
         /// The input's name.
         file: String,
@@ -39,7 +42,7 @@ pub enum Error {
         cause: io::Error,
     },
     /// A file or a folder could not be opened, made, written or removed.
-    #[error("cannot {action} {}: {cause}", printable(&path.to_string_lossy()))]
+    #[error("cannot {action} {}", printable(&path.to_string_lossy()))]
     File {
         /// A verb, such as `write`.
         action: &'static str,
@@ -50,13 +53,13 @@ pub enum Error {
         cause: io::Error,
     },
     /// The results could not be written.
-    #[error("cannot write the results: {0}")]
+    #[error("cannot write the results")]
     Write(#[source] io::Error),
     /// The rejected records could not be written.
-    #[error("cannot write the rejects: {0}")]
+    #[error("cannot write the rejects")]
     WriteRejects(#[source] io::Error),
     /// The system refused to start the threads.
-    #[error("cannot start the threads: {0}")]
+    #[error("cannot start the threads")]
     Threads(#[source] io::Error),
 }
 
@@ -83,8 +86,18 @@ impl Error {
 
     /// Whether a record had a field or a type that the output's columns lacked. A new run can hold
     /// it, if it starts with [`Scoring::survey`](crate::Scoring::survey).
+    #[must_use]
     pub fn needs_survey(&self) -> bool {
         matches!(self, Self::Misfit(_))
+    }
+
+    /// The message, followed by what the system reported if that is the cause.
+    #[must_use]
+    pub fn with_cause(&self) -> String {
+        match std::error::Error::source(self) {
+            Some(cause) => format!("{self}: {cause}"),
+            None => self.to_string(),
+        }
     }
 
     /// Whether the data is the cause, and not the options or the system.
@@ -114,6 +127,7 @@ pub struct Remark {
 
 impl Remark {
     /// What warnings or notes of one kind share, so that repeats can be counted. It is not stable.
+    #[must_use]
     pub fn topic(&self) -> &str {
         self.topic
     }

@@ -52,6 +52,7 @@ pub enum Compression {
 
 impl Compression {
     /// What the ending of a file's name stands for.
+    #[must_use]
     pub fn of_path(path: &Path) -> Self {
         ending(path).parse().unwrap_or_default()
     }
@@ -66,6 +67,7 @@ impl Format {
     /// let path = std::path::Path::new("sets.json.gz");
     /// assert_eq!((Format::of_path(path), Compression::of_path(path)), (Some(Format::Jsonl), Compression::Gzip));
     /// ```
+    #[must_use]
     pub fn of_path(path: &Path) -> Option<Self> {
         match inner_ending(path).as_str() {
             "csv" | "psv" | "txt" => Some(Self::Csv),
@@ -76,8 +78,11 @@ impl Format {
         }
     }
 
-    /// The format to write a file of this name in. It is CSV unless the ending names another, and
-    /// it is wrong usage if that is not one of ours.
+    /// The format to write a file of this name in. It is CSV unless the ending names another.
+    ///
+    /// # Errors
+    ///
+    /// An ending that names a format which we cannot write is wrong usage.
     pub fn for_output(path: &Path) -> Result<Self, Error> {
         let ending = inner_ending(path);
         if is_foreign(&ending) {

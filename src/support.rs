@@ -14,6 +14,7 @@ pub use crate::workload::hard::{for_solver, longest};
 pub type TileParser = Box<dyn Fn(&str, &mut Vec<u32>)>;
 
 /// The general path's parser, and each kernel that runs here, by name.
+#[must_use]
 pub fn tile_parsers() -> Vec<(&'static str, TileParser)> {
     let rules =
         ReadSettings::new(&Default::default()).expect("the default options are valid").rules;

@@ -15,6 +15,7 @@ pub(crate) fn is_control(character: char) -> bool {
 }
 
 /// `text` with its control characters escaped.
+#[must_use]
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
@@ -28,6 +29,7 @@ pub fn printable(text: &str) -> String {
 }
 
 /// A path as a message shows it.
+#[must_use]
 pub fn shown(path: &std::path::Path) -> String {
     printable(&path.to_string_lossy())
 }
@@ -58,6 +60,7 @@ pub fn grouped(number: impl std::fmt::Display) -> String {
 }
 
 /// `1 tile`, `2,000 tiles`.
+#[must_use]
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }

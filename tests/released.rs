@@ -125,7 +125,9 @@ fn errors_are_made_and_matched() {
     for error in
         [read, Error::Write(cause()), Error::WriteRejects(cause()), Error::Threads(cause())]
     {
-        assert!(error.to_string().ends_with("cause"));
+        assert_eq!(std::error::Error::source(&error).unwrap().to_string(), "cause");
+        assert_eq!(error.with_cause(), format!("{error}: cause"));
+        assert!(!error.to_string().contains("cause"));
     }
     assert_eq!(Error::Usage(String::from("flag")).to_string(), "flag");
     let bad = score_stream(&b"[0]"[..], io::sink(), &ScoreOptions::default());

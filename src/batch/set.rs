@@ -81,35 +81,41 @@ pub struct Set<'a> {
 
 impl<'a> Set<'a> {
     /// The id that the results show: the record's own, or else its number.
+    #[must_use]
     pub fn id(&self) -> Cow<'a, str> {
         self.own_id().to_text().unwrap_or_else(|| self.number().to_string().into())
     }
 
     /// The record's number, from 1, across all inputs and counting bad records.
     #[inline]
+    #[must_use]
     pub fn number(&self) -> u64 {
         self.place.before.number(self.place.batch.ordinal(self.row))
     }
 
     /// The tiles, without any padding.
     #[inline]
+    #[must_use]
     pub fn tiles(&self) -> &'a [u32] {
         self.place.batch.tiles.get(self.row)
     }
 
     /// The name of the input.
     #[inline]
+    #[must_use]
     pub fn file(&self) -> &'a str {
         self.place.file
     }
 
     /// The line on which the record starts, from 1.
     #[inline]
+    #[must_use]
     pub fn line(&self) -> u64 {
         self.place.line(self.place.batch.row_lines[self.row])
     }
 
     /// The expected score in plain digits, if the run checks scores and the record has one.
+    #[must_use]
     pub fn expected(&self) -> Option<Cow<'a, str>> {
         self.place.batch.expected(self.row).to_text()
     }

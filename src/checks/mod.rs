@@ -112,6 +112,7 @@ pub fn indexes_agree(text: &[u8], start: usize, length: usize, separator: u8, mo
 
 /// The fast path, under each kernel, gives just what the general path gives. Returns how many
 /// records were scored.
+#[must_use]
 pub fn paths_agree(input: &[u8], flags: Flags) -> u64 {
     let general =
         Observed::new(input, flags, 1, |scoring| scoring.settings().rules.tries_fast_path = false);
@@ -183,6 +184,7 @@ impl Flags {
     }
 
     /// Makes each choice with one of a fuzzer's bits.
+    #[must_use]
     pub fn from_bytes(bytes: [u8; 2]) -> Self {
         let mut bits = (0..16).map(|bit| u16::from_le_bytes(bytes) >> bit & 1 == 1);
         Self::choose(|_| bits.next().unwrap_or_default())
@@ -250,7 +252,7 @@ impl Observed {
             event => messages.push(format!("{event:?}")),
         });
         let has_failed = outcome.is_err();
-        messages.extend(outcome.err().map(|error| error.to_string()));
+        messages.extend(outcome.err().map(|error| error.with_cause()));
         messages.sort();
         let mut summary = scoring.summary().clone();
         // How far a run had read when it stopped does depend on the blocks.

@@ -64,6 +64,10 @@ impl DataFile {
 
 impl DataSet {
     /// Lists `paths` whose files will be read with these `options`. `-` is standard input.
+    ///
+    /// # Errors
+    ///
+    /// It fails on a bad pattern in `exclude`, and on a folder that cannot be read as one data set.
     pub fn list(
         paths: &[impl AsRef<Path>],
         options: &ReadOptions,
@@ -150,11 +154,19 @@ impl DataSet {
 
     /// As [`Destination::refuse_clashes`](crate::Destination::refuse_clashes) does. It also refuses
     /// an output inside an input folder.
+    ///
+    /// # Errors
+    ///
+    /// A clash is wrong usage.
     pub fn refuse_clashes(&self, outputs: &[(&str, Option<&Path>)]) -> Result<(), Error> {
         self.taken_paths(false).check_named(outputs)
     }
 
-    /// Fails if an input cannot be opened. A named pipe is not tried, since that would wait.
+    /// Tries to open each input. A named pipe is not tried, since that would wait.
+    ///
+    /// # Errors
+    ///
+    /// It fails if one cannot be opened.
     pub fn check_openable(&mut self) -> Result<(), Error> {
         if let Some(failure) = self.failure.take() {
             return Err(failure);
@@ -197,6 +209,10 @@ impl Input<'_> {
     /// assert!(notes[0].contains("README.md"));
     /// # Ok::<(), ellys_bounce::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// It fails if the folder cannot be listed, or cannot be read as one data set.
     pub fn folder(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
         let mut data = DataSet::new(Listing::new(&ReadOptions::default(), &[])?);
         data.add_folder(path.as_ref())?;

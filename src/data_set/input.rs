@@ -54,6 +54,7 @@ impl<'a> Input<'a> {
     }
 
     /// A file that is open already, from where it stands. Messages call it `name`.
+    #[must_use]
     pub fn open_file(name: &str, file: File) -> Self {
         Self::new(name, Origin::Open(Ok(file)), Start::WhenOldest)
     }
@@ -82,6 +83,7 @@ impl<'a> Input<'a> {
     }
 
     /// What messages and the `file` column call it.
+    #[must_use]
     pub fn name(&self) -> &str {
         &self.label.name
     }
@@ -100,6 +102,7 @@ impl<'a> Input<'a> {
     /// assert_eq!(results, b"id,score,start,direction,split\n1,7,0,right,train\n");
     /// # Ok::<(), ellys_bounce::Error>(())
     /// ```
+    #[must_use]
     pub fn with_field(self, name: &str, value: Option<&str>) -> Self {
         let value = value.map(str::to_owned);
         self.with(AddedField { heading: Heading::new(name), value, is_text: true })
@@ -107,6 +110,7 @@ impl<'a> Input<'a> {
 
     /// Adds a field for each folder in `path` that is named `key=value`, as Hive, Spark and DuckDB
     /// name them. See [`Self::with_field`].
+    #[must_use]
     pub fn with_fields_of(self, path: &Path) -> Self {
         path_fields(path).into_iter().fold(self, Self::with)
     }

@@ -20,6 +20,10 @@ pub struct Destination {
 impl Destination {
     /// Refuses an output that is also an input or another output. Each output comes with its name
     /// for the message, and has a path if it is in use.
+    ///
+    /// # Errors
+    ///
+    /// A clash is wrong usage.
     pub fn refuse_clashes(
         inputs: &[&Path],
         outputs: &[(&str, Option<&Path>)],
@@ -28,6 +32,10 @@ impl Destination {
     }
 
     /// Starts the output at `path`, where `-` is standard output.
+    ///
+    /// # Errors
+    ///
+    /// It fails if no file can be written there.
     pub fn create(path: &Path) -> Result<Self, Error> {
         let file = if is_standard(path) { standard_output() } else { OutputFile::create(path) };
         let file = file.map_err(Error::file("write", path))?;
@@ -36,6 +44,10 @@ impl Destination {
     }
 
     /// As [`Self::create`] does, but makes the file's folder if that is missing.
+    ///
+    /// # Errors
+    ///
+    /// It fails if the folder cannot be made, or no file can be written there.
     pub fn create_with_folder(path: &Path) -> Result<Self, Error> {
         if let Some(folder) = path.parent()
             && !folder.exists()
@@ -46,11 +58,13 @@ impl Destination {
     }
 
     /// Whether it is a terminal.
+    #[must_use]
     pub fn is_terminal(&self) -> bool {
         self.is_terminal
     }
 
     /// Whether it is a pipe, so that another program may be showing its own progress.
+    #[must_use]
     pub fn is_pipe(&self) -> bool {
         #[cfg(unix)]
         use std::os::unix::fs::FileTypeExt;
@@ -62,22 +76,32 @@ impl Destination {
     }
 
     /// Whether it is a pipe or a device, where what is written cannot be taken back.
+    #[must_use]
     pub fn is_in_place(&self) -> bool {
         self.file.is_in_place()
     }
 
     /// Writes all of a small output, and commits it.
+    ///
+    /// # Errors
+    ///
+    /// It fails if the bytes cannot be written or committed.
     pub fn save(mut self, bytes: &[u8]) -> Result<(), Error> {
         self.write_all(bytes).map_err(|cause| self.failure(Error::Write(cause)))?;
         self.commit()
     }
 
     /// Makes a file durable, and puts it in the place of any earlier one.
+    ///
+    /// # Errors
+    ///
+    /// It fails if the file cannot be synced or renamed.
     pub fn commit(self) -> Result<(), Error> {
         self.file.commit().map_err(Error::file("write", &self.path))
     }
 
     /// Puts this file's name to an error in writing it.
+    #[must_use]
     pub fn failure(&self, error: Error) -> Error {
         match error {
             Error::Write(cause)

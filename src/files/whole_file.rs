@@ -140,6 +140,7 @@ impl Write for OutputFile {
 }
 
 /// Whether a path is `-`, which stands for standard input or output.
+#[must_use]
 pub fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
 }

@@ -27,6 +27,7 @@ pub enum Direction {
 
 impl Direction {
     /// `"left"` or `"right"`, as in the results.
+    #[must_use]
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Left => "left",
@@ -35,6 +36,7 @@ impl Direction {
     }
 
     /// The other way.
+    #[must_use]
     pub fn reversed(self) -> Self {
         match self {
             Self::Left => Self::Right,

@@ -39,6 +39,10 @@ fn edges(tiles: &[u32]) -> Vec<u64> {
 /// assert_eq!(legs.iter().map(|leg| leg.points).collect::<Vec<_>>(), [17, 13, 35, 74]);
 /// # Ok::<(), ellys_bounce::BoardError>(())
 /// ```
+///
+/// # Errors
+///
+/// It fails if the board is one that [`solve`](crate::solve) refuses, or has no tile at `start`.
 pub fn legs(tiles: &[u32], start: usize, mut direction: Direction) -> Result<Vec<Leg>, BoardError> {
     validate_start(tiles, start)?;
     let edges = edges(tiles);
@@ -74,6 +78,10 @@ pub fn legs(tiles: &[u32], start: usize, mut direction: Direction) -> Result<Vec
 /// assert_eq!(scores_facing(Direction::Left, &[2, 4, 8])?, [2, 6, 14]);
 /// # Ok::<(), ellys_bounce::BoardError>(())
 /// ```
+///
+/// # Errors
+///
+/// It fails if the board is empty, is too long, or has a tile that is out of range.
 pub fn scores_facing(direction: Direction, tiles: &[u32]) -> Result<Vec<u128>, BoardError> {
     validate(tiles)?;
     if direction == Direction::Right {

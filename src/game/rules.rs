@@ -56,6 +56,10 @@ impl Iterator for Turns {
 /// assert_eq!(running, [17, 30, 48, 65, 83, 97, 139]);
 /// # Ok::<(), ellys_bounce::BoardError>(())
 /// ```
+///
+/// # Errors
+///
+/// It fails if the board is one that [`solve`](crate::solve) refuses, or has no tile at `start`.
 pub fn turns(tiles: &[u32], start: usize, direction: Direction) -> Result<Turns, BoardError> {
     validate_start(tiles, start)?;
     Ok(Turns { tiles: tiles.to_vec(), position: start, direction, score: 0 })
@@ -68,6 +72,10 @@ pub fn turns(tiles: &[u32], start: usize, direction: Direction) -> Result<Turns,
 ///
 /// assert_eq!(play(&[42, 13, 17, 17], 0, Direction::Right), Ok(97));
 /// ```
+///
+/// # Errors
+///
+/// It fails if the board is one that [`solve`](crate::solve) refuses, or has no tile at `start`.
 pub fn play(tiles: &[u32], start: usize, direction: Direction) -> Result<u128, BoardError> {
     Ok(turns(tiles, start, direction)?.last().map_or(0, |turn| turn.score))
 }

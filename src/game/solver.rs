@@ -18,6 +18,10 @@ use super::short::{LONGEST, SharedLine, are_short};
 /// assert_eq!(solve(&[]), Err(BoardError::Empty));
 /// # Ok::<(), BoardError>(())
 /// ```
+///
+/// # Errors
+///
+/// It fails if the board is empty, is too long, or has a tile that is out of range.
 pub fn solve(tiles: &[u32]) -> Result<Play, BoardError> {
     Solver::new().solve(tiles)
 }
@@ -77,11 +81,16 @@ pub struct Solver {
 
 impl Solver {
     /// A solver with empty buffers.
+    #[must_use]
     pub fn new() -> Self {
         Self::default()
     }
 
     /// Finds a board's best play, as [`solve`] does.
+    ///
+    /// # Errors
+    ///
+    /// It fails if the board is empty, is too long, or has a tile that is out of range.
     pub fn solve(&mut self, tiles: &[u32]) -> Result<Play, BoardError> {
         validate(tiles)?;
         Ok(self.solve_valid(tiles))

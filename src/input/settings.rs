@@ -107,13 +107,16 @@ impl ReadSettings {
     }
 }
 
-/// The name of the vector code that this process uses, such as `avx2` or `portable`. It is wrong
-/// usage if the environment variable `BOUNCE_KERNEL` names one that does not exist.
+/// The name of the vector code that this process uses, such as `avx2` or `portable`.
 ///
 /// ```
 /// assert!(!ellys_bounce::kernel_name()?.is_empty());
 /// # Ok::<(), ellys_bounce::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// It is wrong usage if the environment variable `BOUNCE_KERNEL` names one that does not exist.
 pub fn kernel_name() -> Result<&'static str, Error> {
     let name = std::env::var_os(VARIABLE).unwrap_or_default();
     if name.is_empty() || NAMES.iter().any(|&known| name == known) {

@@ -16,6 +16,10 @@ impl Compression {
     /// assert!(ellys_bounce::Compression::Gzip.compress(b"[7]")?.starts_with(&[0x1F, 0x8B]));
     /// # Ok::<(), std::io::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// It fails only if the compressor does, as when memory runs out.
     pub fn compress(self, bytes: &[u8]) -> io::Result<Vec<u8>> {
         match self {
             Self::None => Ok(bytes.to_vec()),

@@ -17,7 +17,8 @@ use crate::format::{Compression, Format};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct FileOptions {
-    /// How the records are scored. Its `format` and `compression` are not used.
+    /// How the records are scored. Its `format` and `compression` do not choose those of the results,
+    /// so it is wrong usage to set them to others.
     pub score: ScoreOptions,
     /// The format of the results. By default it follows the output's name, as compression does.
     pub format: Option<Format>,
@@ -62,6 +63,11 @@ pub struct FileSummary {
 /// assert!(output.exists());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// # Errors
+///
+/// It fails on options that do not go together, on bad input, and if reading or writing fails. A
+/// failed check is no error, and is told in the summary.
 pub fn score_file(
     inputs: &[impl AsRef<Path>],
     output: impl AsRef<Path>,
@@ -91,6 +97,11 @@ pub struct FileRun<'a> {
 
 impl<'a> FileRun<'a> {
     /// Lists the inputs, refuses files that clash, and makes sure that all can be opened.
+    ///
+    /// # Errors
+    ///
+    /// It fails on options that do not go together, on a clash, and on a file that cannot be
+    /// opened.
     pub fn start(
         inputs: &[impl AsRef<Path>],
         output: &'a Path,
@@ -106,6 +117,7 @@ impl<'a> FileRun<'a> {
             skip_bad: options.score.skip_bad || options.max_bad.is_some(),
             ..options.score.clone()
         };
+        options.score.check_agrees_with(&scoring)?;
         let mut data = DataSet::list(inputs, &scoring.read, &options.exclude)?;
         let (rejects, report) = (options.rejects.as_deref(), options.report.as_deref());
         Request { scoring: &scoring, output, rejects, report }.check(&data)?;
@@ -117,16 +129,22 @@ impl<'a> FileRun<'a> {
     }
 
     /// The number of input files, and their bytes if they are all regular files.
+    #[must_use]
     pub fn size(&self) -> (usize, Option<u64>) {
         (self.data.files.len(), self.data.size())
     }
 
     /// Whether the results go to a terminal.
+    #[must_use]
     pub fn writes_to_terminal(&self) -> bool {
         self.results.is_terminal()
     }
 
     /// Scores all the inputs. Call it once.
+    ///
+    /// # Errors
+    ///
+    /// It fails on bad input, on too many bad records, and if reading or writing fails.
     pub fn score(&mut self, mut on_event: impl FnMut(Event) + Send) -> Result<(), Error> {
         let outcome = with_restart(|surveys| self.attempt(surveys, &mut on_event))
             .map_err(|error| self.results.failure(error))
@@ -167,11 +185,16 @@ impl<'a> FileRun<'a> {
     }
 
     /// How the scoring has gone. It is valid after an error too.
+    #[must_use]
     pub fn summary(&self) -> &FileSummary {
         &self.summary
     }
 
     /// Puts the results in place after a success, and the rejects after bad input too.
+    ///
+    /// # Errors
+    ///
+    /// It fails if a file cannot be synced or renamed.
     pub fn commit(self) -> Result<FileSummary, Error> {
         let Some(has_succeeded) = self.has_succeeded else { return Ok(self.summary) };
         if let Some(rejects) = self.rejects {

@@ -13,6 +13,9 @@ use crate::syntax::names::normalise;
 use crate::wording::{grouped, printable};
 
 /// The settings of a scoring run. Start from the default, and set the fields that you need.
+///
+/// A run that hands its results to a closure writes nothing, so the fields about the format and
+/// the columns of the results have no meaning there.
 #[derive(Clone, Debug, Default, Hash)]
 #[non_exhaustive]
 pub struct ScoreOptions {
@@ -73,6 +76,23 @@ impl ScoreOptions {
         rules.require_ids = self.require_ids;
         rules.skip_bad = self.skip_bad;
         Ok(settings)
+    }
+
+    /// Refuses a format or a compression that has been set here, if a run into files has `settled`
+    /// on another.
+    pub(super) fn check_agrees_with(&self, settled: &Self) -> Result<(), Error> {
+        let Self { format, compression, .. } = *self;
+        if format != Format::default() && format != settled.format {
+            return Err(Error::Usage(format!(
+                "`score.format` is {format}, but it does not choose the format of files; set `format` instead"
+            )));
+        }
+        if compression != Compression::default() && compression != settled.compression {
+            return Err(Error::Usage(format!(
+                "`score.compression` is {compression}, but a file's compression follows its name; leave it unset"
+            )));
+        }
+        Ok(())
     }
 
     fn check_kept_names(&self) -> Result<(), Error> {

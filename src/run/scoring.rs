@@ -31,6 +31,10 @@ use crate::output::{Out, TextWriter};
 /// assert_eq!(summary.max_score, Some(139));
 /// # Ok::<(), ellys_bounce::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// It fails on options that do not go together, on bad input, and if reading or writing fails.
 pub fn score_stream(
     input: impl Read + Send,
     output: impl Write + Send,
@@ -43,6 +47,10 @@ pub fn score_stream(
 }
 
 /// Makes an `attempt`, and after a misfit a second one, which is told to survey the inputs first.
+///
+/// # Errors
+///
+/// It returns the error of the last attempt.
 pub fn with_restart<T>(mut attempt: impl FnMut(bool) -> Result<T, Error>) -> Result<T, Error> {
     attempt(false).or_else(|error| if error.needs_survey() { attempt(true) } else { Err(error) })
 }
@@ -82,6 +90,10 @@ pub struct Scoring<'a> {
 
 impl<'a> Scoring<'a> {
     /// Validates the options. Nothing is written until there is an input.
+    ///
+    /// # Errors
+    ///
+    /// It fails on options that do not go together, and if the threads cannot be started.
     pub fn new(output: impl Write + Send + 'a, options: &ScoreOptions) -> Result<Self, Error> {
         let mut scoring = Self::without_file(options, None)?;
         options.file().check()?;
@@ -147,6 +159,10 @@ impl<'a> Scoring<'a> {
 
     /// Scores one input, which messages call `name`. If its data is bad, all results before the
     /// fault have been written and flushed, and the rejects are complete.
+    ///
+    /// # Errors
+    ///
+    /// It fails on bad input, and if reading or writing fails.
     pub fn score(
         &mut self,
         name: &str,
@@ -160,6 +176,10 @@ impl<'a> Scoring<'a> {
     /// Scores a whole data set, and then does what [`Self::finish`] does. Files are read side by
     /// side, but results, events and the first error come as if they were read one after another.
     /// [`Input`] has an example.
+    ///
+    /// # Errors
+    ///
+    /// It fails as [`Self::score`] and [`Self::finish`] do.
     pub fn score_all<'i>(
         &mut self,
         inputs: impl IntoIterator<Item = Input<'i>>,
@@ -174,10 +194,12 @@ impl<'a> Scoring<'a> {
         self.finish()
     }
 
-    /// Completes the output. It is bad input if there were records and all were bad, or if no
-    /// record had an expected score to check or a field that was to be kept.
+    /// Completes the output. To score more after this is wrong usage.
     ///
-    /// To score more after this is wrong usage.
+    /// # Errors
+    ///
+    /// It is bad input if there were records and all were bad, or if no record had an expected
+    /// score to check or a field that was to be kept. It also fails if writing does.
     pub fn finish(&mut self) -> Result<(), Error> {
         self.settle(&mut |_| {})?;
         self.is_finished = true;
@@ -190,6 +212,7 @@ impl<'a> Scoring<'a> {
     }
 
     /// The totals so far. They stay valid after an error.
+    #[must_use]
     pub fn summary(&self) -> &Summary {
         &self.emitter.summary
     }
@@ -280,6 +303,7 @@ pub fn stop_after(scoring: &mut Scoring, stage: Stage) {
 }
 
 /// How a run has gone about its work so far.
+#[must_use]
 pub fn probe(scoring: &Scoring) -> Probe {
     scoring.emitter.probe.clone()
 }

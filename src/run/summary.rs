@@ -62,11 +62,13 @@ pub struct Summary {
 
 impl Summary {
     /// Records read: those scored and those rejected.
+    #[must_use]
     pub fn read(&self) -> u64 {
         self.scored + self.rejected
     }
 
     /// The mean score, if anything was scored.
+    #[must_use]
     pub fn mean_score(&self) -> Option<f64> {
         (self.scored > 0).then(|| self.total_score as f64 / self.scored as f64)
     }

@@ -32,6 +32,11 @@ use crate::game::Play;
 /// assert!(report.starts_with(b"example-0 scores 139\n"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// # Errors
+///
+/// It fails on options that do not go together, on bad input, and if reading fails. It also returns
+/// the first error of `on_result`.
 pub fn try_score_each<'i, E: From<Error>>(
     inputs: impl IntoIterator<Item = Input<'i>>,
     options: &ScoreOptions,

@@ -40,6 +40,10 @@ use crate::text::parse::read_list;
 /// assert_eq!(summary.scored, 2);
 /// # Ok::<(), ellys_bounce::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// It fails on options that do not go together, on bad input, and if reading fails.
 pub fn score_each(
     input: Input,
     options: &ScoreOptions,
@@ -55,7 +59,7 @@ pub fn score_each(
 }
 
 /// Hands each record of an input to `on_record`, good or bad, in order and without scoring it,
-/// until that breaks. A fault after which nothing can be read is returned as an error.
+/// until that breaks.
 ///
 /// ```
 /// use std::ops::ControlFlow;
@@ -70,6 +74,10 @@ pub fn score_each(
 /// assert_eq!(seen, [Ok(vec![1, 2]), Err(Some(Code::OutOfRange))]);
 /// # Ok::<(), ellys_bounce::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// It fails on options that do not go together, and on a fault after which nothing can be read.
 pub fn read_sets(
     input: Input,
     options: &ReadOptions,
@@ -94,6 +102,10 @@ pub fn read_sets(
 /// assert_eq!(parse_board("[42.0, 1.3e1, NA]", &ReadOptions::default())?, [42, 13]);
 /// # Ok::<(), ellys_bounce::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// It fails if the list would make a bad record, or if the options do not go together.
 pub fn parse_board(list: &str, options: &ReadOptions) -> Result<Vec<u32>, Error> {
     read_list(list.as_bytes(), &ReadSettings::new(options)?.rules).map_err(|fault| {
         Error::Input(Remark { code: fault.code(), ..Remark::new("", None, fault) })

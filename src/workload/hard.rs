@@ -22,6 +22,7 @@ const ROUND: u64 = 40;
 
 /// The shape of the board at `index` among `count` that a solver is tested on, within valid
 /// `limits`. Every third is spiky, and long enough for its place.
+#[must_use]
 pub fn for_solver(limits: &Shape, index: u64, count: u64) -> Shape {
     let shape = varied(limits, index, count);
     if index % 3 != 2 {
@@ -51,6 +52,7 @@ fn varied(limits: &Shape, index: u64, count: u64) -> Shape {
 }
 
 /// The shape of the longest boards of a `pattern`, within valid `limits`.
+#[must_use]
 pub fn longest(limits: &Shape, pattern: Pattern) -> Shape {
     let most = *limits.length.end();
     Shape { length: most..=most, pattern, ..limits.clone() }.or_uniform()

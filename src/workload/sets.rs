@@ -31,7 +31,11 @@ pub struct Workload {
 }
 
 impl Workload {
-    /// Refuses a shape that cannot be met, or whose sets could be too long to read by default.
+    /// The random sets of this `seed` and `shape`.
+    ///
+    /// # Errors
+    ///
+    /// It refuses a shape that cannot be met, or whose sets could be too long to read by default.
     pub fn new(seed: u64, shape: Shape) -> Result<Self, Error> {
         match shape.contradiction() {
             None => Ok(Self { seed, shape, order: SetOrder::Random }),
@@ -40,13 +44,17 @@ impl Workload {
     }
 
     /// Every set of these lengths and values, shortest first and then in order, from the id 1.
-    /// After the last they start again. More than 100 million are refused.
+    /// After the last they start again.
     ///
     /// ```
     /// let all = ellys_bounce::Workload::exhaustive(1..=2, 7..=8)?;
     /// assert_eq!((all.count(), all.set(1), all.set(4)), (Some(6), vec![7], vec![7, 8]));
     /// # Ok::<(), ellys_bounce::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// It refuses ranges that [`Self::new`] would refuse, and more than 100 million sets.
     pub fn exhaustive(
         length: RangeInclusive<u32>,
         values: RangeInclusive<u32>,
@@ -56,7 +64,7 @@ impl Workload {
     }
 
     /// The first `count` different sets of a random workload, with the ids from 1. After the last
-    /// they start again. It fails if there are too few, and refuses more than 100 million.
+    /// they start again.
     ///
     /// ```
     /// use ellys_bounce::{Shape, Workload};
@@ -69,6 +77,10 @@ impl Workload {
     /// assert!(Workload::unique(0, shape, 3).is_err());
     /// # Ok::<(), ellys_bounce::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// It fails if there are too few different sets, and refuses more than 100 million.
     pub fn unique(seed: u64, shape: Shape, count: u64) -> Result<Self, Error> {
         let all = Self::new(seed, shape)?;
         let ids = unique::first_ids(&all.shape, count, |id, tiles| all.append_random(id, tiles))?;
@@ -78,6 +90,7 @@ impl Workload {
     /// Puts the sets of [`unique`](Self::unique) in a random order, so that any two stretches of
     /// them are alike. Otherwise the first would have most of the short sets. It changes no other
     /// workload.
+    #[must_use]
     pub fn shuffled(mut self) -> Self {
         if let SetOrder::Chosen(ids) = &mut self.order {
             let ids = Arc::make_mut(ids);
@@ -90,6 +103,7 @@ impl Workload {
     }
 
     /// How many different sets an exhaustive or a unique workload has. Any other has no count.
+    #[must_use]
     pub fn count(&self) -> Option<u64> {
         match &self.order {
             SetOrder::Random => None,
@@ -99,6 +113,7 @@ impl Workload {
     }
 
     /// The tiles of the set with this id.
+    #[must_use]
     pub fn set(&self, id: u64) -> Vec<u32> {
         let mut tiles = Vec::new();
         self.append(id, &mut tiles);

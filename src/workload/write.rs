@@ -99,6 +99,10 @@ impl Workload {
     /// assert_eq!((written.sets, &file[..]), (2, &b"id,tiles\n1,\"7,7\"\n2,\"7,7\"\n"[..]));
     /// # Ok::<(), ellys_bounce::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// It refuses options that the format or the sets cannot meet, and fails if writing does.
     pub fn write(
         &self,
         output: impl Write + Send,

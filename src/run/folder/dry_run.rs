@@ -24,7 +24,7 @@ pub(super) fn layouts(
     let layouts = Mutex::new(vec![String::new(); targets.len()]);
     let describe = |number: usize, status: &InputStatus| {
         layouts.lock()[number] = match (&status.opened, &status.stats.failure) {
-            (_, Some(error)) => format!("refused: {error}"),
+            (_, Some(error)) => format!("refused: {}", error.with_cause()),
             (Some(opened), None) => opened.description.clone(),
             (None, None) => "empty".into(),
         };

@@ -15,7 +15,8 @@ use crate::run::options::ScoreOptions;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct FolderOptions {
-    /// How each file is scored. Its `format` and `compression` are not used.
+    /// How each file is scored. Its `format` and `compression` do not choose those of the results,
+    /// so it is wrong usage to set them to others.
     pub score: ScoreOptions,
     /// The format of all the results, which then make one table. By default, each has its input's.
     pub format: Option<Format>,

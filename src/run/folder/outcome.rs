@@ -62,10 +62,11 @@ pub enum FileState {
 
 /// Why a run into a folder failed. A bad input ends only itself, so there may be several reasons.
 #[derive(Debug, thiserror::Error)]
-#[error("{error}")]
+#[error("the run into a folder failed")]
 #[non_exhaustive]
 pub struct FolderError {
     /// The first failure of a file or of the system, or else the first bad input.
+    #[source]
     pub error: Error,
     /// The other failures.
     pub others: Box<[Error]>,

@@ -44,6 +44,12 @@ use crate::wording::shown;
 /// assert_eq!((second.up_to_date, second.total.scored), (3, 30));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// # Errors
+///
+/// It fails on options that do not go together, on bad input, and if reading or writing fails. It
+/// also fails on stale results, unless `stale` says what to do with them. A failed check is no
+/// error, and is told in the summary.
 #[expect(clippy::result_large_err, reason = "it is returned once for a whole run")]
 pub fn score_folder(
     inputs: &[impl AsRef<Path>],
@@ -71,6 +77,7 @@ fn run(
     on_event: OnEvent,
 ) -> Result<(), Error> {
     let scoring = options.scoring();
+    options.score.check_agrees_with(&scoring)?;
     let file = options.file();
     let mut settings = scoring.settings()?;
     let may_be_parquet = options.format.is_none_or(|format| format == Format::Parquet);

@@ -78,7 +78,7 @@ impl From<Error> for Exit {
             Error::Write(cause) if cause.kind() == ErrorKind::BrokenPipe => Self::ClosedPipe,
             Error::Usage(_) => Self::Usage(error.to_string()),
             Error::Input(_) | Error::Misfit(_) => Self::Input(error.to_string()),
-            _ => Self::File(error.to_string()),
+            _ => Self::File(error.with_cause()),
         }
     }
 }

@@ -36,7 +36,9 @@ pub(super) fn run(args: &Args, paths: &[&Path]) -> Result<(), Exit> {
             (folder, outcome)
         }
         Err(FolderError { error, others, summary, .. }) => {
-            others.iter().take(MOST_SHOWN as usize).for_each(|other| report.console.error(other));
+            for other in others.iter().take(MOST_SHOWN as usize) {
+                report.console.error(other.with_cause());
+            }
             if others.len() as u64 > MOST_SHOWN {
                 let files = counted(others.len() as u64 + 1, "file");
                 report.console.error(format_args!("{files} failed in all"));
