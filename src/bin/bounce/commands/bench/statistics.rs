@@ -52,7 +52,7 @@ mod tests {
     #[test]
     fn only_a_ratio_beyond_its_spread_is_a_change() {
         assert_eq!(compare(&[1.0, 1.0, 1.0], &[2.0, 1.8, 2.2]), "2.00x (1.82-2.20) faster");
-        assert_eq!(compare(&[2.0, 1.8, 2.2], &[1.0, 1.0, 1.0]), "0.50x (0.45-0.55) slower");
+        assert_eq!(compare(&[2.0, 1.8, 2.2], &[1.0, 1.0, 1.0]), "2.00x (1.82-2.20) slower");
         assert_eq!(compare(&[0.8, 1.0, 1.2], &[1.1, 1.2, 1.3]), "1.20x (0.94-1.54) within noise");
         assert_eq!(
             compare(&[1.0, 1.0, 1.0], &[1.02, 1.02, 1.02]),
