@@ -75,6 +75,8 @@ pub(super) struct Queue<'a, J: Job> {
     /// Outputs that are kept for reuse, and their weight. They take what the budget has left.
     spares: Vec<J::Output>,
     spare_weight: usize,
+    /// What a task counts for until its output is made: about what the last one came to.
+    usual_weight: usize,
     /// While the oldest output is being emitted, how many more may start.
     starts_left: Option<usize>,
     threads: usize,
@@ -101,6 +103,7 @@ impl<'a, J: Job> Queue<'a, J> {
             held: 0,
             spares: Vec::new(),
             spare_weight: 0,
+            usual_weight: 0,
             starts_left: None,
             threads,
             waiting_for_room: 0,
@@ -141,6 +144,7 @@ impl<'a, J: Job> Queue<'a, J> {
         }
         let (key, (task, _)) = self.idle_tasks.pop_first()?;
         self.starts_left = self.starts_left.map(|left| left - 1);
+        self.weigh(key, self.usual_weight);
         if key.section == 0 && key.opens_section() {
             self.add_input(key.input + 1);
         }
@@ -196,7 +200,12 @@ impl<'a, J: Job> Queue<'a, J> {
         }
     }
 
-    pub fn weigh(&mut self, key: Key, weight: usize) {
+    /// Counts a running task for at least this `weight`.
+    pub fn reserve(&mut self, key: Key, weight: usize) {
+        self.weigh(key, weight.max(self.slots[&key].weight));
+    }
+
+    fn weigh(&mut self, key: Key, weight: usize) {
         let before = std::mem::replace(&mut self.slot(key).weight, weight);
         self.held = self.held - before + weight;
     }
@@ -204,6 +213,7 @@ impl<'a, J: Job> Queue<'a, J> {
     /// Stores an output, and lets those that waited for its share be finished.
     pub fn worked(&mut self, key: Key, output: J::Output, worked: Worked<J::Total>) {
         self.weigh(key, J::weight(&output));
+        self.usual_weight = J::weight(&output).min(HEAVIEST_SPARE);
         let slot = self.slot(key);
         slot.share = Some(worked.share);
         if worked.needs_total {
@@ -332,6 +342,14 @@ mod tests {
         assert_eq!(run_all(&mut queue, 1 << 20, true), 48);
         queue.add_task(overflow(2), (), Start::Early);
         assert_eq!(run_all(&mut queue, 1 << 20, false), 1);
+    }
+
+    #[test]
+    fn a_task_under_way_counts_for_as_much_as_the_last_output() {
+        let mut queue = queue();
+        let (second, _) = queue.next_step().unwrap();
+        queue.worked(second, 4 << 20, Worked { share: (), needs_total: false });
+        assert_eq!(std::iter::from_fn(|| queue.next_step()).take(1000).count(), 11);
     }
 
     #[test]

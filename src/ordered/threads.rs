@@ -172,7 +172,7 @@ impl<J: Job> Scheduler<J::Task> for TaskScheduler<'_, '_, J> {
             self.shared.room_is_free.wait(&mut queue);
             queue.waiting_for_room -= 1;
         }
-        queue.weigh(self.key, bytes);
+        queue.reserve(self.key, bytes);
         !queue.is_stopped
     }
 }
