@@ -5,6 +5,6 @@ use ellys_bounce::checks::{Flags, paths_agree};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if let Some((input, &flags)) = data.split_last_chunk() {
-        paths_agree(input, Flags::from_bytes(flags));
+        _ = paths_agree(input, Flags::from_bytes(flags));
     }
 });

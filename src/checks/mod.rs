@@ -128,7 +128,7 @@ pub fn paths_agree(input: &[u8], flags: Flags) -> u64 {
 pub fn streaks_agree(row: &[u8], jsonl: bool) {
     let rows = [b"a,\"2,4\",6,x\n", row, b"\n", row, b"\n"].concat().repeat(3);
     let flags = Flags { rejects: true, check: true, keep_all: true, jsonl, ..Flags::default() };
-    paths_agree(&[b"id,tiles,expected,note\n", &rows[..]].concat(), flags);
+    _ = paths_agree(&[b"id,tiles,expected,note\n", &rows[..]].concat(), flags);
 }
 
 /// Neither the size of the blocks nor the number of threads changes anything.
