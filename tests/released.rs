@@ -327,3 +327,21 @@ fn a_file_run_replaces_files_only_after_scoring() -> Result<(), Box<dyn std::err
     assert_eq!(are_earlier(), [false, false]);
     Ok(())
 }
+
+#[test]
+fn a_format_that_would_do_nothing_is_refused_and_a_folders_error_has_a_source() {
+    use ellys_bounce::{FileOptions, FolderOptions, score_file, score_folder};
+    let folder = tempfile::tempdir().unwrap();
+    let mut options = FileOptions::default();
+    options.score.format = Format::Jsonl;
+    let score =
+        |name| score_file(&["data/examples.csv"], folder.path().join(name), &options, |_| {});
+    assert!(matches!(score("out.csv"), Err(Error::Usage(_))));
+    assert!(score("out.jsonl").is_ok());
+
+    let mut options = FolderOptions::default();
+    options.score.compression = Compression::Gzip;
+    let error = score_folder(&["data"], &folder, &options, |_| {}).unwrap_err();
+    let source = std::error::Error::source(&error).unwrap().to_string();
+    assert!(source.contains("score.compression") && !error.to_string().contains(&source));
+}

@@ -13,7 +13,7 @@ use parquet::file::statistics::Statistics;
 
 use super::tiles::with_files;
 use super::values::{read, tiles};
-use crate::support::Folder;
+use crate::support::{Dice, Folder};
 
 fn metadata(folder: &Folder) -> ParquetMetaData {
     let file = File::open(folder.path("out.parquet")).unwrap();
@@ -105,6 +105,74 @@ fn long_strings_get_truncated_bounds() {
     let bounds = metadata.row_group(0).column(4).statistics().unwrap();
     assert_eq!(bounds.min_bytes_opt(), Some("x".repeat(256).as_bytes()));
     assert_eq!(bounds.max_bytes_opt(), Some(("x".repeat(255) + "y").as_bytes()));
+}
+
+/// For each row group, whether its last leaf has bounds.
+fn has_bounds(folder: &Folder) -> Vec<bool> {
+    let metadata = metadata(folder);
+    let chunks = metadata.row_groups().iter().map(|group| group.columns().last().unwrap());
+    chunks.map(|chunk| chunk.statistics().and_then(Statistics::min_bytes_opt).is_some()).collect()
+}
+
+#[test]
+fn a_bound_that_was_cut_to_no_value_of_its_type_is_left_out() {
+    let json =
+        format!("{{\"tiles\":[2],\"x\":\"{}\"}}\n{{\"tiles\":[2],\"x\":5}}", "я".repeat(200));
+    let folder = Folder::with("in", json);
+    folder.run("bounce score in --keep x -o out.parquet").exits(0);
+    assert_eq!(has_bounds(&folder), [false]);
+
+    for (length, is_bounded) in [(16, true), (512, false)] {
+        let signs = [b'a', b'b'].map(|byte| vec![byte; length]);
+        let signs = arrow_array::FixedSizeBinaryArray::try_from_iter(signs.iter()).unwrap();
+        folder.write_parquet("in", &[tiles(2), ("x", Arc::new(signs))]);
+        folder.run("bounce score in --skip-lines 1 --keep x -o out.parquet").exits(0);
+        assert_eq!(has_bounds(&folder), [is_bounded]);
+    }
+}
+
+#[test]
+fn all_row_groups_have_bounds_or_none_has() {
+    use parquet::file::properties::{EnabledStatistics, WriterProperties};
+    let folder = Folder::new();
+    let columns = [tiles(2), ("n", Arc::new(Int32Array::from(vec![10, 20])) as ArrayRef)];
+    folder.write_parquet("with", &columns);
+    // Only a column that is stored like the other's is copied, and so keeps its lack of bounds.
+    let nullable = columns.map(|(name, column)| (name, column, true));
+    let rows = RecordBatch::try_from_iter_with_nullable(nullable).unwrap();
+    let unbounded = WriterProperties::builder().set_statistics_enabled(EnabledStatistics::None);
+    let file = File::create(folder.path("without")).unwrap();
+    let mut writer = ArrowWriter::try_new(file, rows.schema(), Some(unbounded.build())).unwrap();
+    writer.write(&rows).unwrap();
+    writer.close().unwrap();
+    for (inputs, wanted) in [("with with", [true, true]), ("with without", [false, false])] {
+        folder.run(&format!("bounce score {inputs} --keep n -o out.parquet")).exits(0);
+        assert_eq!(has_bounds(&folder), wanted);
+    }
+}
+
+#[test]
+fn a_column_for_each_tile_gives_the_sets_that_its_text_gives() {
+    let mut dice = Dice::new(46);
+    let lengths: Vec<_> = (0..5000).map(|_| 1 + dice.below(12)).collect();
+    let mut text = vec![String::new(); lengths.len()];
+    let mut columns = Vec::new();
+    for position in 0..12 {
+        let mut cells = Vec::new();
+        for (row, &length) in text.iter_mut().zip(&lengths) {
+            let tile = if position < length { Some(1 + dice.below(99) as i32) } else { None };
+            row.extend(tile.map(|tile| format!(" {tile}")));
+            cells.push(tile);
+        }
+        let kind = [DataType::Int32, DataType::Int64, DataType::Float64, DataType::Int16];
+        let cells = arrow_cast::cast(&Int32Array::from(cells), &kind[position as usize % 4]);
+        columns.push((format!("t{position}"), cells.unwrap()));
+    }
+    let folder = Folder::with("in.csv", format!("tiles\n{}", text.join("\n")));
+    let columns: Vec<_> = columns.iter().map(|(name, cells)| (&**name, cells.clone())).collect();
+    folder.write_parquet("in.parquet", &columns);
+    let wanted = folder.run("bounce score in.csv").exits(0).out.clone();
+    folder.run("bounce score in.parquet").exits(0).prints(&wanted);
 }
 
 #[test]

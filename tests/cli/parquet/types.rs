@@ -6,7 +6,7 @@ use arrow_array::{ArrayRef, Date32Array, Int16Array, StringArray};
 use arrow_schema::DataType;
 use serde_json::{Value, json};
 
-use super::values::read;
+use super::values::{read, tiles};
 use crate::support::{Dice, Folder};
 
 /// The type of the column `x`, when its last value comes after 100 records with the first.
@@ -260,4 +260,37 @@ fn random_fields_come_back_from_parquet() {
             assert!(keys.all(|key| is_found(&sent[key], &back[key])), "{sent} came back as {line}");
         }
     }
+}
+
+#[test]
+fn a_cell_takes_a_stored_type_only_if_nothing_is_lost() {
+    use arrow_array::types::Float64Type;
+    let folder = Folder::new();
+    let times = arrow_array::TimestampMicrosecondArray::from(vec![0]);
+    let lists =
+        arrow_array::ListArray::from_iter_primitive::<Float64Type, _, _>([Some([Some(0.5)])]);
+    folder.write_parquet("a", &[tiles(1), ("at", Arc::new(times)), ("weights", Arc::new(lists))]);
+    for (name, cell, fits) in [
+        ("at", "2024-01-02T03:04:05", true),
+        ("at", "2024-01-02T03:04:05+02:00", false),
+        ("weights", "[5.0]", true),
+        ("weights", "5", false),
+    ] {
+        folder.write("b.csv", format!("tiles,{name}\n2 4,{cell}\n"));
+        folder.run(&format!("bounce score a b.csv --keep {name} -o out.parquet")).exits(0);
+        let values = &read(&folder, "out.parquet")[name];
+        assert_eq!(arrow_cast::display::array_value_to_string(values, 1).unwrap(), cell);
+        assert_eq!(*values.data_type() != DataType::Utf8, fits, "{cell}");
+    }
+}
+
+#[test]
+fn a_category_beside_text_has_one_type_in_all_the_files_of_a_folder() {
+    let folder = Folder::with("lake/0.csv", "tiles,team\n2 4,blue\n");
+    let teams: arrow_array::DictionaryArray<arrow_array::types::Int8Type> =
+        ["red"].into_iter().collect();
+    folder.write_parquet("lake/1.parquet", &[tiles(1), ("team", Arc::new(teams))]);
+    folder.run("bounce score lake --keep team --to parquet -o scored/").exits(0);
+    let kind = |name| read(&folder, name)["team"].data_type().clone();
+    assert_eq!(kind("scored/0.parquet"), kind("scored/1.parquet"));
 }
