@@ -9,6 +9,7 @@ mod pages;
 mod prefixes;
 mod read;
 mod spelling;
+mod timestamps;
 mod types;
 mod write;
 

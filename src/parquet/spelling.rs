@@ -16,9 +16,10 @@ use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_schema::{ArrowError, DataType, Field, FieldRef};
 use uuid::Uuid;
 
+use super::timestamps::Clock;
 use super::types::{Extension, is_json};
 use crate::batch::Value;
-use crate::digits::push_number;
+use crate::digits::{push_number, push_number_and};
 use crate::input::shape::is_sound_json;
 use crate::syntax::json_respelling::push_respelt;
 use crate::syntax::json_text::push_json_string;
@@ -48,7 +49,7 @@ enum ColumnKind<'a> {
     /// Other numbers and booleans, which Arrow spells as JSON does.
     Literals(ArrayFormatter<'a>),
     /// Times and dates, with the integers that they are stored as.
-    Times(ArrayFormatter<'a>, Option<Int64Array>),
+    Times(ArrayFormatter<'a>, Option<Int64Array>, Option<Clock>),
     Bytes(ArrayFormatter<'a>),
     Extension(Extension, &'a FixedSizeBinaryArray),
     Lists(&'a dyn ListLikeArray, Box<TextColumn<'a>>),
@@ -96,11 +97,12 @@ impl<'a> TextColumn<'a> {
             (kind, _) if kind.is_numeric() || *kind == DataType::Boolean => Literals(formatter()?),
             (kind, _) if kind.is_temporal() => {
                 let stored = cast(array, &DataType::Int64).ok();
-                Times(formatter()?, stored.map(|stored| stored.as_primitive().clone()))
+                let stored = stored.map(|stored| stored.as_primitive().clone());
+                Times(formatter()?, stored, Clock::of(kind))
             }
             _ => Bytes(formatter()?),
         };
-        Ok(Self { nulls: array.logical_nulls(), kind })
+        Ok(Self { nulls: array.logical_nulls().filter(|nulls| nulls.null_count() > 0), kind })
     }
 
     /// One value, which may be spelt in `out`. Text that is JSON stands for itself if the output
@@ -165,7 +167,14 @@ impl<'a> TextColumn<'a> {
             }
             Lists(lists, items) => {
                 let places = lists.element_range(row);
-                write_joined(*b"[]", places, out, |place, out| items.write_json(place, out))?
+                match &**items {
+                    Self { nulls: None, kind: Integers(integers) } if !places.is_empty() => {
+                        push_integers(&integers[places], bytes)
+                    }
+                    _ => write_joined(*b"[]", places, out, |place, out| {
+                        items.write_json(place, out)
+                    })?,
+                }
             }
             Maps(offsets, parts) => {
                 let places = offsets[row] as usize..offsets[row + 1] as usize;
@@ -188,7 +197,8 @@ impl<'a> TextColumn<'a> {
             Strings(strings) | Json(strings) => {
                 bytes.extend_from_slice(strings.value(row).as_bytes())
             }
-            Times(formatter, stored) => {
+            Times(_, Some(stored), Some(clock)) if clock.write(stored.value(row), bytes) => {}
+            Times(formatter, stored, _) => {
                 // Arrow spells a duration that it cannot hold, where it fails for a time.
                 let text = formatter.value(row).try_to_string().and_then(|text| match &*text {
                     "<invalid>" => Err(out_of_range("duration")),
@@ -217,6 +227,19 @@ fn push_integer(integer: i64, out: &mut Vec<u8>) {
         out.push(b'-');
     }
     push_number(integer.unsigned_abs().into(), out);
+}
+
+/// Appends a list that is not empty. Tiles are the bulk of most rows, so they skip all other checks.
+fn push_integers(integers: &[i64], out: &mut Vec<u8>) {
+    out.push(b'[');
+    for &integer in integers {
+        if integer < 0 {
+            out.push(b'-');
+        }
+        push_number_and(integer.unsigned_abs().into(), b',', out);
+    }
+    out.pop();
+    out.push(b']');
 }
 
 #[inline(always)]
