@@ -59,12 +59,11 @@ fn reader_of<
 
 /// A row has a value if its level is 1.
 fn nulls(levels: &[i16]) -> NullBuffer {
-    let half_word = |levels: &[i16]| {
-        let bits = levels.iter().zip(0..16).map(|(&level, bit)| u16::from(level == 1) << bit);
-        bits.fold(0, |all, bit| all | bit).to_le()
-    };
-    let (whole, rest) = levels.as_chunks::<16>();
-    let mut bits: Vec<_> = whole.iter().map(|levels| half_word(levels)).collect();
-    bits.push(half_word(rest));
+    // A multiplication gathers the lowest bits of eight bytes into the highest byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let mut flags: Vec<_> = levels.iter().map(|&level| u8::from(level == 1)).collect();
+    flags.resize(levels.len().next_multiple_of(8), 0);
+    let byte = |&eight| (u64::from_le_bytes(eight).wrapping_mul(GATHER) >> 56) as u8;
+    let bits: Vec<_> = flags.as_chunks::<8>().0.iter().map(byte).collect();
     BooleanBuffer::new(bits.into(), 0, levels.len()).into()
 }

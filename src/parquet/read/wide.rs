@@ -1,10 +1,12 @@
 //! Turns a column for each tile into sets, a column at a time.
 
+use std::iter::zip;
 use std::ops::Range;
 
 use super::items::Items;
 use crate::batch::Rules;
 use crate::game::CONTEST_TILES;
+use crate::kernel::Kernel;
 
 const ROWS_AT_A_TIME: usize = 128;
 
@@ -24,16 +26,14 @@ impl WideSets {
         // All the cells, a column after another, with 0 for padding.
         let mut cells = Vec::with_capacity(columns.len() * rows);
         let mut lengths = vec![0u32; rows];
-        let mut has_gap = false;
         for (position, column) in (0..).zip(columns) {
             let start = cells.len();
             column.push_tiles_or_zeros(rows, &rules.tiles.padding, &mut cells)?;
-            for (length, &cell) in lengths.iter_mut().zip(&cells[start..]) {
-                has_gap |= (cell != 0) & (*length != position);
-                *length += u32::from(cell != 0);
+            if !lengthen(&mut lengths, &cells[start..], position) {
+                return None;
             }
         }
-        if has_gap || lengths.contains(&0) {
+        if lengths.contains(&0) {
             return None;
         }
         let mut offsets = Vec::with_capacity(rows + 1);
@@ -47,9 +47,20 @@ impl WideSets {
         let mut tiles = vec![0; offsets[rows] + columns.len()];
         for first in (0..rows).step_by(ROWS_AT_A_TIME) {
             let starts = &offsets[first..rows.min(first + ROWS_AT_A_TIME)];
-            for position in (0..columns.len()).rev() {
-                for (&cell, &start) in cells[position * rows + first..].iter().zip(starts) {
+            let column = |position: usize| &cells[position * rows + first..][..starts.len()];
+            let fours = columns.len() / 4;
+            for position in (4 * fours..columns.len()).rev() {
+                for (&cell, &start) in column(position).iter().zip(starts) {
                     tiles[start + position] = cell;
+                }
+            }
+            // Four columns at a time take one store for each set.
+            for position in (0..fours).rev().map(|four| 4 * four) {
+                let left = zip(column(position), column(position + 1));
+                let right = zip(column(position + 2), column(position + 3));
+                for (&start, ((&a, &b), (&c, &d))) in zip(starts, zip(left, right)) {
+                    let place = start + position;
+                    tiles[place..place + 4].copy_from_slice(&[a, b, c, d]);
                 }
             }
         }
@@ -61,4 +72,20 @@ impl WideSets {
     pub fn tiles(&self, rows: Range<usize>) -> &[u32] {
         &self.tiles[self.offsets[rows.start]..self.offsets[rows.end]]
     }
+}
+
+/// Adds the tiles among a column's `cells` to the `lengths` of their sets. It returns whether no
+/// tile comes after padding.
+fn lengthen(lengths: &mut [u32], cells: &[u32], position: u32) -> bool {
+    Kernel::chosen().with_features(
+        #[inline(always)]
+        || {
+            let mut gaps = 0;
+            for (length, &cell) in lengths.iter_mut().zip(cells) {
+                gaps |= u32::from(cell != 0) * (*length ^ position);
+                *length += u32::from(cell != 0);
+            }
+            gaps == 0
+        },
+    )
 }
