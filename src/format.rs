@@ -93,6 +93,12 @@ impl Format {
         }
         Ok(Self::of_path(path).unwrap_or_default())
     }
+
+    /// About what a thread needs to write this format, besides its batch. Any thread may make
+    /// Parquet's pages, and the allocator then keeps that memory for it.
+    pub(crate) fn bytes_kept_by_thread(self) -> usize {
+        if self == Self::Parquet { 4 << 20 } else { 0 }
+    }
 }
 
 /// Whether an ending promises a format that is not ours.

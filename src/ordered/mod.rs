@@ -19,6 +19,7 @@
 //! | `BUDGET` | Outputs pile up behind a slow one, and must not fill the memory. |
 //! | `LATER_BUDGET` | Later work must leave room, or the oldest file or block would get only one thread. |
 //! | `usual_weight` | Each thread is making an output, which must count before its size is known. |
+//! | `MOST_SET_ASIDE` | What the threads keep counts in the budget, but must leave them room to work. |
 //! | `MOST_IDLE_TASKS` | Each task that has been passed on may hold a file open. |
 //! | `STARTS_PER_EMIT` | While the reader of the results stalls, working ahead gains nothing. |
 //! | `HEAVIEST_SPARE` | Outputs that are kept for reuse share the budget, and one huge one must not take it all. |

@@ -8,6 +8,8 @@ use super::job::{Job, Order, Start, Worked};
 pub(super) const BUDGET: usize = 64 << 20;
 /// Above this, only tasks that go on with the oldest work may start.
 const LATER_BUDGET: usize = BUDGET / 4 * 3;
+/// The most of the budget that is set aside for what the threads keep.
+const MOST_SET_ASIDE: usize = BUDGET / 8 * 5;
 /// An output that has grown past this is not kept for reuse.
 const HEAVIEST_SPARE: usize = BUDGET / 6;
 /// Above this, no further input or section is opened early.
@@ -113,6 +115,11 @@ impl<'a, J: Job> Queue<'a, J> {
         queue
     }
 
+    /// Leaves room in the budget for the `bytes` that each thread keeps.
+    pub fn set_aside(&mut self, bytes: usize) {
+        self.held += (bytes * self.threads).min(MOST_SET_ASIDE);
+    }
+
     pub fn is_over(&self) -> bool {
         self.is_stopped || self.slots.is_empty()
     }
@@ -192,7 +199,9 @@ impl<'a, J: Job> Queue<'a, J> {
         output
     }
 
-    pub fn keep_spare(&mut self, output: J::Output) {
+    /// Takes back an output that has been followed up, and that `counted` for so much until now.
+    pub fn keep_spare(&mut self, output: J::Output, counted: usize) {
+        self.held -= counted;
         let weight = J::weight(&output);
         if weight <= HEAVIEST_SPARE && self.held + self.spare_weight + weight <= BUDGET {
             self.spare_weight += weight;
@@ -243,9 +252,10 @@ impl<'a, J: Job> Queue<'a, J> {
         self.note_due(key);
     }
 
-    /// The slot stays until now, so that no other thread finds anything due in the meantime.
-    pub fn emitted(&mut self, key: Key) {
-        self.weigh(key, 0);
+    /// The slot stays until now, so that no other thread finds anything due in the meantime. The
+    /// output's remaining `weight` counts until it is taken back.
+    pub fn emitted(&mut self, key: Key, weight: usize) {
+        self.weigh(key, weight);
         if self.is_oldest(key) {
             self.starts_left = None;
         }
@@ -337,7 +347,7 @@ mod tests {
         queue.next_step();
         queue.add_task(overflow(1), (), Start::Early);
         queue.next_step();
-        queue.emitted(Key::default());
+        queue.emitted(Key::default(), 0);
         queue.add_task(Key { pass: 1, ..Key::default() }, (), Start::Early);
         assert_eq!(run_all(&mut queue, 1 << 20, true), 48);
         queue.add_task(overflow(2), (), Start::Early);
@@ -350,6 +360,25 @@ mod tests {
         let (second, _) = queue.next_step().unwrap();
         queue.worked(second, 4 << 20, Worked { share: (), needs_total: false });
         assert_eq!(std::iter::from_fn(|| queue.next_step()).take(1000).count(), 11);
+    }
+
+    #[test]
+    fn an_emitted_output_counts_until_it_has_been_followed_up() {
+        let mut queue = queue();
+        let (second, _) = queue.next_step().unwrap();
+        queue.emitted(second, BUDGET);
+        assert!(!queue.has_step());
+        queue.keep_spare(BUDGET, BUDGET);
+        assert!(queue.has_step());
+    }
+
+    #[test]
+    fn what_the_threads_keep_takes_part_of_the_budget() {
+        for (kept, tasks) in [(4 << 20, 40), (BUDGET, 8)] {
+            let mut queue = queue();
+            queue.set_aside(kept);
+            assert_eq!(run_all(&mut queue, 1 << 20, false), tasks);
+        }
     }
 
     #[test]

@@ -17,6 +17,8 @@ const MOST_THREADS: usize = 1024;
 pub(crate) struct Threads {
     /// With one thread there is none, and the caller does the work.
     pool: Option<rayon::ThreadPool>,
+    /// The bytes that each thread keeps for its follow-ups.
+    kept_by_each: usize,
     /// Dropped after the pool, which only tells its threads to end.
     _ended: JoinOnDrop,
 }
@@ -32,7 +34,7 @@ impl Threads {
         keep_freed_blocks(count);
         let mut handles = JoinOnDrop(Vec::new());
         if count == 1 {
-            return Ok(Self { pool: None, _ended: handles });
+            return Ok(Self { pool: None, kept_by_each: 0, _ended: handles });
         }
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(count)
@@ -41,7 +43,12 @@ impl Threads {
             })
             .build()
             .map_err(|error| Error::Threads(std::io::Error::other(error)))?;
-        Ok(Self { pool: Some(pool), _ended: handles })
+        Ok(Self { pool: Some(pool), kept_by_each: 0, _ended: handles })
+    }
+
+    /// Counts these `bytes` in the budget for each thread.
+    pub fn keeping(self, bytes: usize) -> Self {
+        Self { kept_by_each: bytes, ..self }
     }
 
     /// Works through `inputs` side by side, and hands the outputs to `emit` in order, until it
@@ -72,8 +79,10 @@ impl Threads {
         emit: impl Fn(&mut J::Output) -> bool + Sync,
     ) {
         let threads = self.pool.as_ref().map_or(1, rayon::ThreadPool::current_num_threads);
+        let mut queue = Queue::new(inputs, total, order, threads);
+        queue.set_aside(self.kept_by_each);
         let shared = Shared {
-            queue: Mutex::new(Queue::new(inputs, total, order, threads)),
+            queue: Mutex::new(queue),
             step_is_free: Condvar::new(),
             room_is_free: Condvar::new(),
             most_kept: BUDGET / threads,
@@ -126,11 +135,12 @@ impl<J: Job> Shared<'_, J> {
                 Step::Emit(mut output) => {
                     let stops = MutexGuard::unlocked(&mut queue, || emit(&mut output));
                     queue.is_stopped |= stops;
-                    queue.emitted(key);
+                    let weight = J::weight(&output);
+                    queue.emitted(key, weight);
                     self.wake_another(&queue);
                     self.room_is_free.notify_all();
                     MutexGuard::unlocked(&mut queue, || job.follow_up(&mut output));
-                    queue.keep_spare(output);
+                    queue.keep_spare(output, weight);
                 }
             }
             self.room_is_free.notify_all();

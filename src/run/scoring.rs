@@ -111,7 +111,7 @@ impl<'a> Scoring<'a> {
         Ok(Self {
             options: options.clone(),
             plan: Plan::new(options.settings()?, options.schema_without_survey()),
-            threads: Threads::new(options.threads)?,
+            threads: Threads::new(options.threads)?.keeping(options.format.bytes_kept_by_thread()),
             emitter,
             unsettled: None,
             findings: Findings::default(),

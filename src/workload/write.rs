@@ -128,7 +128,8 @@ impl Workload {
         let job = WriteJob { workload: self, options, set_size, encoder };
         let tasks = [(0..most_sets, Start::Early)].into_iter();
         let size = if let Amount::Bytes(size) = options.amount { size } else { u64::MAX };
-        let flow = Threads::new(options.threads)?.map_in_order(&job, tasks, (), |batch| {
+        let threads = Threads::new(options.threads)?.keeping(options.format.bytes_kept_by_thread());
+        let flow = threads.map_in_order(&job, tasks, (), |batch| {
             let EncodedSets { rows, failure } = batch;
             // The set that reaches the size is the last, however long the header is.
             let short = rows.row_ends.partition_point(|&end| written.bytes + (end as u64) < size);

@@ -82,7 +82,8 @@ fn run(
     let mut settings = scoring.settings()?;
     let may_be_parquet = options.format.is_none_or(|format| format == Format::Parquet);
     settings.keeps_unnamed_index = may_be_parquet && file.keeps_all && file.loses_rows;
-    let threads = Threads::new(options.score.threads)?;
+    let threads =
+        Threads::new(options.score.threads)?.keeping(scoring.format.bytes_kept_by_thread());
 
     let mut inputs = DataSet::list(paths, &options.score.read, &options.exclude)?;
     refuse_streams(&inputs)?;
