@@ -22,7 +22,7 @@ pub(super) fn type_changes(
     let is_changed = |(name, new): &(String, String)| {
         old_types.get(name).is_some_and(|old| in_words(old) != in_words(new))
     };
-    let changed: Vec<_> = table.columns.description().into_iter().filter(is_changed).collect();
+    let mut changed: Vec<_> = table.columns.description().into_iter().filter(is_changed).collect();
 
     // The cause is the first input that would change the earlier type by itself.
     let mut causes = HashMap::new();
@@ -35,12 +35,13 @@ pub(super) fn type_changes(
             causes.entry(name).or_insert_with(|| format!("of {}", shown(&target.input.path)));
         }
     }
-    // Otherwise the type has narrowed, because what had widened it has changed or gone.
-    let rewritten = newcomers.iter().find(|target| target.results.earlier.is_some());
-    let other_cause = match (rewritten, stale.first()) {
-        (Some(target), _) => format!("{} has changed", shown(&target.input.path)),
-        (None, Some(file)) => format!("the input of {} has gone", shown(&file.path)),
-        (None, None) => "an input has changed or gone".into(),
+    // Any other type has narrowed. If an input was rewritten, someone has mended it to that end.
+    if newcomers.iter().any(|target| target.results.earlier.is_some()) {
+        changed.retain(|(name, _)| causes.contains_key(name));
+    }
+    let other_cause = match stale.first() {
+        Some(file) => format!("the input of {} has gone", shown(&file.path)),
+        None => "an input has changed or gone".into(),
     };
     let warning = |(name, new): (String, String)| {
         let message = format!(

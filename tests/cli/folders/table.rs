@@ -82,4 +82,9 @@ fn one_warning_tells_of_a_type_that_changes_overnight() {
     assert_eq!(run.err.matches("warning").count(), 1, "{}", run.err);
     folder.run(&format!("rm lake/c.csv; {night}")).says("text to Int64").says("scored/c.parquet");
     folder.run(night).exits(0).says_no("warning");
+
+    folder.write("lake/b.csv", "tiles,weight\n2 4,n/a\n");
+    folder.run(night).exits(0).says("Int64 to text").says("because of lake/b.csv");
+    folder.write("lake/b.csv", "tiles,weight\n2 4,7\n");
+    folder.run(night).exits(0).says_no("warning");
 }
