@@ -75,6 +75,16 @@ impl Block {
         self.filled = 0..self.filled.len();
     }
 
+    /// Where to put `size` bytes from this `offset` of a file. As much room before them takes the
+    /// start of their first record. They get the alignment that they have in the page cache,
+    /// because some AMD processors copy several times slower if it is off by a few bytes.
+    pub(super) fn place_for_stretch(&mut self, offset: u64, size: usize) -> Range<usize> {
+        const CACHE_LINE: usize = 64;
+        let address = self.room(size..2 * size + CACHE_LINE).as_ptr().addr();
+        let start = size + (offset as usize).wrapping_sub(address) % CACHE_LINE;
+        start..start + size
+    }
+
     /// Part of the buffer, which grows to have it.
     pub(super) fn room(&mut self, part: Range<usize>) -> &mut [u8] {
         if self.buffer.len() < part.end {
@@ -82,5 +92,18 @@ impl Block {
             self.buffer.resize(part.end, 0);
         }
         &mut self.buffer[part]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_stretch_is_aligned_as_it_is_in_its_file() {
+        let mut block = super::Block::default();
+        for offset in [0, 1, 63, 4038] {
+            let place = block.place_for_stretch(offset, 100);
+            assert!(place.start >= 100 && place.len() == 100);
+            assert_eq!(block.room(place).as_ptr().addr() % 64, offset as usize % 64);
+        }
     }
 }

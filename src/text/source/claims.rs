@@ -61,12 +61,12 @@ impl Claim<'_> {
 
     pub fn read(mut self, block: &mut Block, reserve: Reserve) -> ReadStats {
         block.clear();
-        // The room before the stretch takes the start of its first record. If this read fails, the
-        // stretch is read again in turn, which reports the failure in its place.
+        // If this read fails, the stretch is read again in turn, which reports that in its place.
         let read_ahead = self.stretch.take().and_then(|(mut file, size)| -> Option<Range<u64>> {
             let start = file.at;
-            file.read_exact(block.room(size..2 * size)).ok()?;
-            block.filled = size..2 * size;
+            let place = block.place_for_stretch(start, size);
+            file.read_exact(block.room(place.clone())).ok()?;
+            block.filled = place;
             Some(start..file.at)
         });
         let mut state = self.shared.state.lock();
