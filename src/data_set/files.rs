@@ -52,6 +52,17 @@ impl DataFile {
         is_standard(&self.path) || self.metadata.as_ref().is_some_and(|known| !known.is_file())
     }
 
+    #[cfg(unix)]
+    fn is_readable_by_all(&self) -> bool {
+        use std::os::unix::fs::MetadataExt;
+        self.metadata.as_ref().is_some_and(|known| known.mode() & 0o444 == 0o444)
+    }
+
+    #[cfg(not(unix))]
+    fn is_readable_by_all(&self) -> bool {
+        false
+    }
+
     pub fn input(&self) -> Input<'static> {
         let input = match self.size() {
             _ if is_standard(&self.path) => Input::stdin(),
@@ -162,7 +173,8 @@ impl DataSet {
         self.taken_paths(false).check_named(outputs)
     }
 
-    /// Tries to open each input. A named pipe is not tried, since that would wait.
+    /// Tries to open each input that may be closed to us. A named pipe is not tried, since that
+    /// would wait. Trying all the others too would take a tenth of a run on many small files.
     ///
     /// # Errors
     ///
@@ -171,8 +183,12 @@ impl DataSet {
         if let Some(failure) = self.failure.take() {
             return Err(failure);
         }
-        let mut regular = self.files.iter().filter(|file| !file.is_stream()).map(|file| &file.path);
-        regular.try_for_each(|path| File::open(path).map(drop).map_err(Error::file("open", path)))
+        for file in &self.files {
+            if !file.is_stream() && !file.is_readable_by_all() {
+                File::open(&file.path).map_err(Error::file("open", &file.path))?;
+            }
+        }
+        Ok(())
     }
 
     /// The bytes of all the inputs, if they are all regular files.
