@@ -1,25 +1,40 @@
 #!/usr/bin/env python3
-"""Draw the table of race.py as an SVG picture. It reads any Markdown that holds the table."""
+"""Draw a few rows of the table of race.py as an SVG picture. It reads any Markdown with the table."""
 
 import sys
 from dataclasses import dataclass
 from html import escape
 
-WIDTH, LEFT, TOP, ROW, BARS_WIDTH = 720, 150, 84, 22, 490
+WIDTH, LEFT, TOP, ROW, BARS_WIDTH = 720, 290, 84, 26, 370
 INK, FAINT = "#1f2328", "#59636e"
 COLOURS = {"DuckDB": "#c98a00", "Polars": "#2f6fbf"}
+LABELS = {
+    "long.csv": "CSV of long sets",
+    "short.jsonl": "JSONL of short sets",
+    "chat.jsonl": "JSONL with chat messages",
+    "sheet.csv": "CSV with a column for each tile",
+    "shards.jsonl.gz": "A folder of gzip files",
+    "convert-events.jsonl": "JSONL to Parquet, with every field",
+    "convert-events.csv": "CSV to Parquet, with every field",
+    "long.parquet": "Parquet of long sets",
+}
 
 
 @dataclass
 class Result:
-    workload: str
+    label: str
     peer: str
     ratio: float
 
 
 def results(markdown: str) -> list[Result]:
+    """The workloads that have a label, with the best first. The weakest of all must be one."""
     rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in markdown.splitlines())
-    return [Result(r[0], r[3], float(r[4])) for r in rows if len(r) >= 5 and r[3] in COLOURS]
+    timed = [row for row in rows if len(row) >= 5 and row[3] in COLOURS]
+    timed.sort(key=lambda row: -float(row[4]))
+    if timed[-1][0] not in LABELS:
+        sys.exit(f"give the weakest workload, {timed[-1][0]}, a label")
+    return [Result(LABELS[row[0]], row[3], float(row[4])) for row in timed if row[0] in LABELS]
 
 
 def text(x: float, y: float, words: str, style: str = f'fill="{INK}"') -> str:
@@ -50,7 +65,7 @@ def draw(rows: list[Result]) -> str:
     for place, row in enumerate(rows):
         y, length = TOP + ROW * place, row.ratio * scale
         parts += [
-            text(LEFT - 8, y + 15, row.workload, f'fill="{INK}" text-anchor="end"'),
+            text(LEFT - 8, y + 15, row.label, f'fill="{INK}" text-anchor="end"'),
             bar(LEFT, y + 3, length, COLOURS[row.peer]),
             text(max(LEFT + length, even) + 6, y + 15, f"{row.ratio:.1f}×"),
         ]

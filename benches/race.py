@@ -83,7 +83,7 @@ def race(name: str, args: argparse.Namespace) -> list[str]:
     if not args.all_peers:
         peers = {workload.peer: peers[workload.peer]}
     runners = {"bounce": command(args.binary, "score", "-q", with_flags=True), **peers}
-    if args.against and workload.total != "parquet":
+    if args.against:
         runners["other"] = command(args.against, "score", "-q", with_flags=True)
     if not workload.pack:
         runners["wc"] = command("wc", "-l")
@@ -111,7 +111,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--all-peers", action="store_true", help="not only the usual fastest")
-    parser.add_argument("--against", metavar="BINARY", help="also time this build, on text")
+    parser.add_argument("--against", metavar="BINARY", help="also time this build")
     args = parser.parse_intermixed_args()
     if unknown := set(args.workloads) - set(WORKLOADS):
         parser.error(f"no such workload: {', '.join(unknown)}")

@@ -1,20 +1,23 @@
 """The files that race.py times: how each is written, and how a peer adds up its sets."""
 
 import gzip
-import json
 import random
 import shutil
-import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+import polars as pl
+import pyarrow
 import pyarrow.json
 import pyarrow.parquet
 
+import records
 from oracle import best_by_formula
+from records import ID, wide_header
 
-TOP, ID = 10**9, "<id>"
+TOP = 10**9
 
 
 @dataclass(frozen=True)
@@ -28,78 +31,10 @@ class Workload:
     footer: str = ""
     id_form: str = "%d"
     mixed_digits: bool = False
+    top: int = TOP  # the largest tile
     flags: tuple[str, ...] = ()
     kept_as: str = ""  # the format in which both sides write the input back, with their columns
     pack: Callable[[Path, Path], None] | None = None  # from the text file, into a folder
-
-
-def joined(tiles: list[int], gap: str = ",", form: str = "%d") -> str:
-    return gap.join(form % tile for tile in tiles)
-
-
-def wide_header(width: int, form: str = "%s") -> str:
-    return ",".join(form % name for name in ["id", *(f"t{i}" for i in range(width))]) + "\n"
-
-
-def jsonl(tiles: list[int]) -> str:
-    return f'{{"id":{ID},"tiles":[{joined(tiles)}]}}\n'
-
-
-def csv(tiles: list[int]) -> str:
-    return f'{ID},"{joined(tiles)}"\n'
-
-
-def checked(tiles: list[int]) -> str:
-    return f'{ID},"{joined(tiles)}",{best_by_formula(tiles)[0]}\n'
-
-
-def export_jsonl(tiles: list[int]) -> str:
-    return json.dumps({"id": ID, "tiles": tiles, "split": "train"}) + "\n"
-
-
-def export_csv(tiles: list[int]) -> str:
-    return f'{ID},"{tiles}",train\r\n'
-
-
-def wide(tiles: list[int]) -> str:
-    return f"{ID},{joined(tiles)}\n"
-
-
-def padded(tiles: list[int]) -> str:
-    """pandas: a column with a missing value becomes floats."""
-    cells = [str(tile) + ".0" * (place >= 20) for place, tile in enumerate(tiles)]
-    return f"{ID},{','.join(cells)}{',' * (200 - len(tiles))}\n"
-
-
-def quoted(tiles: list[int]) -> str:
-    return f'"{ID}",' + joined(tiles, form='"%d"') + "\n"
-
-
-def savetxt(tiles: list[int]) -> str:
-    return joined(tiles, form="%.18e") + "\n"
-
-
-def ndarray(tiles: list[int]) -> str:
-    """pandas, with a NumPy array in each cell: aligned, and wrapped inside the quotes."""
-    cells = [str(tile).rjust(len(str(max(tiles)))) for tile in tiles]
-    lines = (" ".join(cells[first : first + 7]) for first in range(0, len(cells), 7))
-    return f'{ID},"[' + "\n ".join(lines) + ']"\n'
-
-
-def notes(tiles: list[int]) -> str:
-    return f'{ID},"{{""by"": ""script""}}","first line\nsecond, last","{tiles}"\n'
-
-
-def pretty(tiles: list[int]) -> str:
-    return textwrap.indent(json.dumps({"id": ID, "tiles": tiles}, indent=2), "  ")
-
-
-def strings(tiles: list[int]) -> str:
-    return f'{{"id":{ID},"tiles":[' + joined(tiles, form='"%d"') + "]}\n"
-
-
-def zeros(tiles: list[int]) -> str:
-    return json.dumps({"id": ID, "tiles": tiles + [0] * (200 - len(tiles))}) + "\n"
 
 
 def shards(count: int, compress: bool) -> Callable[[Path, Path], None]:
@@ -120,60 +55,103 @@ def parquet(text: Path, folder: Path) -> None:
     pyarrow.parquet.write_table(table, folder / "sets.parquet", row_group_size=rows)
 
 
+def polars_parquet(text: Path, folder: Path) -> None:
+    """As Polars writes it by default, with zstd and dictionaries."""
+    with text.open("rb") as file:
+        is_json = file.read(1) == b"{"
+    frame = pl.read_ndjson(text) if is_json else pl.read_csv(text, infer_schema_length=5000)
+    frame.write_parquet(folder / "sets.parquet")
+
+
+def zstd(text: Path, folder: Path) -> None:
+    packed = pyarrow.Codec("zstd", 3).compress(text.read_bytes(), asbytes=True)
+    (folder / "sets.jsonl.zst").write_bytes(packed)
+
+
 LONG, SHORT, SOME, HUNDRED = (2000, 2000), (1, 20), (20, 200), (100, 100)
 ANY = (1, 2000)
-LIST = "id,tiles\n"
+LIST, EVENTS = "id,tiles\n", "id,key,at,place,weight,tiles\n"
+SHEET = wide_header(records.SHEET_WIDTH)
+NESTED, TYPED = ("--tiles", "extra.tiles", "--id", "extra.id"), ("--typed",)
+
+# Short sets of small tiles, under numbers or under names.
+small = partial(Workload, lengths=(records.FEWEST_IN_SHEET, records.SHEET_WIDTH), top=99)
+named = partial(small, id_form="q-%d")
+prompts = partial(named, "DuckDB", record=records.prompt, total="json")
+events = partial(named, "DuckDB", record=records.event_jsonl, total="json")
+event_rows = partial(small, "Polars", record=records.event_csv, total="python", header=EVENTS)
+sheet = partial(small, "Polars", record=records.sheet, total="wide", header=SHEET)
 
 WORKLOADS = {
+    # Data sets as people keep them, with other fields beside the tiles.
+    "prompts.jsonl": prompts(),
+    "chat.jsonl": named("DuckDB", record=records.chat, total="nested", flags=NESTED),
+    "loose.jsonl": named("DuckDB", record=records.loose, total="json"),
+    "events.jsonl": events(),
+    "events.csv": event_rows(),
+    "sheet.csv": sheet(),
+    "sheet-floats.csv": sheet(record=partial(records.sheet, after=".0"), total="floats"),
+    "sheet-zeros.csv": sheet(record=partial(records.sheet, padding="0"), flags=("--pad", "0")),
+    "sheet.parquet": sheet(pack=polars_parquet),
+    "small.parquet": small("Polars", record=records.jsonl, total="parquet", pack=polars_parquet),
+    "small.jsonl.zst": small("DuckDB", record=records.jsonl, total="json", pack=zstd),
+    "keep-prompts.jsonl": prompts(kept_as="jsonl"),
+    "convert-prompts.jsonl": prompts(kept_as="parquet"),
+    "convert-events.jsonl": events(kept_as="parquet"),
+    "convert-events.csv": event_rows(kept_as="parquet", flags=TYPED),
+    "convert-sheet.csv": sheet(kept_as="parquet", flags=TYPED),
+    "export-prompts.parquet": named(
+        "Polars", record=records.prompt, total="parquet", kept_as="jsonl", pack=polars_parquet
+    ),
     # Plain text.
-    "long.jsonl": Workload("DuckDB", LONG, jsonl, "json"),
-    "long.csv": Workload("Polars", LONG, csv, "list", LIST),
-    "short.jsonl": Workload("DuckDB", SHORT, jsonl, "json"),
-    "short.csv": Workload("Polars", SHORT, csv, "list", LIST),
+    "long.jsonl": Workload("DuckDB", LONG, records.jsonl, "json"),
+    "long.csv": Workload("Polars", LONG, records.csv, "list", LIST),
+    "short.jsonl": Workload("DuckDB", SHORT, records.jsonl, "json"),
+    "short.csv": Workload("Polars", SHORT, records.csv, "list", LIST),
     "export.jsonl": Workload(
-        "DuckDB", ANY, export_jsonl, "json", id_form="set-%d", mixed_digits=True
+        "DuckDB", ANY, records.export_jsonl, "json", id_form="set-%d", mixed_digits=True
     ),
     "export.csv": Workload(
-        "Polars", ANY, export_csv, "python", "id,tiles,split\r\n",
+        "Polars", ANY, records.export_csv, "python", "id,tiles,split\r\n",
         id_form="set-%d", mixed_digits=True,
     ),
     "short-export.jsonl": Workload(
-        "DuckDB", SHORT, export_jsonl, "json", id_form="set-%d", mixed_digits=True
+        "DuckDB", SHORT, records.export_jsonl, "json", id_form="set-%d", mixed_digits=True
     ),
     "short-export.csv": Workload(
-        "Polars", SHORT, export_csv, "python", "id,tiles,split\r\n",
+        "Polars", SHORT, records.export_csv, "python", "id,tiles,split\r\n",
         id_form="set-%d", mixed_digits=True,
     ),
-    "wide.csv": Workload("Polars", HUNDRED, wide, "wide", wide_header(100)),
+    "wide.csv": Workload("Polars", HUNDRED, records.wide, "wide", wide_header(100)),
     # Other spellings.
-    "padded.csv": Workload("Polars", SOME, padded, "floats", wide_header(200)),
-    "quoted.csv": Workload("Polars", HUNDRED, quoted, "wide", wide_header(100, '"%s"')),
-    "savetxt.csv": Workload("Polars", HUNDRED, savetxt, "bare"),
-    "ndarray.csv": Workload("Polars", SOME, ndarray, "numpy", LIST),
-    "notes.csv": Workload("Polars", SOME, notes, "python", "id,meta,note,tiles\n"),
-    "pretty.json": Workload("DuckDB", SOME, pretty, "json", "[\n", ",\n", "\n]"),
-    "strings.jsonl": Workload("DuckDB", SOME, strings, "json"),
-    "zeros.jsonl": Workload("DuckDB", SOME, zeros, "json", flags=("--pad", "0")),
+    "padded.csv": Workload("Polars", SOME, records.padded, "floats", wide_header(200)),
+    "quoted.csv": Workload("Polars", HUNDRED, records.quoted, "wide", wide_header(100, '"%s"')),
+    "savetxt.csv": Workload("Polars", HUNDRED, records.savetxt, "bare"),
+    "ndarray.csv": Workload("Polars", SOME, records.ndarray, "numpy", LIST),
+    "notes.csv": Workload("Polars", SOME, records.notes, "python", "id,meta,note,tiles\n"),
+    "pretty.json": Workload("DuckDB", SOME, records.pretty, "json", "[\n", ",\n", "\n]"),
+    "strings.jsonl": Workload("DuckDB", SOME, records.strings, "json"),
+    "zeros.jsonl": Workload("DuckDB", SOME, records.zeros, "json", flags=("--pad", "0")),
     # Data sets of many files, and Parquet.
-    "shards.jsonl.gz": Workload("DuckDB", SOME, jsonl, "json", pack=shards(16, True)),
-    "many.jsonl": Workload("DuckDB", SOME, jsonl, "json", pack=shards(10_000, False)),
-    "long.parquet": Workload("Polars", LONG, jsonl, "parquet", pack=parquet),
-    "short.parquet": Workload("Polars", SHORT, jsonl, "parquet", pack=parquet),
+    "shards.jsonl.gz": Workload("DuckDB", SOME, records.jsonl, "json", pack=shards(16, True)),
+    "many.jsonl": Workload("DuckDB", SOME, records.jsonl, "json", pack=shards(10_000, False)),
+    "long.parquet": Workload("Polars", LONG, records.jsonl, "parquet", pack=parquet),
+    "short.parquet": Workload("Polars", SHORT, records.jsonl, "parquet", pack=parquet),
     # Jobs that keep the fields, or check the scores.
     "keep-long.parquet": Workload(
-        "Polars", LONG, jsonl, "parquet", kept_as="parquet", pack=parquet
+        "Polars", LONG, records.jsonl, "parquet", kept_as="parquet", pack=parquet
     ),
     "keep-short.parquet": Workload(
-        "Polars", SHORT, jsonl, "parquet", kept_as="parquet", pack=parquet
+        "Polars", SHORT, records.jsonl, "parquet", kept_as="parquet", pack=parquet
     ),
-    "keep-long.csv": Workload("Polars", LONG, csv, "list", LIST, kept_as="csv"),
-    "keep-short.csv": Workload("Polars", SHORT, csv, "list", LIST, kept_as="csv"),
-    "keep-long.jsonl": Workload("DuckDB", LONG, jsonl, "json", kept_as="jsonl"),
-    "keep-short.jsonl": Workload("DuckDB", SHORT, jsonl, "json", kept_as="jsonl"),
-    "convert-long.jsonl": Workload("DuckDB", LONG, jsonl, "json", kept_as="parquet"),
-    "convert-short.jsonl": Workload("DuckDB", SHORT, jsonl, "json", kept_as="parquet"),
+    "keep-long.csv": Workload("Polars", LONG, records.csv, "list", LIST, kept_as="csv"),
+    "keep-short.csv": Workload("Polars", SHORT, records.csv, "list", LIST, kept_as="csv"),
+    "keep-long.jsonl": Workload("DuckDB", LONG, records.jsonl, "json", kept_as="jsonl"),
+    "keep-short.jsonl": Workload("DuckDB", SHORT, records.jsonl, "json", kept_as="jsonl"),
+    "convert-long.jsonl": Workload("DuckDB", LONG, records.jsonl, "json", kept_as="parquet"),
+    "convert-short.jsonl": Workload("DuckDB", SHORT, records.jsonl, "json", kept_as="parquet"),
     "check-short.csv": Workload(
-        "Polars", SHORT, checked, "list", "id,tiles,expected\n", flags=("--check",)
+        "Polars", SHORT, records.checked, "list", "id,tiles,expected\n", flags=("--check",)
     ),
 }  # fmt: skip
 
@@ -182,7 +160,7 @@ def board(workload: Workload, rng: random.Random) -> list[int]:
     count = rng.randint(*workload.lengths)
     if workload.mixed_digits:
         return [rng.randint(1, 10 ** rng.randint(1, 9)) for _ in range(count)]
-    return [rng.randint(1, TOP) for _ in range(count)]
+    return [rng.randint(1, workload.top) for _ in range(count)]
 
 
 def write(workload: Workload, name: str, folder: Path, megabytes: int, seed: int) -> None:
@@ -196,7 +174,7 @@ def write(workload: Workload, name: str, folder: Path, megabytes: int, seed: int
         size += len(pool[-1][0])
     results, size = ["id,score,start,direction\n"], 0
     text = folder / "text" if workload.pack else folder / "input" / name
-    with text.open("w", newline="") as file:
+    with text.open("w", newline="", encoding="utf-8") as file:
         file.write(workload.header)
         while size < megabytes * 1e6:
             record, answer = pool[len(results) % len(pool)]
