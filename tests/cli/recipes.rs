@@ -117,6 +117,7 @@ fn every_help_ends_with_examples_that_work() {
 fn the_recipes_in_the_help_of_test_find_a_wrong_solver() {
     let class = "#include <vector>\nstruct EllysBounceGame { int getScore(std::vector<int>) { return 0; } };";
     let folder = Folder::with_files(&[("solution.cpp", class), ("solver.py", "print(0)")]);
+    folder.run("bounce generate -n 3 --length 1..5 --tests judge").exits(0);
     let help = run("bounce test --help").out;
     for example in help.split_once("\nExamples:\n").unwrap().1.lines() {
         folder.run(example).fails(1, "the solver failed");
