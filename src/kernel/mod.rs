@@ -23,6 +23,8 @@ mod vector;
 #[cfg(target_arch = "x86_64")]
 use avx512::Avx512;
 pub(crate) use index::NumberIndex;
+#[cfg(feature = "parquet")]
+pub(crate) use portable::as_bits;
 pub(crate) use portable::{EACH_BYTE, Edges, above_nine, digit_values, fold_digits};
 pub(crate) use spelling::{Blanks, ExponentSpelling, Numbers, Spelling};
 pub(crate) use template::Template;

@@ -99,10 +99,14 @@ pub(super) fn find_between(window: &[u8; WINDOW], low: u8, high: u8) -> u64 {
 
 #[inline(always)]
 fn find(window: &[u8; WINDOW], is_wanted: impl Fn(u8) -> bool) -> u64 {
-    // The product gathers the low bits of eight bytes in its top byte.
-    let gather = |&eight| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
     let flags = window.map(|byte| u8::from(is_wanted(byte)));
-    flags.as_chunks().0.iter().rfold(0, |later, eight| later << 8 | gather(eight))
+    flags.as_chunks().0.iter().rfold(0, |later, &eight| later << 8 | u64::from(as_bits(eight)))
+}
+
+/// A bit for each of eight `flags`, which are 0 or 1. The product gathers them in its top byte.
+#[inline(always)]
+pub(crate) fn as_bits(flags: [u8; 8]) -> u8 {
+    (u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
 }
 
 /// For each tile of a short line, and then for its end: the left edge, and the odd tiles before it.

@@ -16,10 +16,10 @@ use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_schema::{ArrowError, DataType, Field, FieldRef};
 use uuid::Uuid;
 
-use super::timestamps::Clock;
-use super::types::{Extension, is_json};
+use super::timestamps::{BILLION, TimestampType};
+use super::types::{Extension, any_nulls, is_json};
 use crate::batch::Value;
-use crate::digits::{push_number, push_number_and};
+use crate::digits::push_number_and;
 use crate::input::shape::is_sound_json;
 use crate::syntax::json_respelling::push_respelt;
 use crate::syntax::json_text::push_json_string;
@@ -49,7 +49,7 @@ enum ColumnKind<'a> {
     /// Other numbers and booleans, which Arrow spells as JSON does.
     Literals(ArrayFormatter<'a>),
     /// Times and dates, with the integers that they are stored as.
-    Times(ArrayFormatter<'a>, Option<Int64Array>, Option<Clock>),
+    Times(ArrayFormatter<'a>, Option<Int64Array>, Option<TimestampType>),
     Bytes(ArrayFormatter<'a>),
     Extension(Extension, &'a FixedSizeBinaryArray),
     Lists(&'a dyn ListLikeArray, Box<TextColumn<'a>>),
@@ -98,11 +98,11 @@ impl<'a> TextColumn<'a> {
             (kind, _) if kind.is_temporal() => {
                 let stored = cast(array, &DataType::Int64).ok();
                 let stored = stored.map(|stored| stored.as_primitive().clone());
-                Times(formatter()?, stored, Clock::of(kind))
+                Times(formatter()?, stored, TimestampType::of(kind))
             }
             _ => Bytes(formatter()?),
         };
-        Ok(Self { nulls: array.logical_nulls().filter(|nulls| nulls.null_count() > 0), kind })
+        Ok(Self { nulls: any_nulls(array), kind })
     }
 
     /// One value, which may be spelt in `out`. Text that is JSON stands for itself if the output
@@ -197,7 +197,7 @@ impl<'a> TextColumn<'a> {
             Strings(strings) | Json(strings) => {
                 bytes.extend_from_slice(strings.value(row).as_bytes())
             }
-            Times(_, Some(stored), Some(clock)) if clock.write(stored.value(row), bytes) => {}
+            Times(_, Some(stored), Some(kind)) if kind.write(stored.value(row), bytes) => {}
             Times(formatter, stored, _) => {
                 // Arrow spells a duration that it cannot hold, where it fails for a time.
                 let text = formatter.value(row).try_to_string().and_then(|text| match &*text {
@@ -223,20 +223,23 @@ fn out_of_range(what: &str) -> ArrowError {
 
 #[inline(always)]
 fn push_integer(integer: i64, out: &mut Vec<u8>) {
+    push_integer_and(integer, 0, out);
+    out.pop();
+}
+
+#[inline(always)]
+fn push_integer_and(integer: i64, next: u8, out: &mut Vec<u8>) {
     if integer < 0 {
         out.push(b'-');
     }
-    push_number(integer.unsigned_abs().into(), out);
+    push_number_and(integer.unsigned_abs().into(), next, out);
 }
 
 /// Appends a list that is not empty. Tiles are the bulk of most rows, so they skip all other checks.
 fn push_integers(integers: &[i64], out: &mut Vec<u8>) {
     out.push(b'[');
     for &integer in integers {
-        if integer < 0 {
-            out.push(b'-');
-        }
-        push_number_and(integer.unsigned_abs().into(), b',', out);
+        push_integer_and(integer, b',', out);
     }
     out.pop();
     out.push(b']');
@@ -292,7 +295,6 @@ fn write_extension(extension: Extension, bytes: &[u8], out: &mut Vec<u8>) -> Res
 /// nanoseconds of its day, and then its Julian day.
 pub(crate) fn int96_time(bytes: &[u8]) -> (i64, u32) {
     const JULIAN_1970: i64 = 2_440_588;
-    const BILLION: i64 = 1_000_000_000;
     let nanoseconds = i64::from_le_bytes(bytes.as_chunks().0[0]);
     let days = i64::from(i32::from_le_bytes(bytes.as_chunks().0[2])) - JULIAN_1970;
     (days * 86_400 + nanoseconds.div_euclid(BILLION), nanoseconds.rem_euclid(BILLION) as u32)

@@ -3,16 +3,16 @@
 use arrow_schema::{DataType, TimeUnit};
 use chrono::{DateTime, Datelike, Timelike};
 
-const BILLION: i64 = 1_000_000_000;
+pub(super) const BILLION: i64 = 1_000_000_000;
 
 /// How a column stores its timestamps, if they have no zone or are in UTC.
 #[derive(Clone, Copy)]
-pub(super) struct Clock {
+pub(super) struct TimestampType {
     ticks_in_second: i64,
     is_utc: bool,
 }
 
-impl Clock {
+impl TimestampType {
     pub fn of(kind: &DataType) -> Option<Self> {
         let DataType::Timestamp(unit, zone) = kind else { return None };
         let is_utc = match zone.as_deref() {
@@ -92,7 +92,7 @@ mod tests {
                 let mut spelt = 0;
                 for (row, &ticks) in ticks.iter().enumerate() {
                     let mut ours = Vec::new();
-                    if Clock::of(&kind).unwrap().write(ticks, &mut ours) {
+                    if TimestampType::of(&kind).unwrap().write(ticks, &mut ours) {
                         assert_eq!(ours, array_value_to_string(&times, row).unwrap().as_bytes());
                         spelt += 1;
                     }

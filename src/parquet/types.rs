@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
-use arrow_buffer::ArrowNativeType;
+use arrow_buffer::{ArrowNativeType, NullBuffer};
 use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::extension::EXTENSION_TYPE_NAME_KEY;
 use arrow_schema::{ArrowError, DataType, Field, FieldRef, Fields, Metadata};
@@ -222,4 +222,9 @@ pub(crate) fn list_parts(array: &dyn Array) -> Option<ListParts> {
     offsets.iter_mut().for_each(|offset| *offset -= first);
     let items = items.slice(first, offsets[array.len()]);
     Some(ListParts { field: field.clone(), items, offsets })
+}
+
+/// Which of the `values` are null, if any are.
+pub(crate) fn any_nulls(values: &ArrayRef) -> Option<NullBuffer> {
+    values.logical_nulls().filter(|nulls| nulls.null_count() > 0)
 }

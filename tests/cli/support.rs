@@ -128,9 +128,9 @@ fn offered_flags(message: &str) -> Vec<String> {
     offers.iter().filter(|offer| !offer.is_empty()).map(|offer| offer.join(" ")).collect()
 }
 
-/// Runs `bounce score` on a file called `in`.
+/// Runs `bounce score` on a file called `in`, under `BOUNCE_RUNNER` if that names an emulator.
 pub fn score(input: impl AsRef<[u8]>, flags: &str) -> Run {
-    Folder::with("in", input).run(&format!("bounce score in {flags}"))
+    Folder::with("in", input).run(&format!("$BOUNCE_RUNNER {BOUNCE:?} score in {flags}"))
 }
 
 pub fn run(script: &str) -> Run {

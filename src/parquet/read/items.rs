@@ -12,12 +12,8 @@ use arrow_schema::{ArrowError, DataType};
 use crate::batch::Value;
 use crate::game::MAX_TILE;
 use crate::kernel::Kernel;
-use crate::parquet::types::strict_cast;
+use crate::parquet::types::{any_nulls, strict_cast};
 use crate::syntax::tile::Padding;
-
-pub(super) fn any_nulls(values: &ArrayRef) -> Option<NullBuffer> {
-    values.logical_nulls().filter(|nulls| nulls.null_count() > 0)
-}
 
 #[inline(always)]
 pub(super) fn is_tile(number: f64) -> bool {

@@ -13,6 +13,7 @@ use parquet::data_type as stored;
 use parquet::schema::types::ColumnDescPtr;
 
 use super::lists::ReadColumn;
+use crate::kernel::as_bits;
 use crate::parquet::pages::Pages;
 
 /// `None` unless `kind` is a number that is stored as it is, and that may be null.
@@ -59,11 +60,8 @@ fn reader_of<
 
 /// A row has a value if its level is 1.
 fn nulls(levels: &[i16]) -> NullBuffer {
-    // A multiplication gathers the lowest bits of eight bytes into the highest byte.
-    const GATHER: u64 = 0x0102_0408_1020_4080;
     let mut flags: Vec<_> = levels.iter().map(|&level| u8::from(level == 1)).collect();
     flags.resize(levels.len().next_multiple_of(8), 0);
-    let byte = |&eight| (u64::from_le_bytes(eight).wrapping_mul(GATHER) >> 56) as u8;
-    let bits: Vec<_> = flags.as_chunks::<8>().0.iter().map(byte).collect();
+    let bits: Vec<_> = flags.as_chunks().0.iter().copied().map(as_bits).collect();
     BooleanBuffer::new(bits.into(), 0, levels.len()).into()
 }

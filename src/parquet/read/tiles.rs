@@ -6,12 +6,12 @@ use arrow_array::{Array, ArrayRef};
 use arrow_buffer::NullBuffer;
 use arrow_schema::ArrowError;
 
-use super::items::{Items, any_nulls, is_tile};
+use super::items::{Items, is_tile};
 use super::wide::WideSets;
 use crate::batch::{RecordBuilder, Rules};
 use crate::fault::{Doubt, Fault};
 use crate::game::CONTEST_TILES;
-use crate::parquet::types::{ListParts, list_parts};
+use crate::parquet::types::{ListParts, any_nulls, list_parts};
 
 pub(super) enum Tiles {
     Lists {

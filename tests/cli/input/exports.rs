@@ -3,12 +3,7 @@
 //! three times.
 //! `BOUNCE_RUNNER` may name an emulator.
 
-use crate::support::{BOUNCE, Folder, Run, repository};
-
-/// Scores an `input`, under the emulator if there is one.
-fn score(input: impl AsRef<[u8]>, flags: &str) -> Run {
-    Folder::with("in", input).run(&format!("$BOUNCE_RUNNER {BOUNCE:?} score in {flags}"))
-}
+use crate::support::{BOUNCE, Folder, repository, score};
 
 fn expanded(words: &str) -> Vec<&str> {
     let repeats = words.split_whitespace().map(|word| word.split_once('*').unwrap_or((word, "1")));
