@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use arrow_schema::{DataType, Field, FieldRef, Schema};
 use parquet::arrow::ArrowSchemaConverter;
-use parquet::basic::ConvertedType;
+use parquet::basic::{ConvertedType, Type as PhysicalType};
 use parquet::errors::ParquetError;
 use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor, Type, TypePtr};
 
@@ -71,6 +71,12 @@ impl OutputColumn {
     /// The column of an input that it takes its values from, if that input has one.
     pub fn source<'t>(&self, types: &'t ParquetTypes) -> Option<&'t ColumnType> {
         if self.evidence.is_some() { types.column(self.key.as_deref()) } else { None }
+    }
+
+    /// Whether Arrow's readers take it for strings that are categories.
+    pub fn has_categories(&self) -> bool {
+        matches!(self.declared.data_type(), DataType::Dictionary(..))
+            && self.leaves[0].physical_type() == PhysicalType::BYTE_ARRAY
     }
 
     /// Whether a record's number can stand in for a missing value.

@@ -2,24 +2,18 @@
 //! has decoded the leaf already, so it is sound.
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use arrow_schema::DataType;
-use bytes::Bytes;
 use parquet::basic::Type;
 use parquet::column::reader::ColumnReaderImpl;
-use parquet::column::writer::{ColumnCloseResult, ColumnWriterImpl};
-use parquet::data_type::{self as stored, DataType as StoredType};
+use parquet::data_type::{self as stored, AsBytes, DataType as StoredType};
 use parquet::errors::Result;
 use parquet::file::metadata::ColumnChunkMetaData;
-use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
 use parquet::schema::types::ColumnDescPtr;
 
 use super::arrow_rows::InputGroup;
-use super::categories::write_categories;
-use super::chunk::properties;
+use super::chunk::{Chunk, ChunkWriter};
 use super::column::{OutputColumn, write_error};
-use super::file::GroupOut;
+use super::file::{GroupOut, closed};
 use crate::error::Error;
 use crate::parquet::pages::{Pages, wrong_row_count};
 
@@ -43,14 +37,12 @@ impl CopiedLeaf<'_> {
         let chunk = footer.metadata.row_group(*index).column(self.leaf);
         let count = self.ranges.iter().map(ExactSizeIterator::len).sum();
         if count == footer.rows_in(*index) {
-            let chunk = file.decode(|| described_as(chunk, self.to, count))?;
-            let appended = out.append_column(&file.in_large_reads(), chunk);
+            let chunk = file.decode(|| described_as(chunk, self.to))?;
+            let appended = out.append_column(&file.in_large_reads(), closed(chunk, count));
             file.stored.check_unchanged(&file.name)?;
             return appended.map_err(write_error);
         }
-        let has_categories = matches!(column.declared.data_type(), DataType::Dictionary(..));
-        let rewrite: fn(&Self, SerializedPageWriter<Vec<u8>>) -> _ = match self.to.physical_type() {
-            Type::BYTE_ARRAY if has_categories => Self::rewrite_categories,
+        let rewrite = match self.to.physical_type() {
             Type::BYTE_ARRAY => Self::rewrite::<stored::ByteArrayType>,
             Type::FIXED_LEN_BYTE_ARRAY => Self::rewrite::<stored::FixedLenByteArrayType>,
             Type::BOOLEAN => Self::rewrite::<stored::BoolType>,
@@ -60,34 +52,17 @@ impl CopiedLeaf<'_> {
             Type::FLOAT => Self::rewrite::<stored::FloatType>,
             Type::DOUBLE => Self::rewrite::<stored::DoubleType>,
         };
-        let mut bytes = TrackedWrite::new(Vec::new());
-        let pages = SerializedPageWriter::new(&mut bytes);
-        let chunk = file.decode(|| described_as(&rewrite(self, pages)?, self.to, count))?;
-        let bytes = Bytes::from(bytes.into_inner().map_err(write_error)?);
-        out.append_column(&bytes, chunk).map_err(write_error)
+        let Chunk { bytes, metadata } = file.decode(|| rewrite(self, column))?;
+        out.append_column(&bytes, closed(metadata, count)).map_err(write_error)
     }
 
-    fn rewrite<T: StoredType>(
-        &self,
-        pages: SerializedPageWriter<Vec<u8>>,
-    ) -> Result<ColumnChunkMetaData> {
-        let properties = Arc::new(properties(std::slice::from_ref(self.to)).build());
-        self.write_rows(ColumnWriterImpl::<T>::new(self.to.clone(), properties, Box::new(pages)))
-    }
-
-    fn rewrite_categories(
-        &self,
-        pages: SerializedPageWriter<Vec<u8>>,
-    ) -> Result<ColumnChunkMetaData> {
-        let categories = self.origin.footer.categories(self.origin.index, self.leaf)?;
-        write_categories(&categories, self.to, pages, |writer| self.write_rows(writer))
-    }
-
-    /// Gives the rows to the `writer`, and closes it.
-    fn write_rows<T: StoredType>(
-        &self,
-        mut writer: ColumnWriterImpl<T>,
-    ) -> Result<ColumnChunkMetaData> {
+    fn rewrite<T: StoredType>(&self, column: &OutputColumn) -> Result<Chunk> {
+        let mut writer = if column.has_categories() {
+            let categories = self.origin.footer.categories(self.origin.index, self.leaf)?;
+            ChunkWriter::of_categories(self.to, &categories)
+        } else {
+            ChunkWriter::new(self.to)
+        };
         let pages = Pages::new(&self.origin.footer, self.origin.index, self.leaf)?;
         let mut reader = ColumnReaderImpl::<T>::new(self.to.clone(), Box::new(pages.clone()));
         let mut next = 0;
@@ -108,23 +83,21 @@ impl CopiedLeaf<'_> {
                 );
                 let (read @ 1.., ..) = read? else { return Err(wrong_row_count()) };
                 if is_kept {
-                    let [definitions, repetitions] = [&definitions[..], &repetitions]
-                        .map(|levels| Some(levels).filter(|levels| !levels.is_empty()));
-                    writer.write_batch(&values, definitions, repetitions)?;
+                    let page = &mut writer.page;
+                    page.repetitions.extend(repetitions.into_iter().map(i16::cast_unsigned));
+                    page.definitions.extend(definitions.into_iter().map(i16::cast_unsigned));
+                    page.values.push_all(values.iter().map(AsBytes::as_bytes));
+                    writer.end_page_if_full()?;
                 }
                 next += read;
             }
         }
-        Ok(writer.close()?.metadata)
+        writer.finish()
     }
 }
 
-/// A `chunk` of this many `rows` under the output's name for its leaf.
-fn described_as(
-    chunk: &ColumnChunkMetaData,
-    to: &ColumnDescPtr,
-    rows: usize,
-) -> Result<ColumnCloseResult> {
+/// A `chunk` under the output's name for its leaf.
+fn described_as(chunk: &ColumnChunkMetaData, to: &ColumnDescPtr) -> Result<ColumnChunkMetaData> {
     let mut builder = ColumnChunkMetaData::builder(to.clone())
         .set_compression_codec(chunk.compression_codec())
         .set_encodings_mask(*chunk.encodings_mask())
@@ -136,12 +109,5 @@ fn described_as(
     if let Some(statistics) = chunk.statistics() {
         builder = builder.set_statistics(statistics.clone());
     }
-    Ok(ColumnCloseResult {
-        bytes_written: chunk.compressed_size().unsigned_abs(),
-        rows_written: rows as u64,
-        metadata: builder.build()?,
-        bloom_filter: None,
-        column_index: None,
-        offset_index: None,
-    })
+    builder.build()
 }

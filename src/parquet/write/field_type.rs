@@ -250,7 +250,7 @@ impl InputField<'_> {
     }
 }
 
-/// What Arrow's writer depends on in each leaf of a column.
+/// What the pages of each leaf of a built column depend on.
 fn storage(stored: &TypePtr) -> Vec<impl PartialEq> {
     let of_leaf = |leaf: &ColumnDescPtr| {
         let is_fixed = leaf.physical_type() == parquet::basic::Type::FIXED_LEN_BYTE_ARRAY;

@@ -3,13 +3,14 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
+use parquet::column::writer::ColumnCloseResult;
 use parquet::errors::{ParquetError, Result};
 use parquet::file::FOOTER_SIZE;
-use parquet::file::metadata::{FooterTail, KeyValue, ParquetMetaDataWriter};
+use parquet::file::metadata::{ColumnChunkMetaData, FooterTail, KeyValue, ParquetMetaDataWriter};
+use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 
 use super::bounds::drop_unsound_bounds;
-use super::chunk::properties;
 use super::column::root_of;
 use super::file_types::FileTypes;
 use crate::output::Out;
@@ -33,8 +34,10 @@ impl<'a> FileOut<'a> {
     pub fn new(out: Out<'a>, types: &FileTypes, key_values: Vec<KeyValue>) -> Result<Self> {
         let root = root_of(types.columns.iter().map(|column| column.stored.clone()).collect())?;
         let key_values = Some(key_values).filter(|pairs| !pairs.is_empty());
-        let properties =
-            properties(&[]).set_created_by(WRITER.into()).set_key_value_metadata(key_values);
+        let properties = WriterProperties::builder()
+            .set_offset_index_disabled(true)
+            .set_created_by(WRITER.into())
+            .set_key_value_metadata(key_values);
         let out = Buffered { out, bytes: Vec::new(), most_held: BUFFER_SIZE };
         SerializedFileWriter::new(out, root, Arc::new(properties.build())).map(Self)
     }
@@ -58,6 +61,18 @@ impl<'a> FileOut<'a> {
         state_first_order(bytes, leaves).ok_or_else(unknown_footer)?;
         out.write_all(bytes)?;
         Ok(out.flush()?)
+    }
+}
+
+/// What a row group is told of a `chunk` of this many `rows` when that is appended.
+pub(super) fn closed(chunk: ColumnChunkMetaData, rows: usize) -> ColumnCloseResult {
+    ColumnCloseResult {
+        bytes_written: chunk.compressed_size().unsigned_abs(),
+        rows_written: rows as u64,
+        metadata: chunk,
+        bloom_filter: None,
+        column_index: None,
+        offset_index: None,
     }
 }
 

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use arrow_array::ArrayRef;
 
 use super::arrow_rows::{ArrowRows, ColumnRows, InputGroup};
+use super::chunk::Chunk;
 use super::column::write_error;
 use super::copy::CopiedLeaf;
-use super::file::FileOut;
+use super::file::{FileOut, closed};
 use super::file_types::FileTypes;
 use super::pages::{GroupPages, Slice};
 use crate::error::Error;
@@ -37,6 +38,7 @@ pub(super) struct Group {
     waiting_size: usize,
     /// The size of all its built columns.
     pub size: usize,
+    rows: usize,
 }
 
 impl Group {
@@ -57,6 +59,7 @@ impl Group {
             full_size: if like.origin.is_some() { COPIED_GROUP_SIZE } else { size },
             waiting_size: 0,
             size: 0,
+            rows: 0,
         }
     }
 
@@ -82,6 +85,7 @@ impl Group {
                 _ => self.ranges.push(place..place + 1),
             }
         }
+        self.rows += end - first;
         self.waiting_size += row_ends[end - 1] - size_before;
         self.size += row_ends[end - 1] - size_before;
         if self.waiting_size >= self.slice_size && !self.is_full() {
@@ -116,8 +120,8 @@ impl Group {
                 }
                 continue;
             }
-            for chunk in chunks.by_ref().take(column.leaves.len()) {
-                chunk.append_to_row_group(&mut out).map_err(write_error)?;
+            for Chunk { bytes, metadata } in chunks.by_ref().take(column.leaves.len()) {
+                out.append_column(&bytes, closed(metadata, self.rows)).map_err(write_error)?;
             }
         }
         out.close().map(drop).map_err(write_error)

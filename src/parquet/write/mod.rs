@@ -6,7 +6,6 @@
 mod arrow_rows;
 mod bounds;
 mod build;
-mod categories;
 mod chunk;
 mod column;
 mod convert;

@@ -3,21 +3,20 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use arrow_array::{Array, ArrayRef};
-use arrow_select::concat::concat;
+use arrow_array::ArrayRef;
 use parking_lot::Mutex;
-use parquet::arrow::arrow_writer::{ArrowColumnChunk, ArrowColumnWriter, compute_leaves};
 use parquet::errors::Result;
 
-use super::chunk::writers;
+use super::chunk::{Chunk, ChunkWriter, add_column};
+use super::column::OutputColumn;
 use super::file_types::FileTypes;
 use crate::output::DeferredWork;
 
 /// With more slices than this in the queue, a thread waits for its turn to make pages.
 const MOST_QUEUED: usize = 16;
 
-/// Some rows of a group. The crate ends pages by what each call gives it, so slices are cut by the
-/// sizes of their rows alone, and the bytes do not depend on the batches.
+/// Some rows of a group. Pages end only where slices do, which are cut by the sizes of their rows
+/// alone, so the bytes do not depend on the batches.
 pub(super) struct Slice {
     /// For each column, its rows from each batch. A copied column has none.
     pub columns: Vec<Vec<ArrayRef>>,
@@ -33,8 +32,8 @@ pub(super) struct GroupPages {
 
 struct Progress {
     /// For each column, the writers of its leaves while they are open.
-    writers: Vec<Vec<ArrowColumnWriter>>,
-    chunks: Vec<ArrowColumnChunk>,
+    writers: Vec<Vec<ChunkWriter>>,
+    chunks: Vec<Chunk>,
 }
 
 impl GroupPages {
@@ -54,7 +53,7 @@ impl GroupPages {
     }
 
     /// The chunk of each built leaf, once the last slice has been pushed.
-    pub fn finish(&self) -> Result<Vec<ArrowColumnChunk>> {
+    pub fn finish(&self) -> Result<Vec<Chunk>> {
         let progress = &mut *self.progress.lock();
         self.empty_queue(progress);
         let finished = Progress { writers: Vec::new(), chunks: Vec::new() };
@@ -89,26 +88,31 @@ impl DeferredWork for GroupPages {
 }
 
 impl Progress {
-    /// An open writer takes about 25 kB, so the last slice closes each column before the next.
+    /// The last slice closes each column before the next, so that few pages are open at once.
     fn add(&mut self, slice: Slice, types: &FileTypes) -> Result<()> {
         let columns = types.columns.iter().zip(slice.columns).zip(&mut self.writers);
         for ((column, parts), open) in columns {
-            if !parts.is_empty() {
-                let values =
-                    concat(&parts.iter().map(|part| &**part).collect::<Vec<&dyn Array>>())?;
+            for part in parts {
                 if open.is_empty() {
-                    *open = writers(column, &values)?;
+                    *open = writers(column);
                 }
-                for (writer, leaf) in open.iter_mut().zip(compute_leaves(&column.field, &values)?) {
-                    writer.write(&leaf)?;
-                }
+                add_column(&part, &column.field, open)?;
             }
+            open.iter_mut().try_for_each(ChunkWriter::end_page_if_full)?;
             if slice.is_last {
-                for writer in open.drain(..) {
-                    self.chunks.push(writer.close()?);
+                for writer in std::mem::take(open) {
+                    self.chunks.push(writer.finish()?);
                 }
             }
         }
         Ok(())
+    }
+}
+
+fn writers(column: &OutputColumn) -> Vec<ChunkWriter> {
+    if column.has_categories() {
+        vec![ChunkWriter::of_categories(&column.leaves[0], &[])]
+    } else {
+        column.leaves.iter().map(ChunkWriter::new).collect()
     }
 }

@@ -1,0 +1,60 @@
+//! The rows of one leaf that will make its next page.
+
+use parquet::basic::Type;
+use parquet::schema::types::ColumnDescriptor;
+
+use super::plain::PlainValues;
+use super::runs::{width_of, write_packed, write_runs};
+
+/// Each value has an *entry*, and so has each null and each empty list. A leaf that is in no list
+/// has no repetition levels, and one that is always there has no definition levels either.
+pub(in crate::parquet::write) struct OpenPage {
+    /// For each entry, the depth of the list that it continues. A new row has 0.
+    pub repetitions: Vec<u16>,
+    /// For each entry, how many of the lists and nullable fields on the leaf's path are filled.
+    pub definitions: Vec<u16>,
+    pub values: PlainValues,
+}
+
+impl OpenPage {
+    pub(super) fn new(leaf: &ColumnDescriptor) -> Self {
+        Self { repetitions: Vec::new(), definitions: Vec::new(), values: PlainValues::new(leaf) }
+    }
+
+    pub(super) fn entries(&self) -> usize {
+        self.definitions.len().max(self.values.count())
+    }
+
+    /// About the bytes that it holds.
+    pub(super) fn size(&self) -> usize {
+        self.values.bytes().len() + self.entries() * size_of::<u16>()
+    }
+
+    /// The levels, with which a page starts. Each kind stands after its length.
+    pub(super) fn levels(&self, leaf: &ColumnDescriptor) -> Vec<u8> {
+        let mut out = Vec::new();
+        let kinds =
+            [(&self.repetitions, leaf.max_rep_level()), (&self.definitions, leaf.max_def_level())];
+        for (levels, highest) in kinds.into_iter().filter(|&(_, highest)| highest > 0) {
+            let mut runs = Vec::new();
+            write_runs(levels, width_of(highest as usize), &mut runs);
+            out.extend_from_slice(&(runs.len() as u32).to_le_bytes());
+            out.extend_from_slice(&runs);
+        }
+        out
+    }
+
+    pub(super) fn write_plain_values(&self, leaf: &ColumnDescriptor, out: &mut Vec<u8>) {
+        if leaf.physical_type() == Type::BOOLEAN {
+            write_packed(self.values.bytes(), 1, out);
+        } else {
+            out.extend_from_slice(self.values.bytes());
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.repetitions.clear();
+        self.definitions.clear();
+        self.values.clear();
+    }
+}

@@ -1,0 +1,92 @@
+//! Values of one leaf in Parquet's plain encoding, except that a boolean takes a whole byte.
+
+use parquet::basic::Type;
+use parquet::schema::types::ColumnDescriptor;
+
+/// The bytes of the length that stands before a string.
+const LENGTH_SIZE: usize = size_of::<u32>();
+
+pub(in crate::parquet::write) struct PlainValues {
+    bytes: Vec<u8>,
+    /// The bytes of each value. Strings have no such width.
+    width: Option<usize>,
+    /// Where each string ends.
+    ends: Vec<usize>,
+    count: usize,
+}
+
+impl PlainValues {
+    pub fn new(leaf: &ColumnDescriptor) -> Self {
+        let width = match leaf.physical_type() {
+            Type::BOOLEAN => Some(1),
+            Type::INT32 | Type::FLOAT => Some(4),
+            Type::INT64 | Type::DOUBLE => Some(8),
+            Type::INT96 => Some(12),
+            Type::FIXED_LEN_BYTE_ARRAY => Some(leaf.type_length().unsigned_abs() as usize),
+            Type::BYTE_ARRAY => None,
+        };
+        Self { bytes: Vec::new(), width, ends: Vec::new(), count: 0 }
+    }
+
+    pub fn width(&self) -> Option<usize> {
+        self.width
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// A string that is too long for its length is also too long for a page, which refuses it.
+    #[inline(always)]
+    pub fn push(&mut self, value: &[u8]) {
+        debug_assert!(self.width.is_none_or(|width| width == value.len()));
+        if self.width.is_none() {
+            self.bytes.extend_from_slice(&(value.len() as u32).to_le_bytes());
+            self.ends.push(self.bytes.len() + value.len());
+        }
+        self.bytes.extend_from_slice(value);
+        self.count += 1;
+    }
+
+    pub fn push_all<'v>(&mut self, values: impl Iterator<Item = &'v [u8]>) {
+        for value in values {
+            self.push(value);
+        }
+    }
+
+    /// Adds `count` values of the leaf's width, which stand one after another in `bytes`.
+    pub fn extend(&mut self, count: usize, bytes: &[u8]) {
+        debug_assert_eq!(self.width.map(|width| width * count), Some(bytes.len()));
+        self.bytes.extend_from_slice(bytes);
+        self.count += count;
+    }
+
+    #[inline(always)]
+    pub fn get(&self, place: usize) -> &[u8] {
+        if let Some(width) = self.width {
+            return &self.bytes[place * width..][..width];
+        }
+        let start = if place == 0 { 0 } else { self.ends[place - 1] };
+        &self.bytes[start + LENGTH_SIZE..self.ends[place]]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
+        (0..self.count).map(|place| self.get(place))
+    }
+
+    /// The values of a leaf whose width is `WIDTH`.
+    pub fn arrays<const WIDTH: usize>(&self) -> impl Iterator<Item = [u8; WIDTH]> {
+        debug_assert_eq!(self.width, Some(WIDTH));
+        self.bytes.as_chunks().0.iter().copied()
+    }
+
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+        self.ends.clear();
+        self.count = 0;
+    }
+}

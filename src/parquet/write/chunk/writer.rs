@@ -1,0 +1,202 @@
+//! Encodes and compresses the pages of one chunk, and describes it for the footer.
+
+use bytes::Bytes;
+use parquet::basic::{Compression, Encoding, EncodingMask, PageType, Type, ZstdLevel};
+use parquet::column::page::{CompressedPage, Page, PageWriter};
+use parquet::data_type::ByteArray;
+use parquet::errors::Result;
+use parquet::file::metadata::{ColumnChunkMetaData, PageEncodingStats};
+use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
+use parquet::schema::types::ColumnDescPtr;
+
+use super::dictionary::Dictionary;
+use super::extremes::extremes;
+use super::page::OpenPage;
+use super::plain::PlainValues;
+use super::runs::{width_of, write_runs};
+use super::sample::{ZSTD_LEVEL, has_repeats, is_worth_compressing};
+use crate::parquet::write::bounds::statistics;
+
+/// The bytes that fill a page.
+const PAGE_SIZE: usize = 512 << 10;
+/// Once a dictionary has more bytes than this, the later pages do without it.
+const LARGEST_DICTIONARY: usize = 1 << 20;
+
+/// The pages of one leaf in one row group. The offsets in the `metadata` count from their start.
+pub(in crate::parquet::write) struct Chunk {
+    pub bytes: Bytes,
+    pub metadata: ColumnChunkMetaData,
+}
+
+pub(in crate::parquet::write) struct ChunkWriter {
+    pub leaf: ColumnDescPtr,
+    pub page: OpenPage,
+    /// Readers take the categories from the dictionary, so all the pages use it.
+    has_categories: bool,
+    dictionary: Option<Dictionary>,
+    is_compressed: bool,
+    /// The pages of data so far, and how many of them use the dictionary or do not.
+    bytes: Vec<u8>,
+    indexed_pages: i32,
+    plain_pages: i32,
+    uncompressed_size: usize,
+    entries: usize,
+    nulls: usize,
+    /// The least and the greatest value of each plain page.
+    extremes: PlainValues,
+}
+
+impl ChunkWriter {
+    pub fn new(leaf: &ColumnDescPtr) -> Self {
+        Self {
+            leaf: leaf.clone(),
+            page: OpenPage::new(leaf),
+            has_categories: false,
+            dictionary: None,
+            is_compressed: true,
+            bytes: Vec::new(),
+            indexed_pages: 0,
+            plain_pages: 0,
+            uncompressed_size: 0,
+            entries: 0,
+            nulls: 0,
+            extremes: PlainValues::new(leaf),
+        }
+    }
+
+    /// A writer whose dictionary starts with these `categories`. Nothing else in a file gives their
+    /// order, or those that no row has.
+    pub fn of_categories(leaf: &ColumnDescPtr, categories: &[ByteArray]) -> Self {
+        let mut listed = PlainValues::new(leaf);
+        listed.push_all(categories.iter().map(ByteArray::data));
+        let mut dictionary = Dictionary::new(leaf);
+        dictionary.indexes(&listed);
+        Self { has_categories: true, dictionary: Some(dictionary), ..Self::new(leaf) }
+    }
+
+    /// The open page must hold whole rows.
+    pub fn end_page_if_full(&mut self) -> Result<()> {
+        if self.page.size() >= PAGE_SIZE { self.end_page() } else { Ok(()) }
+    }
+
+    fn end_page(&mut self) -> Result<()> {
+        if self.entries == 0 && !self.has_categories {
+            self.choose_storage()?;
+        }
+        let mut body = self.page.levels(&self.leaf);
+        let takes_more = |dictionary: &&mut Dictionary| {
+            self.has_categories || dictionary.values.bytes().len() <= LARGEST_DICTIONARY
+        };
+        let encoding = if let Some(dictionary) = self.dictionary.as_mut().filter(takes_more) {
+            let indexes = dictionary.indexes(&self.page.values);
+            let width = width_of(dictionary.values.count().saturating_sub(1));
+            body.push(width as u8);
+            write_runs(&indexes, width, &mut body);
+            self.indexed_pages += 1;
+            Encoding::RLE_DICTIONARY
+        } else {
+            self.page.write_plain_values(&self.leaf, &mut body);
+            for extreme in extremes(&self.page.values, &self.leaf).iter().flatten() {
+                self.extremes.push(extreme);
+            }
+            self.plain_pages += 1;
+            Encoding::PLAIN
+        };
+        let num_values = self.page.entries().try_into()?;
+        self.entries += self.page.entries();
+        self.nulls += self.page.entries() - self.page.values.count();
+        self.page.clear();
+        self.write_page(body, |buf| Page::DataPage {
+            buf,
+            num_values,
+            encoding,
+            def_level_encoding: Encoding::RLE,
+            rep_level_encoding: Encoding::RLE,
+            statistics: None,
+        })
+    }
+
+    /// The first page decides for the whole chunk.
+    fn choose_storage(&mut self) -> Result<()> {
+        if self.leaf.physical_type() == Type::BOOLEAN {
+            return Ok(());
+        }
+        if has_repeats(&self.page.values) {
+            self.dictionary = Some(Dictionary::new(&self.leaf));
+        } else {
+            self.is_compressed = is_worth_compressing(&self.page.values)?;
+        }
+        Ok(())
+    }
+
+    /// Adds a page's header and its `body`. The `parquet` crate makes the header.
+    fn write_page(&mut self, body: Vec<u8>, page_of: impl FnOnce(Bytes) -> Page) -> Result<()> {
+        let size = body.len();
+        let body = if self.is_compressed { zstd::bulk::compress(&body, ZSTD_LEVEL)? } else { body };
+        let mut out = TrackedWrite::new(&mut self.bytes);
+        let mut writer = SerializedPageWriter::new(&mut out);
+        let written = writer.write_page(CompressedPage::new(page_of(body.into()), size))?;
+        self.uncompressed_size += written.uncompressed_size;
+        writer.close()
+    }
+
+    pub fn finish(mut self) -> Result<Chunk> {
+        if self.page.entries() > 0 {
+            self.end_page()?;
+        }
+        let mut data_start = 0;
+        if let Some(Dictionary { values, .. }) = self.dictionary.take() {
+            for extreme in extremes(&values, &self.leaf).iter().flatten() {
+                self.extremes.push(extreme);
+            }
+            let data = std::mem::take(&mut self.bytes);
+            let num_values = values.count().try_into()?;
+            self.write_page(values.bytes().to_vec(), |buf| Page::DictionaryPage {
+                buf,
+                num_values,
+                encoding: Encoding::PLAIN,
+                is_sorted: false,
+            })?;
+            data_start = self.bytes.len();
+            self.bytes.extend_from_slice(&data);
+        }
+        Ok(Chunk { metadata: self.metadata(data_start)?, bytes: self.bytes.into() })
+    }
+
+    /// Any bytes before `data_start` are the dictionary.
+    fn metadata(&self, data_start: usize) -> Result<ColumnChunkMetaData> {
+        let has_dictionary = data_start > 0;
+        let pages = [
+            (PageType::DICTIONARY_PAGE, Encoding::PLAIN, has_dictionary.into()),
+            (PageType::DATA_PAGE, Encoding::RLE_DICTIONARY, self.indexed_pages),
+            (PageType::DATA_PAGE, Encoding::PLAIN, self.plain_pages),
+        ];
+        let pages: Vec<_> = (pages.into_iter().filter(|&(.., count)| count > 0))
+            .map(|(page_type, encoding, count)| PageEncodingStats { page_type, encoding, count })
+            .collect();
+        let encodings = pages.iter().map(|pages| &pages.encoding).chain([&Encoding::RLE]);
+        let compression = if self.is_compressed {
+            Compression::ZSTD(ZstdLevel::default())
+        } else {
+            Compression::UNCOMPRESSED
+        };
+        let mut metadata = ColumnChunkMetaData::builder(self.leaf.clone())
+            .set_compression(compression)
+            .set_encodings_mask(EncodingMask::new_from_encodings(encodings))
+            .set_page_encoding_stats(pages)
+            .set_total_compressed_size(self.bytes.len().try_into()?)
+            .set_total_uncompressed_size(self.uncompressed_size.try_into()?)
+            .set_num_values(self.entries.try_into()?)
+            .set_data_page_offset(data_start.try_into()?)
+            .set_dictionary_page_offset(if has_dictionary { Some(0) } else { None });
+        // Readers skip no rows by the items of lists.
+        if self.leaf.max_rep_level() == 0 {
+            let extremes = extremes(&self.extremes, &self.leaf);
+            // There may be categories that no row has.
+            let are_exact = !self.has_categories;
+            let known = statistics(&self.leaf, extremes, are_exact, Some(self.nulls as u64));
+            metadata = metadata.set_statistics(known);
+        }
+        metadata.build()
+    }
+}
