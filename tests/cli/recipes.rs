@@ -44,11 +44,12 @@ fn run_examples(text: &str) -> (Folder, usize) {
             let (command, printed) = example.split_once('\n').unwrap_or((example, ""));
             let Run { code, out, .. } = folder.run(&format!("exec 2>&1; {command}"));
             if kind == "console timed" {
-                let lines = out.lines().filter(|line| !line.contains("machine was busy"));
-                let (verdict, rest): (Vec<_>, Vec<_>) =
-                    lines.partition(|line| line.starts_with("error: below "));
-                assert_eq!(code, Some(i32::from(!verdict.is_empty())), "{command}: {out}");
-                assert_eq!(rest.is_empty(), printed.is_empty(), "{command}: {out}");
+                let is_verdict = |line: &str| line.starts_with("error: below ");
+                let log = command.split_once(" 2> ").map(|(_, file)| folder.read(file));
+                let has_failed = log.as_ref().unwrap_or(&out).lines().any(is_verdict);
+                assert_eq!(code, Some(i32::from(has_failed)), "{command}: {out}");
+                let may_vary = |line: &str| is_verdict(line) || line.contains("machine was busy");
+                assert_eq!(out.lines().all(may_vary), printed.is_empty(), "{command}: {out}");
             } else {
                 assert_eq!(out.trim_end(), printed.trim_end(), "{command}");
                 assert_eq!(code != Some(0), printed.contains("error: "), "{command}");
