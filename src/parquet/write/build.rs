@@ -136,6 +136,7 @@ impl ColumnBuilder<'_> {
             return self.tile_lists();
         }
         let mut column = TypedColumn::new(&self.column.field, batch.rows())?;
+        column.reserve_text(batch.text.len());
         let mut first_rows = Vec::new();
         let mut row = 0;
         while row < batch.rows() {
@@ -239,12 +240,13 @@ impl ColumnBuilder<'_> {
             return Arc::new(numbers);
         }
         let filled = || {
-            let cast = arrow_cast::cast(&numbers, ids.data_type())?;
+            let kind = self.column.field.data_type();
+            let cast = arrow_cast::cast(&numbers, kind)?;
             let back = arrow_cast::cast(&cast, &DataType::Int64)?;
             let is_exact =
                 |(number, back): (Option<i64>, _)| Some(number.is_some() && number == back);
             let pairs = numbers.iter().zip(back.as_primitive::<Int64Type>());
-            zip(&pairs.map(is_exact).collect(), &cast, &ids)
+            zip(&pairs.map(is_exact).collect(), &cast, &arrow_cast::cast(&ids, kind)?)
         };
         filled().unwrap_or_else(|_| ids.clone())
     }

@@ -1,17 +1,19 @@
 //! Reads each value of CSV or JSON once, straight into a column of one of the types that text
 //! gives. `None` means that a value needs the rules of `from_text`, or does not fit at all.
+//!
+//! Its strings are binary to Arrow, which would otherwise check their text a second time.
 
 use std::sync::Arc;
 
 use arrow_array::builder::make_view;
-use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, StringViewArray};
+use arrow_array::{ArrayRef, BinaryViewArray, BooleanArray, Float64Array, Int64Array};
 use arrow_buffer::{BooleanBuffer, NullBuffer};
 use arrow_schema::{DataType, Field, Fields};
 
 use super::convert::{lists, structs};
 use crate::batch::Value;
 use crate::input::shape::{Kind, is_number_cell, number_kind};
-use crate::parquet::types::is_json;
+use crate::parquet::types::{is_json, strict_cast};
 use crate::syntax::double::exact_double;
 use crate::syntax::json::{scalar_end, skip_space, value_end};
 use crate::syntax::json_text::{json_string, push_unescaped};
@@ -95,12 +97,20 @@ impl<'f> TypedColumn<'f> {
         Some(Self { field, values, filled: Vec::with_capacity(rows), sorts: 0 })
     }
 
+    /// Makes room for so many `bytes`, if it is a column of strings.
+    pub fn reserve_text(&mut self, bytes: usize) {
+        if let Values::Strings { strings, .. } = &mut self.values {
+            strings.bytes.reserve(bytes);
+        }
+    }
+
+    /// An array of exactly the `field`'s type.
     pub fn of_values(values: &[Value], field: &'f Field) -> Option<ArrayRef> {
         let mut column = Self::new(field, values.len())?;
         for &value in values {
             column.push(value)?;
         }
-        column.finish()
+        strict_cast(&column.finish()?, field.data_type()).ok()
     }
 
     #[inline(always)]
@@ -274,16 +284,24 @@ impl<'f> TypedColumn<'f> {
             Values::Booleans(booleans) => Arc::new(BooleanArray::new(bits(&booleans), nulls)),
             Values::Strings { strings: Strings { views, mut bytes }, .. } => {
                 bytes.shrink_to_fit();
-                Arc::new(StringViewArray::try_new(views.into(), vec![bytes.into()], nulls).ok()?)
+                Arc::new(BinaryViewArray::try_new(views.into(), vec![bytes.into()], nulls).ok()?)
             }
             Values::Lists { offsets, items } => {
-                lists(self.field.data_type(), items.finish()?, &offsets, nulls)?
+                let (item, items) = items.finish_with_field()?;
+                lists(&DataType::List(item.into()), items, &offsets, nulls)?
             }
-            Values::Structs { fields, members } => {
-                let members = members.into_iter().map(Self::finish).collect::<Option<_>>()?;
-                structs(fields, members, nulls)?
+            Values::Structs { members, .. } => {
+                let members = members.into_iter().map(Self::finish_with_field);
+                let (fields, members): (Vec<_>, _) = members.collect::<Option<_>>()?;
+                structs(&fields.into(), members, nulls)?
             }
         })
+    }
+
+    fn finish_with_field(self) -> Option<(Field, ArrayRef)> {
+        let field = self.field.clone();
+        let array = self.finish()?;
+        Some((field.with_data_type(array.data_type().clone()), array))
     }
 }
 
