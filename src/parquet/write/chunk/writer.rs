@@ -7,7 +7,7 @@ use parquet::data_type::ByteArray;
 use parquet::errors::Result;
 use parquet::file::metadata::{ColumnChunkMetaData, PageEncodingStats};
 use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
-use parquet::schema::types::ColumnDescPtr;
+use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
 use super::dictionary::Dictionary;
 use super::extremes::extremes;
@@ -96,9 +96,7 @@ impl ChunkWriter {
             Encoding::RLE_DICTIONARY
         } else {
             self.page.write_plain_values(&self.leaf, &mut body);
-            for extreme in extremes(&self.page.values, &self.leaf).iter().flatten() {
-                self.extremes.push(extreme);
-            }
+            add_extremes(&self.page.values, &self.leaf, &mut self.extremes);
             self.plain_pages += 1;
             Encoding::PLAIN
         };
@@ -146,9 +144,7 @@ impl ChunkWriter {
         }
         let mut data_start = 0;
         if let Some(Dictionary { values, .. }) = self.dictionary.take() {
-            for extreme in extremes(&values, &self.leaf).iter().flatten() {
-                self.extremes.push(extreme);
-            }
+            add_extremes(&values, &self.leaf, &mut self.extremes);
             let data = std::mem::take(&mut self.bytes);
             let num_values = values.count().try_into()?;
             self.write_page(values.bytes().to_vec(), |buf| Page::DictionaryPage {
@@ -189,8 +185,7 @@ impl ChunkWriter {
             .set_num_values(self.entries.try_into()?)
             .set_data_page_offset(data_start.try_into()?)
             .set_dictionary_page_offset(if has_dictionary { Some(0) } else { None });
-        // Readers skip no rows by the items of lists.
-        if self.leaf.max_rep_level() == 0 {
+        if has_statistics(&self.leaf) {
             let extremes = extremes(&self.extremes, &self.leaf);
             // There may be categories that no row has.
             let are_exact = !self.has_categories;
@@ -198,5 +193,16 @@ impl ChunkWriter {
             metadata = metadata.set_statistics(known);
         }
         metadata.build()
+    }
+}
+
+/// Readers skip no rows by the items of lists, such as tiles.
+fn has_statistics(leaf: &ColumnDescriptor) -> bool {
+    leaf.max_rep_level() == 0
+}
+
+fn add_extremes(values: &PlainValues, leaf: &ColumnDescriptor, so_far: &mut PlainValues) {
+    if has_statistics(leaf) {
+        so_far.push_all(extremes(values, leaf).iter().flatten().map(Vec::as_slice));
     }
 }
