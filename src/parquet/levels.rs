@@ -45,14 +45,16 @@ impl Levels {
                 read += count;
                 continue;
             }
-            let count = (left - read).min(8);
+            // Most levels take one bit, and then a word holds several groups.
+            let groups = self.groups.min(if width == 1 { 8 } else { 1 });
+            let count = (left - read).min(8 * groups);
             let packed = rest.split_off(..(count as usize * width).div_ceil(8))?;
-            let mut zeros = zeros_in(packed, width) & ((1 << count) - 1);
+            let mut zeros = zeros_in(packed, width) & u64::MAX >> (64 - count);
             while zeros != 0 {
                 on_rows(read + u64::from(zeros.trailing_zeros()), 1);
                 zeros &= zeros - 1;
             }
-            self.groups -= 1;
+            self.groups -= groups;
             read += count;
         }
         self.bytes = self.bytes.slice_ref(rest);
@@ -61,14 +63,17 @@ impl Levels {
     }
 }
 
-/// One bit for each level of a packed group, which is set if the level is 0.
+/// One bit for each `packed` level, which is set if the level is 0.
 #[inline(always)]
-fn zeros_in(packed: &[u8], width: usize) -> u32 {
-    if width == 1 {
-        return (!packed[0]).into();
+fn zeros_in(packed: &[u8], width: usize) -> u64 {
+    if let (1, Some(&word)) = (width, packed.first_chunk()) {
+        return !u64::from_le_bytes(word);
     }
     let word = packed.iter().rev().fold(0u128, |high, &low| high << 8 | u128::from(low));
-    (0..8).map(|at| u32::from(word >> (at * width) & ((1 << width) - 1) == 0) << at).sum()
+    if width == 1 {
+        return !word as u64;
+    }
+    (0..8).map(|at| u64::from(word >> (at * width) & ((1 << width) - 1) == 0) << at).sum()
 }
 
 #[test]
@@ -84,6 +89,8 @@ fn rows_are_found_in_repeated_and_packed_runs() {
         Some(vec![(0, 3), (303, 1), (306, 1)])
     );
     assert_eq!(rows(&[3, 0b0010_0100, 0b1010_1000], 2, 8), Some(vec![(0, 1), (3, 1), (4, 1)]));
+    let ten_groups = &[21, 0xFE, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0x7F, 0xFF, 0x05];
+    assert_eq!(rows(ten_groups, 1, 75), Some(vec![(0, 1), (63, 1), (73, 1)]));
     assert_eq!(rows(&[], 0, 9000), Some(vec![(0, 9000)]));
     assert_eq!(rows(&[6, 0], 1, 4), None);
 }
