@@ -73,9 +73,10 @@ pub(crate) struct ReadContext<'v, 'a> {
 }
 
 impl<'a> ReadContext<'_, 'a> {
-    /// Leaves the records that did not fit in the batch to `parse`, which is given the next one.
-    pub fn overflow(
+    /// Leaves some records to `parse`, which is given a later batch.
+    pub fn leave_to(
         &mut self,
+        follower: Follower,
         parse: impl FnOnce(&mut ReadContext) -> Result<(), Error> + Send + 'a,
     ) {
         // What ended the reading comes after the last record.
@@ -85,7 +86,7 @@ impl<'a> ReadContext<'_, 'a> {
             *context.status = InputStatus { label, stats, ..InputStatus::default() };
             parse(context)
         };
-        self.scheduler.add(Follower::Overflow, Box::new(task));
+        self.scheduler.add(follower, Box::new(task));
     }
 }
 

@@ -44,6 +44,9 @@ pub(crate) enum Start {
     Early,
     /// Only when all earlier outputs are emitted. Such a task may block, as reading a pipe does.
     WhenOldest,
+    /// Early, and on the thread that adds it, whose cache holds its state. That thread lets others
+    /// have it only if it would otherwise wait.
+    OnThisThread,
 }
 
 /// A task that a running one adds. It may add one of each kind, and their outputs follow its own in
@@ -52,6 +55,8 @@ pub(crate) enum Start {
 pub(crate) enum Follower {
     /// What did not fit in this task's output. That task may in turn add only an overflow.
     Overflow,
+    /// Work that this task leaves to another thread. That task may in turn add only an overflow.
+    HandedOver,
     /// The rest of this section of the input.
     Rest(Start),
     /// The next section of the input, such as a row group. A section may add it once.
@@ -61,6 +66,9 @@ pub(crate) enum Follower {
 /// What a running task can ask for.
 pub(crate) trait Scheduler<Task> {
     fn add(&self, follower: Follower, task: Task);
+
+    /// Whether threads that have no task of their own may soon have none to start.
+    fn is_short_of_tasks(&self) -> bool;
 
     /// Waits until the task may hold this many bytes. It returns `false` if the map has stopped.
     fn reserve(&self, bytes: usize) -> bool;

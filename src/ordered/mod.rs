@@ -8,7 +8,8 @@
 //!
 //! **The oldest output always advances.** No limit applies to it, and if every other thread waits
 //! for room, the last one goes on regardless, so that it is free to take the oldest. Every other
-//! output waits only for older ones. So the map cannot deadlock.
+//! output waits only for older ones. A thread that keeps a task for itself starts only older ones
+//! meanwhile, and gives it up before it waits for a step. So the map cannot deadlock.
 //!
 //! # The limits
 //!

@@ -22,7 +22,7 @@ const STARTS_PER_EMIT: usize = 3;
 pub(super) struct Key {
     pub input: usize,
     pub section: usize,
-    /// How often the section had been passed on.
+    /// Grows each time that the section, or some of its work, is passed on.
     pub pass: u64,
     pub overflow: u64,
 }
@@ -43,6 +43,20 @@ pub(super) enum Step<J: Job> {
     Work(J::Task),
     Finish(J::Output, J::Total),
     Emit(J::Output),
+}
+
+/// What one thread keeps for itself.
+pub(super) struct Own<J: Job> {
+    /// Its slot is in the queue.
+    task: Option<(Key, J::Task)>,
+    /// The thread has such a task, or is running one.
+    is_owner: bool,
+}
+
+impl<J: Job> Own<J> {
+    pub fn nothing() -> Self {
+        Self { task: None, is_owner: false }
+    }
 }
 
 struct Slot<J: Job> {
@@ -82,6 +96,8 @@ pub(super) struct Queue<'a, J: Job> {
     /// While the oldest output is being emitted, how many more may start.
     starts_left: Option<usize>,
     threads: usize,
+    /// The threads that have tasks of their own.
+    owners: usize,
     pub waiting_for_room: usize,
     pub is_stopped: bool,
 }
@@ -108,6 +124,7 @@ impl<'a, J: Job> Queue<'a, J> {
             usual_weight: 0,
             starts_left: None,
             threads,
+            owners: 0,
             waiting_for_room: 0,
             is_stopped: false,
         };
@@ -125,8 +142,26 @@ impl<'a, J: Job> Queue<'a, J> {
     }
 
     pub fn add_task(&mut self, key: Key, task: J::Task, start: Start) {
-        self.slots.insert(key, Slot { weight: 0, share: None, parked: None, finished: None });
+        self.add_slot(key);
         self.idle_tasks.insert(key, (task, start));
+    }
+
+    /// Makes a task the `own` one of its thread, which gives up any that it had.
+    pub fn add_own_task(&mut self, key: Key, task: J::Task, own: &mut Own<J>) {
+        self.add_slot(key);
+        self.give_up(own);
+        *own = Own { task: Some((key, task)), is_owner: true };
+        self.owners += 1;
+    }
+
+    fn add_slot(&mut self, key: Key) {
+        self.slots.insert(key, Slot { weight: 0, share: None, parked: None, finished: None });
+    }
+
+    fn give_up(&mut self, own: &mut Own<J>) {
+        let Own { task, is_owner } = std::mem::replace(own, Own::nothing());
+        self.idle_tasks.extend(task.map(|(key, task)| (key, (task, Start::Early))));
+        self.owners -= usize::from(is_owner);
     }
 
     fn add_input(&mut self, input: usize) {
@@ -135,8 +170,8 @@ impl<'a, J: Job> Queue<'a, J> {
         }
     }
 
-    /// The most urgent thing to do, if anything can be done now.
-    pub fn next_step(&mut self) -> Option<(Key, Step<J>)> {
+    /// The most urgent thing for a thread to do, if anything can be done now.
+    pub fn next_step(&mut self, own: &mut Own<J>) -> Option<(Key, Step<J>)> {
         if let Some(key) = self.due.pop_first() {
             if self.is_oldest(key) {
                 self.starts_left = Some(STARTS_PER_EMIT * self.threads);
@@ -146,10 +181,7 @@ impl<'a, J: Job> Queue<'a, J> {
         if let Some((key, (output, before))) = self.to_finish.pop_first() {
             return Some((key, Step::Finish(output, before)));
         }
-        if !self.may_start() {
-            return None;
-        }
-        let (key, (task, _)) = self.idle_tasks.pop_first()?;
+        let (key, task) = self.next_task(own)?;
         self.starts_left = self.starts_left.map(|left| left - 1);
         self.weigh(key, self.usual_weight);
         if key.section == 0 && key.opens_section() {
@@ -158,17 +190,49 @@ impl<'a, J: Job> Queue<'a, J> {
         Some((key, Step::Work(task)))
     }
 
-    pub fn has_step(&self) -> bool {
-        !self.due.is_empty() || !self.to_finish.is_empty() || self.may_start()
+    /// The oldest task, unless the thread's `own` one must make more for the others.
+    fn next_task(&mut self, own: &mut Own<J>) -> Option<(Key, J::Task)> {
+        let goes_first = |&mut (key, _): &mut (Key, J::Task)| {
+            let is_older = self.idle_tasks.keys().next().is_none_or(|&first| key < first);
+            self.may_start(key, Start::Early) && (is_older || self.is_short_of_tasks())
+        };
+        if let Some(task) = own.task.take_if(goes_first) {
+            return Some(task);
+        }
+        let must_wait = self.ready_tasks().next().is_none();
+        if must_wait || own.task.is_none() {
+            self.give_up(own);
+        }
+        if must_wait {
+            return None;
+        }
+        self.idle_tasks.pop_first().map(|(key, (task, _))| (key, task))
     }
 
-    fn may_start(&self) -> bool {
-        let Some((&key, (_, start))) = self.idle_tasks.first_key_value() else { return false };
+    pub fn has_step(&self) -> bool {
+        !self.due.is_empty() || !self.to_finish.is_empty() || self.ready_tasks().next().is_some()
+    }
+
+    /// Whether too little is ready for the threads that own no task. A new section is plenty.
+    pub fn is_short_of_tasks(&self) -> bool {
+        let others = self.threads - self.owners;
+        let is_plenty = |(key, count): (Key, usize)| key.opens_section() || count > others;
+        others > 0 && !self.ready_tasks().zip(1..).any(is_plenty)
+    }
+
+    /// The idle tasks that may start now. None may start before an older one.
+    fn ready_tasks(&self) -> impl Iterator<Item = Key> {
+        let ready =
+            self.idle_tasks.iter().take_while(|&(&key, &(_, start))| self.may_start(key, start));
+        ready.map(|(&key, _)| key)
+    }
+
+    fn may_start(&self, key: Key, start: Start) -> bool {
         let is_crowded = key.opens_section() && self.idle_tasks.len() > MOST_IDLE_TASKS;
         let goes_on = self.slots.keys().next().is_some_and(|&oldest| key.goes_on_with(oldest));
         let budget = if goes_on { BUDGET } else { LATER_BUDGET };
         let has_room = self.held < budget && self.starts_left != Some(0) && !is_crowded;
-        self.is_oldest(key) || *start == Start::Early && has_room
+        self.is_oldest(key) || start != Start::WhenOldest && has_room
     }
 
     fn is_oldest(&self, key: Key) -> bool {
@@ -310,10 +374,15 @@ mod tests {
         }
     }
 
+    /// The next step of a thread that has no task of its own.
+    fn step(queue: &mut Queue<Weights>) -> Option<(Key, Step<Weights>)> {
+        queue.next_step(&mut Own::nothing())
+    }
+
     /// Endless inputs on two threads, with the first task under way.
     fn queue() -> Queue<'static, Weights> {
         let mut queue = Queue::new(std::iter::repeat(((), Start::Early)), (), Order::Whole, 2);
-        queue.next_step();
+        step(&mut queue);
         queue
     }
 
@@ -321,7 +390,7 @@ mod tests {
     fn run_all(queue: &mut Queue<Weights>, weight: usize, passes_on: bool) -> usize {
         let mut count = 0;
         while count < 1000
-            && let Some((key, _)) = queue.next_step()
+            && let Some((key, _)) = step(queue)
         {
             if passes_on {
                 queue.add_task(Key { pass: key.pass + 1, ..key }, (), Start::Early);
@@ -344,9 +413,9 @@ mod tests {
     fn later_passes_leave_part_of_the_budget_to_one_that_overflows() {
         let mut queue = Queue::new(std::iter::once(((), Start::Early)), (), Order::Whole, 2);
         let overflow = |overflow| Key { overflow, ..Key::default() };
-        queue.next_step();
+        step(&mut queue);
         queue.add_task(overflow(1), (), Start::Early);
-        queue.next_step();
+        step(&mut queue);
         queue.emitted(Key::default(), 0);
         queue.add_task(Key { pass: 1, ..Key::default() }, (), Start::Early);
         assert_eq!(run_all(&mut queue, 1 << 20, true), 48);
@@ -357,15 +426,15 @@ mod tests {
     #[test]
     fn a_task_under_way_counts_for_as_much_as_the_last_output() {
         let mut queue = queue();
-        let (second, _) = queue.next_step().unwrap();
+        let (second, _) = step(&mut queue).unwrap();
         queue.worked(second, 4 << 20, Worked { share: (), needs_total: false });
-        assert_eq!(std::iter::from_fn(|| queue.next_step()).take(1000).count(), 11);
+        assert_eq!(std::iter::from_fn(|| step(&mut queue)).take(1000).count(), 11);
     }
 
     #[test]
     fn an_emitted_output_counts_until_it_has_been_followed_up() {
         let mut queue = queue();
-        let (second, _) = queue.next_step().unwrap();
+        let (second, _) = step(&mut queue).unwrap();
         queue.emitted(second, BUDGET);
         assert!(!queue.has_step());
         queue.keep_spare(BUDGET, BUDGET);
@@ -385,7 +454,7 @@ mod tests {
     fn few_tasks_start_while_the_emitter_stalls() {
         let mut queue = queue();
         queue.worked(Key::default(), 0, Worked { share: (), needs_total: false });
-        assert!(matches!(queue.next_step(), Some((_, Step::Emit(_)))));
+        assert!(matches!(step(&mut queue), Some((_, Step::Emit(_)))));
         assert_eq!(run_all(&mut queue, 0, false), 6);
     }
 
@@ -393,10 +462,50 @@ mod tests {
     fn an_input_in_a_lane_of_its_own_does_not_wait_for_an_earlier_one() {
         let mut queue =
             Queue::<Weights>::new(std::iter::repeat(((), Start::Early)), (), Order::PerInput, 2);
-        queue.next_step();
-        let (second, _) = queue.next_step().unwrap();
+        step(&mut queue);
+        let (second, _) = step(&mut queue).unwrap();
         queue.worked(second, 0, Worked { share: (), needs_total: false });
-        assert!(matches!(queue.next_step(), Some((key, Step::Emit(_))) if key == second));
+        assert!(matches!(step(&mut queue), Some((key, Step::Emit(_))) if key == second));
+    }
+
+    /// The pass of the task that a thread starts next.
+    fn next_pass(queue: &mut Queue<Weights>, own: &mut Own<Weights>) -> Option<u64> {
+        queue.next_step(own).map(|(key, _)| key.pass)
+    }
+
+    #[test]
+    fn a_thread_takes_its_own_task_until_the_others_have_enough() {
+        let mut queue = Queue::new(std::iter::once(((), Start::Early)), (), Order::Whole, 2);
+        let pass = |pass| Key { pass, ..Key::default() };
+        let own = &mut Own::nothing();
+        queue.next_step(own);
+        for (handed_over, next) in [(1, 2), (3, 1)] {
+            queue.add_own_task(pass(handed_over + 1), (), own);
+            assert!(queue.is_short_of_tasks());
+            queue.add_task(pass(handed_over), (), Start::Early);
+            assert_eq!(next_pass(&mut queue, own), Some(next));
+        }
+        assert_eq!(next_pass(&mut queue, &mut Own::nothing()), Some(3));
+        assert_eq!(next_pass(&mut queue, &mut Own::nothing()), None);
+        assert_eq!(next_pass(&mut queue, own), Some(4));
+
+        let other = &mut Own::nothing();
+        queue.add_own_task(pass(5), (), other);
+        assert!(!queue.is_short_of_tasks());
+        assert_eq!([(); 2].map(|()| next_pass(&mut queue, other)), [Some(5), None]);
+        assert!(queue.is_short_of_tasks());
+    }
+
+    #[test]
+    fn a_thread_that_must_wait_gives_up_its_own_task() {
+        let mut queue = queue();
+        assert!(!queue.is_short_of_tasks());
+        let own = &mut Own::nothing();
+        queue.add_own_task(Key { pass: 1, ..Key::default() }, (), own);
+        queue.reserve(Key::default(), BUDGET);
+        assert_eq!(next_pass(&mut queue, own), None);
+        queue.emitted(Key::default(), 0);
+        assert_eq!(next_pass(&mut queue, &mut Own::nothing()), Some(1));
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! The threads of a map, which take their steps from one queue.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::thread::{self, JoinHandle};
@@ -9,7 +9,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::allocator::keep_freed_blocks;
 use super::job::{Follower, Job, Order, Scheduler, Start};
-use super::queue::{BUDGET, Key, Queue, Step};
+use super::queue::{BUDGET, Key, Own, Queue, Step};
 use crate::error::Error;
 
 const MOST_THREADS: usize = 1024;
@@ -108,9 +108,10 @@ impl<J: Job> Shared<'_, J> {
     fn serve(&self, job: &J, emit: impl Fn(&mut J::Output) -> bool) {
         let _stop = StopOnDrop(self);
         let mut scratch = J::Scratch::default();
+        let mut own = RefCell::new(Own::nothing());
         let mut queue = self.queue.lock();
         while !queue.is_over() {
-            let Some((key, step)) = queue.next_step() else {
+            let Some((key, step)) = queue.next_step(own.get_mut()) else {
                 self.step_is_free.wait(&mut queue);
                 continue;
             };
@@ -118,7 +119,8 @@ impl<J: Job> Shared<'_, J> {
             match step {
                 Step::Work(task) => {
                     let mut output = queue.take_spare();
-                    let scheduler = TaskScheduler { shared: self, key, most_held: Cell::new(0) };
+                    let scheduler =
+                        TaskScheduler { shared: self, key, own: &own, most_held: Cell::new(0) };
                     let worked = MutexGuard::unlocked(&mut queue, || {
                         let worked = job.work(task, &mut scratch, &mut output, &scheduler);
                         if scheduler.most_held.get() > self.most_kept {
@@ -157,6 +159,7 @@ impl<J: Job> Shared<'_, J> {
 struct TaskScheduler<'s, 'a, J: Job> {
     shared: &'s Shared<'a, J>,
     key: Key,
+    own: &'s RefCell<Own<J>>,
     most_held: Cell<usize>,
 }
 
@@ -165,12 +168,21 @@ impl<J: Job> Scheduler<J::Task> for TaskScheduler<'_, '_, J> {
         let key = self.key;
         let (key, start) = match follower {
             Follower::Overflow => (Key { overflow: key.overflow + 1, ..key }, Start::Early),
-            Follower::Rest(start) => (Key { pass: key.pass + 1, ..key }, start),
+            Follower::HandedOver => (Key { pass: key.pass + 1, ..key }, Start::Early),
+            Follower::Rest(start) => (Key { pass: key.pass + 2, ..key }, start),
             Follower::Section => (Key { section: key.section + 1, pass: 0, ..key }, Start::Early),
         };
         let mut queue = self.shared.queue.lock();
-        queue.add_task(key, task, start);
+        if start == Start::OnThisThread {
+            queue.add_own_task(key, task, &mut self.own.borrow_mut());
+        } else {
+            queue.add_task(key, task, start);
+        }
         self.shared.wake_another(&queue);
+    }
+
+    fn is_short_of_tasks(&self) -> bool {
+        self.shared.queue.lock().is_short_of_tasks()
     }
 
     fn reserve(&self, bytes: usize) -> bool {
@@ -240,8 +252,14 @@ mod tests {
             if end < task.end {
                 scheduler.add(Follower::Section, end..task.end);
             }
-            if number + 1 < end {
-                scheduler.add(Follower::Rest(Start::Early), number + 1..end);
+            let mut next = number + 1;
+            if next < end && scheduler.is_short_of_tasks() {
+                scheduler.add(Follower::HandedOver, next..next + 1);
+                next += 1;
+            }
+            if next < end {
+                let start = if number % 200 < 100 { Start::Early } else { Start::OnThisThread };
+                scheduler.add(Follower::Rest(start), next..end);
             }
             scheduler.reserve(number % 5 * BUDGET / 3);
             (0..number % 7).for_each(|_| thread::yield_now());

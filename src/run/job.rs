@@ -189,6 +189,10 @@ impl<'i> Scheduler<Task<'i>> for ReaderScheduler<'_, '_, 'i> {
         self.scheduler.add(follower, ScoreTask::Read(Arc::clone(self.sink), task));
     }
 
+    fn is_short_of_tasks(&self) -> bool {
+        self.scheduler.is_short_of_tasks()
+    }
+
     fn reserve(&self, bytes: usize) -> bool {
         self.scheduler.reserve(bytes)
     }

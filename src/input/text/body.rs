@@ -8,7 +8,7 @@ use crate::input::reader::{ReadContext, Reader};
 use crate::ordered::{Follower, Start};
 use crate::syntax::lines::count_line_ends;
 use crate::text::parse::{self, Dialect};
-use crate::text::source::{Answers, Blocks, Claims, Limits, ReadStats, Source, Stop};
+use crate::text::source::{Answers, Block, Blocks, Claims, Limits, Source, Stop};
 
 /// Fills the first batch, and passes on the rest. The context's block holds all that has been read
 /// since the first record, up to `stop`.
@@ -25,13 +25,13 @@ pub(super) fn read_body<'a>(
         block_size: block_size(context.block.text()).min(context.settings.block_size),
         max_record_size: context.settings.rules.max_record_size,
     };
+    let has_large_window = source.has_large_window();
     let mut blocks = Blocks::new(source, dialect.layout.framing(), limits);
     blocks.answers = answers;
     context.status.stats = blocks.first(context.block, stop, &|bytes| scheduler.reserve(bytes));
-    if !context.status.stats.is_last {
-        let body = Body { label, dialect: Arc::clone(&dialect), claims: Claims::new(blocks) };
-        scheduler.add(Follower::Rest(next_start(&context.status.stats)), Box::new(body));
-    }
+    let claims = Claims::new(blocks);
+    let body = Body { label, dialect: Arc::clone(&dialect), has_large_window, claims };
+    Box::new(body).pass_on(context);
     parse_block(dialect, context)
 }
 
@@ -39,6 +39,7 @@ pub(super) fn read_body<'a>(
 struct Body<'a> {
     label: Label,
     dialect: Arc<Dialect>,
+    has_large_window: bool,
     claims: Claims<'a>,
 }
 
@@ -52,32 +53,54 @@ impl<'a> Reader<'a> for Body<'a> {
         if claim.is_in_mid_file() {
             scheduler.add(Follower::Rest(Start::Early), self);
             context.status.stats = claim.read(context.block, reserve);
-        } else {
-            context.status.stats = claim.read(context.block, reserve);
-            let stats = &context.status.stats;
-            if !stats.is_last && !stats.is_past_end {
-                scheduler.add(Follower::Rest(next_start(stats)), self);
-            }
+            return parse_block(dialect, context);
+        }
+        context.status.stats = claim.read(context.block, reserve);
+        let keeps_rest = self.pass_on(context) == Some(Start::OnThisThread);
+        // No budget counts a block that waits, so one that has grown stays here.
+        let has_grown = context.block.text().len() > context.settings.block_size;
+        if keeps_rest && !has_grown && scheduler.is_short_of_tasks() {
+            leave_block(Follower::HandedOver, std::mem::take(context.block), dialect, context);
+            return Ok(());
         }
         parse_block(dialect, context)
     }
 }
 
-/// After a pause, the next read may block.
-fn next_start(stats: &ReadStats) -> Start {
-    if stats.is_paused { Start::WhenOldest } else { Start::Early }
+impl<'a> Body<'a> {
+    /// Adds the task of reading on after the `context`'s block, if more follows.
+    fn pass_on(self: Box<Self>, context: &ReadContext<'_, 'a>) -> Option<Start> {
+        let stats = &context.status.stats;
+        let start = if stats.is_last || stats.is_past_end {
+            return None;
+        } else if stats.is_paused {
+            // The next read may block.
+            Start::WhenOldest
+        } else if self.has_large_window {
+            // A decoder is up to twice as slow if its window moves from one core to another.
+            Start::OnThisThread
+        } else {
+            Start::Early
+        };
+        context.scheduler.add(Follower::Rest(start), self);
+        Some(start)
+    }
 }
 
 pub(super) fn parse_block(dialect: Arc<Dialect>, context: &mut ReadContext) -> Result<(), Error> {
     if context.settings.parses
         && let Some(rest) = parse::fill(context.batch, context.block, &dialect)
     {
-        context.overflow(|context| {
-            *context.block = rest;
-            parse_block(dialect, context)
-        });
+        leave_block(Follower::Overflow, rest, dialect, context);
     }
     Ok(())
+}
+
+fn leave_block(follower: Follower, block: Block, dialect: Arc<Dialect>, context: &mut ReadContext) {
+    context.leave_to(follower, |context| {
+        *context.block = block;
+        parse_block(dialect, context)
+    });
 }
 
 /// Short lines get small blocks, so that a block's records and results stay in the cache too.

@@ -237,7 +237,7 @@ impl OpenFile {
             context.batch.stored = Some(Box::new(self.stored_rows(&rows, group, first_row)));
         }
         if let Some(taken) = taken {
-            context.overflow(move |context| {
+            context.leave_to(Follower::Overflow, move |context| {
                 self.parse(rows.skip(taken), group, first_row + taken, context)
             });
         }

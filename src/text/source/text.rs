@@ -10,6 +10,7 @@ use super::live::LiveText;
 use super::stream::{Stream, Wrapping};
 use crate::error::Error;
 use crate::files::{Raw, StoredFile};
+use crate::format::Compression;
 use crate::syntax::lines::BYTE_ORDER_MARK;
 
 /// Why reading stopped.
@@ -75,6 +76,12 @@ impl<'a> Source<'a> {
             Text::Stream(stream) => stream.wrapping,
             Text::Live(live) => live.wrapping(),
         }
+    }
+
+    /// Whether the thread that reads it keeps a window of megabytes, as zstd does. A pipe is
+    /// unpacked by a thread of its own.
+    pub fn has_large_window(&self) -> bool {
+        matches!(&self.text, Text::Stream(stream) if stream.wrapping.compression == Compression::Zstd)
     }
 
     /// Fails if the input is a file that has been written to since it was opened.
