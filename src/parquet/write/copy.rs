@@ -52,8 +52,8 @@ impl CopiedLeaf<'_> {
             Type::FLOAT => Self::rewrite::<stored::FloatType>,
             Type::DOUBLE => Self::rewrite::<stored::DoubleType>,
         };
-        let Chunk { bytes, metadata } = file.decode(|| rewrite(self, column))?;
-        out.append_column(&bytes, closed(metadata, count)).map_err(write_error)
+        let Chunk { pages, metadata } = file.decode(|| rewrite(self, column))?;
+        out.append_column(&pages, closed(metadata, count)).map_err(write_error)
     }
 
     fn rewrite<T: StoredType>(&self, column: &OutputColumn) -> Result<Chunk> {

@@ -15,8 +15,9 @@ use super::pages::{GroupPages, Slice};
 use crate::error::Error;
 use crate::output::DeferredWork;
 
-/// The bytes of each built leaf that end a slice. So a wide table has one slice in each group.
+/// The bytes of each built leaf that end a slice. Its arrays may take many times as much memory.
 const SLICE_SIZE_FOR_EACH_LEAF: usize = 128 << 10;
+const LARGEST_SLICE: usize = 4 << 20;
 /// The bytes of built columns that end a row group. A wide table gets more, to avoid tiny chunks.
 const GROUP_SIZE_FOR_EACH_LEAF: usize = 32 << 10;
 const SMALLEST_GROUP: usize = 8 << 20;
@@ -55,7 +56,7 @@ impl Group {
             origin: like.origin.clone(),
             ranges: Vec::new(),
             pages: Arc::new(GroupPages::new(types)),
-            slice_size: size.min(SLICE_SIZE_FOR_EACH_LEAF * leaves),
+            slice_size: LARGEST_SLICE.min(SLICE_SIZE_FOR_EACH_LEAF * leaves),
             full_size: if like.origin.is_some() { COPIED_GROUP_SIZE } else { size },
             waiting_size: 0,
             size: 0,
@@ -120,8 +121,8 @@ impl Group {
                 }
                 continue;
             }
-            for Chunk { bytes, metadata } in chunks.by_ref().take(column.leaves.len()) {
-                out.append_column(&bytes, closed(metadata, self.rows)).map_err(write_error)?;
+            for Chunk { pages, metadata } in chunks.by_ref().take(column.leaves.len()) {
+                out.append_column(&pages, closed(metadata, self.rows)).map_err(write_error)?;
             }
         }
         out.close().map(drop).map_err(write_error)

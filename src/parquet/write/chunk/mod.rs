@@ -11,9 +11,11 @@ mod page;
 mod plain;
 mod runs;
 mod sample;
+mod stored;
 #[cfg(test)]
 mod tests;
 mod writer;
 
 pub(super) use from_arrow::add_column;
-pub(super) use writer::{Chunk, ChunkWriter};
+pub(super) use stored::Chunk;
+pub(super) use writer::ChunkWriter;

@@ -38,8 +38,8 @@ fn written(column: &RecordBatch, part: usize) -> Vec<ColumnChunkMetaData> {
         SerializedFileWriter::new(Vec::new(), stored.root_schema_ptr(), Arc::default()).unwrap();
     let mut group = file.next_row_group().unwrap();
     for writer in writers {
-        let Chunk { bytes, metadata } = writer.finish().unwrap();
-        group.append_column(&bytes, closed(metadata, rows)).unwrap();
+        let Chunk { pages, metadata } = writer.finish().unwrap();
+        group.append_column(&pages, closed(metadata, rows)).unwrap();
     }
     group.close().unwrap();
 

@@ -6,6 +6,7 @@ use parquet::column::page::{CompressedPage, Page, PageWriter};
 use parquet::data_type::ByteArray;
 use parquet::errors::Result;
 use parquet::file::metadata::{ColumnChunkMetaData, PageEncodingStats};
+use parquet::file::reader::Length;
 use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
@@ -15,18 +16,13 @@ use super::page::OpenPage;
 use super::plain::PlainValues;
 use super::runs::{width_of, write_runs};
 use super::sample::{ZSTD_LEVEL, has_repeats, is_worth_compressing};
+use super::stored::{Chunk, StoredPages};
 use crate::parquet::write::bounds::statistics;
 
 /// The bytes that fill a page.
 const PAGE_SIZE: usize = 512 << 10;
 /// Once a dictionary has more bytes than this, the later pages do without it.
 const LARGEST_DICTIONARY: usize = 1 << 20;
-
-/// The pages of one leaf in one row group. The offsets in the `metadata` count from their start.
-pub(in crate::parquet::write) struct Chunk {
-    pub bytes: Bytes,
-    pub metadata: ColumnChunkMetaData,
-}
 
 pub(in crate::parquet::write) struct ChunkWriter {
     pub leaf: ColumnDescPtr,
@@ -36,7 +32,7 @@ pub(in crate::parquet::write) struct ChunkWriter {
     dictionary: Option<Dictionary>,
     is_compressed: bool,
     /// The pages of data so far, and how many of them use the dictionary or do not.
-    bytes: Vec<u8>,
+    stored: StoredPages,
     indexed_pages: i32,
     plain_pages: i32,
     uncompressed_size: usize,
@@ -54,7 +50,7 @@ impl ChunkWriter {
             has_categories: false,
             dictionary: None,
             is_compressed: true,
-            bytes: Vec::new(),
+            stored: StoredPages::default(),
             indexed_pages: 0,
             plain_pages: 0,
             uncompressed_size: 0,
@@ -104,14 +100,16 @@ impl ChunkWriter {
         self.entries += self.page.entries();
         self.nulls += self.page.entries() - self.page.values.count();
         self.page.clear();
-        self.write_page(body, |buf| Page::DataPage {
+        let page = self.with_header(body, |buf| Page::DataPage {
             buf,
             num_values,
             encoding,
             def_level_encoding: Encoding::RLE,
             rep_level_encoding: Encoding::RLE,
             statistics: None,
-        })
+        })?;
+        self.stored.0.push_back(page);
+        Ok(())
     }
 
     /// The first page decides for the whole chunk.
@@ -127,15 +125,16 @@ impl ChunkWriter {
         Ok(())
     }
 
-    /// Adds a page's header and its `body`. The `parquet` crate makes the header.
-    fn write_page(&mut self, body: Vec<u8>, page_of: impl FnOnce(Bytes) -> Page) -> Result<()> {
+    /// Compresses the `body` of a page, and has the `parquet` crate put a header before it.
+    fn with_header(&mut self, body: Vec<u8>, page_of: impl FnOnce(Bytes) -> Page) -> Result<Bytes> {
+        const LONGEST_HEADER: usize = 40;
         let size = body.len();
         let body = if self.is_compressed { zstd::bulk::compress(&body, ZSTD_LEVEL)? } else { body };
-        let mut out = TrackedWrite::new(&mut self.bytes);
-        let mut writer = SerializedPageWriter::new(&mut out);
-        let written = writer.write_page(CompressedPage::new(page_of(body.into()), size))?;
-        self.uncompressed_size += written.uncompressed_size;
-        writer.close()
+        let mut out = TrackedWrite::new(Vec::with_capacity(LONGEST_HEADER + body.len()));
+        let page = CompressedPage::new(page_of(body.into()), size);
+        self.uncompressed_size +=
+            SerializedPageWriter::new(&mut out).write_page(page)?.uncompressed_size;
+        Ok(out.into_inner()?.into())
     }
 
     pub fn finish(mut self) -> Result<Chunk> {
@@ -145,18 +144,17 @@ impl ChunkWriter {
         let mut data_start = 0;
         if let Some(Dictionary { values, .. }) = self.dictionary.take() {
             add_extremes(&values, &self.leaf, &mut self.extremes);
-            let data = std::mem::take(&mut self.bytes);
             let num_values = values.count().try_into()?;
-            self.write_page(values.bytes().to_vec(), |buf| Page::DictionaryPage {
+            let page = self.with_header(values.bytes().to_vec(), |buf| Page::DictionaryPage {
                 buf,
                 num_values,
                 encoding: Encoding::PLAIN,
                 is_sorted: false,
             })?;
-            data_start = self.bytes.len();
-            self.bytes.extend_from_slice(&data);
+            data_start = page.len();
+            self.stored.0.push_front(page);
         }
-        Ok(Chunk { metadata: self.metadata(data_start)?, bytes: self.bytes.into() })
+        Ok(Chunk { metadata: self.metadata(data_start)?, pages: self.stored })
     }
 
     /// Any bytes before `data_start` are the dictionary.
@@ -180,7 +178,7 @@ impl ChunkWriter {
             .set_compression(compression)
             .set_encodings_mask(EncodingMask::new_from_encodings(encodings))
             .set_page_encoding_stats(pages)
-            .set_total_compressed_size(self.bytes.len().try_into()?)
+            .set_total_compressed_size(self.stored.len().try_into()?)
             .set_total_uncompressed_size(self.uncompressed_size.try_into()?)
             .set_num_values(self.entries.try_into()?)
             .set_data_page_offset(data_start.try_into()?)
