@@ -304,7 +304,10 @@ impl<'a> Reader<'a> for GroupReader {
         stats.raw_bytes = file.bytes_before(end) - file.bytes_before(first);
         stats.is_last = end == footer.rows();
         if end < footer.starts[group + 1] {
-            context.scheduler.add(Follower::Rest(Start::Early), self);
+            // The group's pages are in this thread's cache, so it goes on unless others need work.
+            let is_wanted = context.scheduler.is_short_of_tasks();
+            let start = if is_wanted { Start::Early } else { Start::OnThisThread };
+            context.scheduler.add(Follower::Rest(start), self);
         } else {
             footer.file.stored.check_unchanged(&file.label.name)?;
         }
