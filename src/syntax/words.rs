@@ -55,8 +55,13 @@ pub(crate) fn is_ascii_from(text: &[u8], low: u8, banned: u8) -> bool {
     // The last word overlaps the one before it.
     match (text.last_chunk(), text.first_chunk(), text.last_chunk()) {
         (Some(&last), ..) => {
+            // `all` would not be inlined, and most ids pass through here.
+            for &word in text.as_chunks().0 {
+                if !holds(u64::from_le_bytes(word)) {
+                    return false;
+                }
+            }
             holds(u64::from_le_bytes(last))
-                && text.as_chunks().0.iter().all(|&word| holds(u64::from_le_bytes(word)))
         }
         (None, Some(&first), Some(&last)) => {
             holds(u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last)))
