@@ -1,4 +1,4 @@
-//! The bounds that the output's footer states for its chunks. Every reader must be able to trust them.
+//! The bounds that the output's footer states for its chunks, which must suit every reader.
 
 use parquet::basic::{ConvertedType, SortOrder, Type};
 use parquet::data_type::ByteArray;

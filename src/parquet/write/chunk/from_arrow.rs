@@ -50,20 +50,29 @@ fn add_field(
             array = filter(&array, &BooleanArray::new(nulls.into_inner(), None))?;
         }
     }
-    if let Some(structs) = array.as_struct_opt() {
-        for (member, field) in structs.columns().iter().zip(structs.fields()) {
-            add_field(member.clone(), field, levels.clone(), writers)?;
+    let misfit = || ParquetError::General(format!("{} is not stored as it is built", field.name()));
+    // The levels follow the inner fields of `field`, because those of an array may allow more nulls.
+    match field.data_type() {
+        DataType::Struct(fields) => {
+            let members = array.as_struct_opt().ok_or_else(misfit)?.columns();
+            for (member, field) in members.iter().zip(fields) {
+                add_field(member.clone(), field, levels.clone(), writers)?;
+            }
+            return Ok(());
         }
-        return Ok(());
-    }
-    if let Some(lists) = list_parts(&array) {
-        return add_field(lists.items, &lists.field, levels.of_items(&lists.offsets), writers);
+        DataType::List(item)
+        | DataType::LargeList(item)
+        | DataType::FixedSizeList(item, _)
+        | DataType::Map(item, _) => {
+            let lists = list_parts(&array).ok_or_else(misfit)?;
+            return add_field(lists.items, item, levels.of_items(&lists.offsets), writers);
+        }
+        _ => {}
     }
     let has_levels = |writer: &&mut ChunkWriter| {
         [writer.leaf.max_rep_level(), writer.leaf.max_def_level()].map(i16::cast_unsigned)
             == [levels.depth, levels.filled]
     };
-    let misfit = || ParquetError::General(format!("{} is not stored as it is built", field.name()));
     let ChunkWriter { leaf, page, .. } = writers.next().filter(has_levels).ok_or_else(misfit)?;
     page.repetitions.extend_from_slice(&levels.repetitions);
     page.definitions.extend_from_slice(&levels.definitions);

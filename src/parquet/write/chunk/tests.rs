@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow_array::types::UInt64Type;
+use arrow_array::types::{Int64Type, UInt64Type};
 use arrow_array::{
     Array, ArrayRef, BinaryViewArray, BooleanArray, FixedSizeBinaryArray, Int64Array, ListArray,
     MapArray, NullArray, RecordBatch, StringViewArray, StructArray,
@@ -180,6 +180,19 @@ fn the_first_page_decides_how_a_chunk_is_stored() {
     assert_eq!(storage(|_, random| random.below(u64::MAX) as i64), (false, true, false));
     // The dictionary grows too large.
     assert_eq!(storage(|row, _| (row - 60_000).max(0)), (true, true, true));
+}
+
+#[test]
+fn the_field_says_what_may_be_null_whatever_the_array_allows() {
+    let item = Field::new_list_field(DataType::Int64, false);
+    let field = Field::new_list("column", item, false);
+    let stored = ArrowSchemaConverter::new().convert(&Schema::new(vec![field.clone()])).unwrap();
+    let mut writers = [ChunkWriter::new(&stored.column(0))];
+    let lists =
+        ListArray::from_iter_primitive::<Int64Type, _, _>([Some(vec![Some(7); 2]), Some(vec![])]);
+    add_column(&(Arc::new(lists) as _), &field, &mut writers).unwrap();
+    assert_eq!(writers[0].page.definitions, [1, 1, 0]);
+    assert_eq!(writers[0].page.repetitions, [0, 1, 0]);
 }
 
 #[test]
