@@ -45,7 +45,7 @@ pub(crate) enum Start {
     /// Only when all earlier outputs are emitted. Such a task may block, as reading a pipe does.
     WhenOldest,
     /// Early, and on the thread that adds it, whose cache holds its state. That thread lets others
-    /// have it only if it would otherwise wait.
+    /// have it only if it would otherwise wait, or if it adds another such task.
     OnThisThread,
 }
 

@@ -46,14 +46,14 @@ pub(super) enum Step<J: Job> {
 }
 
 /// What one thread keeps for itself.
-pub(super) struct Own<J: Job> {
+pub(super) struct OwnTask<J: Job> {
     /// Its slot is in the queue.
     task: Option<(Key, J::Task)>,
     /// The thread has such a task, or is running one.
     is_owner: bool,
 }
 
-impl<J: Job> Own<J> {
+impl<J: Job> OwnTask<J> {
     pub fn nothing() -> Self {
         Self { task: None, is_owner: false }
     }
@@ -147,10 +147,10 @@ impl<'a, J: Job> Queue<'a, J> {
     }
 
     /// Makes a task the `own` one of its thread, which gives up any that it had.
-    pub fn add_own_task(&mut self, key: Key, task: J::Task, own: &mut Own<J>) {
+    pub fn add_own_task(&mut self, key: Key, task: J::Task, own: &mut OwnTask<J>) {
         self.add_slot(key);
         self.give_up(own);
-        *own = Own { task: Some((key, task)), is_owner: true };
+        *own = OwnTask { task: Some((key, task)), is_owner: true };
         self.owners += 1;
     }
 
@@ -158,8 +158,8 @@ impl<'a, J: Job> Queue<'a, J> {
         self.slots.insert(key, Slot { weight: 0, share: None, parked: None, finished: None });
     }
 
-    fn give_up(&mut self, own: &mut Own<J>) {
-        let Own { task, is_owner } = std::mem::replace(own, Own::nothing());
+    fn give_up(&mut self, own: &mut OwnTask<J>) {
+        let OwnTask { task, is_owner } = std::mem::replace(own, OwnTask::nothing());
         self.idle_tasks.extend(task.map(|(key, task)| (key, (task, Start::Early))));
         self.owners -= usize::from(is_owner);
     }
@@ -171,7 +171,7 @@ impl<'a, J: Job> Queue<'a, J> {
     }
 
     /// The most urgent thing for a thread to do, if anything can be done now.
-    pub fn next_step(&mut self, own: &mut Own<J>) -> Option<(Key, Step<J>)> {
+    pub fn next_step(&mut self, own: &mut OwnTask<J>) -> Option<(Key, Step<J>)> {
         if let Some(key) = self.due.pop_first() {
             if self.is_oldest(key) {
                 self.starts_left = Some(STARTS_PER_EMIT * self.threads);
@@ -191,7 +191,7 @@ impl<'a, J: Job> Queue<'a, J> {
     }
 
     /// The oldest task, unless the thread's `own` one must make more for the others.
-    fn next_task(&mut self, own: &mut Own<J>) -> Option<(Key, J::Task)> {
+    fn next_task(&mut self, own: &mut OwnTask<J>) -> Option<(Key, J::Task)> {
         let goes_first = |&mut (key, _): &mut (Key, J::Task)| {
             let is_older = self.idle_tasks.keys().next().is_none_or(|&first| key < first);
             self.may_start(key, Start::Early) && (is_older || self.is_short_of_tasks())
@@ -376,7 +376,7 @@ mod tests {
 
     /// The next step of a thread that has no task of its own.
     fn step(queue: &mut Queue<Weights>) -> Option<(Key, Step<Weights>)> {
-        queue.next_step(&mut Own::nothing())
+        queue.next_step(&mut OwnTask::nothing())
     }
 
     /// Endless inputs on two threads, with the first task under way.
@@ -469,7 +469,7 @@ mod tests {
     }
 
     /// The pass of the task that a thread starts next.
-    fn next_pass(queue: &mut Queue<Weights>, own: &mut Own<Weights>) -> Option<u64> {
+    fn next_pass(queue: &mut Queue<Weights>, own: &mut OwnTask<Weights>) -> Option<u64> {
         queue.next_step(own).map(|(key, _)| key.pass)
     }
 
@@ -477,7 +477,7 @@ mod tests {
     fn a_thread_takes_its_own_task_until_the_others_have_enough() {
         let mut queue = Queue::new(std::iter::once(((), Start::Early)), (), Order::Whole, 2);
         let pass = |pass| Key { pass, ..Key::default() };
-        let own = &mut Own::nothing();
+        let own = &mut OwnTask::nothing();
         queue.next_step(own);
         for (handed_over, next) in [(1, 2), (3, 1)] {
             queue.add_own_task(pass(handed_over + 1), (), own);
@@ -485,11 +485,11 @@ mod tests {
             queue.add_task(pass(handed_over), (), Start::Early);
             assert_eq!(next_pass(&mut queue, own), Some(next));
         }
-        assert_eq!(next_pass(&mut queue, &mut Own::nothing()), Some(3));
-        assert_eq!(next_pass(&mut queue, &mut Own::nothing()), None);
+        assert_eq!(next_pass(&mut queue, &mut OwnTask::nothing()), Some(3));
+        assert_eq!(next_pass(&mut queue, &mut OwnTask::nothing()), None);
         assert_eq!(next_pass(&mut queue, own), Some(4));
 
-        let other = &mut Own::nothing();
+        let other = &mut OwnTask::nothing();
         queue.add_own_task(pass(5), (), other);
         assert!(!queue.is_short_of_tasks());
         assert_eq!([(); 2].map(|()| next_pass(&mut queue, other)), [Some(5), None]);
@@ -500,12 +500,12 @@ mod tests {
     fn a_thread_that_must_wait_gives_up_its_own_task() {
         let mut queue = queue();
         assert!(!queue.is_short_of_tasks());
-        let own = &mut Own::nothing();
+        let own = &mut OwnTask::nothing();
         queue.add_own_task(Key { pass: 1, ..Key::default() }, (), own);
         queue.reserve(Key::default(), BUDGET);
         assert_eq!(next_pass(&mut queue, own), None);
         queue.emitted(Key::default(), 0);
-        assert_eq!(next_pass(&mut queue, &mut Own::nothing()), Some(1));
+        assert_eq!(next_pass(&mut queue, &mut OwnTask::nothing()), Some(1));
     }
 
     #[test]

@@ -9,7 +9,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::allocator::keep_freed_blocks;
 use super::job::{Follower, Job, Order, Scheduler, Start};
-use super::queue::{BUDGET, Key, Own, Queue, Step};
+use super::queue::{BUDGET, Key, OwnTask, Queue, Step};
 use crate::error::Error;
 
 const MOST_THREADS: usize = 1024;
@@ -108,7 +108,7 @@ impl<J: Job> Shared<'_, J> {
     fn serve(&self, job: &J, emit: impl Fn(&mut J::Output) -> bool) {
         let _stop = StopOnDrop(self);
         let mut scratch = J::Scratch::default();
-        let mut own = RefCell::new(Own::nothing());
+        let mut own = RefCell::new(OwnTask::nothing());
         let mut queue = self.queue.lock();
         while !queue.is_over() {
             let Some((key, step)) = queue.next_step(own.get_mut()) else {
@@ -159,7 +159,7 @@ impl<J: Job> Shared<'_, J> {
 struct TaskScheduler<'s, 'a, J: Job> {
     shared: &'s Shared<'a, J>,
     key: Key,
-    own: &'s RefCell<Own<J>>,
+    own: &'s RefCell<OwnTask<J>>,
     most_held: Cell<usize>,
 }
 

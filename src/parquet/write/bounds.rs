@@ -24,7 +24,7 @@ pub(super) fn statistics(
         let are_exact = [&least, &greatest].map(|value| are_exact && value.len() <= LONGEST_BOUND);
         Some(Bounds { values: shortened(least, greatest, leaf)?, are_exact })
     });
-    let known = Known { leaf, bounds, nulls };
+    let known = UntypedStatistics { leaf, bounds, nulls };
     let string = |bytes: Vec<u8>| Some(ByteArray::from(bytes));
     match leaf.physical_type() {
         Type::BOOLEAN => Statistics::Boolean(known.typed(|bytes| Some(bytes == [1]))),
@@ -50,13 +50,13 @@ struct Bounds {
 }
 
 /// Statistics before they have the type of their leaf.
-struct Known<'a> {
+struct UntypedStatistics<'a> {
     leaf: &'a ColumnDescriptor,
     bounds: Option<Bounds>,
     nulls: Option<u64>,
 }
 
-impl Known<'_> {
+impl UntypedStatistics<'_> {
     fn typed<T>(self, read: impl Fn(Vec<u8>) -> Option<T>) -> ValueStatistics<T> {
         let Some(Bounds { values, are_exact }) = self.bounds else {
             return ValueStatistics::new(None, None, None, self.nulls, false);

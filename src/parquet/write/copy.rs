@@ -13,7 +13,7 @@ use parquet::schema::types::ColumnDescPtr;
 use super::arrow_rows::InputGroup;
 use super::chunk::{Chunk, ChunkWriter};
 use super::column::{OutputColumn, write_error};
-use super::file::{GroupOut, closed};
+use super::file::{GroupOut, chunk_to_append};
 use crate::error::Error;
 use crate::parquet::pages::{Pages, wrong_row_count};
 
@@ -38,7 +38,7 @@ impl CopiedLeaf<'_> {
         let count = self.ranges.iter().map(ExactSizeIterator::len).sum();
         if count == footer.rows_in(*index) {
             let chunk = file.decode(|| described_as(chunk, self.to))?;
-            let appended = out.append_column(&file.in_large_reads(), closed(chunk, count));
+            let appended = out.append_column(&file.in_large_reads(), chunk_to_append(chunk, count));
             file.stored.check_unchanged(&file.name)?;
             return appended.map_err(write_error);
         }
@@ -53,7 +53,7 @@ impl CopiedLeaf<'_> {
             Type::DOUBLE => Self::rewrite::<stored::DoubleType>,
         };
         let Chunk { pages, metadata } = file.decode(|| rewrite(self, column))?;
-        out.append_column(&pages, closed(metadata, count)).map_err(write_error)
+        out.append_column(&pages, chunk_to_append(metadata, count)).map_err(write_error)
     }
 
     fn rewrite<T: StoredType>(&self, column: &OutputColumn) -> Result<Chunk> {

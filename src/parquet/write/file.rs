@@ -65,7 +65,7 @@ impl<'a> FileOut<'a> {
 }
 
 /// What a row group is told of a `chunk` of this many `rows` when that is appended.
-pub(super) fn closed(chunk: ColumnChunkMetaData, rows: usize) -> ColumnCloseResult {
+pub(super) fn chunk_to_append(chunk: ColumnChunkMetaData, rows: usize) -> ColumnCloseResult {
     ColumnCloseResult {
         bytes_written: chunk.compressed_size().unsigned_abs(),
         rows_written: rows as u64,

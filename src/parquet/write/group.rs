@@ -9,7 +9,7 @@ use super::arrow_rows::{ArrowRows, ColumnRows, InputGroup};
 use super::chunk::Chunk;
 use super::column::write_error;
 use super::copy::CopiedLeaf;
-use super::file::{FileOut, closed};
+use super::file::{FileOut, chunk_to_append};
 use super::file_types::FileTypes;
 use super::pages::{GroupPages, Slice};
 use crate::error::Error;
@@ -122,7 +122,8 @@ impl Group {
                 continue;
             }
             for Chunk { pages, metadata } in chunks.by_ref().take(column.leaves.len()) {
-                out.append_column(&pages, closed(metadata, self.rows)).map_err(write_error)?;
+                out.append_column(&pages, chunk_to_append(metadata, self.rows))
+                    .map_err(write_error)?;
             }
         }
         out.close().map(drop).map_err(write_error)

@@ -21,13 +21,13 @@ pub(in crate::parquet::write) fn add_column(
     writers: &mut [ChunkWriter],
 ) -> Result<()> {
     let definitions = vec![0; array.len()];
-    let levels = Levels { repetitions: Vec::new(), definitions, depth: 0, filled: 0 };
+    let levels = EntryLevels { repetitions: Vec::new(), definitions, depth: 0, filled: 0 };
     add_field(array.clone(), field, levels, &mut writers.iter_mut())
 }
 
 /// The levels that a column's entries have on the way to a leaf.
 #[derive(Clone)]
-struct Levels {
+struct EntryLevels {
     /// Empty until there is a list.
     repetitions: Vec<u16>,
     definitions: Vec<u16>,
@@ -40,7 +40,7 @@ struct Levels {
 fn add_field(
     mut array: ArrayRef,
     field: &Field,
-    mut levels: Levels,
+    mut levels: EntryLevels,
     writers: &mut IterMut<ChunkWriter>,
 ) -> Result<()> {
     if field.is_nullable() {
@@ -79,7 +79,7 @@ fn add_field(
     add_values(&array, leaf.physical_type(), &mut page.values).ok_or_else(misfit)
 }
 
-impl Levels {
+impl EntryLevels {
     /// Only the entries whose rows are not among the `nulls` go on.
     fn enter_nullable(&mut self, nulls: Option<&NullBuffer>) {
         let filled = self.filled;

@@ -6,8 +6,8 @@ use parquet::schema::types::ColumnDescriptor;
 use super::plain::PlainValues;
 use super::runs::{width_of, write_packed, write_runs};
 
-/// Each value has an *entry*, and so has each null and each empty list. A leaf that is in no list
-/// has no repetition levels, and one that is always there has no definition levels either.
+/// Each value has an *entry*, and so has each null and each empty list. A kind of level that is
+/// always 0 for the leaf is not written, so its list here may be empty.
 pub(in crate::parquet::write) struct OpenPage {
     /// For each entry, the depth of the list that it continues. A new row has 0.
     pub repetitions: Vec<u16>,

@@ -12,6 +12,8 @@ pub(super) const ZSTD_LEVEL: i32 = 1;
 /// The most values that are looked at, and the most bytes of those that are compressed.
 const MOST_VALUES: usize = 1024;
 const MOST_BYTES: usize = 16 << 10;
+/// Values with fewer bytes than this are cheap to compress, and too few to judge by.
+const FEWEST_BYTES: usize = 1024;
 /// A dictionary pays if there are no more different values than this.
 const MOST_VARIETY: usize = 1 << 16;
 
@@ -29,8 +31,7 @@ pub(super) fn is_worth_compressing(values: &PlainValues) -> io::Result<bool> {
     for value in sample_of(values) {
         bytes.extend_from_slice(&value[..value.len().min(MOST_BYTES - bytes.len())]);
     }
-    // Too few bytes to judge by are cheap to compress.
-    Ok(bytes.len() < MOST_VALUES
+    Ok(bytes.len() < FEWEST_BYTES
         || zstd::bulk::compress(&bytes, ZSTD_LEVEL)?.len() < bytes.len() / 14 * 13)
 }
 

@@ -21,7 +21,7 @@ use parquet::file::writer::SerializedFileWriter;
 
 use super::{Chunk, ChunkWriter, add_column};
 use crate::parquet::write::bounds::{LONGEST_BOUND, is_ordered};
-use crate::parquet::write::file::closed;
+use crate::parquet::write::file::chunk_to_append;
 use crate::random::Random;
 
 /// Writes a `column` in parts of this many rows, checks that it comes back, and gives its chunks.
@@ -39,7 +39,7 @@ fn written(column: &RecordBatch, part: usize) -> Vec<ColumnChunkMetaData> {
     let mut group = file.next_row_group().unwrap();
     for writer in writers {
         let Chunk { pages, metadata } = writer.finish().unwrap();
-        group.append_column(&pages, closed(metadata, rows)).unwrap();
+        group.append_column(&pages, chunk_to_append(metadata, rows)).unwrap();
     }
     group.close().unwrap();
 

@@ -11,12 +11,12 @@ use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
 use super::dictionary::Dictionary;
+use super::encoded::{Chunk, EncodedPages};
 use super::extremes::extremes;
 use super::page::OpenPage;
 use super::plain::PlainValues;
 use super::runs::{width_of, write_runs};
 use super::sample::{ZSTD_LEVEL, has_repeats, is_worth_compressing};
-use super::stored::{Chunk, StoredPages};
 use crate::parquet::write::bounds::statistics;
 
 /// The bytes that fill a page.
@@ -32,7 +32,7 @@ pub(in crate::parquet::write) struct ChunkWriter {
     dictionary: Option<Dictionary>,
     is_compressed: bool,
     /// The pages of data so far, and how many of them use the dictionary or do not.
-    stored: StoredPages,
+    encoded: EncodedPages,
     indexed_pages: i32,
     plain_pages: i32,
     uncompressed_size: usize,
@@ -50,7 +50,7 @@ impl ChunkWriter {
             has_categories: false,
             dictionary: None,
             is_compressed: true,
-            stored: StoredPages::default(),
+            encoded: EncodedPages::default(),
             indexed_pages: 0,
             plain_pages: 0,
             uncompressed_size: 0,
@@ -108,7 +108,7 @@ impl ChunkWriter {
             rep_level_encoding: Encoding::RLE,
             statistics: None,
         })?;
-        self.stored.0.push_back(page);
+        self.encoded.0.push_back(page);
         Ok(())
     }
 
@@ -152,9 +152,9 @@ impl ChunkWriter {
                 is_sorted: false,
             })?;
             data_start = page.len();
-            self.stored.0.push_front(page);
+            self.encoded.0.push_front(page);
         }
-        Ok(Chunk { metadata: self.metadata(data_start)?, pages: self.stored })
+        Ok(Chunk { metadata: self.metadata(data_start)?, pages: self.encoded })
     }
 
     /// Any bytes before `data_start` are the dictionary.
@@ -178,7 +178,7 @@ impl ChunkWriter {
             .set_compression(compression)
             .set_encodings_mask(EncodingMask::new_from_encodings(encodings))
             .set_page_encoding_stats(pages)
-            .set_total_compressed_size(self.stored.len().try_into()?)
+            .set_total_compressed_size(self.encoded.len().try_into()?)
             .set_total_uncompressed_size(self.uncompressed_size.try_into()?)
             .set_num_values(self.entries.try_into()?)
             .set_data_page_offset(data_start.try_into()?)

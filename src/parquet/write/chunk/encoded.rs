@@ -10,29 +10,29 @@ use parquet::file::reader::{ChunkReader, Length};
 
 /// The pages of one leaf in one row group. The offsets in the `metadata` count from their start.
 pub(in crate::parquet::write) struct Chunk {
-    pub pages: StoredPages,
+    pub pages: EncodedPages,
     pub metadata: ColumnChunkMetaData,
 }
 
 /// Each page with its header. One block for them all would be copied as it grew, and would leave
 /// the allocator with much unused memory.
 #[derive(Clone, Default)]
-pub(in crate::parquet::write) struct StoredPages(pub(super) VecDeque<Bytes>);
+pub(in crate::parquet::write) struct EncodedPages(pub(super) VecDeque<Bytes>);
 
-impl Read for StoredPages {
+impl Read for EncodedPages {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.pop_front_if(|page| page.is_empty());
         self.0.front_mut().map_or(Ok(0), |page| page.reader().read(buffer))
     }
 }
 
-impl Length for StoredPages {
+impl Length for EncodedPages {
     fn len(&self) -> u64 {
         self.0.iter().map(|page| page.len() as u64).sum()
     }
 }
 
-impl ChunkReader for StoredPages {
+impl ChunkReader for EncodedPages {
     type T = Self;
 
     fn get_read(&self, start: u64) -> Result<Self> {
