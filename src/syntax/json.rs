@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::json_text::json_string;
 use super::lines::skip_while;
-use super::words::digits_end;
+use super::words::{digits_end, find_near};
 use crate::kernel::{Kernel, WINDOW};
 
 /// What Python writes for a missing number. It is read as null.
@@ -110,12 +110,22 @@ pub(crate) fn members(text: &[u8], start: usize) -> impl Iterator<Item = (Cow<'_
         if text.get(key) != Some(&b'"') {
             return None;
         }
-        let key_end = value_end(text, key)?;
-        let value = *last_value.insert(after(b':', key_end)?);
-        // A key with half a surrogate pair stands for no text, as one with invalid bytes does.
-        let no_text = || [b"\xFF", &text[key + 1..key_end - 1]].concat().into();
-        Some((json_string(&text[key..key_end]).unwrap_or_else(no_text), value))
+        let (key, key_end) = key_at(text, key)?;
+        Some((key, *last_value.insert(after(b':', key_end)?)))
     })
+}
+
+/// The text of the key whose quote stands at `start`, and where it ends.
+#[inline(always)]
+pub(crate) fn key_at(text: &[u8], start: usize) -> Option<(Cow<'_, [u8]>, usize)> {
+    let stop = find_near(text, start + 1, *b"\"\\");
+    if *text.get(stop)? == b'"' {
+        return Some((text[start + 1..stop].into(), stop + 1));
+    }
+    let end = value_end(text, start)?;
+    // A key with half a surrogate pair stands for no text, as one with invalid bytes does.
+    let no_text = || [b"\xFF", &text[start + 1..end - 1]].concat().into();
+    Some((json_string(&text[start..end]).unwrap_or_else(no_text), end))
 }
 
 /// Each key of a sound object, with its value.

@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 
-use memchr::memchr;
+use super::words::{find_near, plain_text_end};
+use crate::kernel::{Kernel, WINDOW};
 
-use super::words::plain_text_end;
+/// The bytes that end the plain text of a string.
+const STOPS: [u8; 2] = *b"\"\\";
 
 /// The contents of a JSON string; `None` if it has escapes and stands for no text.
 #[inline]
@@ -13,42 +15,96 @@ pub(crate) fn json_string(json: &[u8]) -> Option<Cow<'_, [u8]>> {
         return Some(json[1..json.len() - 1].into());
     }
     let mut text = Vec::with_capacity(json.len());
-    push_unescaped(json, &mut text)?;
+    push_unescaped(json, 0, &mut text)?;
     simdutf8::basic::from_utf8(&text).ok()?;
     Some(text.into())
 }
 
-/// Appends the contents of a JSON string. It fails if an escape stands for no character.
-#[inline]
-pub(crate) fn push_unescaped(json: &[u8], out: &mut Vec<u8>) -> Option<()> {
-    let mut rest = &json[1..json.len() - 1];
-    while let Some(backslash) = next_backslash(rest) {
-        out.extend_from_slice(&rest[..backslash]);
-        let character;
-        (character, rest) = split_escape(&rest[backslash..])?;
-        match u8::try_from(character) {
-            Ok(byte @ ..0x80) => out.push(byte),
-            _ => out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
-        }
-    }
-    out.extend_from_slice(rest);
-    Some(())
+/// Appends the contents of the JSON string that stands in `text` at `start`, and says where it
+/// ends. It fails if an escape stands for no character.
+pub(crate) fn push_unescaped(text: &[u8], start: usize, out: &mut Vec<u8>) -> Option<usize> {
+    let kernel = Kernel::chosen();
+    kernel.with_features(
+        #[inline(always)]
+        || {
+            let mut rest = &text[start + 1..];
+            loop {
+                rest = push_until_stop(rest, out, kernel);
+                // Text that is not Latin may be all escapes.
+                while *rest.first()? == b'\\' {
+                    let character;
+                    (character, rest) = split_escape(rest)?;
+                    match u8::try_from(character) {
+                        Ok(byte @ ..0x80) => out.push(byte),
+                        _ => out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
+                    }
+                }
+                if let [b'"', after @ ..] = rest {
+                    return Some(text.len() - after.len());
+                }
+            }
+        },
+    )
 }
 
-/// Whether each escape of a JSON string stands for a character, as half a surrogate pair does not.
-#[inline]
+/// Appends what stands before the first quote or backslash of `text`, and returns the rest.
+#[inline(always)]
+fn push_until_stop<'t>(mut text: &'t [u8], out: &mut Vec<u8>, kernel: Kernel) -> &'t [u8] {
+    // A whole window is copied faster than a part of one.
+    while let Some((window, after)) = text.split_first_chunk::<WINDOW>() {
+        let stops = kernel.find_all(window, 0, STOPS);
+        let start = out.len();
+        out.extend_from_slice(window);
+        if stops != 0 {
+            let plain = stops.trailing_zeros() as usize;
+            out.truncate(start + plain);
+            return &text[plain..];
+        }
+        text = after;
+    }
+    let (plain, rest) = text.split_at(find_near(text, 0, STOPS));
+    out.extend_from_slice(plain);
+    rest
+}
+
+/// Whether each escape of a sound JSON string stands for a character, as half a surrogate pair
+/// does not.
+#[inline(never)]
 pub(crate) fn has_whole_escapes(mut json: &[u8]) -> bool {
-    while let Some(backslash) = next_backslash(json) {
-        let Some((_, rest)) = split_escape(&json[backslash..]) else { return false };
+    if json.len() >= WINDOW && !may_have_surrogate(json) {
+        return true;
+    }
+    loop {
+        json = &json[find_near(json, 0, *b"\\")..];
+        if json.is_empty() {
+            return true;
+        }
+        let Some((_, rest)) = split_escape(json) else { return false };
         json = rest;
     }
-    true
 }
 
-/// Text that is not Latin may be all escapes, and then a search for each would not pay.
+/// Whether a `text` that fills a window has the bytes with which the escape of a surrogate starts.
 #[inline(always)]
-fn next_backslash(text: &[u8]) -> Option<usize> {
-    if text.first() == Some(&b'\\') { Some(0) } else { memchr(b'\\', text) }
+fn may_have_surrogate(text: &[u8]) -> bool {
+    let kernel = Kernel::chosen();
+    kernel.with_features(
+        #[inline(always)]
+        || {
+            let last = text.len() - WINDOW;
+            let (mut at, mut found) = (0, 0);
+            loop {
+                found |= kernel.find_all(text, at, *b"\\")
+                    & kernel.find_all(text, at, *b"u") >> 1
+                    & kernel.find_all(text, at, *b"dD") >> 2;
+                if at == last {
+                    return found != 0;
+                }
+                // The windows overlap, so that one of them holds all three bytes.
+                at = last.min(at + WINDOW - 2);
+            }
+        },
+    )
 }
 
 /// The character of the escape that `text` starts with, and what follows that escape.
@@ -116,16 +172,30 @@ mod tests {
     #[test]
     fn strings_are_read_and_written_as_serde_does() {
         let parts = r#"a é \n \" \\ \/ \b \f \r \t \u0001 \u00E9 \u2192 \ud83d \ude00 \u12 \x"#;
-        let parts: Vec<_> = parts.split(' ').collect();
+        let mut parts: Vec<_> = parts.split(' ').collect();
+        parts.extend([r"\uDBFF\uDC00", r"\\ud800"]);
         let mut random = Random::new(46, 0);
         for _ in 0..20_000 {
-            let contents: String = (0..random.between(0, 4)).map(|_| random.pick(&parts)).collect();
+            // Plain text moves the escapes to each place in a window.
+            let longest = random.pick(&[0, 3, 70]);
+            let mut contents = String::new();
+            for _ in 0..random.between(0, 4) {
+                contents += &"x".repeat(random.between(0, longest) as usize);
+                contents += random.pick(&parts);
+            }
             let json = format!("\"{contents}\"");
             let wanted = serde_json::from_str::<String>(&json).ok();
             let text = json_string(json.as_bytes());
             assert_eq!(text.as_deref(), wanted.as_ref().map(String::as_bytes), "{json}");
-            assert_eq!(has_whole_escapes(json.as_bytes()), wanted.is_some(), "{json}");
+            if serde_json::from_str::<serde::de::IgnoredAny>(&json).is_ok() {
+                assert_eq!(has_whole_escapes(json.as_bytes()), wanted.is_some(), "{json}");
+            }
             if let Some(text) = wanted {
+                let among_others = format!("7{json}{}", "y".repeat(longest as usize));
+                let mut read = vec![b'>'];
+                let end = push_unescaped(among_others.as_bytes(), 1, &mut read);
+                assert_eq!((end, read), (Some(1 + json.len()), format!(">{text}").into()));
+
                 let mut written = Vec::new();
                 push_json_string(text.as_bytes(), &mut written);
                 assert_eq!(written, serde_json::to_vec(&text).unwrap());

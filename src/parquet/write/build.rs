@@ -142,7 +142,11 @@ impl ColumnBuilder<'_> {
         while row < batch.rows() {
             let cell = cells.get(row);
             let Cell::Tile(position) = cell else {
-                if column.push(batch.value(cell, row))? {
+                let is_new = match cell {
+                    Cell::Json(start, end) => column.push_json(&batch.text, start..end)?,
+                    _ => column.push(batch.value(cell, row))?,
+                };
+                if is_new {
                     first_rows.push(row);
                 }
                 row += 1;

@@ -3,6 +3,7 @@
 //!
 //! Its strings are binary to Arrow, which would otherwise check their text a second time.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::builder::make_view;
@@ -13,10 +14,11 @@ use arrow_schema::{DataType, Field, Fields};
 use super::convert::{lists, structs};
 use crate::batch::Value;
 use crate::input::shape::{Kind, is_number_cell, number_kind};
+use crate::kernel::WINDOW;
 use crate::parquet::types::{is_json, strict_cast};
 use crate::syntax::double::exact_double;
-use crate::syntax::json::{scalar_end, skip_space, value_end};
-use crate::syntax::json_text::{json_string, push_unescaped};
+use crate::syntax::json::{key_at, scalar_end, skip_space, value_end};
+use crate::syntax::json_text::push_unescaped;
 use crate::syntax::number::bare_number;
 use crate::syntax::tile::is_missing;
 
@@ -100,7 +102,7 @@ impl<'f> TypedColumn<'f> {
     /// Makes room for so many `bytes`, if it is a column of strings.
     pub fn reserve_text(&mut self, bytes: usize) {
         if let Values::Strings { strings, .. } = &mut self.values {
-            strings.bytes.reserve(bytes);
+            strings.bytes.reserve(bytes + WINDOW);
         }
     }
 
@@ -118,11 +120,21 @@ impl<'f> TypedColumn<'f> {
         match value {
             _ if value.is_null() => Some(self.push_null()),
             Value::Text(cell) => self.push_cell(cell),
-            Value::Json(json @ [b'[' | b'{', ..]) if self.field.data_type().is_nested() => {
-                self.push_nested(json, 0).map(|(_, is_new)| is_new)
-            }
-            Value::Json(json) => self.push_scalar(json),
+            Value::Json(json) => self.push_json(json, 0..json.len()),
             _ => None,
+        }
+    }
+
+    /// Adds the sound JSON in this `span` of a `text`. It is read faster if more text follows it.
+    #[inline(always)]
+    pub fn push_json(&mut self, text: &[u8], span: Range<usize>) -> Option<IsNew> {
+        let is_spelt = matches!(self.values, Values::Strings { are_json: true, .. });
+        match text[span.start] {
+            b'n' => Some(self.push_null()),
+            b'"' | b'[' | b'{' if !is_spelt => {
+                self.push_inner(text, span.start).map(|(_, is_new)| is_new)
+            }
+            _ => self.push_scalar(&text[span]),
         }
     }
 
@@ -203,14 +215,11 @@ impl<'f> TypedColumn<'f> {
         }
     }
 
-    /// Adds sound JSON that is not null, to a column that is not nested.
+    /// Adds a number or a boolean, or to a column of JSON any value that is not null.
     #[inline(always)]
     fn push_scalar(&mut self, json: &[u8]) -> Option<IsNew> {
         let kind = match &mut self.values {
             Values::Strings { strings, are_json: true } => strings.push(json).map(|()| Kind::Other),
-            Values::Strings { strings, .. } if json[0] == b'"' => {
-                strings.push_unescaped(json).map(|()| Kind::String)
-            }
             Values::Integers(integers) => push_integer(json, integers),
             Values::Doubles(doubles) => push_double(json, doubles),
             Values::Booleans(booleans) => push_boolean(json, booleans),
@@ -222,10 +231,14 @@ impl<'f> TypedColumn<'f> {
     /// Adds the sound value that stands in some `json` at `start`, and says where it ends.
     #[inline(always)]
     fn push_inner(&mut self, json: &[u8], start: usize) -> Option<(usize, IsNew)> {
-        let end = match json[start] {
-            b'[' | b'{' => return self.push_nested(json, start),
-            b'n' => return Some((start + b"null".len(), self.push_null())),
-            b'"' => value_end(json, start)?,
+        let end = match (json[start], &mut self.values) {
+            (b'[' | b'{', _) => return self.push_nested(json, start),
+            (b'n', _) => return Some((start + b"null".len(), self.push_null())),
+            (b'"', Values::Strings { strings, are_json: false }) => {
+                let end = strings.push_unescaped(json, start)?;
+                return Some((end, self.end_row(Sort::Json(Kind::String))));
+            }
+            (b'"', _) => value_end(json, start)?,
             _ => scalar_end(json, start)?,
         };
         Some((end, self.push_scalar(&json[start..end])?))
@@ -252,8 +265,7 @@ impl<'f> TypedColumn<'f> {
             (Values::Structs { fields, members }, b'{') => {
                 let mut next = 0;
                 while json[at] != b'}' {
-                    let key_end = value_end(json, at)?;
-                    let key = json_string(&json[at..key_end])?;
+                    let (key, key_end) = key_at(json, at)?;
                     // Most objects have their keys in one order.
                     let mut places = (next..fields.len()).chain(0..next);
                     let place = places.find(|&place| fields[place].name().as_bytes() == &*key)?;
@@ -321,15 +333,16 @@ impl Strings {
         Some(())
     }
 
+    /// Adds the string that stands in some `json` at `start`, and says where it ends.
     #[inline(always)]
-    fn push_unescaped(&mut self, json: &[u8]) -> Option<()> {
-        let start = self.bytes.len();
-        push_unescaped(json, &mut self.bytes)?;
-        self.views.push(make_view(&self.bytes[start..], 0, start.try_into().ok()?));
-        if self.bytes.len() - start <= LONGEST_INLINE {
-            self.bytes.truncate(start);
+    fn push_unescaped(&mut self, json: &[u8], start: usize) -> Option<usize> {
+        let offset = self.bytes.len();
+        let end = push_unescaped(json, start, &mut self.bytes)?;
+        self.views.push(make_view(&self.bytes[offset..], 0, offset.try_into().ok()?));
+        if self.bytes.len() - offset <= LONGEST_INLINE {
+            self.bytes.truncate(offset);
         }
-        Some(())
+        Some(end)
     }
 }
 
