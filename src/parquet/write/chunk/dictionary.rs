@@ -20,6 +20,8 @@ pub(super) struct Dictionary {
     small: Vec<u32>,
     /// The index of each other value of four or eight bytes.
     numbers: HashMap<u64, u32>,
+    /// The index of each short string.
+    short: HashMap<u128, u32>,
     /// The indexes of any other values, under the hashes of those.
     strings: HashTable<u32>,
     hasher: RandomState,
@@ -31,6 +33,7 @@ impl Dictionary {
             values: PlainValues::new(leaf),
             small: Vec::new(),
             numbers: HashMap::default(),
+            short: HashMap::default(),
             strings: HashTable::new(),
             hasher: RandomState::default(),
         }
@@ -41,7 +44,7 @@ impl Dictionary {
         match values.width() {
             Some(4) => values.arrays::<4>().map(|number| self.index_of_number(number)).collect(),
             Some(8) => values.arrays::<8>().map(|number| self.index_of_number(number)).collect(),
-            _ => values.iter().map(|string| self.index_of_string(string)).collect(),
+            _ => (0..values.count()).map(|place| self.index_of_any(values, place)).collect(),
         }
     }
 
@@ -71,6 +74,20 @@ impl Dictionary {
         } else {
             self.numbers.insert(number, index);
         }
+        index
+    }
+
+    #[inline(always)]
+    fn index_of_any(&mut self, values: &PlainValues, place: usize) -> u32 {
+        let Some(key) = values.short_string(place) else {
+            return self.index_of_string(values.get(place));
+        };
+        if let Some(&index) = self.short.get(&key) {
+            return index;
+        }
+        let index = self.values.count() as u32;
+        self.values.push(values.get(place));
+        self.short.insert(key, index);
         index
     }
 

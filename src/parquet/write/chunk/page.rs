@@ -1,10 +1,14 @@
 //! The rows of one leaf that will make its next page.
 
+use bytes::Bytes;
 use parquet::basic::Type;
 use parquet::schema::types::ColumnDescriptor;
 
 use super::plain::PlainValues;
 use super::runs::{width_of, write_packed, write_runs};
+
+/// Enough for the levels of most pages of long values.
+const ROOM_FOR_LEVELS: usize = 512;
 
 /// Each value has an *entry*, and so has each null and each empty list. A kind of level that is
 /// always 0 for the leaf is not written, so its list here may be empty.
@@ -18,7 +22,18 @@ pub(in crate::parquet::write) struct OpenPage {
 
 impl OpenPage {
     pub(super) fn new(leaf: &ColumnDescriptor) -> Self {
-        Self { repetitions: Vec::new(), definitions: Vec::new(), values: PlainValues::new(leaf) }
+        let values = PlainValues::with_room(leaf, ROOM_FOR_LEVELS, 0);
+        Self { repetitions: Vec::new(), definitions: Vec::new(), values }
+    }
+
+    /// An empty page with room for a little more than this one holds.
+    pub(super) fn next(&self, leaf: &ColumnDescriptor) -> Self {
+        let more = |count: usize| count + count / 8;
+        Self {
+            repetitions: Vec::with_capacity(more(self.repetitions.len())),
+            definitions: Vec::with_capacity(more(self.definitions.len())),
+            values: PlainValues::with_room(leaf, ROOM_FOR_LEVELS, more(self.values.bytes().len())),
+        }
     }
 
     pub(super) fn entries(&self) -> usize {
@@ -44,17 +59,13 @@ impl OpenPage {
         out
     }
 
-    pub(super) fn write_plain_values(&self, leaf: &ColumnDescriptor, out: &mut Vec<u8>) {
+    /// The levels, and then the values in the plain encoding.
+    pub(super) fn into_plain(self, leaf: &ColumnDescriptor) -> Bytes {
+        let mut body = self.levels(leaf);
         if leaf.physical_type() == Type::BOOLEAN {
-            write_packed(self.values.bytes(), 1, out);
-        } else {
-            out.extend_from_slice(self.values.bytes());
+            write_packed(self.values.bytes(), 1, &mut body);
+            return body.into();
         }
-    }
-
-    pub(super) fn clear(&mut self) {
-        self.repetitions.clear();
-        self.definitions.clear();
-        self.values.clear();
+        self.values.after(&body)
     }
 }

@@ -1,5 +1,6 @@
 //! Values of one leaf in Parquet's plain encoding, except that a boolean takes a whole byte.
 
+use bytes::Bytes;
 use parquet::basic::Type;
 use parquet::schema::types::ColumnDescriptor;
 
@@ -7,7 +8,9 @@ use parquet::schema::types::ColumnDescriptor;
 const LENGTH_SIZE: usize = size_of::<u32>();
 
 pub(in crate::parquet::write) struct PlainValues {
+    /// The values stand after `start` bytes of room.
     bytes: Vec<u8>,
+    start: usize,
     /// The bytes of each value. Strings have no such width.
     width: Option<usize>,
     /// Where each string ends.
@@ -25,7 +28,21 @@ impl PlainValues {
             Type::FIXED_LEN_BYTE_ARRAY => Some(leaf.type_length().unsigned_abs() as usize),
             Type::BYTE_ARRAY => None,
         };
-        Self { bytes: Vec::new(), width, ends: Vec::new(), count: 0 }
+        Self { bytes: Vec::new(), start: 0, width, ends: Vec::new(), count: 0 }
+    }
+
+    /// No values yet, in a block that has `room` before them and can take `size` bytes of them.
+    pub fn with_room(leaf: &ColumnDescriptor, room: usize, size: usize) -> Self {
+        let mut bytes = Vec::with_capacity(room + size);
+        bytes.resize(room, 0);
+        Self { bytes, start: room, ..Self::new(leaf) }
+    }
+
+    /// The `prefix` and then the values, which need not move if it fits in the room before them.
+    pub fn after(mut self, prefix: &[u8]) -> Bytes {
+        let unused = self.start.saturating_sub(prefix.len());
+        self.bytes.splice(unused..self.start, prefix.iter().copied());
+        Bytes::from(self.bytes).slice(unused..)
     }
 
     pub fn width(&self) -> Option<usize> {
@@ -37,7 +54,7 @@ impl PlainValues {
     }
 
     pub fn bytes(&self) -> &[u8] {
-        &self.bytes
+        &self.bytes[self.start..]
     }
 
     /// A string that is too long for its length is also too long for a page, which refuses it.
@@ -68,9 +85,9 @@ impl PlainValues {
     #[inline(always)]
     pub fn get(&self, place: usize) -> &[u8] {
         if let Some(width) = self.width {
-            return &self.bytes[place * width..][..width];
+            return &self.bytes()[place * width..][..width];
         }
-        let start = if place == 0 { 0 } else { self.ends[place - 1] };
+        let start = if place == 0 { self.start } else { self.ends[place - 1] };
         &self.bytes[start + LENGTH_SIZE..self.ends[place]]
     }
 
@@ -81,12 +98,20 @@ impl PlainValues {
     /// The values of a leaf whose width is `WIDTH`.
     pub fn arrays<const WIDTH: usize>(&self) -> impl Iterator<Item = [u8; WIDTH]> {
         debug_assert_eq!(self.width, Some(WIDTH));
-        self.bytes.as_chunks().0.iter().copied()
+        self.bytes().as_chunks().0.iter().copied()
     }
 
-    pub fn clear(&mut self) {
-        self.bytes.clear();
-        self.ends.clear();
-        self.count = 0;
+    /// The length and the bytes of a string in one number, if they fit there.
+    #[inline(always)]
+    pub fn short_string(&self, place: usize) -> Option<u128> {
+        let start = if place == 0 { self.start } else { *self.ends.get(place - 1)? };
+        let size = self.ends.get(place)? - start;
+        let unused = size_of::<u128>().checked_sub(size)?;
+        let bytes = self.bytes[start..].first_chunk().copied().unwrap_or_else(|| {
+            let mut padded = [0; size_of::<u128>()];
+            padded[..size].copy_from_slice(&self.bytes[start..start + size]);
+            padded
+        });
+        Some(u128::from_le_bytes(bytes) & u128::MAX >> (8 * unused))
     }
 }

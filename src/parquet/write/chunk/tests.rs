@@ -196,6 +196,26 @@ fn the_field_says_what_may_be_null_whatever_the_array_allows() {
 }
 
 #[test]
+fn a_dictionary_tells_apart_strings_that_differ_only_in_their_length_or_last_byte() {
+    let strings = (0..20).flat_map(|zeros| [vec![0; zeros], [vec![0; zeros], vec![1]].concat()]);
+    let strings: Vec<_> = strings.collect();
+    // The last strings of a page have few bytes after them.
+    for last in &strings {
+        let values = strings.iter().chain(&strings).chain([last]);
+        let chunks = written(&column_of(BinaryViewArray::from_iter_values(values)), 7);
+        assert!(chunks[0].dictionary_page_offset().is_some());
+    }
+}
+
+#[test]
+fn plain_values_follow_levels_of_any_size() {
+    for rows in [100, 3900, 4100, 200_000] {
+        let numbers: Int64Array = (0..rows).map(|row| (row % 3 > 0).then_some(row)).collect();
+        assert!(written(&column_of(numbers), 1000)[0].dictionary_page_offset().is_none());
+    }
+}
+
+#[test]
 fn booleans_fill_several_pages() {
     written(&column_of((0..400_000).map(|row| Some(row % 7 < 3)).collect::<BooleanArray>()), 9999);
 }

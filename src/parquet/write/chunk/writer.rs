@@ -72,34 +72,38 @@ impl ChunkWriter {
 
     /// The open page must hold whole rows.
     pub fn end_page_if_full(&mut self) -> Result<()> {
-        if self.page.size() >= PAGE_SIZE { self.end_page() } else { Ok(()) }
+        if self.page.size() < PAGE_SIZE {
+            return Ok(());
+        }
+        let next = self.page.next(&self.leaf);
+        let full = std::mem::replace(&mut self.page, next);
+        self.write_page(full)
     }
 
-    fn end_page(&mut self) -> Result<()> {
+    fn write_page(&mut self, page: OpenPage) -> Result<()> {
         if self.entries == 0 && !self.has_categories {
-            self.choose_storage()?;
+            self.choose_storage(&page.values)?;
         }
-        let mut body = self.page.levels(&self.leaf);
+        let num_values = page.entries().try_into()?;
+        self.entries += page.entries();
+        self.nulls += page.entries() - page.values.count();
         let takes_more = |dictionary: &&mut Dictionary| {
             self.has_categories || dictionary.values.bytes().len() <= LARGEST_DICTIONARY
         };
-        let encoding = if let Some(dictionary) = self.dictionary.as_mut().filter(takes_more) {
-            let indexes = dictionary.indexes(&self.page.values);
+        let (encoding, body) = if let Some(dictionary) = self.dictionary.as_mut().filter(takes_more)
+        {
+            let indexes = dictionary.indexes(&page.values);
             let width = width_of(dictionary.values.count().saturating_sub(1));
+            let mut body = page.levels(&self.leaf);
             body.push(width as u8);
             write_runs(&indexes, width, &mut body);
             self.indexed_pages += 1;
-            Encoding::RLE_DICTIONARY
+            (Encoding::RLE_DICTIONARY, body.into())
         } else {
-            self.page.write_plain_values(&self.leaf, &mut body);
-            add_extremes(&self.page.values, &self.leaf, &mut self.extremes);
+            add_extremes(&page.values, &self.leaf, &mut self.extremes);
             self.plain_pages += 1;
-            Encoding::PLAIN
+            (Encoding::PLAIN, page.into_plain(&self.leaf))
         };
-        let num_values = self.page.entries().try_into()?;
-        self.entries += self.page.entries();
-        self.nulls += self.page.entries() - self.page.values.count();
-        self.page.clear();
         let page = self.with_header(body, |buf| Page::DataPage {
             buf,
             num_values,
@@ -112,26 +116,27 @@ impl ChunkWriter {
         Ok(())
     }
 
-    /// The first page decides for the whole chunk.
-    fn choose_storage(&mut self) -> Result<()> {
+    /// The `values` of the first page decide for the whole chunk.
+    fn choose_storage(&mut self, values: &PlainValues) -> Result<()> {
         if self.leaf.physical_type() == Type::BOOLEAN {
             return Ok(());
         }
-        if has_repeats(&self.page.values) {
+        if has_repeats(values) {
             self.dictionary = Some(Dictionary::new(&self.leaf));
         } else {
-            self.is_compressed = is_worth_compressing(&self.page.values)?;
+            self.is_compressed = is_worth_compressing(values)?;
         }
         Ok(())
     }
 
     /// Compresses the `body` of a page, and has the `parquet` crate put a header before it.
-    fn with_header(&mut self, body: Vec<u8>, page_of: impl FnOnce(Bytes) -> Page) -> Result<Bytes> {
+    fn with_header(&mut self, body: Bytes, page_of: impl FnOnce(Bytes) -> Page) -> Result<Bytes> {
         const LONGEST_HEADER: usize = 40;
         let size = body.len();
-        let body = if self.is_compressed { zstd::bulk::compress(&body, ZSTD_LEVEL)? } else { body };
+        let body =
+            if self.is_compressed { zstd::bulk::compress(&body, ZSTD_LEVEL)?.into() } else { body };
         let mut out = TrackedWrite::new(Vec::with_capacity(LONGEST_HEADER + body.len()));
-        let page = CompressedPage::new(page_of(body.into()), size);
+        let page = CompressedPage::new(page_of(body), size);
         self.uncompressed_size +=
             SerializedPageWriter::new(&mut out).write_page(page)?.uncompressed_size;
         Ok(out.into_inner()?.into())
@@ -139,13 +144,14 @@ impl ChunkWriter {
 
     pub fn finish(mut self) -> Result<Chunk> {
         if self.page.entries() > 0 {
-            self.end_page()?;
+            let last = std::mem::replace(&mut self.page, OpenPage::new(&self.leaf));
+            self.write_page(last)?;
         }
         let mut data_start = 0;
         if let Some(Dictionary { values, .. }) = self.dictionary.take() {
             add_extremes(&values, &self.leaf, &mut self.extremes);
             let num_values = values.count().try_into()?;
-            let page = self.with_header(values.bytes().to_vec(), |buf| Page::DictionaryPage {
+            let page = self.with_header(values.after(&[]), |buf| Page::DictionaryPage {
                 buf,
                 num_values,
                 encoding: Encoding::PLAIN,
