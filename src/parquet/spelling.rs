@@ -10,7 +10,7 @@ use arrow_array::types::{Float64Type, Int64Type};
 use arrow_array::{
     Array, ArrayRef, FixedSizeBinaryArray, Int64Array, ListLikeArray, StringViewArray, StructArray,
 };
-use arrow_buffer::{NullBuffer, ScalarBuffer};
+use arrow_buffer::{BooleanBuffer, NullBuffer, ScalarBuffer};
 use arrow_cast::cast;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_schema::{ArrowError, DataType, Field, FieldRef};
@@ -43,10 +43,11 @@ enum ColumnKind<'a> {
     /// The usual numbers, which are worth printing quickly.
     Integers(ScalarBuffer<i64>),
     Doubles(&'a [f64]),
+    Booleans(&'a BooleanBuffer),
     Strings(&'a StringViewArray),
     /// Strings that should each be JSON.
     Json(&'a StringViewArray),
-    /// Other numbers and booleans, which Arrow spells as JSON does.
+    /// Other numbers, which Arrow spells as JSON does.
     Literals(ArrayFormatter<'a>),
     /// Times and dates, with the integers that they are stored as.
     Times(ArrayFormatter<'a>, Option<Int64Array>, Option<TimestampType>),
@@ -94,7 +95,8 @@ impl<'a> TextColumn<'a> {
             (DataType::Map(..), _) => {
                 Maps(array.as_map().offsets(), members(array.as_map().entries())?)
             }
-            (kind, _) if kind.is_numeric() || *kind == DataType::Boolean => Literals(formatter()?),
+            (DataType::Boolean, _) => Booleans(array.as_boolean().values()),
+            (kind, _) if kind.is_numeric() => Literals(formatter()?),
             (kind, _) if kind.is_temporal() => {
                 let stored = cast(array, &DataType::Int64).ok();
                 let stored = stored.map(|stored| stored.as_primitive().clone());
@@ -114,18 +116,31 @@ impl<'a> TextColumn<'a> {
         holds_json: bool,
         out: &'b mut SpeltValues,
     ) -> Result<Value<'b>> {
+        if let ColumnKind::Strings(strings) = self.kind
+            && !self.is_null(row)
+        {
+            return Ok(Value::Text(strings.value(row).as_bytes()));
+        }
         out.bytes.clear();
-        Ok(match &self.kind {
-            _ if self.is_null(row) => Value::Json(b"null"),
-            ColumnKind::Strings(strings) => Value::Text(strings.value(row).as_bytes()),
-            ColumnKind::Json(strings) if !holds_json => Value::Text(strings.value(row).as_bytes()),
-            ColumnKind::Integers(integers) => {
-                push_integer(integers[row], &mut out.bytes);
-                Value::Json(&out.bytes)
+        let is_json = self.append(row, holds_json, out)?;
+        Ok(if is_json { Value::Json(&out.bytes) } else { Value::Text(&out.bytes) })
+    }
+
+    /// Appends what [`Self::value`] gives, and says whether it is spelt as JSON, or else as text.
+    #[inline(always)]
+    pub fn append(&self, row: usize, holds_json: bool, out: &mut SpeltValues) -> Result<bool> {
+        let bytes = &mut out.bytes;
+        match &self.kind {
+            _ if self.is_null(row) => bytes.extend_from_slice(b"null"),
+            ColumnKind::Integers(integers) => push_integer(integers[row], bytes),
+            ColumnKind::Json(_) if holds_json => return self.write(row, out),
+            ColumnKind::Strings(strings) | ColumnKind::Json(strings) => {
+                bytes.extend_from_slice(strings.value(row).as_bytes());
+                return Ok(false);
             }
-            _ if self.write(row, out)? => Value::Json(&out.bytes),
-            _ => Value::Text(&out.bytes),
-        })
+            _ => return self.write(row, out),
+        }
+        Ok(true)
     }
 
     #[inline(always)]
@@ -155,9 +170,15 @@ impl<'a> TextColumn<'a> {
         match &self.kind {
             Integers(integers) => push_integer(integers[row], bytes),
             Doubles(doubles) => {
-                bytes.extend_from_slice(ryu::Buffer::new().format(doubles[row]).as_bytes());
+                push_double(doubles[row], bytes);
                 out.has_non_finite |= !doubles[row].is_finite();
                 return Ok(doubles[row].is_finite());
+            }
+            Booleans(booleans) => {
+                // Both take one length, so that the value causes no branch.
+                let is_true = booleans.value(row);
+                bytes.extend_from_slice(if is_true { b"true " } else { b"false" });
+                bytes.truncate(bytes.len() - usize::from(is_true));
             }
             Literals(formatter) => {
                 write!(bytes, "{}", formatter.value(row))?;
@@ -213,7 +234,7 @@ impl<'a> TextColumn<'a> {
             }
             Extension(extension, values) => write_extension(*extension, values.value(row), bytes)?,
         }
-        Ok(matches!(self.kind, Integers(_) | Lists(..) | Maps(..) | Structs(..)))
+        Ok(matches!(self.kind, Integers(_) | Booleans(_) | Lists(..) | Maps(..) | Structs(..)))
     }
 }
 
@@ -233,6 +254,18 @@ fn push_integer_and(integer: i64, next: u8, out: &mut Vec<u8>) {
         out.push(b'-');
     }
     push_number_and(integer.unsigned_abs().into(), next, out);
+}
+
+/// Appends a double as Arrow spells other floats, with no plus sign in an exponent.
+#[inline(always)]
+fn push_double(double: f64, out: &mut Vec<u8>) {
+    let mut digits = zmij::Buffer::new();
+    let text = digits.format(double);
+    if double.abs() < 1e16 {
+        out.extend_from_slice(text.as_bytes());
+    } else {
+        out.extend(text.bytes().filter(|&byte| byte != b'+'));
+    }
 }
 
 /// Appends a list that is not empty. Tiles are the bulk of most rows, so they skip all other checks.
@@ -298,4 +331,23 @@ pub(crate) fn int96_time(bytes: &[u8]) -> (i64, u32) {
     let nanoseconds = i64::from_le_bytes(bytes.as_chunks().0[0]);
     let days = i64::from(i32::from_le_bytes(bytes.as_chunks().0[2])) - JULIAN_1970;
     (days * 86_400 + nanoseconds.div_euclid(BILLION), nanoseconds.rem_euclid(BILLION) as u32)
+}
+
+#[test]
+fn doubles_are_spelt_as_arrow_spells_them() {
+    let mut random = crate::random::Random::new(46, 2);
+    let mut doubles = vec![0.0, f64::INFINITY, f64::NAN, f64::MAX];
+    for power in -324..309 {
+        let round: f64 = format!("1e{power}").parse().unwrap();
+        doubles.extend([round.next_down(), round, round.next_up(), round * 1.25]);
+    }
+    doubles.extend((0..20_000).map(|_| f64::from_bits(random.below(u64::MAX))));
+    doubles.extend((0..20_000).map(|_| random.below(1 << 60) as f64 / random.pick(&[1e2, 1e19])));
+    for double in doubles.into_iter().flat_map(|double| [double, -double]) {
+        let mut ours = Vec::new();
+        push_double(double, &mut ours);
+        let column = arrow_array::Float64Array::from(vec![double]);
+        let wanted = arrow_cast::display::array_value_to_string(&column, 0).unwrap();
+        assert_eq!(String::from_utf8(ours).unwrap(), wanted);
+    }
 }

@@ -9,6 +9,7 @@ pub(super) const BILLION: i64 = 1_000_000_000;
 #[derive(Clone, Copy)]
 pub(super) struct TimestampType {
     ticks_in_second: i64,
+    nanoseconds_in_tick: i64,
     is_utc: bool,
 }
 
@@ -26,7 +27,7 @@ impl TimestampType {
             TimeUnit::Microsecond => 1_000_000,
             TimeUnit::Nanosecond => BILLION,
         };
-        Some(Self { ticks_in_second, is_utc })
+        Some(Self { ticks_in_second, nanoseconds_in_tick: BILLION / ticks_in_second, is_utc })
     }
 
     /// Appends a time, unless its year needs a sign. It returns whether it did.
@@ -43,15 +44,19 @@ impl TimestampType {
         put_digits(time.hour(), &mut text[11..13]);
         put_digits(time.minute(), &mut text[14..16]);
         put_digits(time.second(), &mut text[17..19]);
-        let nanoseconds = ticks.rem_euclid(self.ticks_in_second) * (BILLION / self.ticks_in_second);
-        put_digits(nanoseconds as u32, &mut text[20..]);
+        let nanoseconds = ticks.rem_euclid(self.ticks_in_second) * self.nanoseconds_in_tick;
+        if nanoseconds > 0 {
+            put_digits(nanoseconds as u32, &mut text[20..]);
+        }
         let length = match nanoseconds {
             0 => 19,
             _ if nanoseconds % 1_000_000 == 0 => 23,
             _ if nanoseconds % 1000 == 0 => 26,
             _ => 29,
         };
-        out.extend_from_slice(&text[..length]);
+        // The whole array is copied without a call.
+        out.extend_from_slice(&text);
+        out.truncate(out.len() - text.len() + length);
         if self.is_utc {
             out.push(b'Z');
         }
