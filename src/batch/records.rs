@@ -233,8 +233,12 @@ impl Batch {
 
     /// Notes something about the current line, unless one of its kind is noted already.
     pub fn notice(&mut self, notice: Notice) {
-        if !self.notices.iter().any(|(_, known)| known.topic() == notice.topic()) {
+        if !self.has_notice_like(&notice) {
             self.notices.push((self.lines, notice));
         }
+    }
+
+    pub fn has_notice_like(&self, notice: &Notice) -> bool {
+        self.notices.iter().any(|(_, known)| known.topic() == notice.topic())
     }
 }

@@ -11,7 +11,8 @@ use arrow_array::{
     TimestampMicrosecondArray,
 };
 use arrow_buffer::OffsetBuffer;
-use arrow_schema::Field;
+use arrow_schema::extension::Json;
+use arrow_schema::{Field, Schema};
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::file::properties::WriterProperties;
@@ -162,6 +163,75 @@ fn kept_columns_of_any_type_come_back_equal_without_the_bad_rows() {
             };
             assert_eq!(shown(&output[name]), shown(&wanted[name]));
         }
+    }
+}
+
+/// Good sets with an id and some fields, among which a few values are bad or earn a notice.
+fn rows_with_awkward_fields(random: &mut Random) -> RecordBatch {
+    let count = random.pick(&[2, 9, 40, 700]);
+    let chance = random.pick(&[0.0, 0.003, 0.1]);
+    let long = "long ".repeat(300);
+    let mut strings = |usual, awkward: &[Option<&str>]| -> ArrayRef {
+        let string = |_| if random.chance(chance) { random.pick(awkward) } else { Some(usual) };
+        Arc::new((0..count).map(string).collect::<StringArray>())
+    };
+    let ids = strings("q-1", &[None, Some(""), Some("a\0"), Some("é\""), Some("Total")]);
+    let notes = strings("a, b", &[None, Some(""), Some("=1"), Some(&long)]);
+    let json = strings("[1]", &[Some(r#""\ud800""#), Some("[NaN,\n\"NaN\"]"), Some("{")]);
+    let times = (0..count).map(|_| if random.chance(chance) { i64::MAX - 7 } else { 0 });
+    let times = Arc::new(TimestampMicrosecondArray::from_iter_values(times));
+    let sets = (0..count).map(|row| Some([Some(1 + row as i64)]));
+    let columns = [
+        ("id", if random.chance(0.6) { ids } else { random_column(random, count, 0) }),
+        ("tiles", Arc::new(ListArray::from_iter_primitive::<Int64Type, _, _>(sets))),
+        ("note", notes),
+        ("extra", random_column(random, count, 2)),
+        ("time", times),
+        ("json", json),
+    ];
+    let field = |(name, column): &(&str, ArrayRef)| {
+        let field = Field::new(*name, column.data_type().clone(), true);
+        if *name == "json" { field.with_extension_type(Json::default()) } else { field }
+    };
+    let schema = Schema::new(columns.iter().map(field).collect::<Vec<_>>());
+    RecordBatch::try_new(schema.into(), columns.map(|(_, column)| column).into()).unwrap()
+}
+
+#[test]
+fn a_column_at_a_time_gives_what_a_row_at_a_time_gives() {
+    let mut random = Random::new(46, 3);
+    for round in 0..200 {
+        let file = written(&rows_with_awkward_fields(&mut random), &mut random);
+        let flags = Flags::choose(|chance| random.chance(chance));
+        let flags = Flags { check: false, names_columns: false, single_line: false, ..flags };
+        let flags = Flags { keep_all: flags.keep.is_none() && random.chance(0.8), ..flags };
+        let (batch_size, require_ids) = (random.pick(&[2000, 1 << 20]), random.chance(0.2));
+        let [by_rows, by_columns] = [false, true].map(|tries_fast_path| {
+            Observed::of(vec![input(&file)], flags, 1, |scoring| {
+                let rules = &mut scoring.settings().rules;
+                rules.tries_fast_path = tries_fast_path;
+                rules.batch_size = batch_size;
+                rules.require_ids = require_ids;
+            })
+        });
+        assert_eq!(by_columns, by_rows, "{round}: {flags:?}");
+    }
+}
+
+#[test]
+fn rows_with_text_are_read_many_at_a_time() {
+    let sets = ListArray::from_iter_primitive::<Int64Type, _, _>(vec![Some([Some(7)]); 1000]);
+    let words: ArrayRef = Arc::new(StringArray::from(vec!["some words"; 1000]));
+    let columns = [("id", words.clone()), ("tiles", Arc::new(sets)), ("note", words)];
+    let rows = RecordBatch::try_from_iter(columns).unwrap();
+    let mut writer = ArrowWriter::try_new(Vec::new(), rows.schema(), None).unwrap();
+    writer.write(&rows).unwrap();
+    let file = writer.into_inner().unwrap();
+    for format in [Format::Csv, Format::Jsonl, Format::Parquet] {
+        let options = ScoreOptions { format, keep_all: true, ..ScoreOptions::default() };
+        let mut scoring = Scoring::new(std::io::sink(), &options).unwrap();
+        scoring.score_all([input(&file)], |_| {}).unwrap();
+        assert!(crate::support::probe(&scoring).bulk_records > 900, "{format:?}");
     }
 }
 

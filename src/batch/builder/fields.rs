@@ -69,6 +69,15 @@ impl RecordBuilder<'_> {
         Ok(())
     }
 
+    /// Stores the id of a record that is accepted with many others, unless a rule objects to it.
+    #[cfg(feature = "parquet")]
+    #[inline(always)]
+    pub fn store_id_of_many(&mut self, id: Value) -> Option<Cell> {
+        self.set_id(id).ok()?;
+        let cell = std::mem::take(&mut self.draft.id);
+        if cell == Cell::Missing && self.rules.require_ids { None } else { Some(cell) }
+    }
+
     #[inline(never)]
     fn store_any_id(&mut self, id: Value) -> Result<Cell, Fault> {
         let may_have_nul = match id {

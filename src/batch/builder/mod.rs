@@ -129,6 +129,27 @@ impl<'a> RecordBuilder<'a> {
         self.go_on_after(count as usize);
     }
 
+    /// Gives the next `count` records their kept `cells`, which stand field after field, before
+    /// [`Self::accept_many`] accepts them.
+    #[cfg(feature = "parquet")]
+    pub fn keep_many(&mut self, cells: &[Cell], count: usize) {
+        if self.binding.schema.is_open {
+            for record in 0..count {
+                let own = cells.chunks_exact(count).map(|field| field[record]).enumerate();
+                let member = |(heading, cell)| Member { heading, cell, is_constant: false };
+                self.batch.members.items.extend(own.map(member));
+                self.close_members();
+            }
+            return;
+        }
+        let first = self.batch.rows();
+        for (cells, &slot) in cells.chunks_exact(count).zip(self.slots.iter()) {
+            if let Slot::Column(column) = slot {
+                self.batch.kept[column].set_all(first, cells.iter().copied());
+            }
+        }
+    }
+
     #[cold]
     fn stop_at_late(&mut self, field: usize) {
         let misfit = Misfit::late_field(self.batch.lines, &self.batch.headings[field].spelt);
@@ -202,10 +223,11 @@ impl<'a> RecordBuilder<'a> {
         self.room = self.room.saturating_sub(bytes);
     }
 
-    /// How many more records like the last accepted one the batch has room for.
+    /// How many more records like the last accepted one the batch has room for, if each adds this
+    /// many bytes of `text` besides.
     #[inline(always)]
-    pub fn room_in_records(&self) -> usize {
-        self.room.div_ceil(self.accepted_size.max(1))
+    pub fn room_in_records(&self, text: usize) -> usize {
+        self.room.div_ceil((self.accepted_size + text).max(1))
     }
 
     /// Whether further records belong in another batch.

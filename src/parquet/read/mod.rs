@@ -2,6 +2,7 @@
 
 mod bulk;
 mod decoder;
+mod fields;
 mod items;
 mod layout;
 mod lists;

@@ -8,17 +8,16 @@ use arrow_buffer::NullBuffer;
 use arrow_schema::ArrowError;
 use arrow_select::nullif::nullif;
 
-use super::bulk::PlainRows;
+use super::bulk::{MOST_ROWS, PlainRows};
+use super::fields::{FieldColumn, Fields};
 use super::items::Items;
 use super::layout::{ParquetLayout, Path};
 use super::tiles::Tiles;
 use crate::batch::{Batch, Binding, RecordBuilder, Rules, Schema, Value};
-use crate::fault::{Doubt, Fault, Notice};
-use crate::parquet::spelling::{SpeltValues, TextColumn};
+use crate::fault::{Doubt, Fault};
 use crate::syntax::names::Name;
 use crate::text::layout::OPENING_ROWS;
 use crate::text::parse::{OpeningTraits, check_rows};
-use crate::wording::excerpt;
 
 type Result<T, E = ArrowError> = std::result::Result<T, E>;
 
@@ -77,21 +76,42 @@ pub(crate) fn fill(
     let expected = layout.expected.as_ref().map(column).transpose()?;
     let kept: Vec<_> = layout.kept.iter().map(column).collect::<Result<_>>()?;
     let mut columns = RowColumns {
-        tiles: Tiles::new(&tiles, rows.count, rules)?,
-        id: layout.id.as_ref().zip(id.as_ref()).map(FieldColumn::new).transpose()?,
+        tiles: &Tiles::new(&tiles, rows.count, rules)?,
         expected: expected.as_ref().map(Items::new).transpose()?,
-        kept: layout.kept.iter().zip(&kept).map(FieldColumn::new).collect::<Result<_>>()?,
+        fields: Fields {
+            id: layout.id.as_ref().zip(id.as_ref()).map(FieldColumn::new).transpose()?,
+            kept: layout.kept.iter().zip(&kept).map(FieldColumn::new).collect::<Result<_>>()?,
+        },
     };
-    let schema = &binding.schema;
-    let keeps_no_text = !schema.is_open && (schema.takes_columns || kept.is_empty());
+    let mut plain = None;
+    if rules.tries_fast_path && batch.transcript.is_none() {
+        plain = PlainRows::of(columns.tiles, id.as_ref(), expected.as_ref(), rules);
+    }
+    // The last row of a file may be one of totals.
+    let last_row = if are_last && !rules.as_is { rows.count.checked_sub(1) } else { None };
     let builder = &mut RecordBuilder::new(batch, rules, binding);
-    for row in 0..rows.count {
+    // Rows before `first_plain` are read one by one. The latest took `row_text` bytes of text each.
+    let (mut row, mut first_plain, mut row_text) = (0, 0, 0);
+    while row < rows.count {
         if builder.is_full() {
             return Ok(Some(row));
         }
-        let size = |batch: &Batch| batch.text.len() + size_of_val(&batch.tiles.items[..]);
-        let before = size(builder.batch);
-        builder.is_last = are_last && row + 1 == rows.count && !rules.as_is;
+        if let Some(plain) = &mut plain
+            && row >= first_plain
+            && builder.batch.rows() > 0
+            && Some(row) != last_row
+        {
+            let count = builder.room_in_records(row_text).min(MOST_ROWS);
+            let end = last_row.unwrap_or(rows.count).min(row + count);
+            match plain.add(row..end, &mut columns.fields, builder) {
+                Some(text) => (row, row_text) = (end, text / (end - row)),
+                None => first_plain = end,
+            }
+            continue;
+        }
+        let (text_before, tiles_before) =
+            (builder.batch.text.len(), builder.batch.tiles.items.len());
+        builder.is_last = Some(row) == last_row;
         match columns.read(row, builder) {
             Ok(()) => builder.accept(),
             Err(fault) => {
@@ -101,74 +121,25 @@ pub(crate) fn fill(
             }
         }
         // A value from a dictionary takes its room only now.
-        builder.take_room(size(builder.batch) - before);
+        row_text = builder.batch.text.len() - text_before;
+        builder.take_room(row_text + size_of_val(&builder.batch.tiles.items[tiles_before..]));
         builder.batch.lines += 1;
-        if row == 0
-            && keeps_no_text
-            && builder.batch.rows() == 1
-            && builder.batch.transcript.is_none()
-            && let Some(plain) =
-                PlainRows::of(&columns.tiles, id.as_ref(), expected.as_ref(), rules)
-        {
-            let end = rows.count.min(1 + builder.room_in_records());
-            plain.add(1..end, builder);
-            return Ok((end < rows.count).then_some(end));
-        }
+        row += 1;
     }
     Ok(None)
 }
 
-/// The id or a kept field.
-struct FieldColumn<'a> {
-    path: &'a Path,
-    text: TextColumn<'a>,
-    spelt: SpeltValues,
-}
-
-impl<'a> FieldColumn<'a> {
-    fn new((path, values): (&'a Path, &'a ArrayRef)) -> Result<Self> {
-        Ok(Self {
-            path,
-            text: TextColumn::new(path.field(), values)?,
-            spelt: SpeltValues::default(),
-        })
-    }
-
-    #[inline(always)]
-    fn value(&mut self, row: usize, holds_json: bool) -> Result<Value<'_>, Fault> {
-        let value = self.text.value(row, holds_json, &mut self.spelt);
-        value.map_err(|why| Fault::NoText {
-            column: excerpt(self.path.dotted()),
-            why: why.to_string(),
-        })
-    }
-
-    /// Notes any value since the last call whose text may surprise.
-    #[inline(always)]
-    fn note_spelling(&mut self, holds_json: bool, batch: &mut Batch) {
-        let column = || excerpt(self.path.dotted());
-        if std::mem::take(&mut self.spelt.has_hex) {
-            batch.notice(Notice::Hexadecimal(column()));
-        }
-        let is_in_json = || holds_json || self.path.field().data_type().is_nested();
-        if std::mem::take(&mut self.spelt.has_non_finite) && is_in_json() {
-            batch.notice(Notice::NotFinite(column()));
-        }
-    }
-}
-
 struct RowColumns<'a> {
-    tiles: Tiles,
-    id: Option<FieldColumn<'a>>,
+    tiles: &'a Tiles,
     expected: Option<Items>,
-    kept: Vec<FieldColumn<'a>>,
+    fields: Fields<'a>,
 }
 
 impl RowColumns<'_> {
     #[inline(always)]
     fn read(&mut self, row: usize, builder: &mut RecordBuilder) -> Result<(), Fault> {
         let Schema { holds_json, takes_columns, .. } = *builder.binding.schema;
-        let id = match &mut self.id {
+        let id = match &mut self.fields.id {
             Some(id) => id.value(row, false)?,
             None => Value::Missing,
         };
@@ -177,13 +148,13 @@ impl RowColumns<'_> {
         }
         let expected = self.expected.as_ref().map(|expected| expected.text(row));
         // A value that is not spelt stays in its column, which need only have a slot.
-        let kept = self.kept.iter_mut().enumerate().map(|(field, column)| {
+        let kept = self.fields.kept.iter_mut().enumerate().map(|(field, column)| {
             Ok((field, if takes_columns { Value::Missing } else { column.value(row, holds_json)? }))
         });
         builder.read_fields(id, expected.as_deref().map(str::as_bytes), kept)?;
         if !takes_columns {
-            for column in self.kept.iter_mut().chain(&mut self.id) {
-                column.note_spelling(holds_json, builder.batch);
+            for notice in self.fields.take_notices(holds_json) {
+                builder.batch.notice(notice);
             }
         }
         Ok(())
@@ -202,7 +173,7 @@ impl RowColumns<'_> {
         let write_field = |column: &mut FieldColumn, out: &mut Vec<u8>| {
             column.value(row, false).unwrap_or(Value::Text(b"out of range")).write_json(out)
         };
-        if let Some(id) = &mut self.id {
+        if let Some(id) = &mut self.fields.id {
             add(&wanted.id.text, &mut |out| write_field(id, out));
         }
         add(&wanted.tiles.text, &mut |out| self.tiles.write_json(row, out));
@@ -210,11 +181,14 @@ impl RowColumns<'_> {
             add(&wanted.expected.text, &mut |out| expected.write_json(row, out));
         }
         let written: HashSet<_> = file.layout.results().map(Path::dotted).collect();
-        for column in self.kept.iter_mut().filter(|column| !written.contains(&column.path.dotted()))
+        for column in
+            self.fields.kept.iter_mut().filter(|column| !written.contains(&column.path.dotted()))
         {
             add(&column.path.dotted(), &mut |out| write_field(column, out));
         }
         json.push(b'}');
+        // A notice about this row would be given for the next good one.
+        self.fields.take_notices(false);
         json
     }
 }

@@ -140,7 +140,7 @@ impl StreakReader {
         let mut at = *next;
         let mut matched = 0;
         let slots = self.lists.iter_mut().zip(self.starts.chunks_exact_mut(steps));
-        for (list, starts) in slots.take(builder.room_in_records()) {
+        for (list, starts) in slots.take(builder.room_in_records(0)) {
             let Some((mut tiles, end)) = self.form.fill(text, at, &self.index, starts) else {
                 break;
             };
