@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::words::{find_near, plain_text_end};
+use super::words::{find_near, is_plain_text, plain_text_end, push_bytes_and};
 use crate::kernel::{Kernel, WINDOW};
 
 /// The bytes that end the plain text of a string.
@@ -141,7 +141,12 @@ fn code_unit(text: &[u8]) -> Option<u16> {
 /// Appends valid `text` as a JSON string.
 #[inline]
 pub(crate) fn push_json_string(mut text: &[u8], out: &mut Vec<u8>) {
+    /// Longer text is likely to need an escape, and would then be searched twice.
+    const SHORT: usize = 128;
     out.push(b'"');
+    if text.len() < SHORT && is_plain_text(text) {
+        return push_bytes_and(text, b'"', out);
+    }
     loop {
         let plain;
         (plain, text) = text.split_at(plain_text_end(text, 0, b'"'));

@@ -11,9 +11,12 @@ pub(crate) fn find_near<const N: usize>(text: &[u8], at: usize, wanted: [u8; N])
 /// Where the next quote, backslash, control character or `ender` is, or else the text's end.
 #[inline(always)]
 pub(crate) fn plain_text_end(text: &[u8], at: usize, ender: u8) -> usize {
-    find(text, at, |word| {
-        below(word, b' ') | equal_to(word, b'"') | equal_to(word, b'\\') | equal_to(word, ender)
-    })
+    find(text, at, |word| not_plain(word) | equal_to(word, ender))
+}
+
+#[inline(always)]
+fn not_plain(word: u64) -> u64 {
+    below(word, b' ') | equal_to(word, b'"') | equal_to(word, b'\\')
 }
 
 /// Where the digits from `at` on end.
@@ -48,10 +51,19 @@ fn equal_to(word: u64, byte: u8) -> u64 {
 /// Whether every byte of `text` lies from `low` to 127, and none is `banned`.
 #[inline(always)]
 pub(crate) fn is_ascii_from(text: &[u8], low: u8, banned: u8) -> bool {
-    let holds = |word: u64| {
-        let strays = word | below(word, low) | equal_to(word, banned);
-        strays & (EACH_BYTE * 0x80) == 0
-    };
+    has_no_marks(text, |word| word | below(word, low) | equal_to(word, banned))
+}
+
+/// Whether `text` has no quote, backslash or control character.
+#[inline(always)]
+pub(crate) fn is_plain_text(text: &[u8]) -> bool {
+    has_no_marks(text, not_plain)
+}
+
+/// Whether no byte of `text` is one that `marks` wants, which works as it does for [`find`].
+#[inline(always)]
+fn has_no_marks(text: &[u8], marks: impl Fn(u64) -> u64) -> bool {
+    let holds = |word: u64| marks(word) & (EACH_BYTE * 0x80) == 0;
     // The last word overlaps the one before it.
     match (text.last_chunk(), text.first_chunk(), text.last_chunk()) {
         (Some(&last), ..) => {
@@ -66,7 +78,7 @@ pub(crate) fn is_ascii_from(text: &[u8], low: u8, banned: u8) -> bool {
         (None, Some(&first), Some(&last)) => {
             holds(u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last)))
         }
-        _ => text.iter().all(|&byte| (low..0x80).contains(&byte) && byte != banned),
+        _ => text.iter().all(|&byte| marks(byte.into()) & 0x80 == 0),
     }
 }
 
@@ -141,6 +153,7 @@ mod tests {
             assert_eq!(out, [&[1], &text[..], b";"].concat());
             let is_plain = byte >= b' ' && !b"\"\\;".contains(&byte);
             assert_eq!(plain_text_end(&text, 0, b';'), if is_plain { length } else { place });
+            assert_eq!(is_plain_text(&text), is_plain || byte == b';');
             let digits: Vec<_> =
                 (0..length).map(|at| if at == place { byte } else { b'7' }).collect();
             assert_eq!(digits_end(&digits, 0), if byte.is_ascii_digit() { length } else { place });
