@@ -121,6 +121,9 @@ pub(crate) fn is_json(field: &Field) -> bool {
     Extension::of(field) == Some(Extension::Json)
 }
 
+/// A view holds a string of up to this many bytes itself, after its length.
+pub(crate) const LONGEST_INLINE: usize = 12;
+
 /// A cast that fails, instead of giving null, where a value does not fit.
 pub(crate) fn strict_cast(array: &dyn Array, kind: &DataType) -> Result<ArrayRef, ArrowError> {
     cast_with_options(array, kind, &CastOptions { safe: false, ..CastOptions::default() })

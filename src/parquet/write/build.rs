@@ -9,6 +9,7 @@ use arrow_array::types::{Decimal128Type, Int32Type, Int64Type};
 use arrow_array::{
     Array, ArrayRef, BooleanArray, Int32Array, Int64Array, StringViewArray, UInt64Array,
 };
+use arrow_buffer::NullBuffer;
 use arrow_schema::DataType;
 use arrow_select::take::take;
 use arrow_select::zip::zip;
@@ -144,6 +145,9 @@ impl ColumnBuilder<'_> {
             let Cell::Tile(position) = cell else {
                 let is_new = match cell {
                     Cell::Json(start, end) => column.push_json(&batch.text, start..end)?,
+                    Cell::Text(start, end) | Cell::Plain(start, end) => {
+                        column.push_cell(&batch.text, start..end)?
+                    }
                     _ => column.push(batch.value(cell, row))?,
                 };
                 if is_new {
@@ -311,12 +315,8 @@ fn add_sizes(array: &ArrayRef, sizes: &mut [usize]) {
         sizes.iter_mut().enumerate().for_each(|(row, sum)| *sum += size(row))
     }
     match array.data_type() {
-        DataType::Utf8View | DataType::BinaryView => {
-            // A view starts with the length of its value.
-            let data = array.to_data();
-            let views = data.buffer::<u128>(0);
-            add(sizes, |row| 1 + if data.is_null(row) { 0 } else { views[row] as u32 as usize })
-        }
+        DataType::Utf8View => add_lengths(array.as_string_view().views(), array.nulls(), sizes),
+        DataType::BinaryView => add_lengths(array.as_binary_view().views(), array.nulls(), sizes),
         DataType::Struct(_) => {
             array.as_struct().columns().iter().for_each(|member| add_sizes(member, sizes))
         }
@@ -333,5 +333,13 @@ fn add_sizes(array: &ArrayRef, sizes: &mut [usize]) {
             }
             (None, width) => sizes.iter_mut().for_each(|sum| *sum += width.unwrap_or(1)),
         },
+    }
+}
+
+/// As [`add_sizes`], for the `views` of strings. Each starts with its length, unless it is null.
+fn add_lengths(views: &[u128], nulls: Option<&NullBuffer>, sizes: &mut [usize]) {
+    for (row, (sum, &view)) in sizes.iter_mut().zip(views).enumerate() {
+        let is_valid = nulls.is_none_or(|nulls| nulls.is_valid(row));
+        *sum += 1 + usize::from(is_valid) * (view as u32 as usize);
     }
 }

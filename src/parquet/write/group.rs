@@ -77,7 +77,12 @@ impl Group {
         let end = row_ends.len().min(row_ends.partition_point(|&end| end < size_before + room) + 1);
         for (waiting, values) in self.waiting.iter_mut().zip(&rows.columns) {
             if let ColumnRows::Built(array) = values {
-                waiting.push(array.slice(first, end - first));
+                let is_whole = end - first == array.len();
+                waiting.push(if is_whole {
+                    array.clone()
+                } else {
+                    array.slice(first, end - first)
+                });
             }
         }
         for &place in rows.places.get(first..end).unwrap_or_default() {

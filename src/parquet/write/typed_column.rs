@@ -15,15 +15,12 @@ use super::convert::{lists, structs};
 use crate::batch::Value;
 use crate::input::shape::{Kind, is_number_cell, number_kind};
 use crate::kernel::WINDOW;
-use crate::parquet::types::{is_json, strict_cast};
+use crate::parquet::types::{LONGEST_INLINE, is_json, strict_cast};
 use crate::syntax::double::exact_double;
 use crate::syntax::json::{key_at, scalar_end, skip_space, value_end};
 use crate::syntax::json_text::push_unescaped;
 use crate::syntax::number::bare_number;
 use crate::syntax::tile::is_missing;
-
-/// A view holds a string of up to this many bytes itself.
-const LONGEST_INLINE: usize = 12;
 
 pub(super) struct TypedColumn<'f> {
     field: &'f Field,
@@ -119,7 +116,7 @@ impl<'f> TypedColumn<'f> {
     pub fn push(&mut self, value: Value) -> Option<IsNew> {
         match value {
             _ if value.is_null() => Some(self.push_null()),
-            Value::Text(cell) => self.push_cell(cell),
+            Value::Text(cell) => self.push_cell(cell, 0..cell.len()),
             Value::Json(json) => self.push_json(json, 0..json.len()),
             _ => None,
         }
@@ -188,12 +185,14 @@ impl<'f> TypedColumn<'f> {
         false
     }
 
+    /// As [`Self::push_json`], for a cell.
     #[inline(always)]
-    fn push_cell(&mut self, cell: &[u8]) -> Option<IsNew> {
+    pub fn push_cell(&mut self, text: &[u8], span: Range<usize>) -> Option<IsNew> {
+        let cell = &text[span.clone()];
         let kind = match &mut self.values {
             Values::Strings { are_json: true, .. } => return None,
             Values::Strings { strings, .. } => {
-                strings.push(cell)?;
+                strings.push(&text[span.start..], cell.len())?;
                 // After a cell that is a value, a column of text has nothing more to learn.
                 let has_value = self.sorts & Sort::Cell(Kind::String).bit() != 0;
                 let is_word = !has_value && is_missing(cell);
@@ -219,7 +218,9 @@ impl<'f> TypedColumn<'f> {
     #[inline(always)]
     fn push_scalar(&mut self, json: &[u8]) -> Option<IsNew> {
         let kind = match &mut self.values {
-            Values::Strings { strings, are_json: true } => strings.push(json).map(|()| Kind::Other),
+            Values::Strings { strings, are_json: true } => {
+                strings.push(json, json.len()).map(|()| Kind::Other)
+            }
             Values::Integers(integers) => push_integer(json, integers),
             Values::Doubles(doubles) => push_double(json, doubles),
             Values::Booleans(booleans) => push_boolean(json, booleans),
@@ -324,11 +325,21 @@ struct Strings {
 }
 
 impl Strings {
+    /// Adds the string of this `length` that `text` starts with.
     #[inline(always)]
-    fn push(&mut self, text: &[u8]) -> Option<()> {
-        self.views.push(make_view(text, 0, self.bytes.len().try_into().ok()?));
-        if text.len() > LONGEST_INLINE {
-            self.bytes.extend_from_slice(text);
+    fn push(&mut self, text: &[u8], length: usize) -> Option<()> {
+        // Lengths are too unpredictable for the branches of `make_view`.
+        if length <= LONGEST_INLINE
+            && let Some(&bytes) = text.first_chunk()
+        {
+            let string = u128::from_le_bytes(bytes) & ((1 << (8 * length)) - 1);
+            self.views.push(string << u32::BITS | length as u128);
+            return Some(());
+        }
+        let string = &text[..length];
+        self.views.push(make_view(string, 0, self.bytes.len().try_into().ok()?));
+        if length > LONGEST_INLINE {
+            self.bytes.extend_from_slice(string);
         }
         Some(())
     }

@@ -3,7 +3,8 @@
 use std::slice::IterMut;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, BooleanArray};
+use arrow_array::types::ByteViewType;
+use arrow_array::{Array, ArrayRef, BooleanArray, GenericByteViewArray};
 use arrow_buffer::NullBuffer;
 use arrow_schema::{DataType, Field};
 use arrow_select::filter::filter;
@@ -12,7 +13,7 @@ use parquet::errors::{ParquetError, Result};
 
 use super::plain::PlainValues;
 use super::writer::ChunkWriter;
-use crate::parquet::types::{any_nulls, list_parts};
+use crate::parquet::types::{LONGEST_INLINE, any_nulls, list_parts};
 
 /// Adds the rows of an `array` to the open pages of the `writers` of its leaves.
 pub(in crate::parquet::write) fn add_column(
@@ -43,12 +44,15 @@ fn add_field(
     mut levels: EntryLevels,
     writers: &mut IterMut<ChunkWriter>,
 ) -> Result<()> {
+    let mut nulls = None;
     if field.is_nullable() {
-        let nulls = any_nulls(&array);
+        nulls = any_nulls(&array);
         levels.enter_nullable(nulls.as_ref());
-        if let Some(nulls) = nulls {
-            array = filter(&array, &BooleanArray::new(nulls.into_inner(), None))?;
-        }
+    }
+    // Strings are taken one at a time, and their nulls are passed over then.
+    let has_strings = matches!(array.data_type(), DataType::Utf8View | DataType::BinaryView);
+    if !has_strings && let Some(nulls) = nulls.take() {
+        array = filter(&array, &BooleanArray::new(nulls.into_inner(), None))?;
     }
     let misfit = || ParquetError::General(format!("{} is not stored as it is built", field.name()));
     // The levels follow the inner fields of `field`, because those of an array may allow more nulls.
@@ -76,7 +80,13 @@ fn add_field(
     let ChunkWriter { leaf, page, .. } = writers.next().filter(has_levels).ok_or_else(misfit)?;
     page.repetitions.extend_from_slice(&levels.repetitions);
     page.definitions.extend_from_slice(&levels.definitions);
-    add_values(&array, leaf.physical_type(), &mut page.values).ok_or_else(misfit)
+    let values = &mut page.values;
+    match (array.data_type(), values.width()) {
+        (DataType::Utf8View, None) => add_strings(array.as_string_view(), nulls, values),
+        (DataType::BinaryView, None) => add_strings(array.as_binary_view(), nulls, values),
+        _ => add_fixed(&array, leaf.physical_type(), values).ok_or_else(misfit)?,
+    }
+    Ok(())
 }
 
 impl EntryLevels {
@@ -126,12 +136,38 @@ impl EntryLevels {
     }
 }
 
+/// Adds the `strings` that are not among the `nulls`.
+fn add_strings<T: ByteViewType>(
+    strings: &GenericByteViewArray<T>,
+    nulls: Option<NullBuffer>,
+    values: &mut PlainValues,
+) {
+    match nulls {
+        Some(nulls) => add_strings_at(strings, nulls.valid_indices(), values),
+        None => add_strings_at(strings, 0..strings.len(), values),
+    }
+}
+
+fn add_strings_at<T: ByteViewType>(
+    strings: &GenericByteViewArray<T>,
+    rows: impl Iterator<Item = usize>,
+    values: &mut PlainValues,
+) {
+    for row in rows {
+        // The view of a short string is its plain encoding.
+        let view = strings.views()[row];
+        if view as u32 as usize <= LONGEST_INLINE {
+            values.push_short_string(view);
+        } else {
+            values.push(strings.value(row).as_ref());
+        }
+    }
+}
+
 /// Adds every row of an `array`, or gives `None` if the `stored` type is not that of its rows.
-fn add_values(array: &ArrayRef, stored: Type, values: &mut PlainValues) -> Option<()> {
+fn add_fixed(array: &ArrayRef, stored: Type, values: &mut PlainValues) -> Option<()> {
     let rows = array.len();
     match (array.data_type(), values.width()) {
-        (DataType::Utf8View, None) => values.push_all(array.as_string_view().bytes_iter()),
-        (DataType::BinaryView, None) => values.push_all(array.as_binary_view().bytes_iter()),
         (DataType::Boolean, Some(1)) => {
             let bytes: Vec<_> = array.as_boolean().values().iter().map(u8::from).collect();
             values.extend(rows, &bytes);

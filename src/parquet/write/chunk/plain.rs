@@ -69,6 +69,16 @@ impl PlainValues {
         self.count += 1;
     }
 
+    /// Adds a string in the form that [`Self::short_string`] gives, without a call.
+    #[inline(always)]
+    pub fn push_short_string(&mut self, string: u128) {
+        let end = self.bytes.len() + LENGTH_SIZE + string as u32 as usize;
+        self.bytes.extend_from_slice(&string.to_le_bytes());
+        self.bytes.truncate(end);
+        self.ends.push(end);
+        self.count += 1;
+    }
+
     pub fn push_all<'v>(&mut self, values: impl Iterator<Item = &'v [u8]>) {
         for value in values {
             self.push(value);
