@@ -12,7 +12,7 @@ use arrow_array::{
 };
 use arrow_buffer::OffsetBuffer;
 use arrow_schema::extension::Json;
-use arrow_schema::{Field, Schema};
+use arrow_schema::{DataType, Field, Schema};
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::file::properties::WriterProperties;
@@ -62,8 +62,16 @@ fn written(rows: &RecordBatch, random: &mut Random) -> Vec<u8> {
         .set_write_batch_size(3)
         .set_data_page_row_count_limit(random.pick(&[3, 1000]))
         .set_dictionary_enabled(random.chance(0.5));
-    let mut writer =
-        ArrowWriter::try_new(Vec::new(), rows.schema(), Some(properties.build())).unwrap();
+    written_with(rows, properties.build())
+}
+
+/// A file with one row group, whose pages are not compressed.
+fn written_whole(rows: &RecordBatch) -> Vec<u8> {
+    written_with(rows, WriterProperties::default())
+}
+
+fn written_with(rows: &RecordBatch, properties: WriterProperties) -> Vec<u8> {
+    let mut writer = ArrowWriter::try_new(Vec::new(), rows.schema(), Some(properties)).unwrap();
     writer.write(rows).unwrap();
     writer.into_inner().unwrap()
 }
@@ -169,15 +177,18 @@ fn kept_columns_of_any_type_come_back_equal_without_the_bad_rows() {
 /// Good sets with an id and some fields, among which a few values are bad or earn a notice.
 fn rows_with_awkward_fields(random: &mut Random) -> RecordBatch {
     let count = random.pick(&[2, 9, 40, 700]);
-    let chance = random.pick(&[0.0, 0.003, 0.1]);
+    // Each column has its own chance, or the bad values of one would hide those of another.
+    let chances = [0.0, 0.0, 0.003, 0.1];
     let long = "long ".repeat(300);
     let mut strings = |usual, awkward: &[Option<&str>]| -> ArrayRef {
+        let chance = random.pick(&chances);
         let string = |_| if random.chance(chance) { random.pick(awkward) } else { Some(usual) };
         Arc::new((0..count).map(string).collect::<StringArray>())
     };
     let ids = strings("q-1", &[None, Some(""), Some("a\0"), Some("é\""), Some("Total")]);
     let notes = strings("a, b", &[None, Some(""), Some("=1"), Some(&long)]);
     let json = strings("[1]", &[Some(r#""\ud800""#), Some("[NaN,\n\"NaN\"]"), Some("{")]);
+    let chance = random.pick(&chances);
     let times = (0..count).map(|_| if random.chance(chance) { i64::MAX - 7 } else { 0 });
     let times = Arc::new(TimestampMicrosecondArray::from_iter_values(times));
     let sets = (0..count).map(|row| Some([Some(1 + row as i64)]));
@@ -200,7 +211,7 @@ fn rows_with_awkward_fields(random: &mut Random) -> RecordBatch {
 #[test]
 fn a_column_at_a_time_gives_what_a_row_at_a_time_gives() {
     let mut random = Random::new(46, 3);
-    for round in 0..200 {
+    for round in 0..400 {
         let file = written(&rows_with_awkward_fields(&mut random), &mut random);
         let flags = Flags::choose(|chance| random.chance(chance));
         let flags = Flags { check: false, names_columns: false, single_line: false, ..flags };
@@ -219,14 +230,33 @@ fn a_column_at_a_time_gives_what_a_row_at_a_time_gives() {
 }
 
 #[test]
+fn invalid_text_in_a_column_of_json_makes_its_row_bad() {
+    // Arrow takes only sound text, so each file is changed after it has been written.
+    let json = Field::new("json", DataType::Utf8, false).with_extension_type(Json::default());
+    let values = StringArray::from(vec!["first", "second", "third", "last"]);
+    let sets = ListArray::from_iter_primitive::<Int64Type, _, _>(vec![Some([Some(7)]); 4]);
+    let schema = Schema::new(vec![Field::new("tiles", sets.data_type().clone(), false), json]);
+    let rows = RecordBatch::try_new(schema.into(), vec![Arc::new(sets), Arc::new(values)]).unwrap();
+    // In the last case, the two values would be sound if they were joined.
+    let cases: [([&[u8]; 2], _); 2] =
+        [([b"sec\xFFnd", b"third"], 3), ([b"secon\xC3", b"\xA9hird"], 2)];
+    for (changed, good) in cases {
+        let mut file = written_whole(&rows);
+        for (old, new) in ["second", "third"].into_iter().zip(changed) {
+            let at = memchr::memmem::find(&file, old.as_bytes()).unwrap();
+            file[at..at + old.len()].copy_from_slice(new);
+        }
+        let flags = Flags { keep_all: true, rejects: true, ..Flags::default() };
+        assert_eq!(Observed::of(vec![input(&file)], flags, 1, |_| {}).summary.scored, good);
+    }
+}
+
+#[test]
 fn rows_with_text_are_read_many_at_a_time() {
     let sets = ListArray::from_iter_primitive::<Int64Type, _, _>(vec![Some([Some(7)]); 1000]);
     let words: ArrayRef = Arc::new(StringArray::from(vec!["some words"; 1000]));
     let columns = [("id", words.clone()), ("tiles", Arc::new(sets)), ("note", words)];
-    let rows = RecordBatch::try_from_iter(columns).unwrap();
-    let mut writer = ArrowWriter::try_new(Vec::new(), rows.schema(), None).unwrap();
-    writer.write(&rows).unwrap();
-    let file = writer.into_inner().unwrap();
+    let file = written_whole(&RecordBatch::try_from_iter(columns).unwrap());
     for format in [Format::Csv, Format::Jsonl, Format::Parquet] {
         let options = ScoreOptions { format, keep_all: true, ..ScoreOptions::default() };
         let mut scoring = Scoring::new(std::io::sink(), &options).unwrap();

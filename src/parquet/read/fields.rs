@@ -68,18 +68,27 @@ impl<'a> FieldColumn<'a> {
         cells: &mut Vec<Cell>,
     ) -> Option<()> {
         let Self { text: column, spelt, .. } = self;
+        let first = text.len();
         swap(text, &mut spelt.bytes);
         let are_spelt = rows.try_for_each(|row| {
             let start = spelt.bytes.len();
             let is_json = column.append(row, holds_json, spelt).ok()?;
             let (value, end) = (&spelt.bytes[start..], spelt.bytes.len());
-            if end > longest_text || is_json && value[0] == b'"' && !has_whole_escapes(value) {
+            let is_bad = match value {
+                // The rest of a character, which the last value may have started.
+                [0x80..0xC0, ..] => true,
+                [b'"', ..] => is_json && !has_whole_escapes(value),
+                _ => false,
+            };
+            if is_bad || end > longest_text {
                 return None;
             }
             cells.push(if is_json { Cell::Json(start, end) } else { Cell::Text(start, end) });
             Some(())
         });
         swap(text, &mut spelt.bytes);
+        // The decoder checks only the text of columns that are stored as STRING.
+        simdutf8::basic::from_utf8(&text[first..]).ok()?;
         are_spelt
     }
 }
