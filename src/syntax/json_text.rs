@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use memchr::memchr;
+
 use super::words::{find_near, is_plain_text, plain_text_end, push_bytes_and};
 use crate::kernel::{Kernel, WINDOW};
 
@@ -34,10 +36,7 @@ pub(crate) fn push_unescaped(text: &[u8], start: usize, out: &mut Vec<u8>) -> Op
                 while *rest.first()? == b'\\' {
                     let character;
                     (character, rest) = split_escape(rest)?;
-                    match u8::try_from(character) {
-                        Ok(byte @ ..0x80) => out.push(byte),
-                        _ => out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
-                    }
+                    push_character(character, out);
                 }
                 if let [b'"', after @ ..] = rest {
                     return Some(text.len() - after.len());
@@ -45,6 +44,15 @@ pub(crate) fn push_unescaped(text: &[u8], start: usize, out: &mut Vec<u8>) -> Op
             }
         },
     )
+}
+
+/// A copy of four bytes needs no call, as one of the character's own length would.
+#[inline(always)]
+fn push_character(character: char, out: &mut Vec<u8>) {
+    let mut bytes = [0; 4];
+    let end = out.len() + character.encode_utf8(&mut bytes).len();
+    out.extend_from_slice(&bytes);
+    out.truncate(end);
 }
 
 /// Appends what stands before the first quote or backslash of `text`, and returns the rest.
@@ -71,40 +79,49 @@ fn push_until_stop<'t>(mut text: &'t [u8], out: &mut Vec<u8>, kernel: Kernel) ->
 /// does not.
 #[inline(never)]
 pub(crate) fn has_whole_escapes(mut json: &[u8]) -> bool {
-    if json.len() >= WINDOW && !may_have_surrogate(json) {
+    if !may_have_surrogate(json) {
         return true;
     }
-    loop {
-        json = &json[find_near(json, 0, *b"\\")..];
-        if json.is_empty() {
-            return true;
-        }
-        let Some((_, rest)) = split_escape(json) else { return false };
+    while let Some(backslash) = next_backslash(json) {
+        let Some((_, rest)) = split_escape(&json[backslash..]) else { return false };
         json = rest;
     }
+    true
 }
 
-/// Whether a `text` that fills a window has the bytes with which the escape of a surrogate starts.
+/// A quick look for the three bytes with which the escape of a surrogate starts. A text that is
+/// too short for it may have one.
 #[inline(always)]
-fn may_have_surrogate(text: &[u8]) -> bool {
-    let kernel = Kernel::chosen();
-    kernel.with_features(
+fn may_have_surrogate(mut text: &[u8]) -> bool {
+    let Some(last) = text.last_chunk() else { return true };
+    Kernel::chosen().with_features(
         #[inline(always)]
         || {
-            let last = text.len() - WINDOW;
-            let (mut at, mut found) = (0, 0);
-            loop {
-                found |= kernel.find_all(text, at, *b"\\")
-                    & kernel.find_all(text, at, *b"u") >> 1
-                    & kernel.find_all(text, at, *b"dD") >> 2;
-                if at == last {
-                    return found != 0;
+            while let Some(window) = text.first_chunk() {
+                if has_surrogate_start(window) {
+                    return true;
                 }
-                // The windows overlap, so that one of them holds all three bytes.
-                at = last.min(at + WINDOW - 2);
+                text = &text[WINDOW..];
             }
+            has_surrogate_start(last)
         },
     )
+}
+
+/// The search has no early exit, so that it is vectorised.
+#[inline(always)]
+fn has_surrogate_start(text: &[u8; WINDOW + 2]) -> bool {
+    let mut found = false;
+    for at in 0..WINDOW {
+        found |= (text[at] == b'\\') & (text[at + 1] == b'u') & (text[at + 2] | 0x20 == b'd');
+    }
+    found
+}
+
+/// Text that is not Latin may be all escapes, and then a search for each would not pay.
+#[inline(always)]
+fn next_backslash(text: &[u8]) -> Option<usize> {
+    if text.first() == Some(&b'\\') { Some(0) } else { memchr(b'\\', text) }
 }
 
 /// The character of the escape that `text` starts with, and what follows that escape.
