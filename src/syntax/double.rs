@@ -1,6 +1,19 @@
 //! Reads a number as a double, if that loses none of its digits.
 
 use super::number::Decimal;
+use super::words::digits_end;
+use crate::kernel::{above_nine, digit_values, fold_digits};
+
+/// Ten to a higher power, times a double's significand, could pass 128 bits.
+static POWERS_OF_TEN: [u128; 23] = {
+    let mut powers = [1; 23];
+    let mut power = 1;
+    while power < powers.len() {
+        powers[power] = powers[power - 1] * 10;
+        power += 1;
+    }
+    powers
+};
 
 /// The double that a number stands for, unless that would lose some of its digits.
 #[inline]
@@ -14,22 +27,17 @@ pub(crate) fn exact_double(text: &[u8]) -> Option<f64> {
 /// settles nearly every number with a few multiplications.
 #[inline]
 fn is_within_last_digit(text: &[u8], double: f64) -> bool {
-    /// Ten to a higher power, times a double's significand, could pass 128 bits.
-    const MOST_DECIMALS: u32 = 22;
     const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
-    let mut digits = 0u64;
-    let mut decimals = None;
     let unsigned = text.strip_prefix(b"-").unwrap_or(text);
-    for (place, &byte) in unsigned.iter().enumerate() {
-        match byte {
-            b'0'..=b'9' if digits < u64::MAX / 10 => digits = digits * 10 + u64::from(byte - b'0'),
-            b'.' => decimals = Some(unsigned.len() - place - 1),
-            _ => return false,
-        }
-    }
-    let Some(decimals @ 1..=MOST_DECIMALS) = decimals.and_then(|count| count.try_into().ok())
+    let (whole, fraction) = unsigned.split_at(digits_end(unsigned, 0));
+    let Some(whole) = append_digits(0, whole) else { return false };
+    let Some(fraction) = fraction.strip_prefix(b".") else {
+        return fraction.is_empty() && double.abs() as u128 == u128::from(whole) && whole > 0;
+    };
+    let (Some(digits), Some(&scale @ 10..)) =
+        (append_digits(whole, fraction), POWERS_OF_TEN.get(fraction.len()))
     else {
-        return decimals.is_none() && double.abs() as u128 == u128::from(digits) && digits > 0;
+        return false;
     };
     // The double is its significand over two to the power of `shift`.
     let bits = double.abs().to_bits();
@@ -38,8 +46,25 @@ fn is_within_last_digit(text: &[u8], double: f64) -> bool {
     if !(1..127).contains(&shift) {
         return false;
     }
-    let scaled = u128::from(significand) * 10u128.pow(decimals);
+    let scaled = u128::from(significand) * scale;
     scaled.abs_diff(u128::from(digits) << shift) < 1 << (shift - 1)
+}
+
+/// A `number` with these `digits` after its own, if they are all digits and it fits 64 bits.
+#[inline(always)]
+fn append_digits(mut number: u64, digits: &[u8]) -> Option<u64> {
+    let (words, rest) = digits.as_chunks();
+    for &word in words {
+        let values = digit_values(word);
+        if above_nine(values) != 0 {
+            return None;
+        }
+        number = number.checked_mul(100_000_000)?.checked_add(fold_digits(values))?;
+    }
+    for &byte in rest {
+        number = number.checked_mul(10)?.checked_add(char::from(byte).to_digit(10)?.into())?;
+    }
+    Some(number)
 }
 
 /// Whether `double` can be printed as the number in `text`. `None` if that holds no number.
@@ -69,6 +94,9 @@ fn multiplying_takes_only_the_numbers_that_printing_takes() {
         let mut text: Vec<u8> = (0..length).map(|_| random.pick(b"00012345678999")).collect();
         if random.chance(0.8) {
             text.insert(random.between(1, length) as usize, b'.');
+        }
+        if random.chance(0.05) {
+            text.extend_from_slice(b"e-000003");
         }
         let double = str::from_utf8(&text).unwrap().parse().unwrap();
         if is_within_last_digit(&text, double) {

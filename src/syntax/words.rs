@@ -8,6 +8,18 @@ pub(crate) fn find_near<const N: usize>(text: &[u8], at: usize, wanted: [u8; N])
     find(text, at, |word| wanted.iter().fold(0, |found, &byte| found | equal_to(word, byte)))
 }
 
+/// How many bytes of `text` are the `wanted` one.
+#[inline(always)]
+pub(crate) fn count_near(text: &[u8], wanted: u8) -> usize {
+    let mut count = 0;
+    let mut at = find_near(text, 0, [wanted]);
+    while at < text.len() {
+        count += 1;
+        at = find_near(text, at + 1, [wanted]);
+    }
+    count
+}
+
 /// Where the next quote, backslash, control character or `ender` is, or else the text's end.
 #[inline(always)]
 pub(crate) fn plain_text_end(text: &[u8], at: usize, ender: u8) -> usize {
@@ -148,6 +160,7 @@ mod tests {
                 find_near(&text, 0, *b",\n"),
                 if b",\n".contains(&byte) { place } else { length }
             );
+            assert_eq!(count_near(&text, b'a'), length - usize::from(byte != b'a'));
             let mut out = vec![1];
             push_bytes_and(&text, b';', &mut out);
             assert_eq!(out, [&[1], &text[..], b";"].concat());
