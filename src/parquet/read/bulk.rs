@@ -18,7 +18,7 @@ pub(super) struct PlainRows<'a> {
     expected: Option<Vec<u64>>,
     /// The ids if all are whole numbers, which need no text.
     numeric_ids: Option<Vec<u64>>,
-    /// The cells of the rows that are being added: any other ids, and then each kept field.
+    /// The cells of the rows that are being added, for any other ids and for the kept fields.
     ids: Vec<Cell>,
     kept: Vec<Cell>,
 }

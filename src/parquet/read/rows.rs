@@ -90,14 +90,17 @@ pub(crate) fn fill(
     // The last row of a file may be one of totals.
     let last_row = if are_last && !rules.as_is { rows.count.checked_sub(1) } else { None };
     let builder = &mut RecordBuilder::new(batch, rules, binding);
-    // Rows before `first_plain` are read one by one. The latest took `row_text` bytes of text each.
-    let (mut row, mut first_plain, mut row_text) = (0, 0, 0);
+    let mut row = 0;
+    // The rows before this one could not be added together, and are read one by one.
+    let mut refused_end = 0;
+    // The bytes of text that each of the latest rows took.
+    let mut row_text = 0;
     while row < rows.count {
         if builder.is_full() {
             return Ok(Some(row));
         }
         if let Some(plain) = &mut plain
-            && row >= first_plain
+            && row >= refused_end
             && builder.batch.rows() > 0
             && Some(row) != last_row
         {
@@ -105,7 +108,7 @@ pub(crate) fn fill(
             let end = last_row.unwrap_or(rows.count).min(row + count);
             match plain.add(row..end, &mut columns.fields, builder) {
                 Some(text) => (row, row_text) = (end, text / (end - row)),
-                None => first_plain = end,
+                None => refused_end = end,
             }
             continue;
         }

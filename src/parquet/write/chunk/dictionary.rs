@@ -20,8 +20,8 @@ pub(super) struct Dictionary {
     small: Vec<u32>,
     /// The index of each other value of four or eight bytes.
     numbers: HashMap<u64, u32>,
-    /// The index of each short string.
-    short: HashMap<u128, u32>,
+    /// The index of each short string, which is found without comparing bytes.
+    short_strings: HashMap<u128, u32>,
     /// The indexes of any other values, under the hashes of those.
     strings: HashTable<u32>,
     hasher: RandomState,
@@ -33,7 +33,7 @@ impl Dictionary {
             values: PlainValues::new(leaf),
             small: Vec::new(),
             numbers: HashMap::default(),
-            short: HashMap::default(),
+            short_strings: HashMap::default(),
             strings: HashTable::new(),
             hasher: RandomState::default(),
         }
@@ -44,7 +44,7 @@ impl Dictionary {
         match values.width() {
             Some(4) => values.arrays::<4>().map(|number| self.index_of_number(number)).collect(),
             Some(8) => values.arrays::<8>().map(|number| self.index_of_number(number)).collect(),
-            _ => (0..values.count()).map(|place| self.index_of_any(values, place)).collect(),
+            _ => (0..values.count()).map(|place| self.index_at(values, place)).collect(),
         }
     }
 
@@ -77,17 +77,18 @@ impl Dictionary {
         index
     }
 
+    /// The index of the value at a `place`, which is not a number.
     #[inline(always)]
-    fn index_of_any(&mut self, values: &PlainValues, place: usize) -> u32 {
+    fn index_at(&mut self, values: &PlainValues, place: usize) -> u32 {
         let Some(key) = values.short_string(place) else {
             return self.index_of_string(values.get(place));
         };
-        if let Some(&index) = self.short.get(&key) {
+        if let Some(&index) = self.short_strings.get(&key) {
             return index;
         }
         let index = self.values.count() as u32;
         self.values.push(values.get(place));
-        self.short.insert(key, index);
+        self.short_strings.insert(key, index);
         index
     }
 

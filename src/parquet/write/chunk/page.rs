@@ -66,6 +66,6 @@ impl OpenPage {
             write_packed(self.values.bytes(), 1, &mut body);
             return body.into();
         }
-        self.values.after(&body)
+        self.values.into_bytes_after(&body)
     }
 }

@@ -39,7 +39,7 @@ impl PlainValues {
     }
 
     /// The `prefix` and then the values, which need not move if it fits in the room before them.
-    pub fn after(mut self, prefix: &[u8]) -> Bytes {
+    pub fn into_bytes_after(mut self, prefix: &[u8]) -> Bytes {
         let unused = self.start.saturating_sub(prefix.len());
         self.bytes.splice(unused..self.start, prefix.iter().copied());
         Bytes::from(self.bytes).slice(unused..)
@@ -111,7 +111,8 @@ impl PlainValues {
         self.bytes().as_chunks().0.iter().copied()
     }
 
-    /// The length and the bytes of a string in one number, if they fit there.
+    /// The length and the bytes of the value at a `place` in one number, if it is a string that
+    /// fits there.
     #[inline(always)]
     pub fn short_string(&self, place: usize) -> Option<u128> {
         let start = if place == 0 { self.start } else { *self.ends.get(place - 1)? };

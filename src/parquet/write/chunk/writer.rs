@@ -151,12 +151,13 @@ impl ChunkWriter {
         if let Some(Dictionary { values, .. }) = self.dictionary.take() {
             add_extremes(&values, &self.leaf, &mut self.extremes);
             let num_values = values.count().try_into()?;
-            let page = self.with_header(values.after(&[]), |buf| Page::DictionaryPage {
-                buf,
-                num_values,
-                encoding: Encoding::PLAIN,
-                is_sorted: false,
-            })?;
+            let page =
+                self.with_header(values.into_bytes_after(&[]), |buf| Page::DictionaryPage {
+                    buf,
+                    num_values,
+                    encoding: Encoding::PLAIN,
+                    is_sorted: false,
+                })?;
             data_start = page.len();
             self.encoded.0.push_front(page);
         }
