@@ -8,8 +8,8 @@ pub(crate) fn find_near<const N: usize>(text: &[u8], at: usize, wanted: [u8; N])
     find(text, at, |word| wanted.iter().fold(0, |found, &byte| found | equal_to(word, byte)))
 }
 
-/// How many bytes of `text` are the `wanted` one.
-#[inline(always)]
+/// How many bytes of `text` are the `wanted` one. Inlined, it slows the walk over any JSON record.
+#[inline(never)]
 pub(crate) fn count_near(text: &[u8], wanted: u8) -> usize {
     let mut count = 0;
     let mut at = find_near(text, 0, [wanted]);
