@@ -23,6 +23,7 @@ use crate::digits::push_number_and;
 use crate::input::shape::is_sound_json;
 use crate::syntax::json_respelling::push_respelt;
 use crate::syntax::json_text::push_json_string;
+use crate::syntax::words::push_first;
 
 type Result<T> = std::result::Result<T, ArrowError>;
 
@@ -177,8 +178,8 @@ impl<'a> TextColumn<'a> {
             Booleans(booleans) => {
                 // Both take one length, so that the value causes no branch.
                 let is_true = booleans.value(row);
-                bytes.extend_from_slice(if is_true { b"true " } else { b"false" });
-                bytes.truncate(bytes.len() - usize::from(is_true));
+                let word = if is_true { b"true " } else { b"false" };
+                push_first(word, word.len() - usize::from(is_true), bytes);
             }
             Literals(formatter) => {
                 write!(bytes, "{}", formatter.value(row))?;

@@ -3,6 +3,8 @@
 use arrow_schema::{DataType, TimeUnit};
 use chrono::{DateTime, Datelike, Timelike};
 
+use crate::syntax::words::push_first;
+
 pub(super) const BILLION: i64 = 1_000_000_000;
 
 /// How a column stores its timestamps, if they have no zone or are in UTC.
@@ -54,9 +56,7 @@ impl TimestampType {
             _ if nanoseconds % 1000 == 0 => 26,
             _ => 29,
         };
-        // The whole array is copied without a call.
-        out.extend_from_slice(&text);
-        out.truncate(out.len() - text.len() + length);
+        push_first(&text, length, out);
         if self.is_utc {
             out.push(b'Z');
         }

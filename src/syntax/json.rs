@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::json_text::json_string;
+use super::json_text::{STOPS, json_string};
 use super::lines::skip_while;
 use super::words::{digits_end, find_near};
 use crate::kernel::{Kernel, WINDOW};
@@ -118,7 +118,7 @@ pub(crate) fn members(text: &[u8], start: usize) -> impl Iterator<Item = (Cow<'_
 /// The text of the key whose quote stands at `start`, and where it ends.
 #[inline(always)]
 pub(crate) fn key_at(text: &[u8], start: usize) -> Option<(Cow<'_, [u8]>, usize)> {
-    let stop = find_near(text, start + 1, *b"\"\\");
+    let stop = find_near(text, start + 1, STOPS);
     if *text.get(stop)? == b'"' {
         return Some((text[start + 1..stop].into(), stop + 1));
     }

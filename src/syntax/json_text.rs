@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use memchr::memchr;
 
-use super::words::{find_near, is_plain_text, plain_text_end, push_bytes_and};
+use super::words::{find_near, is_plain_text, plain_text_end, push_bytes_and, push_first};
 use crate::kernel::{Kernel, WINDOW};
 
 /// The bytes that end the plain text of a string.
-const STOPS: [u8; 2] = *b"\"\\";
+pub(super) const STOPS: [u8; 2] = *b"\"\\";
 
 /// The contents of a JSON string; `None` if it has escapes and stands for no text.
 #[inline]
@@ -36,7 +36,9 @@ pub(crate) fn push_unescaped(text: &[u8], start: usize, out: &mut Vec<u8>) -> Op
                 while *rest.first()? == b'\\' {
                     let character;
                     (character, rest) = split_escape(rest)?;
-                    push_character(character, out);
+                    let mut bytes = [0; 4];
+                    let length = character.encode_utf8(&mut bytes).len();
+                    push_first(&bytes, length, out);
                 }
                 if let [b'"', after @ ..] = rest {
                     return Some(text.len() - after.len());
@@ -46,28 +48,17 @@ pub(crate) fn push_unescaped(text: &[u8], start: usize, out: &mut Vec<u8>) -> Op
     )
 }
 
-/// A copy of four bytes needs no call, as one of the character's own length would.
-#[inline(always)]
-fn push_character(character: char, out: &mut Vec<u8>) {
-    let mut bytes = [0; 4];
-    let end = out.len() + character.encode_utf8(&mut bytes).len();
-    out.extend_from_slice(&bytes);
-    out.truncate(end);
-}
-
 /// Appends what stands before the first quote or backslash of `text`, and returns the rest.
 #[inline(always)]
 fn push_until_stop<'t>(mut text: &'t [u8], out: &mut Vec<u8>, kernel: Kernel) -> &'t [u8] {
-    // A whole window is copied faster than a part of one.
     while let Some((window, after)) = text.split_first_chunk::<WINDOW>() {
         let stops = kernel.find_all(window, 0, STOPS);
-        let start = out.len();
-        out.extend_from_slice(window);
         if stops != 0 {
             let plain = stops.trailing_zeros() as usize;
-            out.truncate(start + plain);
+            push_first(window, plain, out);
             return &text[plain..];
         }
+        out.extend_from_slice(window);
         text = after;
     }
     let (plain, rest) = text.split_at(find_near(text, 0, STOPS));
@@ -209,7 +200,9 @@ mod tests {
             let wanted = serde_json::from_str::<String>(&json).ok();
             let text = json_string(json.as_bytes());
             assert_eq!(text.as_deref(), wanted.as_ref().map(String::as_bytes), "{json}");
-            if serde_json::from_str::<serde::de::IgnoredAny>(&json).is_ok() {
+            // A long string is searched only for surrogates, so its other escapes must be sound.
+            if json.len() <= WINDOW || serde_json::from_str::<serde::de::IgnoredAny>(&json).is_ok()
+            {
                 assert_eq!(has_whole_escapes(json.as_bytes()), wanted.is_some(), "{json}");
             }
             if let Some(text) = wanted {

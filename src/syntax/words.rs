@@ -104,6 +104,15 @@ pub(crate) fn last_digits(bytes: [u8; 16], length: usize) -> Option<u64> {
     are_digits.then(|| fold_digits(high) * 100_000_000 + fold_digits(low))
 }
 
+/// Appends the first `count` of some `bytes`. All are copied, since a fixed size needs no call.
+#[inline(always)]
+pub(crate) fn push_first<const N: usize>(bytes: &[u8; N], count: usize, out: &mut Vec<u8>) {
+    debug_assert!(count <= N);
+    let end = out.len() + count;
+    out.extend_from_slice(bytes);
+    out.truncate(end);
+}
+
 /// Appends `bytes` and then the byte `next`. A few bytes are copied as two words that overlap.
 #[inline(always)]
 pub(crate) fn push_bytes_and(bytes: &[u8], next: u8, out: &mut Vec<u8>) {

@@ -4,6 +4,8 @@ use bytes::Bytes;
 use parquet::basic::Type;
 use parquet::schema::types::ColumnDescriptor;
 
+use crate::syntax::words::push_first;
+
 /// The bytes of the length that stands before a string.
 const LENGTH_SIZE: usize = size_of::<u32>();
 
@@ -72,10 +74,8 @@ impl PlainValues {
     /// Adds a string in the form that [`Self::short_string`] gives, without a call.
     #[inline(always)]
     pub fn push_short_string(&mut self, string: u128) {
-        let end = self.bytes.len() + LENGTH_SIZE + string as u32 as usize;
-        self.bytes.extend_from_slice(&string.to_le_bytes());
-        self.bytes.truncate(end);
-        self.ends.push(end);
+        push_first(&string.to_le_bytes(), LENGTH_SIZE + string as u32 as usize, &mut self.bytes);
+        self.ends.push(self.bytes.len());
         self.count += 1;
     }
 
