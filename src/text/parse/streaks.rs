@@ -17,8 +17,8 @@ const LONGEST_RECORD: usize = 2 << 10;
 const STRETCH: Range<usize> = LONGEST_RECORD..16 << 10;
 /// The records that are matched before they are added.
 const GROUP: usize = 128;
-/// A shorter streak costs more than it saves.
-const GOOD_STREAK: u64 = 8;
+/// A shorter streak costs more than it saves, because each try indexes text that it never reaches.
+const GOOD_STREAK: u64 = 32;
 
 /// A fast path, as it stands just after it has read a record.
 pub(super) trait Outlining {
