@@ -24,8 +24,9 @@ pub fn tile_parsers() -> Vec<(&'static str, TileParser)> {
     let spelling = Spelling::plain(b',', Blanks::Spaces);
     let kernels = Kernel::available().into_iter().map(|kernel| {
         let parser: TileParser = Box::new(move |list, tiles| {
+            let mut spelling = spelling;
             tiles.clear();
-            kernel.read_tiles(list.as_bytes(), 0, &spelling, usize::MAX, tiles);
+            kernel.read_tiles(list.as_bytes(), 0, &mut spelling, usize::MAX, tiles);
         });
         (kernel.name(), parser)
     });

@@ -43,7 +43,8 @@ pub fn kernels_agree(text: &[u8], start: usize, gap: &[u8], variant: u8, most: u
     let Some(spelling) = Spelling::new(numbers, &[gap], blanks) else { return };
     let read = |kernel: Kernel| {
         let mut tiles = vec![7; start % 3];
-        let end = kernel.read_tiles(text, start, &spelling, most, &mut tiles)?;
+        let mut spelling = spelling;
+        let end = kernel.read_tiles(text, start, &mut spelling, most, &mut tiles)?;
         let room = tiles.len() + LINE_SLACK;
         let mut centres = vec![0; room];
         let mut positions = vec![0; room];
@@ -77,18 +78,19 @@ pub fn indexes_agree(text: &[u8], start: usize, length: usize, separator: u8, mo
         return;
     }
     let cut = &text[..text.len().min(start + length)];
-    let spelling = Spelling::plain(separator, Blanks::Spaces);
+    let spelling = || Spelling::plain(separator, Blanks::Spaces);
     let portable = |at: usize| {
         let mut tiles = Vec::new();
         if Numbers::Plain.may_start(cut, at) {
-            Kernel::Portable.read_tiles(cut, at, &spelling, most, &mut tiles);
+            Kernel::Portable.read_tiles(cut, at, &mut spelling(), most, &mut tiles);
         }
         // A list of an index stops before a number of ten digits.
         tiles.truncate(tiles.iter().take_while(|&&tile| tile < MAX_TILE).count());
         if tiles.is_empty() {
             return None;
         }
-        let end = Kernel::Portable.read_tiles(cut, at, &spelling, tiles.len(), &mut Vec::new())?;
+        let end =
+            Kernel::Portable.read_tiles(cut, at, &mut spelling(), tiles.len(), &mut Vec::new())?;
         Some((tiles, end))
     };
     for kernel in Kernel::available().into_iter().skip(1) {

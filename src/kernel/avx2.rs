@@ -42,7 +42,7 @@ impl Avx2 {
         self,
         text: &[u8],
         start: usize,
-        spelling: &Spelling,
+        spelling: &mut Spelling,
         most: usize,
         tiles: &mut Vec<u32>,
     ) -> Option<usize> {
@@ -56,7 +56,7 @@ impl Avx2 {
         self,
         text: &[u8],
         start: usize,
-        spelling: &Spelling,
+        spelling: &mut Spelling,
         most: usize,
         tiles: &mut Vec<u32>,
     ) -> Option<usize> {
@@ -123,6 +123,12 @@ impl Steps for Avx2 {
     unsafe fn convert(self, text: &[u8], groups: &mut [[u32; 8]]) -> bool {
         // SAFETY: the features are there, and the caller promises the rest.
         unsafe { convert(text, groups) }
+    }
+
+    #[inline(always)]
+    unsafe fn convert_small(self, text: &[u8], groups: &mut [[u32; 8]]) -> usize {
+        // SAFETY: the features are there, and the caller promises the rest.
+        unsafe { convert_small(text, groups) }
     }
 }
 
@@ -215,10 +221,48 @@ unsafe fn convert(text: &[u8], groups: &mut [[u32; 8]]) -> bool {
         largest = _mm256_max_epu32(largest, values);
         // The top digits are checked too, because a large value wraps.
         largest_top = _mm256_max_epu32(largest_top, _mm256_or_si256(top, too_long));
-        // SAFETY: the types have the same size, and any bytes are valid numbers.
-        *group = unsafe { std::mem::transmute::<__m256i, [u32; 8]>(values) };
+        *group = lanes(values);
     }
     all_at_most(largest, LARGEST_TILE) && all_at_most(largest_top, LARGEST_TILE / 100_000_000)
+}
+
+/// As [`convert`], up to the first group in which a number has four digits or more. It returns how
+/// many groups are done.
+///
+/// # Safety
+///
+/// Every offset must lie in `LOOK_BACK..=text.len()`.
+#[inline]
+#[target_feature(enable = "avx2")]
+unsafe fn convert_small(text: &[u8], groups: &mut [[u32; 8]]) -> usize {
+    for (done, group) in groups.iter_mut().enumerate() {
+        // SAFETY: the caller promises `LOOK_BACK` bytes of text before each offset.
+        let load = |lane: usize| unsafe {
+            text.as_ptr().add(group[lane] as usize - 4).cast::<i32>().read_unaligned()
+        };
+        let bytes = _mm256_setr_epi32(
+            load(0),
+            load(1),
+            load(2),
+            load(3),
+            load(4),
+            load(5),
+            load(6),
+            load(7),
+        );
+        let (values, goes_on) = four_digits(bytes, _mm256_set1_epi32(-1));
+        if _mm256_testz_si256(goes_on, goes_on) == 0 {
+            return done;
+        }
+        *group = lanes(values);
+    }
+    groups.len()
+}
+
+#[inline]
+fn lanes(numbers: __m256i) -> [u32; 8] {
+    // SAFETY: the types have the same size, and any bytes are valid numbers.
+    unsafe { std::mem::transmute(numbers) }
 }
 
 /// The value of the digits that end each lane's four bytes, and a mask of the lanes where all four

@@ -101,7 +101,7 @@ impl Kernel {
         self,
         text: &[u8],
         start: usize,
-        spelling: &Spelling,
+        spelling: &mut Spelling,
         most: usize,
         tiles: &mut Vec<u32>,
     ) -> Option<usize> {

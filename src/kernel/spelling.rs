@@ -89,6 +89,9 @@ pub(crate) struct Spelling {
     pub(super) separator: Option<u8>,
     /// The runs of digits inside the gap, such as the one in `.0,`.
     pub(super) digit_runs: usize,
+    /// Every number so far was small enough for a quicker way to convert it. After one that is
+    /// not, that way is never tried again, because the choice would mispredict.
+    pub(super) are_small: bool,
 }
 
 impl Spelling {
@@ -111,6 +114,7 @@ impl Spelling {
             numbers,
             blanks,
             needs_blank,
+            are_small: true,
         })
     }
 

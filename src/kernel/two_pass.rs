@@ -22,6 +22,17 @@ pub(super) trait Steps: Copy {
     ///
     /// Every offset must lie in `LOOK_BACK..=text.len()`.
     unsafe fn convert(self, text: &[u8], groups: &mut [[u32; 8]]) -> bool;
+
+    /// Converts some groups at the start whose numbers all have under four digits, if this
+    /// processor has a quicker way for those, and returns their count.
+    ///
+    /// # Safety
+    ///
+    /// Every offset must lie in `LOOK_BACK..=text.len()`.
+    #[inline(always)]
+    unsafe fn convert_small(self, _text: &[u8], _groups: &mut [[u32; 8]]) -> usize {
+        0
+    }
 }
 
 /// The blanks, each at the index of its low four bits, so that one table lookup finds them all.
@@ -48,7 +59,7 @@ pub(super) fn read_tiles(
     steps: impl Steps,
     text: &[u8],
     start: usize,
-    spelling: &Spelling,
+    spelling: &mut Spelling,
     most: usize,
     tiles: &mut Vec<u32>,
 ) -> Option<usize> {
@@ -65,7 +76,7 @@ pub(super) fn read_tiles(
         }
         None => find_ends_by_gaps(steps, text, start, spelling, enough, tiles),
     }
-    convert_ends(steps, text, first, tiles)
+    convert_ends(steps, text, first, &mut spelling.are_small, tiles)
 }
 
 /// See [`super::Kernel::index_numbers`].
@@ -175,6 +186,7 @@ fn convert_ends(
     steps: impl Steps,
     text: &[u8],
     mut first: usize,
+    are_small: &mut bool,
     tiles: &mut Vec<u32>,
 ) -> Option<usize> {
     let length = tiles.len();
@@ -187,8 +199,14 @@ fn convert_ends(
     // Repeating the last number fills the last group.
     tiles.extend_from_slice(&[last_end; 8]);
     let groups = &mut tiles[first..].as_chunks_mut().0[..(length - first).div_ceil(8)];
-    // SAFETY: ends rise and never pass the text's end, and those below `LOOK_BACK` are done.
-    let in_range = unsafe { steps.convert(text, groups) };
+    let mut done = 0;
+    if *are_small {
+        // SAFETY: ends rise and never pass the text's end, and those below `LOOK_BACK` are done.
+        done = unsafe { steps.convert_small(text, groups) };
+        *are_small = done == groups.len();
+    }
+    // SAFETY: the groups that are left still hold those ends.
+    let in_range = *are_small || unsafe { steps.convert(text, &mut groups[done..]) };
     tiles.truncate(length);
     in_range.then_some(last_end as usize)
 }

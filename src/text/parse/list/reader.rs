@@ -142,20 +142,19 @@ impl ListReader {
     /// Reads the items from `start` that have the spelling, or says where the first other one is.
     #[inline(always)]
     fn read_series(
-        &self,
+        &mut self,
         text: &[u8],
         start: usize,
         most: usize,
         builder: &mut RecordBuilder,
     ) -> Result<Progress, SeriesStop> {
-        let Self { context, tile, .. } = self;
+        let Self { context, tile, spelling, .. } = self;
         let tiles = &mut builder.batch.tiles.items;
         let digits = tile.prefix.end(text, context.blanks.skip(text, start));
         let digits =
             digits.filter(|&at| tile.numbers.may_start(text, at)).ok_or(SeriesStop::Item(start))?;
         let first = tiles.len();
-        let Some(last_end) =
-            builder.rules.kernel.read_tiles(text, digits, &self.spelling, most, tiles)
+        let Some(last_end) = builder.rules.kernel.read_tiles(text, digits, spelling, most, tiles)
         else {
             tiles.truncate(first);
             return Err(SeriesStop::Unsure(start));
