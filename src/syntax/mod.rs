@@ -14,6 +14,7 @@ pub(crate) mod list;
 pub(crate) mod names;
 pub(crate) mod number;
 pub(crate) mod paths;
+pub(crate) mod places;
 pub(crate) mod quotes;
 pub(crate) mod tile;
 pub(crate) mod total;

@@ -2,28 +2,37 @@
 
 use std::ops::Range;
 
-use memchr::{memchr2, memchr3};
+use memchr::memchr2;
 
-use crate::kernel::Blanks;
+use crate::kernel::{Blanks, Kernel};
 use crate::syntax::line_quotes::{quoted_contents, unescape};
+use crate::syntax::places::Places;
 use crate::syntax::quotes::{Quoting, Style};
-use crate::syntax::words::find_near;
 
+/// A place in a row. Its methods are quick only inside [`Kernel::with_features`].
 pub(super) struct Cursor<'a> {
     pub text: &'a [u8],
     pub at: usize,
     pub delimiter: u8,
-    pub quoting: Quoting,
+    quoting: Quoting,
     /// What the quoted cells so far have held.
     pub has_escapes: bool,
     pub has_line_ends: bool,
+    kernel: Kernel,
 }
 
 impl<'a> Cursor<'a> {
     #[inline(always)]
-    pub fn new(text: &'a [u8], start: usize, Style { delimiter, quoting }: Style) -> Self {
-        let mut cursor =
-            Self { text, at: start, delimiter, quoting, has_escapes: false, has_line_ends: false };
+    pub fn new(text: &'a [u8], start: usize, style: Style, kernel: Kernel) -> Self {
+        let mut cursor = Self {
+            text,
+            at: start,
+            delimiter: style.delimiter,
+            quoting: style.quoting,
+            has_escapes: false,
+            has_line_ends: false,
+            kernel,
+        };
         cursor.skip_extra_spaces();
         cursor
     }
@@ -46,20 +55,49 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Steps over a cell, and returns its contents, with any escapes still in them.
+    /// Steps over cells, until `cells` is full or no delimiter follows, and returns their count.
+    /// It notes where the contents of each are, with any escapes still in them.
     #[inline(always)]
-    pub fn cell(&mut self) -> Option<Range<usize>> {
-        if self.eat(b'"').is_some() {
-            return self.rest_of_quoted_cell();
+    pub fn read_cells(&mut self, cells: &mut [Range<usize>]) -> Option<usize> {
+        let mut ends = Places::new(self.text, self.at, [self.delimiter, b'\n', b'\r'], self.kernel);
+        for (count, cell) in cells.iter_mut().enumerate() {
+            if count > 0 && self.eat_delimiter().is_none() {
+                return Some(count);
+            }
+            if self.eat(b'"').is_some() {
+                *cell = self.rest_of_quoted_cell()?;
+                ends.move_to(self.at + 1);
+            } else {
+                *cell = self.bare_cell(&mut ends)?;
+            }
         }
-        let start = self.at;
-        let delimiter = self.delimiter;
-        self.at = find_near(self.text, start, [delimiter, b'\n', b'\r']);
-        let cell = &self.text[start..self.at];
-        let is_plain = delimiter != b' ' || !cell.is_empty() && cell.trim_ascii() == cell;
-        is_plain.then_some(start..self.at)
+        Some(cells.len())
     }
 
+    /// Steps over just as many cells as `cells` has room for.
+    #[inline(always)]
+    pub fn fill_cells(&mut self, cells: &mut [Range<usize>]) -> Option<()> {
+        if self.read_cells(cells)? == cells.len() { Some(()) } else { None }
+    }
+
+    #[inline(always)]
+    fn bare_cell(&mut self, ends: &mut Places<3>) -> Option<Range<usize>> {
+        let start = self.at;
+        self.at = ends.next().unwrap_or(self.text.len());
+        if self.delimiter == b' ' {
+            // The extra spaces before the cell are among the ends.
+            while self.at < start {
+                self.at = ends.next().unwrap_or(self.text.len());
+            }
+            let cell = &self.text[start..self.at];
+            if cell.is_empty() || cell.trim_ascii() != cell {
+                return None;
+            }
+        }
+        Some(start..self.at)
+    }
+
+    #[inline(always)]
     fn rest_of_quoted_cell(&mut self) -> Option<Range<usize>> {
         let start = self.at;
         if self.quoting != Quoting::Standard {
@@ -68,12 +106,14 @@ impl<'a> Cursor<'a> {
             self.at = contents.end + 1;
             return Some(contents);
         }
+        let mut stops = Places::new(self.text, start, *b"\"\n\r", self.kernel);
         loop {
-            self.at += memchr3(b'"', b'\n', b'\r', &self.text[self.at..])? + 1;
+            self.at = stops.next()? + 1;
             if self.text[self.at - 1] != b'"' {
                 self.has_line_ends = true;
             } else if self.eat(b'"').is_some() {
                 self.has_escapes = true;
+                stops.next();
             } else {
                 return Some(start..self.at - 1);
             }

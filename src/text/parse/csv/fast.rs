@@ -1,13 +1,14 @@
 //! The fast path for one row. `None` leaves it to the general path.
 
 use std::ops::Range;
+use std::slice;
 
 use memchr::{memchr, memrchr_iter};
 
 use super::cursor::{Cursor, copy_cell, is_quoted};
 use super::fields::store_fields;
 use crate::batch::{RecordBuilder, Rules};
-use crate::kernel::Blanks;
+use crate::kernel::{Blanks, Kernel};
 use crate::syntax::cells::{is_blank, is_like_rows, may_be_rejoined};
 use crate::syntax::lines::{BYTE_ORDER_MARK, line_end};
 use crate::syntax::list::{CALL_CLOSER, after_opener, closes_list, list_separator};
@@ -53,15 +54,17 @@ impl<'a> FastPath<'a> {
             blanks: Blanks::Spaces,
             enders: [b'\n'; 2],
         };
+        let keeps_tiles = layout.kept.iter().any(|column| tiles.contains(column));
+        let cell_count = if keeps_tiles { layout.width } else { layout.width - tiles.len() };
         Some(Self {
-            keeps_tiles: layout.kept.iter().any(|column| tiles.contains(column)),
+            keeps_tiles,
             layout,
             tile_columns: tiles,
             order: Some(layout.tiles.columns()).filter(|columns| !columns.is_sorted()),
             separator,
             list: ListReader::new(context),
             quoted_blanks: Blanks::Spaces,
-            cells: Vec::new(),
+            cells: vec![0..0; cell_count],
             copies: Vec::new(),
             has_line_ends: false,
         })
@@ -74,15 +77,28 @@ impl<'a> FastPath<'a> {
         start: usize,
         builder: &mut RecordBuilder,
     ) -> Option<usize> {
+        builder.rules.kernel.with_features(
+            #[inline(always)]
+            || self.read_row(text, start, builder),
+        )
+    }
+
+    #[inline(always)]
+    fn read_row(
+        &mut self,
+        text: &[u8],
+        start: usize,
+        builder: &mut RecordBuilder,
+    ) -> Option<usize> {
         let layout = self.layout;
+        let kernel = builder.rules.kernel;
         let tiles = self.tile_columns.clone();
         if text[start..].starts_with(BYTE_ORDER_MARK) {
             return None;
         }
-        let mut cursor = Cursor::new(text, start, layout.style);
-        self.cells.clear();
-        for _ in 0..tiles.start {
-            self.cells.push(cursor.cell()?);
+        let mut cursor = Cursor::new(text, start, layout.style, kernel);
+        if tiles.start > 0 {
+            cursor.fill_cells(&mut self.cells[..tiles.start])?;
             cursor.eat_delimiter()?;
         }
         let tiles_start = cursor.at;
@@ -90,7 +106,7 @@ impl<'a> FastPath<'a> {
         match layout.tiles {
             TileColumns::List { .. } => within = self.read_list(&mut cursor, builder)?,
             TileColumns::Ragged { may_be_padded, .. } if tiles.end < layout.width => {
-                let end = self.ragged_end(&cursor, may_be_padded)?;
+                let end = self.ragged_end(text, cursor.at, may_be_padded)?;
                 let read = self.list.read(&text[..end], cursor.at, usize::MAX, builder);
                 cursor.at = read.filter(|&at| at == end)?;
             }
@@ -105,19 +121,27 @@ impl<'a> FastPath<'a> {
             builder.reorder_tiles(columns.iter().map(|column| column - tiles.start))?;
         }
         if self.keeps_tiles {
-            self.split_tiles(&mut cursor, tiles_start)?;
+            self.split_tiles(&mut cursor, tiles_start, kernel)?;
         }
-        for _ in tiles.end..layout.width {
+        if tiles.end < layout.width {
+            let first = self.cells.len() - (layout.width - tiles.end);
             cursor.eat_delimiter()?;
-            self.cells.push(cursor.cell()?);
+            cursor.fill_cells(&mut self.cells[first..])?;
         }
         while cursor.eat(layout.style.delimiter).is_some() {}
+        self.copies.clear();
+        if cursor.has_escapes {
+            for cell in &mut self.cells {
+                *cell = copy_cell(cell.clone(), text, layout.style.quoting, &mut self.copies);
+            }
+        }
+        let text = if cursor.has_escapes { &self.copies } else { text };
         if (within == Within::RejoinedCells || cursor.has_line_ends)
             && self.has_unclear_cell(text, within, builder)
         {
             return None;
         }
-        self.store(&cursor, builder)?;
+        self.store(text, builder)?;
         self.has_line_ends |= cursor.has_line_ends;
         Some(cursor.at)
     }
@@ -131,24 +155,23 @@ impl<'a> FastPath<'a> {
         })
     }
 
+    /// Stores the cells, which stand in `text` without escapes.
     #[inline(always)]
-    fn store(&mut self, cursor: &Cursor, builder: &mut RecordBuilder) -> Option<()> {
-        let mut text = cursor.text;
-        self.copies.clear();
-        if cursor.has_escapes {
-            self.cells.iter_mut().for_each(|cell| {
-                *cell = copy_cell(cell.clone(), text, cursor.quoting, &mut self.copies)
-            });
-            text = &self.copies;
-        }
+    fn store(&self, text: &[u8], builder: &mut RecordBuilder) -> Option<()> {
         builder.check_length().ok()?;
-        let cell = |column| &text[self.span(column)];
         if self.tile_columns.start > 0
-            && may_be_header(cell(0), builder.tiles()[0], &builder.rules.wanted)
+            && may_be_header(&text[self.span(0)], builder.tiles()[0], &builder.rules.wanted)
         {
             return None;
         }
-        store_fields(self.layout, cell, |column| is_quoted(&self.span(column), text), builder).ok()
+        store_fields(
+            self.layout,
+            #[inline(always)]
+            |column| &text[self.span(column)],
+            |column| is_quoted(&self.span(column), text),
+            builder,
+        )
+        .ok()
     }
 
     /// Where the row has the cell of this `column`.
@@ -213,25 +236,40 @@ impl<'a> FastPath<'a> {
     }
 
     /// Where a ragged list ends, if the named cells after it are plain.
-    fn ragged_end(&self, cursor: &Cursor, may_be_padded: bool) -> Option<usize> {
-        let rest = &cursor.text[cursor.at..line_end(cursor.text, cursor.at)];
-        let end = memrchr_iter(cursor.delimiter, rest)
-            .nth(self.layout.width - self.tile_columns.end - 1)?;
-        let last = rest.rsplit(|&byte| byte == cursor.delimiter).next()?;
+    fn ragged_end(&self, text: &[u8], start: usize, may_be_padded: bool) -> Option<usize> {
+        let delimiter = self.layout.style.delimiter;
+        let rest = &text[start..line_end(text, start)];
+        let end =
+            memrchr_iter(delimiter, rest).nth(self.layout.width - self.tile_columns.end - 1)?;
+        let last = rest.rsplit(|&byte| byte == delimiter).next()?;
         (memchr(b'"', &rest[end..]).is_none() && !(may_be_padded && is_blank(last)))
-            .then_some(cursor.at + end)
+            .then_some(start + end)
     }
 
     /// Goes over the tiles again, from `start` up to the cursor, to find their cells.
-    fn split_tiles(&mut self, cursor: &mut Cursor, start: usize) -> Option<()> {
-        let mut again = Cursor::new(&cursor.text[..cursor.at], start, self.layout.style);
-        for index in 0..self.tile_columns.len() {
-            let is_there = index == 0 || again.eat_delimiter().is_some();
-            self.cells.push(if is_there { again.cell()? } else { 0..0 });
-        }
+    #[inline(always)]
+    fn split_tiles(&mut self, cursor: &mut Cursor, start: usize, kernel: Kernel) -> Option<()> {
+        let mut again = Cursor::new(cursor.text, start, self.layout.style, kernel);
+        let cells = &mut self.cells[self.tile_columns.clone()];
+        let count = again.read_cells(cells)?;
+        cells[count..].fill(0..0);
         cursor.has_escapes |= again.has_escapes;
         let is_ragged = matches!(self.layout.tiles, TileColumns::Ragged { .. });
         (again.at == cursor.at || is_ragged).then_some(())
+    }
+
+    /// Whether the row at `start`, with this first `tile`, could be a header.
+    #[inline(never)]
+    fn starts_like_header(&self, text: &[u8], start: usize, tile: u32, rules: &Rules) -> bool {
+        let mut cell = 0..0;
+        let read = rules.kernel.with_features(
+            #[inline(always)]
+            || {
+                Cursor::new(text, start, self.layout.style, rules.kernel)
+                    .fill_cells(slice::from_mut(&mut cell))
+            },
+        );
+        read.is_none() || may_be_header(&text[cell], tile, &rules.wanted)
     }
 
     /// The hole for the tiles of any other row, and what those may look like.
@@ -320,11 +358,9 @@ impl Outlining for FastPath<'_> {
         tiles: &[u32],
         builder: &RecordBuilder,
     ) -> bool {
-        let is_header = || {
-            let cell = Cursor::new(text, start, self.layout.style).cell();
-            cell.is_none_or(|cell| may_be_header(&text[cell], tiles[0], &builder.rules.wanted))
-        };
         text[start..].starts_with(BYTE_ORDER_MARK)
-            || tiles[0] == 1 && self.tile_columns.start > 0 && is_header()
+            || tiles[0] == 1
+                && self.tile_columns.start > 0
+                && self.starts_like_header(text, start, tiles[0], builder.rules)
     }
 }

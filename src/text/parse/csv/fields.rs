@@ -30,7 +30,10 @@ pub(super) fn store_fields<'c>(
             Ok((field, value))
         },
     );
-    let id = layout.id.map_or(Value::Missing, |column| text(layout, cell(column)));
+    let id = match layout.id {
+        Some(column) => text(layout, cell(column)),
+        None => Value::Missing,
+    };
     builder.read_fields(id, layout.expected.map(&cell), kept)
 }
 
