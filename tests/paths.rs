@@ -88,6 +88,12 @@ fn one_record_teaches_the_fast_path_that_lists_wrap() {
 }
 
 #[test]
+fn only_the_record_that_earns_a_notice_about_prose_is_slow() {
+    let record = "a,\"Well, in 2026 she said \"\"no\"\",\nand then, again, no\",42 13 17 17\n";
+    assert_eq!(slow_records("id,note,tiles\n", record, &ScoreOptions::default()), 1);
+}
+
+#[test]
 fn the_first_slow_record_is_found_by_its_line() {
     let (probe, _) =
         run("[7]\n[7]\n{\"tiles\": 7}\n[7]\n{\"tiles\": 7}\n", &ScoreOptions::default());

@@ -22,8 +22,21 @@ const ODD_TILES: [&str; 16] = [
     "\"42\"",
     " 42",
 ];
-const IDS: [&str; 10] =
-    ["a", "17", "", "id", "=1+1", "é語", "a,b", "two\r\nlines", "5\" board", " x "];
+const IDS: [&str; 13] = [
+    "a",
+    "17",
+    "",
+    "id",
+    "=1+1",
+    "é語",
+    "a,b",
+    "two\r\nlines",
+    "5\" board",
+    " x ",
+    "prose, in 2 lines; that is longer | than any one window of the kernels,\nwith \"commas\", too",
+    "a,b,\n\"5\",c,d",
+    "a,b,\nc,d",
+];
 const JSON_VALUES: [&str; 15] = [
     "NaN",
     r#"{"a": [0.5, -1, NaN, "NaN"], "b": {}}"#,
@@ -263,7 +276,7 @@ fn the_indexes_agree_at_every_alignment() {
 fn streaks_are_read_as_the_general_path_reads_them() {
     let mut random = Random::new(15, 0);
     let mut scored = 0;
-    for _ in 0..2500 {
+    for _ in 0..3000 {
         let (file, flags) = case(&mut random);
         let mut input = Vec::new();
         for line in file.split_inclusive(|&byte| byte == b'\n') {

@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use std::io::{Cursor, SeekFrom};
 
 use csv::{ByteRecord, Position, ReaderBuilder};
-use memchr::{memchr, memchr_iter, memchr2};
+use memchr::{memchr, memchr_iter, memchr2, memrchr3};
 
 use super::line_quotes::{LineCell, line_cells, unescape};
 use super::lines::{count_line_ends, is_line_end};
 use super::list::{after_opener, is_bracketed_list, looks_like_list};
 use super::number::{is_number, trimmed};
 use super::quotes::{Quoting, Segment, Style, segments};
+use super::words::{find_near, next_digit};
 use crate::fault::Fault;
 use crate::wording::excerpt;
 
@@ -113,12 +114,26 @@ pub(crate) fn is_like_rows(cell: &[u8], delimiter: u8, width: usize) -> bool {
 
 /// Whether such a cell also holds tiles, as hidden records would, and is not just a wrapped list.
 pub(crate) fn may_hide_rows(cell: &[u8], delimiter: u8, width: usize) -> bool {
-    let is_tiles = |piece: &[u8]| is_number(piece) || looks_like_list(piece);
     let is_one_list =
         || !delimiter.is_ascii_whitespace() && cell.split(|&byte| byte == delimiter).all(is_number);
-    is_like_rows(cell, delimiter, width)
-        && cell.split(|&byte| byte == delimiter || is_line_end(byte)).any(is_tiles)
-        && !is_one_list()
+    is_like_rows(cell, delimiter, width) && holds_tiles(cell, delimiter) && !is_one_list()
+}
+
+/// Whether some piece of a `cell`, between delimiters or line ends, is a tile or a list. Only those
+/// with a digit are looked at, since the cell may be long prose.
+fn holds_tiles(mut cell: &[u8], delimiter: u8) -> bool {
+    loop {
+        let digit = next_digit(cell, 0);
+        if digit == cell.len() {
+            return false;
+        }
+        let start = memrchr3(delimiter, b'\n', b'\r', &cell[..digit]).map_or(0, |end| end + 1);
+        let end = find_near(cell, digit, [delimiter, b'\n', b'\r']);
+        if is_number(&cell[start..end]) || looks_like_list(&cell[start..end]) {
+            return true;
+        }
+        cell = &cell[end..];
+    }
 }
 
 pub(crate) fn is_blank(cell: &[u8]) -> bool {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::quotes::{Quoting, Style};
+use super::words::find_near;
 
 /// The contents of the cell at `start`, if it opens a quote and closes it on the same line.
 pub(crate) fn quoted_contents(text: &[u8], start: usize, quoting: Quoting) -> Option<Range<usize>> {
@@ -22,10 +23,17 @@ pub(crate) fn quoted_contents(text: &[u8], start: usize, quoting: Quoting) -> Op
 
 /// Appends a quoted cell's `contents` without their escapes.
 pub(crate) fn unescape(contents: &[u8], quoting: Quoting, out: &mut Vec<u8>) {
-    let mut bytes = contents.iter().copied().peekable();
-    while let Some(byte) = bytes.next() {
-        out.push(bytes.next_if(|&next| quoting.is_escape(byte, next)).unwrap_or(byte));
+    let mut copied = 0;
+    let mut at = 0;
+    while let Some(&[first, second]) = contents[at..].first_chunk() {
+        if quoting.is_escape(first, second) {
+            out.extend_from_slice(&contents[copied..at]);
+            copied = at + 1;
+            at += 1;
+        }
+        at = find_near(contents, at + 1, *b"\"\\");
     }
+    out.extend_from_slice(&contents[copied..]);
 }
 
 /// One cell of a line.
@@ -73,4 +81,19 @@ pub(crate) fn escaped_delimiter(line: &[u8], style: Style) -> Option<&[u8]> {
     let open = cells.find(is_open)?;
     // No delimiter follows the last cell, so its backslash escapes none.
     if cells.next().is_some() { Some(open) } else { None }
+}
+
+#[test]
+fn an_escape_stands_for_its_second_byte_wherever_it_is() {
+    let cases = [
+        (Quoting::Standard, r#"""""a\""\\"""#, r#"""a\"\\""#),
+        (Quoting::Backslash, r#"\"""a\\\"\n\"#, r#"""a\"\n\"#),
+    ];
+    for (quoting, contents, wanted) in cases {
+        for lead in (0..20).map(|length| "x".repeat(length)) {
+            let mut out = Vec::new();
+            unescape([&lead, contents].concat().as_bytes(), quoting, &mut out);
+            assert_eq!(out, [&lead, wanted].concat().as_bytes());
+        }
+    }
 }

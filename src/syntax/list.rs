@@ -4,6 +4,7 @@ use memchr::{memchr, memrchr};
 
 use super::number::{Decimal, is_number, trimmed};
 use super::tile::{TileRules, plain_tile, to_tile};
+use super::words::find_near;
 use crate::fault::{Doubt, Fault, Notice, TileProblem};
 use crate::syntax::transcript::Transcript;
 use crate::wording::excerpt;
@@ -182,7 +183,7 @@ pub(crate) fn is_separator(byte: u8) -> bool {
 
 /// The first separator in `list`, or a space for white space alone.
 pub(crate) fn list_separator(list: &[u8]) -> u8 {
-    list.iter().copied().find(|&byte| is_separator(byte)).unwrap_or(b' ')
+    *list.get(find_near(list, 0, SEPARATORS)).unwrap_or(&b' ')
 }
 
 /// The items of a list in any spelling, whether or not they are tiles.

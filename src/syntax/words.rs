@@ -37,6 +37,12 @@ pub(crate) fn digits_end(text: &[u8], at: usize) -> usize {
     find(text, at, |word| above_nine(digit_values(word.to_le_bytes())))
 }
 
+/// Where the first digit from `at` on is, or else the text's end.
+#[inline(always)]
+pub(crate) fn next_digit(text: &[u8], at: usize) -> usize {
+    find(text, at, |word| below(digit_values(word.to_le_bytes()), 10))
+}
+
 /// `marks` sets the top bit of the first wanted byte of a word, and of no byte before it.
 #[inline(always)]
 fn find(text: &[u8], mut at: usize, marks: impl Fn(u64) -> u64) -> usize {
@@ -176,6 +182,7 @@ mod tests {
             let is_plain = byte >= b' ' && !b"\"\\;".contains(&byte);
             assert_eq!(plain_text_end(&text, 0, b';'), if is_plain { length } else { place });
             assert_eq!(is_plain_text(&text), is_plain || byte == b';');
+            assert_eq!(next_digit(&text, 0), if byte.is_ascii_digit() { place } else { length });
             let digits: Vec<_> =
                 (0..length).map(|at| if at == place { byte } else { b'7' }).collect();
             assert_eq!(digits_end(&digits, 0), if byte.is_ascii_digit() { length } else { place });

@@ -28,6 +28,16 @@ fn a_cell_that_could_hold_rows_refuses_the_file() {
 }
 
 #[test]
+fn rows_may_not_hide_in_a_cell_that_follows_harmless_prose() {
+    let prose = "id,note,tiles\n".to_owned() + &"a,\"in 2026, x,\ny 5, z\",7 7\n".repeat(200);
+    score(&prose, "").exits(0).says("in:2:").says("read as one cell");
+    for hidden in ["7", "x 5,7", "\"\"7\"\"", "[7; 8]", "np.int64(7)", "7,y"] {
+        let input = format!("{prose}b,\"x,{hidden}\nc,y\",8\n");
+        score(input, "").fails(3, "in:402:").says("--single-line");
+    }
+}
+
+#[test]
 fn a_backslash_escapes_only_where_nothing_else_is_sound() {
     score("id,tiles\n\"a\\\"\",7\n\"b\\\\\",\"8\"\n", "").scores("a\"=7 b\\=8");
     score("id,tiles\n\"C:\\\",7\n", "").scores("C:\\=7");

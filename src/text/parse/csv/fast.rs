@@ -8,8 +8,9 @@ use memchr::{memchr, memrchr_iter};
 use super::cursor::{Cursor, copy_cell, is_quoted};
 use super::fields::store_fields;
 use crate::batch::{RecordBuilder, Rules};
+use crate::fault::Notice;
 use crate::kernel::{Blanks, Kernel};
-use crate::syntax::cells::{is_blank, is_like_rows, may_be_rejoined};
+use crate::syntax::cells::{is_blank, is_like_rows, may_be_rejoined, may_hide_rows};
 use crate::syntax::lines::{BYTE_ORDER_MARK, line_end};
 use crate::syntax::list::{CALL_CLOSER, after_opener, closes_list, list_separator};
 use crate::syntax::number::is_number;
@@ -146,12 +147,14 @@ impl<'a> FastPath<'a> {
         Some(cursor.at)
     }
 
-    /// Whether the general path might join some cells, or has a doubt to raise about one.
+    /// Whether the general path might join some cells, or has a doubt or a new notice about one.
     fn has_unclear_cell(&self, text: &[u8], within: Within, builder: &RecordBuilder) -> bool {
         let CsvLayout { style, width, .. } = *self.layout;
+        let is_noted = builder.batch.has_notice_like(&Notice::CellOverLines);
+        let is_suspect = if is_noted { may_hide_rows } else { is_like_rows };
         self.cells.iter().map(|cell| &text[cell.clone()]).any(|cell| {
             within == Within::RejoinedCells && may_be_rejoined(cell)
-                || !builder.rules.as_is && is_like_rows(cell, style.delimiter, width)
+                || !builder.rules.as_is && is_suspect(cell, style.delimiter, width)
         })
     }
 
