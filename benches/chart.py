@@ -16,6 +16,7 @@ LABELS = {
     "shards.jsonl.gz": "A folder of gzip files",
     "convert-events.jsonl": "JSONL to Parquet, with every field",
     "convert-events.csv": "CSV to Parquet, with every field",
+    "long.parquet": "Parquet of long sets",
     "short.parquet": "Parquet of short sets",
 }
 
