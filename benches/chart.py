@@ -17,7 +17,6 @@ LABELS = {
     "convert-events.jsonl": "JSONL to Parquet, with every field",
     "convert-events.csv": "CSV to Parquet, with every field",
     "long.parquet": "Parquet of long sets",
-    "short.parquet": "Parquet of short sets",
 }
 
 
