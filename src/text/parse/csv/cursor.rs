@@ -18,7 +18,7 @@ pub(super) struct Cursor<'a> {
     /// What the quoted cells so far have held.
     pub has_escapes: bool,
     pub has_line_ends: bool,
-    kernel: Kernel,
+    pub kernel: Kernel,
 }
 
 impl<'a> Cursor<'a> {

@@ -8,7 +8,7 @@ use super::cursor::{Cursor, copy_cell, is_quoted};
 use super::fields::store_fields;
 use crate::batch::RecordBuilder;
 use crate::fault::Notice;
-use crate::kernel::{Blanks, Kernel};
+use crate::kernel::Blanks;
 use crate::syntax::cells::{is_blank, is_like_rows, may_be_rejoined, may_hide_rows};
 use crate::syntax::lines::{BYTE_ORDER_MARK, line_end};
 use crate::syntax::list::{CALL_CLOSER, after_opener, closes_list, list_separator};
@@ -88,12 +88,11 @@ impl<'a> FastPath<'a> {
         builder: &mut RecordBuilder,
     ) -> Option<usize> {
         let layout = self.layout;
-        let kernel = builder.rules.kernel;
         let tiles = self.tile_columns.clone();
         if text[start..].starts_with(BYTE_ORDER_MARK) {
             return None;
         }
-        let mut cursor = Cursor::new(text, start, layout.style, kernel);
+        let mut cursor = Cursor::new(text, start, layout.style, builder.rules.kernel);
         if tiles.start > 0 {
             cursor.fill_cells(&mut self.cells[..tiles.start])?;
             cursor.eat_delimiter()?;
@@ -118,7 +117,7 @@ impl<'a> FastPath<'a> {
             builder.reorder_tiles(columns.iter().map(|column| column - tiles.start))?;
         }
         if self.keeps_tiles {
-            self.split_tiles(&mut cursor, tiles_start, kernel)?;
+            self.split_tiles(&mut cursor, tiles_start)?;
         }
         if tiles.end < layout.width {
             let first = self.cells.len() - (layout.width - tiles.end);
@@ -247,8 +246,8 @@ impl<'a> FastPath<'a> {
 
     /// Goes over the tiles again, from `start` up to the cursor, to find their cells.
     #[inline(always)]
-    fn split_tiles(&mut self, cursor: &mut Cursor, start: usize, kernel: Kernel) -> Option<()> {
-        let mut again = Cursor::new(cursor.text, start, self.layout.style, kernel);
+    fn split_tiles(&mut self, cursor: &mut Cursor, start: usize) -> Option<()> {
+        let mut again = Cursor::new(cursor.text, start, self.layout.style, cursor.kernel);
         let cells = &mut self.cells[self.tile_columns.clone()];
         let count = again.read_cells(cells)?;
         cells[count..].fill(0..0);
