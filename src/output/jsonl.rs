@@ -7,6 +7,7 @@ use super::table::{Content, Rows, Table};
 use crate::batch::{Heading, Misfit, Value};
 use crate::digits::{push_list, push_number};
 use crate::game::Direction;
+use crate::syntax::words::push_first;
 
 pub(crate) struct Jsonl {
     table: Arc<Table>,
@@ -69,12 +70,8 @@ fn write_usual(rows: &Rows, row: usize, out: &mut Vec<u8>) {
     push_number(play.start as u128, out);
     // Both take one length, so that the direction causes no branch.
     let is_left = play.direction == Direction::Left;
-    out.extend_from_slice(if is_left {
-        br#","direction":"left" "#
-    } else {
-        br#","direction":"right""#
-    });
-    out.truncate(out.len() - usize::from(is_left));
+    let member = if is_left { br#","direction":"left" "# } else { br#","direction":"right""# };
+    push_first(member, member.len() - usize::from(is_left), out);
 }
 
 fn key(name: &str) -> Vec<u8> {

@@ -8,18 +8,6 @@ pub(crate) fn find_near<const N: usize>(text: &[u8], at: usize, wanted: [u8; N])
     find(text, at, |word| wanted.iter().fold(0, |found, &byte| found | equal_to(word, byte)))
 }
 
-/// How many bytes of `text` are the `wanted` one. Inlined, it slows the walk over any JSON record.
-#[inline(never)]
-pub(crate) fn count_near(text: &[u8], wanted: u8) -> usize {
-    let mut count = 0;
-    let mut at = find_near(text, 0, [wanted]);
-    while at < text.len() {
-        count += 1;
-        at = find_near(text, at + 1, [wanted]);
-    }
-    count
-}
-
 /// Where the next quote, backslash, control character or `ender` is, or else the text's end.
 #[inline(always)]
 pub(crate) fn plain_text_end(text: &[u8], at: usize, ender: u8) -> usize {
@@ -123,18 +111,15 @@ pub(crate) fn push_first<const N: usize>(bytes: &[u8; N], count: usize, out: &mu
 #[inline(always)]
 pub(crate) fn push_bytes_and(bytes: &[u8], next: u8, out: &mut Vec<u8>) {
     let length = bytes.len();
-    let end = out.len() + bytes.len() + 1;
     let four =
         |at: usize| u64::from(u32::from_le_bytes(bytes[at..at + 4].as_chunks().0[0])) << (8 * at);
     match length {
         4..8 => {
             let word = four(0) | four(length - 4) | u64::from(next) << (8 * length);
-            out.extend_from_slice(&word.to_le_bytes());
-            out.truncate(end);
+            push_first(&word.to_le_bytes(), length + 1, out);
         }
         8..16 => {
-            out.extend_from_slice(&bytes[..8]);
-            out.truncate(end - 8);
+            push_first(&bytes.as_chunks::<8>().0[0], length - 7, out);
             let last = u64::from_le_bytes(bytes[length - 8..].as_chunks().0[0]);
             out.extend_from_slice(&(last >> 8 | u64::from(next) << 56).to_le_bytes());
         }
@@ -175,7 +160,6 @@ mod tests {
                 find_near(&text, 0, *b",\n"),
                 if b",\n".contains(&byte) { place } else { length }
             );
-            assert_eq!(count_near(&text, b'a'), length - usize::from(byte != b'a'));
             let mut out = vec![1];
             push_bytes_and(&text, b';', &mut out);
             assert_eq!(out, [&[1], &text[..], b";"].concat());

@@ -15,7 +15,7 @@ use crate::syntax::json::NAN;
 use crate::syntax::json_respelling::{may_have_nan, push_respelt};
 use crate::syntax::json_text::has_whole_escapes;
 use crate::syntax::total::is_total;
-use crate::syntax::words::{count_near, is_ascii_from};
+use crate::syntax::words::is_ascii_from;
 use crate::wording::excerpt;
 
 /// Whether an id that is spelt so needs no rule but that for text, in any format.
@@ -124,7 +124,7 @@ impl RecordBuilder<'_> {
                 if column.takes_parsed_tiles {
                     value = Value::Tiles(&[]);
                 } else if column.object_size > 0 {
-                    let objects = count_near(value.bytes(), b'{');
+                    let objects = memchr::memchr_iter(b'{', value.bytes()).count();
                     self.draft.objects_size += column.object_size * objects;
                 }
             }
