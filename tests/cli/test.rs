@@ -85,9 +85,12 @@ fn no_process_outlives_a_run_or_an_interrupt() {
     let folder = solver(&format!("{children}; echo $s"));
     folder.run("bounce test -n 5 -- bash solver").exits(0);
     folder.run(none_left).prints("");
-    let folder = solver(&format!("{children}; touch started; wait"));
-    folder.run("bounce test -j 1 --timeout 999 -- bash solver & until [ -e started ]; do sleep 0.01; done; kill $!; wait $!").exits(143);
-    folder.run(none_left).prints("");
+    // The search for orphans races with the solver's end, so one interrupt shows little.
+    for _ in 0..200 {
+        let folder = Folder::with("solver", format!("{children}; touch started; wait\n"));
+        folder.run("bounce test -j 1 --timeout 999 -- bash solver & until [ -e started ]; do sleep 0.001; done; kill $!; wait $!").exits(143);
+        folder.run(none_left).prints("");
+    }
 }
 
 #[test]

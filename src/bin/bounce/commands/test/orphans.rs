@@ -40,14 +40,30 @@ impl Orphans {
             }
             let solvers_before = *self.solvers_before.entry(process).or_insert(started);
             let is_needed = running.iter().any(|&(_, number)| number < solvers_before);
-            if !is_needed && kill_process(process, Signal::KILL).is_ok() {
-                _ = waitpid(Some(process), WaitOptions::empty());
+            if !is_needed && kill_and_wait(process) {
                 self.solvers_before.remove(&process);
                 ended += 1;
             }
         }
         ended
     }
+}
+
+/// Ends a `solver`, and returns once its children are ours. [`Orphans::end`] would miss those of a
+/// solver that ends while it searches, if the solver's own thread is the one to wait for it.
+pub(super) fn adopt_children(solver: u32) {
+    if let Some(solver) = pid(solver) {
+        kill_and_wait(solver);
+    }
+}
+
+/// Returns whether we could kill `child`.
+fn kill_and_wait(child: Pid) -> bool {
+    let is_killed = kill_process(child, Signal::KILL).is_ok();
+    if is_killed {
+        _ = waitpid(Some(child), WaitOptions::empty());
+    }
+    is_killed
 }
 
 fn pid(id: u32) -> Option<Pid> {

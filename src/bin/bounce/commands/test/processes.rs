@@ -7,7 +7,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 #[cfg(target_os = "linux")]
-use super::orphans::Orphans;
+use super::orphans::{self, Orphans};
 
 /// No solver can start or be reported while its state is locked.
 #[derive(Clone)]
@@ -45,7 +45,11 @@ impl Processes {
     /// Ends them all for good. The state stays locked, so that a killed solver is not reported.
     pub fn end_all(&self) {
         let mut state = self.0.lock();
-        state.running.drain(..).for_each(|(leader, _)| kill_group(leader));
+        for (leader, _) in state.running.drain(..) {
+            kill_group(leader);
+            #[cfg(target_os = "linux")]
+            orphans::adopt_children(leader);
+        }
         state.end_orphans();
         std::mem::forget(state);
     }
