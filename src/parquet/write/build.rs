@@ -137,7 +137,7 @@ impl ColumnBuilder<'_> {
             return self.tile_lists();
         }
         let mut column = TypedColumn::new(&self.column.field, batch.rows())?;
-        column.reserve_text(batch.text.len());
+        column.reserve_text((0..batch.rows()).map(|row| cells.get(row).text_length()));
         let mut first_rows = Vec::new();
         let mut row = 0;
         while row < batch.rows() {

@@ -127,13 +127,14 @@ impl Evidence {
     ) -> Option<usize> {
         // Cells alone never take a column away from strings, unless the run is typed.
         let skips_cells = is_plain_string(settled) && !self.is_typed;
+        let is_skipped = |value: &Value| skips_cells && matches!(value, Value::Text(_));
+        if values.iter().all(is_skipped) {
+            return None;
+        }
         let holds = |count: usize| {
             let mut wider = self.clone();
             for are_names in [false, true] {
-                let matters = |&row: &usize| {
-                    is_name(row) == are_names
-                        && !(skips_cells && matches!(values[row], Value::Text(_)))
-                };
+                let matters = |&row: &usize| is_name(row) == are_names && !is_skipped(&values[row]);
                 let values: Vec<_> = (0..count).filter(matters).map(|row| values[row]).collect();
                 let holds = |stored: &StoredType| from_text(&values, &stored.joined).is_some();
                 let is_held = self.stored.as_ref().is_none_or(holds);

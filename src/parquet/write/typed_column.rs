@@ -96,10 +96,10 @@ impl<'f> TypedColumn<'f> {
         Some(Self { field, values, filled: Vec::with_capacity(rows), sorts: 0 })
     }
 
-    /// Makes room for so many `bytes`, if it is a column of strings.
-    pub fn reserve_text(&mut self, bytes: usize) {
+    /// Makes room for values of these `lengths`, if it is a column of strings.
+    pub fn reserve_text(&mut self, lengths: impl Iterator<Item = usize>) {
         if let Values::Strings { strings, .. } = &mut self.values {
-            strings.bytes.reserve(bytes + WINDOW);
+            strings.bytes.reserve(lengths.sum::<usize>() + WINDOW);
         }
     }
 
