@@ -337,6 +337,37 @@ fn the_fast_and_general_paths_agree() {
 }
 
 #[test]
+fn many_keys_that_start_alike_are_read_alike_in_any_order() {
+    let mut random = Random::new(20, 0);
+    let mut scored = 0;
+    for _ in 0..200 {
+        let mut input = String::new();
+        for record in 0..8 {
+            // The wanted keys come after others like them, some of which are too long for a template.
+            let like = |name| {
+                (0..12).map(move |key| format!(r#""{name}_{key:0key$}_of_twelve_keys": {key}"#))
+            };
+            let mut members: Vec<_> =
+                ["tiles", "note", "expected"].into_iter().flat_map(like).collect();
+            members.push(format!(r#""tiles": [{}, 4]"#, record + 1));
+            members.push(format!(r#""note": "n{record}""#));
+            members.push(format!(r#""expected": {record}"#));
+            for _ in 0..random.pick(&[0, 0, 1, 5]) {
+                let [one, other] = [(); 2].map(|()| random.below(members.len() as u64) as usize);
+                match random.below(5) {
+                    0 => members[one] = members[other].clone(),
+                    1 => _ = members.remove(one),
+                    _ => members.swap(one, other),
+                }
+            }
+            input += &format!("{{{}}}\n", members.join(", "));
+        }
+        scored += paths_agree(input.as_bytes(), Flags::choose(|chance| random.chance(chance)));
+    }
+    assert!(scored > 800, "only {scored} records were good enough to compare");
+}
+
+#[test]
 fn blocks_and_threads_change_nothing() {
     let mut random = Random::new(6, 0);
     for _ in 0..2500 {

@@ -1,6 +1,8 @@
 //! The wanted names as a tree of objects. It learns what each spelling of a key is for, so that the
 //! fast path decides that once for a block, in whatever order the keys come.
 
+use std::iter::successors;
+
 use foldhash::HashMap;
 
 use super::keys::Keys;
@@ -15,9 +17,11 @@ pub(super) const ROOT: usize = 0;
 /// A node remembers no more keys than this, in case its keys are ids and never come again.
 const MOST_REMEMBERED: usize = 1 << 14;
 /// Keys that start alike share a list, so this bounds the time that a search of one takes.
-const MOST_SHORT_KEYS: usize = 24;
+const LONGEST_LIST: usize = 4;
+/// A block holds too few records with more keys than this to repay the making of their templates.
+const MOST_UNLISTED: usize = 1 << 10;
 const LISTS: usize = 128;
-const NO_KEY: u8 = u8::MAX;
+const NO_KEY: u16 = u16::MAX;
 
 /// What the value of a key is for.
 #[derive(Clone, Copy, Default)]
@@ -37,20 +41,28 @@ pub(super) struct KeyTree<'a> {
 struct Node<'a> {
     /// The number of each name that leads here, and the rest of that name.
     names: Vec<(usize, &'a str)>,
-    /// By the key as it is spelt.
-    uses: HashMap<Box<[u8]>, KeyUse>,
-    /// The first short keys again, in a few lists that their first bytes choose between. Finding
-    /// one there spares the search for the key's end.
-    short_keys: Vec<ShortKey>,
-    first_short_keys: [u8; LISTS],
+    /// By the key as it is spelt, with the place in `unlisted` of the key to expect after it.
+    uses: HashMap<Box<[u8]>, (KeyUse, usize)>,
+    /// The short keys again, in lists that their first bytes choose between. Finding one there
+    /// spares the search for the key's end.
+    listed: Vec<ListedKey>,
+    first_listed: [u16; LISTS],
+    /// The short keys whose list was full, in the order in which they came. Records mostly keep
+    /// that order, so only the `expected` one is tried.
+    unlisted: Vec<ShortKey>,
+    expected: usize,
 }
 
 struct ShortKey {
     /// The key with its quotes, and all up to its value.
     spelt: Template,
     key: KeyUse,
+}
+
+struct ListedKey {
+    short: ShortKey,
     /// The place of the next in its list.
-    next: u8,
+    next: u16,
 }
 
 impl<'a> Node<'a> {
@@ -58,32 +70,60 @@ impl<'a> Node<'a> {
         Self {
             names,
             uses: HashMap::default(),
-            short_keys: Vec::new(),
-            first_short_keys: [NO_KEY; _],
+            listed: Vec::new(),
+            first_listed: [NO_KEY; _],
+            unlisted: Vec::new(),
+            expected: 0,
         }
     }
 
-    /// The short key that stands in `text` at `at`, and where it ends.
+    /// The listed key that stands in `text` at `at`, and where it ends.
     #[inline(always)]
-    fn short_key(&self, text: &[u8], at: usize) -> Option<(KeyUse, usize)> {
-        let mut place = self.first_short_keys[list_of(&text[at..])?];
+    fn listed_key(&self, text: &[u8], at: usize) -> Option<(KeyUse, usize)> {
+        let mut place = self.first_listed[list_of(&text[at..])?];
         loop {
-            let known = self.short_keys.get(usize::from(place))?;
-            if let Some(end) = known.spelt.end(text, at) {
-                return Some((known.key, end));
+            let known = self.listed.get(usize::from(place))?;
+            if let Some(end) = known.short.spelt.end(text, at) {
+                return Some((known.short.key, end));
             }
             place = known.next;
         }
     }
 
-    fn add_short_key(&mut self, spelt: &[u8], key: KeyUse) {
-        if self.short_keys.len() < MOST_SHORT_KEYS
-            && let Some(list) = list_of(spelt)
-            && let Some(spelt) = Template::of(&[spelt])
+    /// As [`Self::listed_key`], for the unlisted key that is expected.
+    #[inline(always)]
+    fn expected_key(&mut self, text: &[u8], at: usize) -> Option<(KeyUse, usize)> {
+        let short = self.unlisted.get(self.expected)?;
+        let found = (short.key, short.spelt.end(text, at)?);
+        self.expect(self.expected + 1);
+        Some(found)
+    }
+
+    /// After the last unlisted key comes the first, in the next record.
+    #[inline(always)]
+    fn expect(&mut self, place: usize) {
+        self.expected = if place < self.unlisted.len() { place } else { 0 };
+    }
+
+    /// Remembers what a `key` is for, both as it is `spelt` and with all the text `up_to_value`.
+    fn remember(&mut self, spelt: &[u8], up_to_value: &[u8], key: KeyUse) {
+        if self.unlisted.len() < MOST_UNLISTED
+            && let Some(list) = list_of(up_to_value)
+            && let Some(spelt) = Template::of(&[up_to_value])
         {
-            let next =
-                std::mem::replace(&mut self.first_short_keys[list], self.short_keys.len() as u8);
-            self.short_keys.push(ShortKey { spelt, key, next });
+            self.add_short_key(list, ShortKey { spelt, key });
+        }
+        self.uses.insert(spelt.into(), (key, self.unlisted.len()));
+    }
+
+    fn add_short_key(&mut self, list: usize, short: ShortKey) {
+        let at = |place: u16| self.listed.get(usize::from(place));
+        let next = self.first_listed[list];
+        if successors(at(next), |known| at(known.next)).count() < LONGEST_LIST {
+            self.first_listed[list] = self.listed.len() as u16;
+            self.listed.push(ListedKey { short, next });
+        } else {
+            self.unlisted.push(short);
         }
     }
 }
@@ -113,18 +153,23 @@ impl<'a> KeyTree<'a> {
     ) -> Option<KeyUse> {
         cursor.skip_blanks();
         let start = cursor.at;
-        if let Some((key, end)) = self.nodes[node].short_key(cursor.text, start) {
+        if let Some((key, end)) = self.nodes[node].listed_key(cursor.text, start) {
+            cursor.at = end;
+            cursor.skip_blanks();
+            return Some(key);
+        }
+        let known = &mut self.nodes[node];
+        if let Some((key, end)) = known.expected_key(cursor.text, start) {
             cursor.at = end;
             cursor.skip_blanks();
             return Some(key);
         }
         let spelt = cursor.key()?;
-        if let Some(&key) = self.nodes[node].uses.get(spelt) {
+        if let Some(&(key, next)) = known.uses.get(spelt) {
+            known.expect(next);
             return Some(key);
         }
-        let key = self.learn(node, spelt, keys, builder)?;
-        self.nodes[node].add_short_key(&cursor.text[start..cursor.at], key);
-        Some(key)
+        self.learn(node, spelt, &cursor.text[start..cursor.at], keys, builder)
     }
 
     #[inline(never)]
@@ -132,6 +177,7 @@ impl<'a> KeyTree<'a> {
         &mut self,
         node: usize,
         spelt: &[u8],
+        up_to_value: &[u8],
         keys: &mut Keys,
         builder: &mut RecordBuilder,
     ) -> Option<KeyUse> {
@@ -155,9 +201,9 @@ impl<'a> KeyTree<'a> {
         if node == ROOT && builder.rules.wanted.keep_all && !is_in_results {
             found.member = Some(keys.fields.place_of(&key, builder).ok()?);
         }
-        let uses = &mut self.nodes[node].uses;
-        if uses.len() < MOST_REMEMBERED || found.inner.is_some() {
-            uses.insert(spelt.into(), found);
+        let node = &mut self.nodes[node];
+        if node.uses.len() < MOST_REMEMBERED || found.inner.is_some() {
+            node.remember(spelt, up_to_value, found);
         }
         Some(found)
     }
