@@ -19,18 +19,6 @@ pub(crate) enum Cell {
 }
 
 impl Cell {
-    /// How many bytes of the batch's text it stands for.
-    #[cfg(feature = "parquet")]
-    #[inline(always)]
-    pub fn text_length(self) -> usize {
-        match self {
-            Self::Text(start, end) | Self::Plain(start, end) | Self::Json(start, end) => {
-                end - start
-            }
-            _ => 0,
-        }
-    }
-
     /// Appends the bytes of `value` to `text`.
     #[inline(always)]
     pub fn store(value: Value, text: &mut Vec<u8>) -> Self {

@@ -137,7 +137,8 @@ impl ColumnBuilder<'_> {
             return self.tile_lists();
         }
         let mut column = TypedColumn::new(&self.column.field, batch.rows())?;
-        column.reserve_text((0..batch.rows()).map(|row| cells.get(row).text_length()));
+        let length = |row| batch.value(cells.get(row), row).bytes().len();
+        column.reserve_text((0..batch.rows()).map(length));
         let mut first_rows = Vec::new();
         let mut row = 0;
         while row < batch.rows() {
