@@ -41,16 +41,16 @@ pub(super) struct KeyTree<'a> {
 struct Node<'a> {
     /// The number of each name that leads here, and the rest of that name.
     names: Vec<(usize, &'a str)>,
-    /// By the key as it is spelt, with the place in `unlisted` of the key to expect after it.
+    /// By the key as it is spelt, with the place in `unlisted` of the key that came after it.
     uses: HashMap<Box<[u8]>, (KeyUse, usize)>,
     /// The short keys again, in lists that their first bytes choose between. Finding one there
     /// spares the search for the key's end.
     listed: Vec<ListedKey>,
     first_listed: [u16; LISTS],
     /// The short keys whose list was full, in the order in which they came. Records mostly keep
-    /// that order, so only the `expected` one is tried.
+    /// that order, so only the `predicted` one is tried.
     unlisted: Vec<ShortKey>,
-    expected: usize,
+    predicted: usize,
 }
 
 struct ShortKey {
@@ -73,7 +73,7 @@ impl<'a> Node<'a> {
             listed: Vec::new(),
             first_listed: [NO_KEY; _],
             unlisted: Vec::new(),
-            expected: 0,
+            predicted: 0,
         }
     }
 
@@ -90,19 +90,19 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// As [`Self::listed_key`], for the unlisted key that is expected.
+    /// As [`Self::listed_key`], for the unlisted key that is predicted.
     #[inline(always)]
-    fn expected_key(&mut self, text: &[u8], at: usize) -> Option<(KeyUse, usize)> {
-        let short = self.unlisted.get(self.expected)?;
+    fn predicted_key(&mut self, text: &[u8], at: usize) -> Option<(KeyUse, usize)> {
+        let short = self.unlisted.get(self.predicted)?;
         let found = (short.key, short.spelt.end(text, at)?);
-        self.expect(self.expected + 1);
+        self.predict(self.predicted + 1);
         Some(found)
     }
 
     /// After the last unlisted key comes the first, in the next record.
     #[inline(always)]
-    fn expect(&mut self, place: usize) {
-        self.expected = if place < self.unlisted.len() { place } else { 0 };
+    fn predict(&mut self, place: usize) {
+        self.predicted = if place < self.unlisted.len() { place } else { 0 };
     }
 
     /// Remembers what a `key` is for, both as it is `spelt` and with all the text `up_to_value`.
@@ -158,15 +158,16 @@ impl<'a> KeyTree<'a> {
             cursor.skip_blanks();
             return Some(key);
         }
-        let known = &mut self.nodes[node];
-        if let Some((key, end)) = known.expected_key(cursor.text, start) {
+        // One `if` for both searches would slow the records that need only the first.
+        let node_keys = &mut self.nodes[node];
+        if let Some((key, end)) = node_keys.predicted_key(cursor.text, start) {
             cursor.at = end;
             cursor.skip_blanks();
             return Some(key);
         }
         let spelt = cursor.key()?;
-        if let Some(&(key, next)) = known.uses.get(spelt) {
-            known.expect(next);
+        if let Some(&(key, next)) = node_keys.uses.get(spelt) {
+            node_keys.predict(next);
             return Some(key);
         }
         self.learn(node, spelt, &cursor.text[start..cursor.at], keys, builder)
